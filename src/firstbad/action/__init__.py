@@ -1,0 +1,1 @@
+"""The GitHub Action: an event and its inputs become one request, and the result a comment."""

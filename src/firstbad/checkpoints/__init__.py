@@ -1,0 +1,1 @@
+"""Snapshots of a working tree, rewind, and the hooks of coding agents."""

@@ -1,0 +1,1 @@
+"""The story in order: anchor, search, confirm, explain."""

@@ -1,0 +1,100 @@
+"""The words that every layer shares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    SKIP = "skip"
+
+
+class Phase(StrEnum):
+    ANCHOR = "anchor"
+    SEARCH = "search"
+    CONFIRM = "confirm"
+    EXPLAIN = "explain"
+
+
+class Status(StrEnum):
+    FOUND = "found"
+    RANGE = "range"
+    FLAKY = "flaky"
+    BAD_PASSES = "bad_passes"
+    GOOD_FAILS = "good_fails"
+    GRADUAL = "gradual"
+    UNSUPPORTED = "unsupported"
+    INCOMPLETE = "incomplete"
+
+
+class TestState(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    ABSENT = "absent"  # Not written yet at this commit, which counts as good.
+    NOT_RUN = "not_run"  # Skipped, deselected, in another shard or not reached: says nothing.
+
+
+@dataclass(frozen=True)
+class Commit:
+    sha: str
+    subject: str
+    author: str
+    id: str | None = None  # Checkpoints only, like `label`.
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """What went wrong at the bad end, and so what to look for at other commits."""
+
+    tests: tuple[str, ...] = ()
+    runner: str | None = None
+    step: str | None = None  # The workflow step that failed.
+    timed_out: bool = False
+    missing_command: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A judge's reading of one run."""
+
+    outcome: Outcome
+    reason: str = ""  # A short plain phrase; required for a skip.
+    tests: Mapping[str, TestState] = field(default_factory=dict)  # The hunted tests, by their bad-end ids.
+    failed: tuple[str, ...] = ()  # Every test that failed, hunted or not.
+    runner: str | None = None
+    narrowed: str = ""  # What ran, when it was less than the whole command.
+    excerpt: str = ""  # The failure in a few lines.
+    files: tuple[str, ...] = ()  # Repository paths that the failure mentions, the most telling first.
+    values: Mapping[str, float] = field(default_factory=dict)  # Measurements, by benchmark name.
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One finished run of one commit. Observations are a search's only state."""
+
+    sha: str
+    phase: Phase
+    verdict: Verdict
+    exit_code: int | None = None  # None when the test did not start, or did not end by itself.
+    seconds: float = 0.0
+    log: str = ""
+    step: str | None = None
+    timed_out: bool = False
+    warm: bool = False  # It used an earlier run's install.
+    overlapped: bool = False  # Other runs were going on at the same time.
+    question: str = ""  # Identifies the judge and recipe, so that a resumed search reuses like for like.
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.verdict.outcome
+
+
+def short(sha: str) -> str:
+    return sha[:8]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

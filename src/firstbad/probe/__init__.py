@@ -1,0 +1,1 @@
+"""Running one commit: scratch trees, processes, job replay, toolchains and the journal."""

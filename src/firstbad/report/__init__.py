@@ -1,0 +1,1 @@
+"""Renderers of a result: terminal, Markdown, HTML and JSON. Pure."""

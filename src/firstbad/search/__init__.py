@@ -1,0 +1,1 @@
+"""The commit graph and the strategies that choose what to test. Pure."""

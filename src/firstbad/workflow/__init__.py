@@ -1,0 +1,1 @@
+"""Workflow files: YAML, expressions, matrix and the replay plan. Pure."""
