@@ -1,0 +1,95 @@
+# Each target installs what it needs, under .venv and .tools. Start with `make demo` or `make test`.
+PYTHON ?= python3
+PYTEST_ARGS ?=
+
+BIN := .venv/bin
+CONDA := .tools/conda/bin
+NODE := .tools/node/node_modules/.bin
+OPENAPI := .tools/openapi/api.github.com.json
+WORKFLOWS := $(wildcard .github/workflows/*.yml examples/*.yml)
+ACTIONS := action.yml host/action.yml
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/$(CONDA):$(CURDIR)/$(NODE):$(PATH)
+
+# uv is several times faster; pip knows a mirror that is set in its own configuration.
+install = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable $(1) \
+	|| $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable $(1)
+
+.PHONY: help demo test lint format e2e image dev tools constraints screenshot clean
+.DELETE_ON_ERROR:
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-12s %s\n", $$1, $$2}'
+
+demo: .venv/.runtime ## Bisect a small repository and show the comment
+	@$(BIN)/firstbad demo
+
+test: dev ## Run the tests; those that need a missing program are skipped
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal -ra --ignore tests/e2e $(PYTEST_ARGS)
+
+lint: dev tools ## Run every linter
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(CONDA)/actionlint $(WORKFLOWS)
+	$(BIN)/zizmor --offline --quiet --config .github/zizmor.yml $(WORKFLOWS) $(ACTIONS)
+	$(BIN)/check-jsonschema --builtin-schema vendor.github-workflows $(WORKFLOWS)
+	$(BIN)/check-jsonschema --builtin-schema vendor.github-actions $(ACTIONS)
+	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+	$(BIN)/agentskills validate skills/bisect
+	for folder in . plugins/*; do $(NODE)/claude plugin validate --strict "$$folder" || exit; done
+
+format: dev ## Format the code and apply safe fixes
+	$(BIN)/ruff check --fix
+	$(BIN)/ruff format
+
+e2e: dev $(CONDA)/act image ## Run the examples under act, and the image (Debian or Ubuntu, as root)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -ra tests/e2e $(PYTEST_ARGS)
+
+image: ## Build the Dockerfile with buildah
+	scripts/apt-install.sh buildah mmdebstrap debian-archive-keyring iproute2
+	tests/e2e/build-image.sh .tools/image
+
+dev: .venv/.dev ## Install firstbad and the development tools in .venv
+
+tools: $(CONDA)/act $(CONDA)/actionlint $(CONDA)/go $(NODE)/claude $(OPENAPI) ## Install the linters and test runners that are not Python's (needs micromamba and npm)
+
+constraints: $(BIN)/uv ## Pin every dependency at its newest version
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
+		--all-extras pyproject.toml scripts/installer.in --output-file constraints.txt
+
+screenshot: dev ## Remake docs/comment.png (needs Chromium)
+	$(BIN)/python -m scripts.screenshot docs/comment.png
+
+clean: ## Remove all that these targets installed
+	rm -rf .venv .tools
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "firstbad needs Python 3.11 or newer. Name one: make PYTHON=python3.12 $(MAKECMDGOALS)"; exit 2; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+
+.venv/.runtime: pyproject.toml constraints.txt | $(BIN)/uv
+	$(call install,.)
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/uv
+	$(call install,'.[dev]')
+	@touch $@ .venv/.runtime
+
+$(CONDA)/act $(CONDA)/actionlint $(CONDA)/go:
+	@command -v micromamba >/dev/null || { echo "$(@F) comes from conda-forge: install micromamba first."; exit 2; }
+	micromamba $(if $(wildcard .tools/conda),install,create) --quiet --yes --prefix "$(CURDIR)/.tools/conda" \
+		--override-channels --channel conda-forge act actionlint shellcheck go-nocgo
+
+$(NODE)/claude: scripts/node-tools.txt
+	mkdir -p .tools/node
+	xargs npm install --prefix .tools/node --no-audit --no-fund --no-package-lock --loglevel error <$<
+	@touch $@
+
+# One file of a 400 MB package.
+$(OPENAPI):
+	mkdir -p $(@D)
+	cd $(@D) && archive=$$(npm pack --loglevel error @octokit/openapi@24.0.0) \
+		&& tar -xzf "$$archive" --strip-components 2 package/generated/$(@F) && rm "$$archive"
