@@ -1,0 +1,199 @@
+"""The parts of a comment that show what was run and what it gave."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+from statistics import median
+from urllib.parse import quote
+
+from firstbad.model import Commit, Outcome, Phase, counted
+from firstbad.report import safe
+from firstbad.report.context import Context, link
+from firstbad.report.layout import duration, folded, paragraphs, some, table
+from firstbad.result import MetricChange, Result, Samples, Step, Tally
+
+SIGNS = {Outcome.PASS: "✅", Outcome.FAIL: "❌", Outcome.SKIP: "⏭️"}
+VERBS = {Outcome.PASS: "passed", Outcome.FAIL: "failed", Outcome.SKIP: "could not be tested"}
+MOST_SIGNS = 8
+MOST_ROWS = 10
+
+
+def named(commit: Commit, context: Context) -> str:
+    return f"{context.commit(commit)} {safe.text(commit.label or commit.subject, 72)}".strip()
+
+
+def flip(result: Result, context: Context) -> str:
+    """The confirming runs at the culprit and its parent."""
+    rows = []
+    odds = result.odds
+    sides = (
+        ("Culprit", result.culprit, Outcome.FAIL, odds and odds.culprit),
+        ("Parent", result.parent, Outcome.PASS, odds and odds.parent),
+    )
+    for role, commit, outcome, tally in sides:
+        if commit:
+            steps = [step for step in result.confirmation if step.sha == commit.sha]
+            seen, time = _rate(tally) if tally else _outcomes(steps), _time(steps)
+            if result.judged_by == "person":
+                seen, time = f"{SIGNS[outcome]} {'bad' if outcome is Outcome.FAIL else 'good'}", ""
+            rows.append((role, named(commit, context), seen, time))
+    evidence = "Answer" if result.judged_by == "person" else "Runs" if odds else "Fresh runs"
+    sure = f"Confidence that this is the commit: **{_confidence(odds.confidence)}**." if odds else ""
+    return paragraphs(table(("", "Commit", evidence, "Time"), rows), sure)
+
+
+def ends(result: Result, context: Context) -> str:
+    """The runs at both ends, and at each commit that disagreed with itself."""
+    by_commit: dict[str, list[Step]] = {}
+    for step in result.steps:
+        by_commit.setdefault(step.sha, []).append(step)
+    rows = []
+    for role, commit in (("Bad end", result.bad), ("Good end", result.good)):
+        if commit:
+            steps = by_commit.pop(commit.sha, [])
+            rows.append((role, named(commit, context), _outcomes(steps), _time(steps)))
+    for sha, steps in by_commit.items():
+        if {Outcome.PASS, Outcome.FAIL} <= {step.outcome for step in steps}:
+            rows.append(("Disagrees", context.sha(sha), _outcomes(steps), _time(steps)))
+    return table(("", "Commit", "Runs", "Time"), rows[:MOST_ROWS])
+
+
+def suspects(result: Result, context: Context) -> str:
+    described = {commit.sha: commit for commit in result.suspects}
+    last = {step.sha: step for step in result.steps}
+    rows = []
+    for sha in (list(described) or result.candidates)[:MOST_ROWS]:
+        commit, step = described.get(sha), last.get(sha)
+        seen = (
+            f"{SIGNS[step.outcome]} {safe.sentence(step.reason, 120) or VERBS[step.outcome]}" if step else ""
+        )
+        name = named(commit, context) if commit else context.sha(sha)
+        rows.append((name, safe.text(commit.author, 40) if commit else "", seen or "not run"))
+    left = len(result.candidates) - len(rows)
+    rest = f"`result.json` lists {left:,} more." if left > 0 else ""
+    return paragraphs(table(("Suspect", "Author", "Seen"), rows), rest)
+
+
+def further(result: Result, context: Context) -> str:
+    rows = []
+    for other in result.more[:MOST_ROWS]:
+        what = some(other.tests, 3)
+        if other.metric:
+            what = f"{safe.code(other.metric.name)} {_size(other.metric)}"
+        sides = (
+            _outcomes([step for step in other.confirmation if step.sha == commit.sha])
+            for commit in (other.culprit, other.parent)
+        )
+        rows.append((named(other.culprit, context), safe.text(other.culprit.author, 40), what, *sides))
+    rest = f"`result.json` lists {len(result.more) - MOST_ROWS:,} more." if result.more[MOST_ROWS:] else ""
+    return paragraphs(table(("Culprit", "Author", "Broke", "There", "At its parent"), rows), rest)
+
+
+def measurement(result: Result, context: Context, *, chart: bool) -> str:
+    metric = result.metric
+    if metric is None:
+        return ""
+    from firstbad.report.chart import metric_chart
+
+    roles = ("Culprit", "Parent") if result.culprit else ("Bad end", "Good end")
+    known = {
+        commit.sha: commit for commit in (result.good, result.bad, result.parent, result.culprit) if commit
+    }
+    rows = [
+        (
+            role,
+            named(known[side.sha], context) if side.sha in known else context.sha(side.sha),
+            f"{_number(median(side.values))} {safe.text(metric.unit, 20)}" if side.values else "",
+            _samples(side),
+        )
+        for role, side in zip(roles, (metric.after, metric.before), strict=True)
+    ]
+    return paragraphs(
+        f"{safe.code(metric.name)}: {_size(metric)}",
+        table(("", "Commit", "Median", "Samples"), rows),
+        metric_chart(metric, result.culprit and result.culprit.sha) if chart else "",
+    )
+
+
+def pictures(result: Result, context: Context) -> str:
+    drawn = result.pictures
+    if drawn is None:
+        return ""
+    size = f"{counted(drawn.changed_pixels, 'pixel')} changed."
+    paths = {"Before": drawn.before, "After": drawn.after, "Difference": drawn.difference}
+    if context.repository_url:  # The API has no way to attach a picture to a comment.
+        names = ", ".join(safe.code(PurePath(path).name) for path in paths.values())
+        return (
+            f"{size} The pictures are with the results of {link('the search', context.search_url)}: {names}."
+        )
+    images = [f"![{name}]({quote(PurePath(path).name, errors='replace')})" for name, path in paths.items()]
+    return paragraphs(size, table(list(paths), [images]))
+
+
+def step_log(result: Result, context: Context, most: int) -> str:
+    numbered = list(enumerate(result.steps, 1))
+    shown = (
+        numbered if len(numbered) <= most else numbered[: most // 2] + numbered[len(numbered) - most // 2 :]
+    )
+    real = {step.sha for step in result.steps if step.phase is not Phase.EXPLAIN}
+    turns = any(commit and commit.id for commit in (result.good, result.bad))
+    rows = [
+        (
+            str(number),
+            # Explaining runs commits of its own making, which GitHub does not have.
+            context.sha(step.sha) if step.sha in real and not turns else Context().sha(step.sha),
+            step.phase.value,
+            f"{SIGNS[step.outcome]} {step.outcome.value}",
+            "" if step.value is None else _number(step.value),
+            "" if step.exit_code is None else str(step.exit_code),
+            duration(step.seconds),
+            safe.sentence(step.reason, 120),
+        )
+        for number, step in shown
+    ]
+    body = table(("Run", "Commit", "Phase", "Outcome", "Value", "Exit", "Time", "Note"), rows)
+    left = len(numbered) - len(shown)
+    rest = f"`result.json` has the {counted(left, 'run')} left out here." if left else ""
+    took = duration(result.seconds or sum(step.seconds for step in result.steps))
+    return folded(f"Step log: {counted(len(numbered), 'run')} in {took}", paragraphs(body, rest))
+
+
+def _outcomes(steps: Sequence[Step]) -> str:
+    counts = Counter(step.outcome for step in steps)
+    if len(steps) > MOST_SIGNS or len(counts) > 1:
+        signs = f"{''.join(SIGNS[step.outcome] for step in steps)} " if len(steps) <= MOST_SIGNS else ""
+    else:
+        signs = f"{SIGNS[steps[0].outcome]} " if steps else ""
+    return signs + ", ".join(
+        f"{VERBS[outcome]} {count:,} of {len(steps):,}" for outcome, count in counts.items()
+    )
+
+
+def _rate(tally: Tally) -> str:
+    share = f" ({tally.failures / tally.runs:.0%})" if tally.runs else ""
+    return f"failed {tally.failures:,} of {tally.runs:,}{share}"
+
+
+def _confidence(probability: float) -> str:
+    """Rounded down, so that it never claims more than was shown."""
+    return f"{min(probability * 1000 // 1, 999) / 10:g}%"
+
+
+def _time(steps: Sequence[Step]) -> str:
+    return duration(median(step.seconds for step in steps)) if steps else ""
+
+
+def _size(metric: MetricChange) -> str:
+    low, high = metric.interval
+    return f"**{metric.change:+.1%}** (interval {low:+.1%} to {high:+.1%})"
+
+
+def _samples(side: Samples) -> str:
+    values = side.values
+    if len(values) <= MOST_SIGNS:
+        return ", ".join(map(_number, values))
+    return f"{len(values):,} from {_number(min(values))} to {_number(max(values))}"
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"

@@ -1,0 +1,43 @@
+"""Markdown's larger shapes. What goes into them is already safe."""
+
+from collections.abc import Iterable, Sequence
+
+from firstbad.report import safe
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(part for part in parts if part)
+
+
+def section(title: str, *parts: str) -> str:
+    body = paragraphs(*parts)
+    return body and f"#### {title}\n\n{body}"
+
+
+def folded(title: str, body: str) -> str:
+    """`title` is HTML, so it takes our own words only."""
+    return body and f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines if line)
+
+
+def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Columns with nothing in them are left out."""
+    used = [column for column in range(len(head)) if any(row[column] for row in rows)]
+    lines = (head, ["---"] * len(head), *rows) if used else ()
+    return "\n".join(f"| {' | '.join(safe.cell(line[column]) for column in used)} |" for line in lines)
+
+
+def some(names: Sequence[str], most: int) -> str:
+    """The first few names as code, and how many are left."""
+    shown = ", ".join(safe.code(name) for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if names[most:] else shown
+
+
+def duration(seconds: float) -> str:
+    if seconds < 59.5:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
