@@ -1,0 +1,38 @@
+"""Measurements as people read them."""
+
+from statistics import median
+
+from firstbad.result import MetricChange
+
+_NANOSECONDS = {"ns": 1.0, "us": 1e3, "µs": 1e3, "ms": 1e6, "s": 1e9}
+
+
+def readable_unit(value: float, unit: str) -> tuple[float, str]:
+    """The factor and the unit that show this value with few digits. Only times are converted."""
+    base, slash, per = unit.partition("/")
+    if base not in _NANOSECONDS or not value:
+        return 1.0, unit
+    fitting = [name for name in ("s", "ms", "µs") if abs(value) * _NANOSECONDS[base] >= _NANOSECONDS[name]]
+    chosen = fitting[0] if fitting else "ns"
+    return _NANOSECONDS[base] / _NANOSECONDS[chosen], chosen + slash + per
+
+
+def amount(value: float, unit: str = "") -> str:
+    factor, unit = readable_unit(value, unit)
+    value *= factor
+    digits = f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+    return f"{digits} {unit}".rstrip()
+
+
+def percent(fraction: float) -> str:
+    return f"{fraction:+,.0%}" if abs(fraction) >= 1 else f"{fraction:+.1%}"
+
+
+def movement(metric: MetricChange) -> str:
+    before, after = median(metric.before.values), median(metric.after.values)
+    text = f"from {amount(before, metric.unit)} to {amount(after, metric.unit)}"
+    if not before:
+        return text
+    low, high = map(percent, metric.interval)
+    interval = "" if low == high else f", interval {low} to {high}"
+    return f"{text} ({percent(metric.change)}{interval})"
