@@ -1,0 +1,155 @@
+"""The little that we use of GitHub's objects. Event payloads and API answers are read alike."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from firstbad.workflow.api_jobs import ApiJob, ApiStep
+
+Json = Mapping[str, Any]
+FAILED = ("failure", "timed_out")
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    sha: str
+    path: str  # Of the workflow file, from the repository's root.
+    event: str
+    branch: str
+    conclusion: str | None  # None while it runs.
+    fork: bool
+    workflow: str  # What the API accepts as the workflow's id.
+    attempt: int = 1
+    created: float = 0.0
+
+    @classmethod
+    def read(cls, data: Json) -> "Run":
+        path = re.sub(r"^[^/]+/[^/]+/(?=\.github/)|(?<=ml)@.*", "", data.get("path") or "")
+        return cls(
+            id=data["id"],
+            sha=data["head_sha"],
+            path=path,
+            event=data.get("event") or "",
+            branch=data.get("head_branch") or "",
+            conclusion=data.get("conclusion"),
+            fork=_is_other(data.get("head_repository"), data.get("repository")),
+            workflow=str(data.get("workflow_id") or path.rpartition("/")[2]),
+            attempt=data.get("run_attempt") or 1,
+            created=moment(data.get("created_at")),
+        )
+
+    @property
+    def tested_its_commit(self) -> bool:
+        """A pull request's run tests a merge, and a run that another run or a comment starts, anything."""
+        return not self.fork and self.event in ("push", "schedule", "workflow_dispatch", "merge_group")
+
+
+@dataclass(frozen=True)
+class Job:
+    outline: ApiJob
+    runner: str
+    started: float
+    step_times: tuple[tuple[float, float], ...]  # Start and end of each of the outline's steps; 0 if unknown.
+
+    @classmethod
+    def read(cls, data: Json) -> "Job":
+        steps = data.get("steps") or ()
+        outline = ApiJob(
+            name=data["name"],
+            conclusion=data.get("conclusion"),
+            steps=tuple(ApiStep(step["name"], step.get("conclusion")) for step in steps),
+            labels=tuple(data.get("labels") or ()),
+            id=data["id"],
+        )
+        times = tuple((moment(step.get("started_at")), moment(step.get("completed_at"))) for step in steps)
+        return cls(outline, data.get("runner_name") or "", moment(data.get("started_at")), times)
+
+    @property
+    def failed(self) -> bool:
+        """True too while the job still runs, once one of its steps has failed."""
+        ended = self.outline.conclusion
+        return ended in FAILED or (
+            not ended and any(step.conclusion in FAILED for step in self.outline.steps)
+        )
+
+
+@dataclass(frozen=True)
+class Pull:
+    number: int
+    head: str
+    head_branch: str
+    base: str
+    base_branch: str
+    fork: bool
+    merged: bool
+    author: str
+
+    @classmethod
+    def read(cls, data: Json) -> "Pull":
+        head, base = data.get("head") or {}, data.get("base") or {}
+        return cls(
+            number=data["number"],
+            head=head.get("sha") or "",
+            head_branch=head.get("ref") or "",
+            base=base.get("sha") or "",
+            base_branch=base.get("ref") or "",
+            fork=_is_other(head.get("repo"), base.get("repo")),
+            merged=bool(data.get("merged_at") or data.get("merged")),
+            author=login(data),
+        )
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a text stands: in a comment on an issue or pull request, or else in the issue's own body."""
+
+    issue: int
+    comment: int | None = None
+
+
+@dataclass(frozen=True)
+class Post:
+    place: Place
+    body: str
+    author: str
+    url: str
+    updated: float
+    open: bool = True
+
+    @classmethod
+    def of_comment(cls, data: Json, issue: int | None = None) -> "Post":
+        return cls._read(data, Place(issue or int(data["issue_url"].rpartition("/")[2]), data["id"]))
+
+    @classmethod
+    def of_issue(cls, data: Json) -> "Post":
+        return cls._read(data, Place(data["number"]))
+
+    @classmethod
+    def _read(cls, data: Json, place: Place) -> "Post":
+        body, url = data.get("body") or "", data.get("html_url") or ""
+        return cls(
+            place, body, login(data), url, moment(data.get("updated_at")), data.get("state") != "closed"
+        )
+
+
+def login(data: Json, role: str = "user") -> str:
+    return str((data.get(role) or {}).get("login") or "")
+
+
+def moment(text: str | None) -> float:
+    try:
+        return datetime.fromisoformat(text or "").timestamp()
+    except ValueError:
+        return 0.0
+
+
+def _is_other(head: Json | None, base: Json | None) -> bool:
+    """A head repository that is missing was a fork, since deleted."""
+    return (
+        not head
+        or not base
+        or (head.get("id"), head.get("full_name")) != (base.get("id"), base.get("full_name"))
+    )
