@@ -4,7 +4,7 @@ PYTEST_ARGS ?=
 
 BIN := .venv/bin
 CONDA := .tools/conda/bin
-NODE := .tools/node/node_modules/.bin
+NODE := .tools/js/node_modules/.bin
 OPENAPI := .tools/openapi/api.github.com.json
 WORKFLOWS := $(wildcard .github/workflows/*.yml examples/*.yml)
 ACTIONS := action.yml host/action.yml
@@ -84,8 +84,8 @@ $(CONDA)/act $(CONDA)/actionlint $(CONDA)/go:
 		--override-channels --channel conda-forge act actionlint shellcheck go-nocgo
 
 $(NODE)/claude: scripts/node-tools.txt
-	mkdir -p .tools/node
-	xargs npm install --prefix .tools/node --no-audit --no-fund --no-package-lock --loglevel error <$<
+	mkdir -p .tools/js
+	xargs npm install --prefix .tools/js --no-audit --no-fund --no-package-lock --loglevel error <$<
 	@touch $@
 
 # One file of a 400 MB package.

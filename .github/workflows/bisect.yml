@@ -1,0 +1,180 @@
+# A search in three jobs, so that tested code never shares a machine with a token that can write.
+# examples/isolated.yml calls it.
+name: Bisect in three jobs
+on:
+  workflow_call:
+    inputs:
+      runs-on:
+        description: The label of the runners. Jobs are isolated only when each gets a new machine.
+        type: string
+        default: ubuntu-latest
+      budget:
+        description: Limit for the bisect job's search, in seconds.
+        type: string
+        default: "20400" # 20 minutes short of the job's own limit.
+      workflow:
+        description: "The workflow to replay. Default: the one that failed."
+        type: string
+      job:
+        description: "The job to replay. Default: the one that failed."
+        type: string
+      command:
+        description: A shell line to run in place of the job's test step.
+        type: string
+      setup:
+        description: Runs before the test. When it fails, the commit is untestable.
+        type: string
+      good:
+        description: "A commit that passes. Default: the last one that passed in CI."
+        type: string
+      bad:
+        description: "A commit that fails. Default: the failed run's."
+        type: string
+      label:
+        description: "The pull request label that starts a search. Default: bisect."
+        type: string
+      branches:
+        description: "Branches whose red runs are bisected. Default: the default branch."
+        type: string
+      env:
+        description: NAME=VALUE lines for every run. Not for secrets.
+        type: string
+      overlay:
+        description: Files whose copy from the bad commit is laid over every commit, one a line.
+        type: string
+      reset:
+        description: Restores outside state before each run.
+        type: string
+      timeout:
+        description: Limit for one run, in seconds.
+        type: string
+      confirm:
+        description: "Fresh runs each at the culprit and its parent. Default: 3."
+        type: string
+      jobs:
+        description: "Commits tested at once on one runner. Default: 1."
+        type: string
+      no-explain:
+        description: Stop once the culprit is confirmed, when `true`.
+        type: string
+      repeat:
+        description: "Runs of a passing bad end before giving up. Default: 3."
+        type: string
+      flaky:
+        description: Search statistically for an intermittent failure, when `true`.
+        type: string
+      confidence:
+        description: "How sure a statistical search must be. Default: 0.99."
+        type: string
+    outputs:
+      status:
+        description: The status of the search. Empty with no search.
+        value: ${{ jobs.report.outputs.status }}
+      culprit:
+        description: The full id of the first bad commit.
+        value: ${{ jobs.report.outputs.culprit }}
+      parent:
+        description: The full id of its parent.
+        value: ${{ jobs.report.outputs.parent }}
+      comment-url:
+        description: Where the answer was posted.
+        value: ${{ jobs.report.outputs.comment-url }}
+permissions: {}
+jobs:
+  plan: # Decides who may ask, what to run and where to answer. Runs no project code.
+    runs-on: ${{ inputs.runs-on }}
+    timeout-minutes: 20
+    permissions:
+      actions: read
+      contents: read
+      issues: read
+      pull-requests: read
+    outputs: # Not an artifact, which tested code could replace.
+      plan: ${{ steps.firstbad.outputs.plan }}
+      search: ${{ steps.firstbad.outputs.search }}
+    steps:
+      - id: firstbad
+        uses: firstbad/firstbad/host@v1
+        with:
+          phase: plan
+          workflow: ${{ inputs.workflow }}
+          job: ${{ inputs.job }}
+          command: ${{ inputs.command }}
+          setup: ${{ inputs.setup }}
+          good: ${{ inputs.good }}
+          bad: ${{ inputs.bad }}
+          label: ${{ inputs.label }}
+          branches: ${{ inputs.branches }}
+          env: ${{ inputs.env }}
+          overlay: ${{ inputs.overlay }}
+          reset: ${{ inputs.reset }}
+          timeout: ${{ inputs.timeout }}
+          confirm: ${{ inputs.confirm }}
+          jobs: ${{ inputs.jobs }}
+          no-explain: ${{ inputs.no-explain }}
+          repeat: ${{ inputs.repeat }}
+          flaky: ${{ inputs.flaky }}
+          confidence: ${{ inputs.confidence }}
+
+  bisect: # Runs project code, with no write access and no secrets.
+    needs: plan
+    if: needs.plan.outputs.search == 'true'
+    runs-on: ${{ inputs.runs-on }}
+    timeout-minutes: 360
+    permissions:
+      contents: read
+    steps:
+      - uses: firstbad/firstbad/host@v1
+        with:
+          phase: bisect
+          plan: ${{ needs.plan.outputs.plan }}
+          out: ${{ runner.temp }}/firstbad
+          budget: ${{ inputs.budget }}
+          command: ${{ inputs.command }}
+          setup: ${{ inputs.setup }}
+          env: ${{ inputs.env }}
+          overlay: ${{ inputs.overlay }}
+          reset: ${{ inputs.reset }}
+          timeout: ${{ inputs.timeout }}
+          confirm: ${{ inputs.confirm }}
+          jobs: ${{ inputs.jobs }}
+          no-explain: ${{ inputs.no-explain }}
+          repeat: ${{ inputs.repeat }}
+          flaky: ${{ inputs.flaky }}
+          confidence: ${{ inputs.confidence }}
+      - if: always()
+        uses: actions/upload-artifact@v7
+        with:
+          name: firstbad-result
+          path: ${{ runner.temp }}/firstbad
+          overwrite: true
+
+  report: # Checks the result against the plan, and posts it. Runs no project code.
+    needs: [plan, bisect]
+    if: always() && needs.plan.outputs.plan != ''
+    runs-on: ${{ inputs.runs-on }}
+    timeout-minutes: 20
+    permissions:
+      actions: read
+      contents: read
+      issues: write
+      pull-requests: write
+    outputs:
+      status: ${{ steps.firstbad.outputs.status }}
+      culprit: ${{ steps.firstbad.outputs.culprit }}
+      parent: ${{ steps.firstbad.outputs.parent }}
+      comment-url: ${{ steps.firstbad.outputs.comment-url }}
+    steps:
+      - if: needs.plan.outputs.search == 'true'
+        uses: actions/download-artifact@v8
+        continue-on-error: true # A missing result is reported as incomplete.
+        with:
+          name: firstbad-result
+          path: ${{ runner.temp }}/firstbad
+      - id: firstbad
+        uses: firstbad/firstbad/host@v1
+        with:
+          phase: report
+          plan: ${{ needs.plan.outputs.plan }}
+          out: ${{ runner.temp }}/firstbad
+          label: ${{ inputs.label }}
