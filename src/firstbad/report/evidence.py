@@ -8,13 +8,16 @@ from urllib.parse import quote
 
 from firstbad.model import Commit, Outcome, Phase, counted
 from firstbad.report import safe
+from firstbad.report.chart import metric_chart
 from firstbad.report.context import Context, link
+from firstbad.report.figures import amount, percent
 from firstbad.report.layout import duration, folded, paragraphs, some, table
 from firstbad.result import MetricChange, Result, Samples, Step, Tally
 
 SIGNS = {Outcome.PASS: "✅", Outcome.FAIL: "❌", Outcome.SKIP: "⏭️"}
 VERBS = {Outcome.PASS: "passed", Outcome.FAIL: "failed", Outcome.SKIP: "could not be tested"}
 MOST_SIGNS = 8
+MOST_SAMPLES = 5
 MOST_ROWS = 10
 
 
@@ -93,8 +96,6 @@ def measurement(result: Result, context: Context, *, chart: bool) -> str:
     metric = result.metric
     if metric is None:
         return ""
-    from firstbad.report.chart import metric_chart
-
     roles = ("Culprit", "Parent") if result.culprit else ("Bad end", "Good end")
     known = {
         commit.sha: commit for commit in (result.good, result.bad, result.parent, result.culprit) if commit
@@ -103,8 +104,8 @@ def measurement(result: Result, context: Context, *, chart: bool) -> str:
         (
             role,
             named(known[side.sha], context) if side.sha in known else context.sha(side.sha),
-            f"{_number(median(side.values))} {safe.text(metric.unit, 20)}" if side.values else "",
-            _samples(side),
+            safe.text(amount(median(side.values), metric.unit), 40) if side.values else "",
+            safe.text(_samples(side, metric.unit)),
         )
         for role, side in zip(roles, (metric.after, metric.before), strict=True)
     ]
@@ -144,7 +145,7 @@ def step_log(result: Result, context: Context, most: int) -> str:
             context.sha(step.sha) if step.sha in real and not turns else Context().sha(step.sha),
             step.phase.value,
             f"{SIGNS[step.outcome]} {step.outcome.value}",
-            "" if step.value is None else _number(step.value),
+            "" if step.value is None else amount(step.value),
             "" if step.exit_code is None else str(step.exit_code),
             duration(step.seconds),
             safe.sentence(step.reason, 120),
@@ -184,16 +185,14 @@ def _time(steps: Sequence[Step]) -> str:
 
 
 def _size(metric: MetricChange) -> str:
-    low, high = metric.interval
-    return f"**{metric.change:+.1%}** (interval {low:+.1%} to {high:+.1%})"
+    if not any(metric.before.values):  # There is no percentage of zero.
+        return "no longer zero" if any(metric.after.values) else "still zero"
+    low, high = map(percent, metric.interval)
+    return f"**{percent(metric.change)}**" + ("" if low == high else f" (interval {low} to {high})")
 
 
-def _samples(side: Samples) -> str:
+def _samples(side: Samples, unit: str) -> str:
     values = side.values
-    if len(values) <= MOST_SIGNS:
-        return ", ".join(map(_number, values))
-    return f"{len(values):,} from {_number(min(values))} to {_number(max(values))}"
-
-
-def _number(value: float) -> str:
-    return f"{value:.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+    if len(values) <= MOST_SAMPLES:
+        return ", ".join(amount(value, unit) for value in values)
+    return f"{len(values):,}, from {amount(min(values), unit)} to {amount(max(values), unit)}"

@@ -1,0 +1,114 @@
+"""What a file is for, by its path, and its text however it was saved."""
+
+import codecs
+import json
+import posixpath
+import re
+from enum import Enum, auto
+from typing import Any
+
+from firstbad.judges.dependency_files import is_dependency_file
+
+
+class Role(Enum):
+    DEPENDENCY = auto()
+    MIGRATION = auto()
+    WORKFLOW = auto()
+    TEST = auto()
+    CONFIGURATION = auto()
+    SOURCE = auto()
+    OTHER = auto()
+
+
+_CODE = re.compile(
+    r"\.(pyi?|pyx|[cm]?[jt]sx?|vue|svelte|astro|go|rs|java|kts?|scala|rb|php|cs|swift|exs?|dart|c|cc|cpp|h|hpp)$"
+)
+_TEST_NAME = re.compile(r"^(?:test_(.+)|(.+?)(?:[._-](?:test|spec)s?|Tests?)|tests?)\.\w+$")
+_TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|spec|e2e)/")
+_MIGRATION = re.compile(r"(^|/)(migrations?|migrate|alembic/versions|db/changelog)/(?!__init__\.py$)")
+_WORKFLOW = re.compile(
+    r"^\.github/(workflows|actions)/|^\.circleci/|(^|/)(action\.ya?ml|\.gitlab-ci\.yml|Jenkinsfile)$"
+)
+_CONFIGURATION = re.compile(
+    r"\.(ini|cfg|conf|toml|ya?ml|properties|tf|tfvars|env)$|(^|/)(config|settings)/|(^|/)("
+    r"\.env[^/]*|\.[^/]*rc(\.\w+)?|\.[\w-]+-versions?|Dockerfile[^/]*|Makefile|conftest\.py|settings\.\w+"
+    r"|[^/]*\.config\.\w+|[^/]*config[^/]*\.json)$"
+)
+_VENDORED = re.compile(r"(^|/)(node_modules|vendor|site-packages)/")
+_JSON_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.DOTALL)
+
+
+def role(path: str) -> Role:
+    if is_dependency_file(path):
+        return Role.DEPENDENCY
+    if _WORKFLOW.search(path):
+        return Role.WORKFLOW
+    if is_test(path):
+        return Role.TEST
+    if _MIGRATION.search(path):
+        return Role.MIGRATION
+    if _CONFIGURATION.search(path):
+        return Role.CONFIGURATION
+    return Role.SOURCE if is_code(path) else Role.OTHER
+
+
+def is_code(path: str) -> bool:
+    return bool(_CODE.search(path))
+
+
+def is_vendored(path: str) -> bool:
+    return bool(_VENDORED.search(path))
+
+
+def is_test(path: str) -> bool:
+    """A file that holds tests, as opposed to their helpers and data."""
+    if not is_code(path):
+        return False
+    if _TEST_NAME.match(posixpath.basename(path)):
+        return True
+    # Runners of these two languages go by the name alone.
+    return not path.endswith((".py", ".go")) and bool(_TEST_FOLDER.search(path))
+
+
+def tested_stem(path: str) -> str:
+    """`cart` for `tests/test_cart.py` and `CartTest.java`: what a test is named after."""
+    named = _TEST_NAME.match(posixpath.basename(path))
+    return ((named and (named[1] or named[2])) or stem(path)).lower()
+
+
+def stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0].lower()
+
+
+def folders(path: str) -> list[str]:
+    """The folders above a path, nearest first, down to the root, which is empty."""
+    parts = path.split("/")
+    return ["/".join(parts[:length]) for length in reversed(range(len(parts)))]
+
+
+def join(*parts: str) -> str:
+    path = posixpath.normpath(posixpath.join(*parts))
+    return "" if path == "." else path
+
+
+def decode(content: bytes) -> str:
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = content.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def loose_json(text: str) -> Any:
+    """JSON that may have comments and trailing commas. None when it is not even that."""
+    for _ in range(3):  # A comment may stand between a trailing comma and its bracket.
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError):
+            text = _JSON_EXTRAS.sub(lambda found: found[1] or "", text)
+    return None
+
+
+def table(data: Any, *keys: str) -> dict[str, Any]:
+    """The mapping under these keys of a parsed file; empty when anything else is there."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}

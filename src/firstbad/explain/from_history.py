@@ -1,0 +1,88 @@
+"""The blast radius that history shows: companions, later edits, releases and branches."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from firstbad.git import history, inspection, patches
+from firstbad.git.patches import ABSENT, Edit, Edits, FileChange
+from firstbad.git.repo import Repo
+from firstbad.model import short
+from firstbad.result import BlastItem
+
+MOST_PATHS = 100
+MOST_LATER = 1000
+LARGEST_COMMIT = 50  # Files. A sweep over more says nothing about which belong together.
+FEWEST_TOGETHER = 3
+WHOLE_FILE = range(10**9)
+
+
+def companions(repo: Repo, parent: str, changes: Sequence[FileChange], window: int) -> Iterator[BlastItem]:
+    """Files that changed in at least half of a changed file's recent commits, but not this time."""
+    changed = {entry.path for change in changes for entry in change}
+    paths = [change.old.path for change in changes if change.old.mode != ABSENT][:MOST_PATHS]
+    commits = inspection.past_changes(repo, parent, paths, window) if paths else []
+    found = []
+    for path in paths:
+        own = [files for files in commits if path in files and len(files) <= LARGEST_COMMIT]
+        for other, together in Counter(other for files in own for other in files - changed).items():
+            if together >= max(FEWEST_TOGETHER, len(own) / 2):
+                found.append((-together / (len(own) + 1), other, path, together, len(own)))
+    best = {other: rest for _, other, *rest in sorted(found, reverse=True)}
+    for other in dict.fromkeys(other for _, other, *_ in sorted(found)):
+        path, together, total = best[other]
+        if history.file_size(repo, parent, other) is not None:
+            why = f"changed in {together} of the last {total} commits to `{path}`, but not in this one"
+            yield BlastItem("co_change", other, why)
+
+
+def later_commits(
+    repo: Repo, culprit: str, bad: str, changes: Sequence[FileChange], edits: Edits
+) -> Iterator[BlastItem]:
+    """Follows the culprit's lines from blob to blob, which holds across merges too."""
+    files = [change for change in changes if change.new.is_file][:MOST_PATHS]
+    tracked = {}
+    for old, new in files:
+        made = [edit.new for edit in edits.get((old.blob, new.blob), ())]
+        tracked[new.blob] = (new.path, [WHOLE_FILE] if old.mode == ABSENT else made)
+    commits = inspection.descendants(repo, culprit, bad, MOST_LATER) if files and culprit != bad else []
+    merges = {commit[0] for commit in commits if len(commit) > 2}
+    pairs = [(sha, parent) for sha, *parents in commits for parent in parents]
+    touched: dict[str, str] = {}
+    for sha, edited in patches.edits_along(repo, pairs, [change.path for change in files]) if pairs else ():
+        for (before, after), later in edited.items():
+            if before in tracked:
+                path, spans = tracked[before]
+                tracked.setdefault(after, (path, [_moved(span, later) for span in spans]))
+                if sha not in merges and any(_meet(span, edit.old) for span in spans for edit in later):
+                    touched.setdefault(sha, path)
+    for commit in history.describe(repo, touched):
+        why = f"edits the culprit's lines in `{touched[commit.sha]}`: {commit.subject.replace('`', '')}"
+        yield BlastItem("later_commit", short(commit.sha), why)
+
+
+def _meet(ours: range, theirs: range) -> bool:
+    if not ours:  # Where the culprit only removed lines, look for an edit at that very place.
+        return theirs.start <= ours.start <= theirs.stop and (not theirs or ours.start in theirs[1:])
+    return theirs.start < ours.stop and ours.start < theirs.stop
+
+
+def _moved(span: range, edits: Sequence[Edit]) -> range:
+    start, stop = span.start, span.stop
+    for old, new in edits:
+        if old.start <= span.start:
+            start = span.start + new.stop - old.stop if old.stop <= span.start else new.start
+        if old.start < span.stop:
+            stop = max(span.stop - old.stop, 0) + new.stop
+    return range(start, max(start, stop))
+
+
+def carriers(repo: Repo, culprit: str) -> Iterator[BlastItem]:
+    seen = set()
+    for ref in inspection.refs_containing(repo, culprit):
+        _, kind, name = ref.split("/", 2)
+        name = name.removeprefix("origin/") if kind == "remotes" else name
+        if kind == "tags":
+            yield BlastItem("release", name, "this tag carries the culprit")
+        elif name not in seen:
+            seen.add(name)
+            yield BlastItem("branch", name, "carries the culprit")

@@ -1,0 +1,1 @@
+"""One reader of imports for each language. They scan text: old commits may not even parse."""

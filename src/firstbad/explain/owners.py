@@ -1,0 +1,30 @@
+"""Who owns the changed files, by GitHub's CODEOWNERS rules."""
+
+import re
+from collections.abc import Iterable
+
+PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # GitHub reads the first that exists.
+
+
+def owners(text: str, paths: Iterable[str]) -> dict[str, list[str]]:
+    """The paths of each owner. The last matching rule wins, even when it names nobody."""
+    from pathspec import GitIgnoreSpec
+
+    rules = []
+    for line in text.split("\n"):
+        words = re.findall(r"(?:\\.|\S)+", re.split(r"(?:^|\s)#", line)[0])
+        if words and not words[0].startswith(("!", "[")) and words[0].count("*") <= 6:
+            try:
+                rules.append((words[0], GitIgnoreSpec.from_lines(words[:1]), words[1:]))
+            except (ValueError, re.error):
+                continue  # GitHub skips a line that it cannot read.
+    found: dict[str, list[str]] = {}
+    for path in paths:
+        for pattern, spec, names in reversed(rules):
+            # Unlike in .gitignore, `docs/*` does not reach into the folders under `docs`.
+            shallow = pattern.endswith("/*") and "**" not in pattern
+            if spec.match_file(path) and not (shallow and path.count("/") != pattern.lstrip("/").count("/")):
+                for name in filter(lambda name: "@" in name, names):
+                    found.setdefault(name, []).append(path)
+                break
+    return found

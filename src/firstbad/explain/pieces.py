@@ -1,0 +1,182 @@
+"""A commit cut into pieces, any set of which can be laid on its parent."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from firstbad.explain.files import is_code
+from firstbad.explain.functions import enclosing
+from firstbad.explain.lockfiles import is_lock_file
+from firstbad.git import patches
+from firstbad.git.inspection import read_blobs
+from firstbad.git.patches import ABSENT, SUBMODULE, Edit, Entry, FileChange
+from firstbad.git.repo import Repo
+from firstbad.judges.dependency_files import is_dependency_file, is_requirements_file
+from firstbad.result import Hunk
+
+LARGEST_FILE = 4_000_000  # Bytes. A larger file stays in one piece.
+CONTEXT = 2
+MOST_LINES = 200  # Of one side of a hunk, in the result.
+
+
+class Piece(NamedTuple):
+    change: FileChange
+    kind: Literal["file", "contents", "lines", "mode", "name"]
+    edit: Edit | None = None
+
+
+Unit = tuple[Piece, ...]  # Pieces that are only ever tried together.
+
+
+class Pieces:
+    def __init__(self, store: Repo, parent: str, culprit: str) -> None:
+        self.store = store
+        self.parent = parent
+        self.changes = patches.file_changes(store, parent, culprit)
+        self._edits = patches.edits(store, parent, culprit)
+        self._written: dict[tuple[Piece, ...], str] = {}
+
+    def units(self) -> list[Unit]:
+        # Half a lock file, or a manifest without its lock file, installs nothing.
+        locked = {posixpath.dirname(change.path) for change in self.changes if is_lock_file(change.path)}
+        tied: dict[str, list[Piece]] = {folder: [] for folder in sorted(locked)}
+        units: list[Unit] = []
+        for change in self.changes:
+            above = [at for at in tied if not at or change.path.startswith(f"{at}/")]
+            if above and is_dependency_file(change.path) and not is_requirements_file(change.path):
+                tied[max(above, key=len)] += self._cut(change)
+            else:
+                units += ((piece,) for piece in self._cut(change))
+        return units + [tuple(pieces) for pieces in tied.values()]
+
+    def _cut(self, change: FileChange) -> Iterator[Piece]:
+        old, new = change
+        if not (old.is_file and new.is_file):
+            yield Piece(change, "file")
+            return
+        if old.path != new.path:
+            yield Piece(change, "name")
+        if old.mode != new.mode:
+            yield Piece(change, "mode")
+        edits = self._edits.get((old.blob, new.blob), [])
+        if is_requirements_file(change.path):  # Neighbouring lines are different packages.
+            edits = [line for edit in edits for line in _line_by_line(edit)]
+        yield from (Piece(change, "lines", edit) for edit in edits)
+        if old.blob != new.blob and not edits:
+            yield Piece(change, "contents")
+
+    def commit(self, pieces: Sequence[Piece]) -> str:
+        """The parent with these pieces, as a commit in the store."""
+        by_change: dict[FileChange, list[Piece]] = {}
+        for piece in pieces:
+            by_change.setdefault(piece.change, []).append(piece)
+        entries = []
+        for change, chosen in by_change.items():
+            entry = self._entry(change, tuple(chosen))
+            entries += [entry] if entry.path == change.old.path else [entry, change.old._replace(mode=ABSENT)]
+        return patches.commit_with(self.store, self.parent, entries, "Part of the culprit")
+
+    def _entry(self, change: FileChange, chosen: tuple[Piece, ...]) -> Entry:
+        old, new = change
+        kinds = {piece.kind for piece in chosen}
+        if "file" in kinds:
+            return new
+        blob = new.blob if "contents" in kinds else old.blob
+        if "lines" in kinds:
+            blob = self._spliced(change, tuple(piece for piece in chosen if piece.kind == "lines"))
+        return Entry((new if "name" in kinds else old).path, (new if "mode" in kinds else old).mode, blob)
+
+    def _spliced(self, change: FileChange, chosen: tuple[Piece, ...]) -> str:
+        if len(chosen) == sum(piece.kind == "lines" for piece in self._cut(change)):
+            return change.new.blob
+        if chosen not in self._written:
+            lines, new = (_split(self.store.run("cat-file", "blob", entry.blob)) for entry in change)
+            edits = (piece.edit for piece in chosen if piece.edit)
+            for edit in sorted(edits, key=lambda edit: edit.old.start, reverse=True):
+                lines[edit.old.start : edit.old.stop] = new[edit.new.start : edit.new.stop]
+            self._written[chosen] = patches.write_blob(self.store, b"".join(lines))
+        return self._written[chosen]
+
+    def hunks(self, pieces: Sequence[Piece]) -> list[Hunk]:
+        """The pieces as people read them. Line numbers are the culprit's."""
+        blobs = (entry.blob for piece in pieces for entry in piece.change if entry.is_file)
+        texts = {
+            blob: [line.decode(errors="replace").rstrip("\r\n") for line in _split(content)]
+            for blob, content in read_blobs(self.store, blobs, LARGEST_FILE)
+            if b"\0" not in content[:8000]
+        }
+        return [self._hunk(piece, *(texts.get(entry.blob) for entry in piece.change)) for piece in pieces]
+
+    def _hunk(self, piece: Piece, old: list[str] | None, new: list[str] | None) -> Hunk:
+        change, edit = piece.change, piece.edit
+        if edit and old is not None and new is not None:
+            others = [other.edit for other in self._cut(change) if other.edit and other != piece]
+            return _edited(change.path, edit, others, old, new)
+        sign, lines = (
+            ("+", new)
+            if change.old.mode == ABSENT
+            else ("-", old)
+            if change.new.mode == ABSENT
+            else ("", None)
+        )
+        diff = "\n".join([_heading(piece), *_signed(sign, lines or [])])
+        return Hunk(change.path, 1 if lines else 0, len(lines or []), diff)
+
+
+def _split(content: bytes) -> list[bytes]:
+    """Lines as git counts them: only a line feed ends one."""
+    *whole, rest = content.split(b"\n")
+    return [line + b"\n" for line in whole] + [rest] * bool(rest)
+
+
+def _line_by_line(edit: Edit) -> list[Edit]:
+    if len(edit.old) != len(edit.new):
+        return [edit]
+    return [Edit(range(old, old + 1), range(new, new + 1)) for old, new in zip(*edit, strict=True)]
+
+
+def _heading(piece: Piece) -> str:
+    old, new = piece.change
+    if piece.kind == "name":
+        return f"rename from {old.path}\nrename to {new.path}"
+    if old.mode == ABSENT:
+        return f"new file mode {new.mode}"
+    if new.mode == ABSENT:
+        return f"deleted file mode {old.mode}"
+    if old.mode == new.mode == SUBMODULE:
+        return f"-Subproject commit {old.blob}\n+Subproject commit {new.blob}"
+    if piece.kind in ("mode", "file") and old.mode != new.mode:
+        return f"old mode {old.mode}\nnew mode {new.mode}"
+    return "Binary or very large files differ" if new.is_file else "The link points elsewhere"
+
+
+def _edited(path: str, edit: Edit, others: Sequence[Edit], old: list[str], new: list[str]) -> Hunk:
+    """Context stops short of the file's other hunks, so the text applies to the parent as it stands."""
+    first = max(
+        [0, edit.old.start - CONTEXT, *(it.old.stop for it in others if it.old.stop <= edit.old.start)]
+    )
+    last = min(
+        [len(old), edit.old.stop + CONTEXT, *(it.old.start for it in others if it.old.start >= edit.old.stop)]
+    )
+    before, after = old[first : edit.old.start], old[edit.old.stop : last]
+    lead, around = len(before), len(before) + len(after)
+    old_range, new_range = (
+        f"{side.start - lead + bool(len(side) + around)},{len(side) + around}" for side in edit
+    )
+    rows = [
+        f"@@ -{old_range} +{new_range} @@",
+        *_signed(" ", before),
+        *_signed("-", old[edit.old.start : edit.old.stop]),
+        *_signed("+", new[edit.new.start : edit.new.stop]),
+        *_signed(" ", after),
+    ]
+    lines, span = (new, edit.new) if edit.new else (old, edit.old)
+    line = next((number for number in span if lines[number].strip()), span.start)
+    function = enclosing(lines, line) if is_code(path) or path.endswith(".sh") else ""
+    start = min(edit.new.start + 1, len(new))
+    return Hunk(path, start, max(start, edit.new.stop), "\n".join(rows), function)
+
+
+def _signed(sign: str, lines: Sequence[str]) -> list[str]:
+    rest = [f"… {len(lines) - MOST_LINES:,} more lines"] if lines[MOST_LINES:] else []
+    return [sign + line[:1000] for line in lines[:MOST_LINES]] + rest
