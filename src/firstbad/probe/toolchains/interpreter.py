@@ -1,0 +1,116 @@
+"""A private Python installation, made in a fraction of a second from a shared one.
+
+It is not a virtual environment, which `pip install --user` refuses and `uv pip install --system` passes
+over in favour of the machine's own. It has a copy of the program, links to the standard library, and
+its own site-packages.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from firstbad.errors import Untestable
+from firstbad.probe.toolchains.finding import Found
+from firstbad.probe.toolchains.launchers import write_launcher
+from firstbad.probe.toolchains.step import WINDOWS, Provided, Step
+
+# Runs on every Python from 2.7 on.
+_DESCRIBE = (
+    "import json, sys, sysconfig as c; "
+    "print(json.dumps(dict(c.get_paths(), prefix=sys.prefix, wheels=c.get_config_var('WHEEL_PKG_DIR'))))"
+)
+_NOT_LINKED = {"site-packages", "dist-packages", "EXTERNALLY-MANAGED"}
+
+
+def private_python(step: Step, base: Found) -> Provided:
+    """Asking again for the same Python within one install gives the same installation, as on a runner."""
+    name = hashlib.sha256(os.fsencode(base.program)).hexdigest()[:6]
+    root = step.run.state / f"python{base.version[0]}.{base.version[1]}-{name}"
+    python = root / ("python.exe" if WINDOWS else "bin/python")
+    is_new = not os.path.lexists(root)
+    shared = step.search.once(("layout", base.program), lambda: _layout(step, base.program))
+    if is_new:
+        _mirror(Path(shared["prefix"]), Path(shared["stdlib"]), base, python, root)
+    scripts, packages = step.search.once(("own layout", base.program), lambda: _own(step, python, root))
+    if is_new:
+        _seed(shared, base, root / packages)
+        (root / scripts).mkdir(parents=True, exist_ok=True)
+        for pip in ("pip", f"pip{base.version[0]}", f"pip{base.version[0]}.{base.version[1]}"):
+            # Not `-m pip`, which would import modules from the current folder.
+            write_launcher(root / scripts / pip, python, root / packages / "pip")
+        step.run.share(root)
+    return Provided(
+        tuple(dict.fromkeys((str(python.parent), str(root / scripts)))),
+        dict.fromkeys(("pythonLocation", "Python_ROOT_DIR", "Python3_ROOT_DIR"), str(root)),
+        {"python-path": str(python)},
+    )
+
+
+def _layout(step: Step, python: Path) -> dict[str, Any]:
+    output = step.must("starting Python", python, "-Esc", _DESCRIBE)
+    layout: dict[str, Any] = json.loads(output.strip().splitlines()[-1])
+    return layout
+
+
+def _own(step: Step, python: Path, root: Path) -> tuple[Path, Path]:
+    """Where this installation keeps scripts and packages, which must be inside it."""
+    layout = _layout(step, python)
+    try:
+        scripts, packages = (Path(layout[key]).resolve() for key in ("scripts", "purelib"))
+        return scripts.relative_to(root.resolve()), packages.relative_to(root.resolve())
+    except ValueError:
+        raise Untestable(f"a copy of Python would still install into {layout['prefix']}") from None
+
+
+def _mirror(prefix: Path, stdlib: Path, base: Found, python: Path, root: Path) -> None:
+    if WINDOWS:  # Links need a privilege there.
+        shutil.copytree(prefix, root, ignore=shutil.ignore_patterns(*_NOT_LINKED, "Scripts", "Doc", "test"))
+        if not (root / "python3.exe").exists():
+            shutil.copy2(python, root / "python3.exe")
+        return
+    python.parent.mkdir(parents=True)
+    major, minor = base.version[:2]
+    real = python.with_name(f"python{major}.{minor}")
+    shutil.copy2(base.program, real)
+    aliases = ("pypy", f"pypy{major}") if "pypy" in base.program.name else ()
+    for alias in ("python", f"python{major}", *aliases):
+        python.with_name(alias).symlink_to(real.name)
+    for library in base.program.parent.glob("libpypy*"):
+        python.with_name(library.name).symlink_to(library)
+    own_stdlib = root / stdlib.relative_to(prefix)
+    _link_entries(stdlib, own_stdlib, _NOT_LINKED)
+    # The program may look for its shared libraries in ../lib. Other Pythons' folders stay out.
+    others = {path.name for path in stdlib.parent.glob("python[0-9].*")}
+    _link_entries(stdlib.parent, own_stdlib.parent, {stdlib.name, *others})
+    if (prefix / "include").is_dir():
+        _link_entries(prefix / "include", root / "include", set())
+
+
+def _link_entries(source: Path, target: Path, left_out: set[str]) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    for name in set(os.listdir(source)) - left_out:
+        (target / name).symlink_to(source / name)
+
+
+def _seed(shared: dict[str, Any], base: Found, packages: Path) -> None:
+    """Give it what a new installation has: pip, and setuptools before 3.12."""
+    packages.mkdir(parents=True, exist_ok=True)
+    seeds = {"pip": ("pip", "pip-*-info")}
+    if base.version < (3, 12):
+        seeds["setuptools"] = ("setuptools", "setuptools-*-info", "pkg_resources", "_distutils_hack")
+    source = Path(shared["purelib"])
+    bundled = Path(shared["wheels"] or Path(shared["stdlib"], "ensurepip", "_bundled"))
+    for name, patterns in seeds.items():
+        if (source / name).is_dir():  # Quicker than the wheel: it is compiled already.
+            for folder in (folder for pattern in patterns for folder in source.glob(pattern)):
+                if folder.is_dir():
+                    shutil.copytree(folder, packages / folder.name, symlinks=True)
+            if name == "setuptools" and (hook := source / "distutils-precedence.pth").is_file():
+                shutil.copy2(hook, packages, follow_symlinks=False)
+        elif wheel := max(bundled.glob(f"{name}-*.whl"), default=None):
+            with zipfile.ZipFile(wheel) as archive:
+                archive.extractall(packages)

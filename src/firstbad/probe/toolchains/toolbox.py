@@ -1,0 +1,101 @@
+"""Gives a replayed job the new machine and the tools that its steps expect."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from firstbad.errors import Unsupported, Untestable
+from firstbad.probe.contract import Run
+from firstbad.probe.toolchains import go, java, node, python, rust
+from firstbad.probe.toolchains.catalog import stand_in_for
+from firstbad.probe.toolchains.finding import find, find_here
+from firstbad.probe.toolchains.home import expire_built_wheels, make_home
+from firstbad.probe.toolchains.interpreter import private_python
+from firstbad.probe.toolchains.programs import setup_program
+from firstbad.probe.toolchains.step import Provided, Search, Step
+from firstbad.probe.toolchains.sudo import calls, changes_machine, provide_sudo
+from firstbad.request import Request
+
+_HOME = "home"
+_NODE_PROGRAMS = "node|npm|npx|corepack|yarn"
+# What a hosted runner has with no set-up step: the program, the commands that need it, and its source.
+_PREINSTALLED: tuple[tuple[str, str, Callable[[Step], Provided]], ...] = (
+    ("yarn", "yarn", lambda step: node.npm_program(step, "yarn", "1", "yarn")),
+    ("go", "go|gofmt", go.setup_go),
+    ("javac", r"java|javac|mvn|gradle|\./mvnw|\./gradlew", java.setup_java),
+    ("mvn", "mvn", java.setup_maven),
+    ("gradle", "gradle", lambda step: java.setup_gradle(step.asking({"gradle-version": "*"}))),
+    ("pipx", "pipx", partial(setup_program, "pipx")),
+    ("cmake", "cmake", partial(setup_program, "cmake")),
+    ("jq", "jq", partial(setup_program, "jq")),
+)
+
+
+class Toolbox:
+    """One for a whole search; its runs may overlap."""
+
+    def __init__(self, request: Request) -> None:
+        self._search = Search(request.on_runner)
+        self._may_change_machine = request.on_runner or request.options.allow_sudo
+        self._unprivileged = request.run_as is not None
+
+    def notes(self) -> list[str]:
+        """Where the tools differed from those that the job asks for."""
+        return list(self._search.notes)
+
+    def check_script(self, script: str, step: str) -> None:
+        if not self._may_change_machine and not self._unprivileged and (use := changes_machine(script)):
+            raise Unsupported(
+                f"The step `{step}` runs `{use}`, which would change this machine.",
+                "Pass `--allow-sudo` to let it, or give the test itself: `firstbad run -- COMMAND`.",
+            )
+
+    def new_machine(self, run: Run, scripts: Sequence[str] = (), uses: Sequence[str] = ()) -> dict[str, str]:
+        """The environment in which a job starts. `scripts` and `uses` are those of its steps."""
+        text = "\n".join(scripts)
+        home = run.state / _HOME
+        home.mkdir()
+        step = Step(self._search, run, run.env, run.tree)
+        env = make_home(step, home) | rust.private_rustup(step, home, bool(calls(text, "rustup")))
+        run.share(home)
+        expire_built_wheels(run.tree)
+        step = Step(self._search, run, env, run.tree)
+        step = step.after(provide_sudo(step, self._may_change_machine))
+        set_up = {stand_in.provide for name in uses if (stand_in := stand_in_for(name))}
+        for provide in self._preinstalled(step, text):
+            if provide not in set_up:
+                try:
+                    step = step.after(provide(step))
+                except Untestable as reason:  # The step that needs it may yet install it, or never run.
+                    run.note(f"Going on without a tool: {reason}")
+        return dict(step.env)
+
+    def _preinstalled(self, step: Step, text: str) -> list[Callable[[Step], Provided]]:
+        needed: list[Callable[[Step], Provided]] = []
+        # Python and Node are made private even when no step names them: a Makefile may install into them.
+        if calls(text, "python3?|pip3?") or step.which("python3") or step.which("python"):
+            needed.append(lambda step: Provided(private_python(step, find(step, python.PYTHON)).path))
+        if find_here(step, node.NODE):
+            needed.append(lambda step: Provided(node.setup_node(step).path))
+        elif calls(text, _NODE_PROGRAMS):
+            needed.append(node.setup_node)
+        if calls(text, "cargo|rustc|rustup"):
+            needed.append(rust.default_rust)
+        return needed + [
+            provide
+            for program, users, provide in _PREINSTALLED
+            if calls(text, users) and not step.which(program)
+        ]
+
+    def provide(
+        self, run: Run, uses: str, inputs: Mapping[str, str], env: Mapping[str, str], workspace: Path
+    ) -> Provided:
+        stand_in = stand_in_for(uses)
+        if stand_in is None:
+            raise Unsupported(
+                f"firstbad has no stand-in for `{uses}`.", "Install what it provides in `setup`."
+            )
+        given = {name.lower(): value for name, value in inputs.items()}
+        in_container = not (run.state / _HOME).exists()  # Only a job container goes without `new_machine`.
+        ref = uses.strip().partition("@")[2]
+        return stand_in.provide(Step(self._search, run, env, workspace, given, ref, in_container))

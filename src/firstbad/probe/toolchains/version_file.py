@@ -1,0 +1,91 @@
+"""Reads the files in which a commit names its toolchain."""
+
+import codecs
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from firstbad.errors import Untestable
+
+MAX_BYTES = 1_000_000
+_NAMES = {"node": ("nodejs", "node"), "go": ("golang", "go")}
+_KEYS = {
+    ("package.json", "node"): ("volta.node", "devEngines.runtime", "engines.node"),
+    ("package.json", "pnpm"): ("packageManager", "devEngines.packageManager", "engines.pnpm"),
+    ("package.json", "bun"): ("packageManager", "engines.bun"),
+    ("pyproject.toml", "python"): ("project.requires-python", "tool.poetry.dependencies.python"),
+    ("pyproject.toml", "uv"): ("tool.uv.required-version",),
+    ("uv.toml", "uv"): ("required-version",),
+    ("pipfile", "python"): ("requires.python_full_version", "requires.python_version"),
+    ("rust-toolchain.toml", "rust"): ("toolchain.channel",),
+}
+
+
+def read_versions(workspace: Path, name: str, tool: str) -> list[str]:
+    """The versions of `tool` that this file asks for, the main one first; none if it is absent or silent."""
+    text = read_text(workspace, name)
+    if text is None:
+        return []
+    kind = Path(name).name.lower()
+    if kind == "rust-toolchain" and "[toolchain]" in text:
+        kind = "rust-toolchain.toml"
+    try:
+        return _versions(kind, text, tool)
+    except (ValueError, RecursionError) as error:
+        raise Untestable(f"`{name}` cannot be read for the version of {tool}: {error}") from None
+
+
+def read_text(workspace: Path, name: str) -> str | None:
+    path = workspace / name
+    try:
+        if not path.is_file():
+            return None
+        # We may be root, and a link could point at something that tested code must not see quoted.
+        if not path.resolve().is_relative_to(workspace.resolve()):
+            raise Untestable(f"`{name}` lies outside the workspace")
+        if path.stat().st_size > MAX_BYTES:
+            raise Untestable(f"`{name}` is over the limit of {MAX_BYTES:,} bytes for a version file")
+        data = path.read_bytes()
+    except OSError as error:
+        raise Untestable(f"`{name}` cannot be read: {error.strerror}") from None
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return "\n".join(data.decode("utf-16" if wide else "utf-8-sig", "replace").splitlines())
+
+
+def _versions(kind: str, text: str, tool: str) -> list[str]:
+    if kind.endswith((".json", ".toml")) or kind == "pipfile":
+        document = json.loads(text) if kind.endswith(".json") else tomllib.loads(text)
+        keys = _KEYS.get((kind, tool), (f"tools.{tool}",))  # The default is mise's layout.
+        return [version for key in keys if (version := _entry(_at(document, key), tool))][:1]
+    lines = [words for line in text.split("\n") if (words := line.split("#")[0].split())]
+    if kind in ("go.mod", "go.work"):
+        named = {words[0]: words[1] for words in lines if len(words) > 1}
+        chosen = [named.get("toolchain", "default").removeprefix("go"), named.get("go", "default")]
+        return [version for version in chosen if version != "default"][:1]
+    if kind == ".tool-versions":
+        return next((words[1:] for words in lines if words[0].lower() in _NAMES.get(tool, (tool,))), [])
+    if kind == ".sdkmanrc":
+        return re.findall(rf"(?m)^\s*{tool}\s*=\s*(\S+)", text)
+    return [" ".join(words) for words in lines]
+
+
+def _at(document: Any, key: str) -> Any:
+    for part in key.split("."):
+        document = document.get(part) if isinstance(document, dict) else None
+    return document
+
+
+def _entry(value: Any, tool: str) -> str | None:
+    """A version from `"20"`, `"pnpm@9.1.0+sha512.…"`, `{"name": …, "version": …}` or a list of those."""
+    if isinstance(value, list):
+        return next(filter(None, (_entry(item, tool) for item in value)), None)
+    if isinstance(value, dict):
+        return _entry(value.get("version"), tool) if value.get("name", tool) == tool else None
+    if not isinstance(value, str):
+        return None
+    name, at, version = value.partition("@")
+    if at:
+        return version.split("+")[0] if name == tool else None
+    return value.strip()
