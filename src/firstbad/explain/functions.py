@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 
 _NOT_NAMES = r"(?!(?:if|else|for|while|switch|catch|return|do|try|with|match|new|await|function|func)\b)"
+_KEYWORDS = r"def|fn|func|fun|function\*?|class|struct|enum|trait|interface|mod"
 _DEFINITIONS = tuple(
     re.compile(pattern)
     for pattern in (
         r"func \(\w* ?\*?(\w+)[^)]*\) (\w+)",  # A Go method.
         r"(?:unsafe )?impl(?:<[^>]*>)? (?:.* for )?(\w+)",
-        r"(?:[a-z]+(?:\(\w+\))? )*(?:def|fn|func|fun|function\*?|class|struct|enum|trait|interface|mod) (\w+)",
+        rf"(?:[a-z]+(?:\(\w+\))? )*(?:{_KEYWORDS}) (\w+)",
         r"(?:[a-z]+ )*(?:[\w$]+\.)*([\w$]+) ?[=:] ?(?:async )?(?:function\b|(?:\(.*\)[^=]*|\w+ )=>)",
         r"""(?:it|test|describe)\(["'`]([^"'`]+)""",
-        rf"(?:{_NOT_NAMES}[\w<>\[\],*&:]+ )*\*?{_NOT_NAMES}([\w$:]+) ?\([^;=]*\)[^;=()]*\{{$",  # C and its kin.
+        # C and its kin.
+        rf"(?:{_NOT_NAMES}[\w<>\[\],*&:]+ )*\*?{_NOT_NAMES}([\w$:]+) ?\([^;=]*\)[^;=()]*\{{$",
     )
 )
 

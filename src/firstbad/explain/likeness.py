@@ -8,7 +8,8 @@ from firstbad.model import Observation, Outcome, TestState
 # A test that calls a function from a hunk left out fails under its usual id, but with another error.
 _KINDS = re.compile(
     r"\b[A-Z]\w*(?:Error|Exception)\b|error\[E\d+\]|error TS\d+|undefined: |\[build failed\]|not found"
-    r"|No such file|Cannot find module|cannot find symbol|is not a function|has no attribute|undefined reference"
+    r"|No such file|Cannot find module|cannot find symbol|is not a function"
+    r"|has no attribute|undefined reference"
 )
 
 

@@ -1,0 +1,161 @@
+from firstbad.explain.blast import blast_radius
+from firstbad.explain.owners import owners
+from firstbad.git.repo import Repo
+from firstbad.git.store import Store
+from firstbad.result import Bump
+
+LONG = "".join(f"x{number} = 0\n" for number in range(30))
+SHOP = {
+    "shop/__init__.py": "",
+    "shop/money.py": LONG,
+    "shop/cart.py": "from . import money\n",
+    "shop/web.py": "import shop.cart\n",
+    "shop/lonely.py": "a = 1\n",
+    "tests/test_web.py": "from shop import web\n",
+    "tests/test_other.py": "import shop\n",
+    "requirements.txt": "pad==1.0\nsame==1\n",
+    ".github/CODEOWNERS": "* @all\n/shop/money.py @org/payments\n",
+}
+
+
+def survey(history, culprit, parent=None, clone=None):
+    store = Store.of(Repo(clone or history.path), history.path.parent / "store")
+    parent = parent or history.git("rev-parse", f"{culprit}^")
+    return blast_radius(store, culprit, parent, history.git("rev-parse", "HEAD"))
+
+
+def reasons(found, kind):
+    return {item.target: item.reason for item in found.items if item.kind == kind}
+
+
+def test_what_the_code_shows(history):
+    history.commit(SHOP)
+    changes = (
+        "shop/money.py",
+        "shop/lonely.py",
+        "shop/migrations/0002.sql",
+        ".github/workflows/ci.yml",
+        "tox.ini",
+    )
+    found = survey(
+        history,
+        history.commit({**dict.fromkeys(changes, "b = 2\n"), "requirements.txt": "pad==2.0\nsame==1\n"}),
+    )
+    assert found.notes == []
+    assert reasons(found, "importer") == {
+        "shop/cart.py": "imports `shop/money.py`",
+        "shop/web.py": "imports `shop/money.py` through `shop/cart.py`",
+    }
+    assert list(reasons(found, "test")) == ["tests/test_web.py"]
+    changed = reasons(found, "changed")
+    assert changed["shop/money.py"] == "+1 −30 lines"
+    for path, word in zip(changes[1:], ("no test", "migration", "workflow", "configuration"), strict=True):
+        assert word in changed[path]
+    assert found.bumps == [Bump("pad", "1.0", "2.0", "requirements.txt")]
+    assert reasons(found, "dependency") == {"pad": "moved from `1.0` to `2.0` in `requirements.txt`"}
+    assert list(reasons(found, "owner")) == ["@all", "@org/payments"]
+
+
+def test_importers_of_a_file_that_is_gone(history):
+    history.commit(SHOP)
+    found = survey(history, history.commit({"shop/money.py": None, "shop/cash.py": LONG}))
+    assert reasons(found, "importer")["shop/cart.py"] == "imports `shop/money.py`"
+
+
+def test_a_changed_package_file_reaches_the_modules_under_it(history):
+    history.commit({**SHOP, "tests/test_web.py": "import shop.web\n"})
+    found = survey(history, history.commit({"shop/__init__.py": "a = 1\n"}))
+    assert set(reasons(found, "test")) == {"tests/test_web.py", "tests/test_other.py"}
+
+
+def test_tests_in_the_file_itself_or_named_after_it(history):
+    files = {
+        "src/lib.rs": "#[cfg(test)]\nmod t { #[test] fn a() {} }\n",
+        "Cart.java": "",
+        "t/CartTest.java": "",
+    }
+    history.commit(files)
+    found = survey(
+        history, history.commit({"src/lib.rs": f"fn b() {{}}\n{files['src/lib.rs']}", "Cart.java": "x"})
+    )
+    assert reasons(found, "test") == {
+        "src/lib.rs": "has tests of its own",
+        "t/CartTest.java": "named after `Cart.java`",
+    }
+    assert not any("no test" in item.reason for item in found.items)
+
+
+def test_a_wide_change_leaves_room_in_view_for_other_kinds(history):
+    history.commit(SHOP)
+    wide = {f"shop/m{number}.py": "" for number in range(120)}
+    found = survey(history, history.commit({**wide, "shop/money.py": "", "requirements.txt": "pad==2\n"}))
+    assert {item.kind for item in found.items[:10]} >= {"changed", "dependency", "test", "importer", "owner"}
+    assert found.notes == ["The blast radius lists the first 100 of 122 `changed` items."]
+
+
+def test_a_lock_file_gives_the_versions_and_the_manifest_the_order(history):
+    def files(n):
+        packages = f'"node_modules/a": {{"version": "{n}.1"}}, "node_modules/z": {{"version": "{n}.5"}}'
+        return {
+            "package.json": f'{{"dependencies": {{"z": "^{n}"}}}}',
+            "package-lock.json": f'{{"packages": {{{packages}}}}}',
+        }
+
+    history.commit(files(1))
+    assert survey(history, history.commit(files(2))).bumps == [
+        Bump("z", "1.5", "2.5", "package-lock.json"),
+        Bump("a", "1.1", "2.1", "package-lock.json"),
+    ]
+
+
+def test_what_history_shows(history):
+    history.commit(SHOP)
+    for n in range(4):
+        history.commit(
+            {"shop/money.py": f"{LONG}# {n}\n", "docs/money.md": f"{n}", f"once{n}.md": "", "was.md": f"{n}"}
+        )
+    history.commit({"was.md": None, "shop/money.py": LONG})
+    history.git("tag", "v1")
+    history.git("branch", "old")
+    history.git("switch", "-qc", "side")
+    text = LONG.replace("x20 = 0", "x20 = 1")
+    culprit = history.commit({"shop/money.py": text})
+    history.git("switch", "-q", "main")
+    history.commit({"shop/money.py": f"a\nb\nc\n{LONG}"})
+    history.merge("side")
+    history.commit({"shop/money.py": (text := f"a\nb\nc\n{text}".replace("x17 = 0", "x17 = 5"))}, "Nearby")
+    same = history.commit({"shop/money.py": text.replace("x20 = 1\n", "")}, "Drop x20")
+    history.git("tag", "-a", "-m", "Two", "v2")
+    found = survey(history, culprit)
+    assert reasons(found, "co_change") == {
+        "docs/money.md": "changed in 4 of the last 5 commits to `shop/money.py`, but not in this one"
+    }
+    assert reasons(found, "later_commit") == {
+        same[:8]: "edits the culprit's lines in `shop/money.py`: Drop x20"
+    }
+    assert (list(reasons(found, "release")), set(reasons(found, "branch"))) == (["v2"], {"main", "side"})
+
+
+def test_a_partial_clone_is_not_fetched_into(history, tmp_path):
+    history.commit(SHOP)
+    culprit = history.commit({"shop/money.py": "a = 1\n"})
+    history.commit({"shop/money.py": "a = 2\n"})
+    history.git("config", "uploadpack.allowFilter", "true")
+    history.git("clone", "-q", "--filter=blob:none", history.path.as_uri(), str(tmp_path / "clone"))
+    packs = set(tmp_path.rglob("*.pack"))
+    found = survey(history, culprit, clone=tmp_path / "clone")
+    assert set(tmp_path.rglob("*.pack")) == packs
+    assert list(reasons(found, "changed")) == ["shop/money.py"]
+    assert "shop/cart.py" in reasons(found, "importer")
+
+
+def test_codeowners_rules():
+    text = "# All\n*  @a\n*.js @b x@example.invalid # why\ndocs/* @c\n/free/\nmy\\ dir/ @d\n!x @e\n"
+    paths = ["x", "w/a.js", "docs/a.md", "docs/deep/a.md", "free/a.js", "w/my dir/f"]
+    assert owners(text, paths) == {
+        "@a": ["x", "docs/deep/a.md"],
+        "@b": ["w/a.js"],
+        "x@example.invalid": ["w/a.js"],
+        "@c": ["docs/a.md"],
+        "@d": ["w/my dir/f"],
+    }

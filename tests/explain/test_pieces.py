@@ -1,0 +1,138 @@
+import random
+import subprocess
+
+import pytest
+
+from firstbad.explain.functions import enclosing
+from firstbad.explain.pieces import Pieces
+from firstbad.git import patches
+from firstbad.git.repo import Repo
+from firstbad.git.store import Store
+from tests.support.history import History
+
+LONG = "".join(f"line {number}\n" for number in range(30))
+
+
+def store_of(history):
+    return Store.of(Repo(history.path), history.path.parent / "store")
+
+
+def tree(store, sha):
+    return store.text("rev-parse", f"{sha}^{{tree}}")
+
+
+@pytest.mark.parametrize("object_format", ["sha1", "sha256"])
+def test_every_kind_of_change_is_a_piece_that_stands_alone(tmp_path, object_format):
+    history = History(tmp_path / "repo", f"--object-format={object_format}")
+    old = {
+        "old name": LONG,
+        "gone": "x\n",
+        "logo": b"\0a",
+        "run": "r\n",
+        "caf\udce9": b"\xe9\r\nb\r\nc",
+        "d": "f",
+    }
+    parent = history.commit(old)
+    (history.path / "run").chmod(0o755)
+    (history.path / "link").symlink_to("run")
+    (history.path / "sub").mkdir()
+    history.git("update-index", "--add", "--cacheinfo", f"160000,{parent},sub")
+    new = {
+        "old name": None,
+        "new\tname": LONG.replace("line 9", "nine"),
+        "gone": None,
+        "logo": b"\0b",
+        "d": None,
+    }
+    culprit = history.commit({**new, "caf\udce9": b"\xe8\r\nb\r\nd", "d/inner": "folder now\n"})
+    before = history.snapshot()
+    store = store_of(history)
+    cut = Pieces(store, parent, culprit)
+    pieces = [piece for (piece,) in cut.units()]
+    assert [(hunk.path, hunk.diff.split("\n")[0]) for hunk in cut.hunks(pieces)] == [
+        ("caf\udce9", "@@ -1,2 +1,2 @@"),
+        ("caf\udce9", "@@ -2,2 +2,2 @@"),
+        ("d", "deleted file mode 100644"),
+        ("d/inner", "new file mode 100644"),
+        ("gone", "deleted file mode 100644"),
+        ("link", "new file mode 120000"),
+        ("logo", "Binary or very large files differ"),
+        ("new\tname", "rename from old name"),
+        ("new\tname", "@@ -8,5 +8,5 @@"),
+        ("run", "old mode 100644"),
+        ("sub", "new file mode 160000"),
+    ]
+    alone = [cut.commit([piece]) for piece in pieces]
+    assert len({tree(store, sha) for sha in [parent, *alone]}) == len(pieces) + 1
+    assert store.run("cat-file", "blob", f"{alone[1]}:caf\udce9") == b"\xe9\r\nb\r\nd"
+    assert "nine" in store.text("cat-file", "blob", f"{alone[8]}:old name")
+    assert tree(store, cut.commit(pieces)) == tree(store, culprit)
+    assert Pieces(store, parent, culprit).commit(pieces[:1]) == alone[0]
+    assert history.snapshot() == before
+
+
+def test_a_hunk_as_shown_is_the_hunk_that_was_run(history):
+    rng = random.Random(1)
+    lines = LONG.splitlines(keepends=True)
+    edited = [rng.choice([line, line, "", f"new {line}", f"{line}more\n"]) for line in lines]
+    parent, culprit = history.commit({"f": LONG}), history.commit({"f": "".join(["top\n", *edited])})
+    store = store_of(history)
+    cut = Pieces(store, parent, culprit)
+    assert len(cut.units()) > 4
+    for unit in cut.units():
+        history.write({"f": LONG})
+        patch = f"--- a/f\n+++ b/f\n{cut.hunks(unit)[0].diff}\n"
+        subprocess.run(["git", "apply", "--unidiff-zero"], input=patch.encode(), cwd=history.path, check=True)
+        assert (history.path / "f").read_bytes() == store.run("cat-file", "blob", f"{cut.commit(unit)}:f")
+
+
+def test_a_lock_file_stays_with_its_manifests_and_requirements_part_by_line(history):
+    def files(n):
+        lock = LONG.replace("line 1", f"v{n}")
+        return {"yarn.lock": lock, "web/package.json": f"{n}\n", "requirements.txt": f"a=={n}\nb=={n}\n"}
+
+    parent, culprit = history.commit(files(1)), history.commit(files(2))
+    units = Pieces(store_of(history), parent, culprit).units()
+    assert [{piece.change.path for piece in unit} for unit in units] == [
+        {"requirements.txt"},
+        {"requirements.txt"},
+        {"yarn.lock", "web/package.json"},
+    ]
+
+
+@pytest.mark.parametrize("old_git", [False, True])
+def test_a_revert_keeps_later_work_or_conflicts(history, monkeypatch, old_git):
+    broken = LONG.replace("line 3\n", "bug\n")
+    parent, culprit, later, clash = (
+        history.commit({"f": text})
+        for text in (LONG, broken, f"{broken}end\n", broken.replace("bug", "worse"))
+    )
+    store = store_of(history)
+    if old_git:
+        call = store.call
+        monkeypatch.setattr(
+            store,
+            "call",
+            lambda *a, **k: call(
+                *(w.replace("--write-tree", "--new") if "merge-tree" in a else w for w in a), **k
+            ),
+        )
+    assert store.text("show", f"{patches.revert(store, culprit, parent, later)}:f") == f"{LONG}end"
+    assert patches.revert(store, culprit, parent, clash) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("class Cart:\n    def a(self): ...\n    async def total(\n        x,\n    ):\n        if x:\n            y", "Cart.total"),
+        ("def f():\n    pass\n\nLIMIT = 3", ""),
+        ("export const total = async (a) => {\n  if (a) {\n    b", "total"),
+        ("class Cart {\n  static total(a: X): number {\n    for (x of a) {\n      b", "Cart.total"),
+        ("func (c *Cart) Total(a int) int {\n\tswitch a {\n\t\tb", "Cart.Total"),
+        ("impl<T> Sum for Cart<T> {\n    pub(crate) fn total(&self) -> u8 {\n        b", "Cart.total"),
+        ("public class Cart {\n  public int total(int a) throws X {\n    b", "Cart.total"),
+    ],
+)  # fmt: skip
+def test_the_function_around_a_line(source, name):
+    lines = source.split("\n")
+    assert enclosing(lines, len(lines) - 1) == name

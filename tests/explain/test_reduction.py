@@ -1,0 +1,56 @@
+import math
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firstbad.explain.reduction import Reduction
+from firstbad.model import Outcome
+
+
+def reduce(count, answer):
+    asked = []
+    reduction = Reduction(count, lambda parts: asked.append(parts) or answer(parts))
+    reduction.run()
+    assert len(asked) == len(set(asked)) <= reduction.most_trials
+    return reduction, asked
+
+
+def needing(guilty, bound=frozenset()):
+    def answer(parts):
+        if parts & bound and not bound <= parts:
+            return Outcome.SKIP
+        return Outcome.FAIL if guilty <= parts else Outcome.PASS
+
+    return answer
+
+
+def test_one_guilty_part_takes_two_runs_for_each_halving():
+    for count in range(2, 70):
+        for guilty in range(count):
+            reduction, asked = reduce(count, needing({guilty}))
+            assert (reduction.best, reduction.finished) == ({guilty}, True)
+            assert len(asked) <= 2 * math.ceil(math.log2(count))
+
+
+@given(st.sets(st.integers(0, 39), min_size=2, max_size=3))
+def test_parts_that_fail_only_together(guilty):
+    reduction, _ = reduce(40, needing(guilty))
+    assert (reduction.best, reduction.finished) == (guilty, True)
+
+
+@given(st.integers(0, 31), st.sets(st.integers(0, 31), min_size=2, max_size=3))
+def test_parts_that_need_each_other_stay_or_leave_together(guilty, bound):
+    reduction, _ = reduce(32, needing({guilty}, bound))
+    assert reduction.best == (bound if guilty in bound else {guilty})
+
+
+@given(st.integers(2, 60), st.randoms())
+def test_whatever_the_answers_the_set_was_seen_to_fail(count, random):
+    answers = {}
+    reduction, _ = reduce(count, lambda parts: answers.setdefault(parts, random.choice(list(Outcome))))
+    assert len(reduction.best) == count or answers[reduction.best] is Outcome.FAIL
+
+
+def test_it_gives_up_when_every_part_is_needed():
+    reduction, _ = reduce(200, needing(set(range(200))))
+    assert (len(reduction.best), reduction.finished) == (200, False)
