@@ -1,0 +1,53 @@
+"""A failure in a few lines, and the paths that it mentions."""
+
+import re
+from collections.abc import Sequence
+from textwrap import dedent
+
+MAX_LINES = 12
+MAX_WIDTH = 200
+MAX_PATHS = 100
+SEARCHED_LINES = 2000
+
+_TROUBLE = re.compile(r"(?i)error\b|\bfail|\bfatal\b|\bpanic|\bassert|exception\b|\bexpected\b")
+_WRAPPER = re.compile(
+    r"make(\[\d+\])?: |npm (error|ERR!)|error Command failed| ?ELIFECYCLE|Process completed"
+)
+_NOISE = re.compile(r"\s*(at .*(node:|node_modules)|note: run with|[\^~]+$|\d+ \||\|)")
+_PYTEST = re.compile(r"E |> |[^\s:]+\.py:\d+: ")
+_TOKEN = re.compile(r"""File "([^"]+)"|([^\s"'`()<>\[\]:,=]+)""")
+_EXTENSION = re.compile(r"\.[A-Za-z]\w{0,7}$")
+
+
+def of_test(runner: str, test: str, detail: Sequence[str]) -> str:
+    lines = [line for line in detail[:SEARCHED_LINES] if line.strip() and not _NOISE.match(line)]
+    if runner == "pytest":
+        lines = [line for line in lines if _PYTEST.match(line)] or lines
+    if len(lines) >= MAX_LINES and runner in ("pytest", "unittest"):  # Python ends with the cause.
+        causes = [at for at, line in enumerate(lines) if re.match(r"> |  File ", line)]
+        lines = lines[min(max(causes, default=0), len(lines) - MAX_LINES + 1) :]
+    return f"{test[:MAX_WIDTH]}\n{_joined(lines[: MAX_LINES - 1])}".rstrip()
+
+
+def of_output(output: Sequence[str]) -> str:
+    """With no test named: the end of a traceback, the first line that reads as an error, or the tail."""
+    lines = [line for line in output[-SEARCHED_LINES:] if line.strip()]
+    lines = [line for line in lines if not _WRAPPER.match(line)] or lines
+    start = len(lines)
+    if not any(line.startswith("Traceback (") for line in lines):
+        start = next((at - 2 for at, line in enumerate(lines) if _TROUBLE.search(line)), start)
+    start = max(0, min(start, len(lines) - MAX_LINES))
+    return _joined(lines[start : start + MAX_LINES])
+
+
+def paths_in(lines: Sequence[str]) -> list[str]:
+    """Words that could be paths, the innermost frame first."""
+    lines = lines[-SEARCHED_LINES:]
+    if any('.py", line' in line or ".py:" in line for line in lines):
+        lines = lines[::-1]
+    words = (quoted or bare for line in lines if "." in line for quoted, bare in _TOKEN.findall(line))
+    return list(dict.fromkeys(word for word in words if _EXTENSION.search(word[-10:])))[:MAX_PATHS]
+
+
+def _joined(lines: Sequence[str]) -> str:
+    return dedent("\n".join(line[:MAX_WIDTH] for line in lines))

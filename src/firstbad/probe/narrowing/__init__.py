@@ -1,0 +1,1 @@
+"""Makes a test step run only the hunted tests, and say which of them passed."""

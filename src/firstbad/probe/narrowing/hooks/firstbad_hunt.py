@@ -1,0 +1,54 @@
+# ruff: noqa: UP
+# mypy: ignore-errors
+"""Shared by the hooks that run inside the project's Python, which may be as old as 2.7."""
+
+import io
+import json
+import os
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+with io.open(os.path.join(HERE, "wanted.json"), encoding="utf-8") as stream:
+    WANTED = json.load(stream)
+CASES = WANTED["cases"]
+NARROW = WANTED["narrow"]
+NAMES = set(case["name"] for case in CASES)
+FILES = set(os.path.realpath(os.path.join(WANTED["root"], file)) for case in CASES for file in case["files"])
+# Other files can be left unread only when we know where every hunted test is.
+SKIP_FILES = NARROW and all(case["files"] for case in CASES)
+
+_records = {}
+
+
+def record(event, test=""):
+    """Unbuffered and one file a process, so that a crash loses nothing."""
+    pid = os.getpid()
+    line = event + "\t" + test.replace("\n", "\\n") + "\n"
+    try:
+        if pid not in _records:
+            _records[pid] = os.path.join(HERE, "%s-%d.record" % (WANTED["runner"], pid))
+        descriptor = _open(_records[pid], os.O_WRONLY | os.O_APPEND | os.O_CREAT | _BINARY, 0o644)
+        _write(descriptor, line if isinstance(line, bytes) else line.encode("utf-8", "replace"))
+        _close(descriptor)
+    except (IOError, OSError):
+        pass
+
+
+# Bound now, because tests replace them with mocks.
+_open, _write, _close, _BINARY = os.open, os.write, os.close, getattr(os, "O_BINARY", 0)
+
+
+def hide():
+    """Programs that the tests start, another test runner among them, must not notice us."""
+    rest = [part for part in os.environ.get("PYTHONPATH", "").split(os.pathsep) if not _ours(part)]
+    os.environ["PYTHONPATH"] = os.pathsep.join(rest)
+    path = os.environ.get("PATH", "").split(os.pathsep)
+    os.environ["PATH"] = os.pathsep.join(part for part in path if not _ours(os.path.dirname(part)))
+    options = os.environ.get("PYTEST_ADDOPTS", "")
+    os.environ["PYTEST_ADDOPTS"] = options.replace(WANTED["options"], "").strip()
+    for name in ("PYTHONPATH", "PYTEST_ADDOPTS"):
+        if not os.environ[name]:
+            del os.environ[name]
+
+
+def _ours(folder):
+    return bool(folder) and os.path.abspath(folder) == HERE
