@@ -9,8 +9,8 @@ from typing import Any
 from firstbad.errors import FirstbadError
 from firstbad.workflow.contexts import typed_inputs
 from firstbad.workflow.expressions.evaluate import Scope
-from firstbad.workflow.expressions.pending import Pending, is_pending, shown
-from firstbad.workflow.expressions.template import fill, fill_text, fill_texts, references
+from firstbad.workflow.expressions.pending import Pending, awaits_run, shown
+from firstbad.workflow.expressions.template import fill, fill_text, fill_texts, trees
 from firstbad.workflow.expressions.values import ExpressionError, to_number, to_text
 from firstbad.workflow.matrix import Cell, expand
 from firstbad.workflow.model import Job, Workflow, listed, mapping
@@ -122,14 +122,15 @@ def job_legs(
     )
     unknown = Leg(workflow, job, caller, scope.but(matrix=Pending("MATRIX_")))
     strategy = job.data.get("strategy")
+    written = strategy.get("matrix") if isinstance(strategy, Mapping) else strategy
+    if any(awaits_run(tree, scope) for tree in trees(written)):
+        return [unknown]
     try:
-        matrix = mapping(fill(strategy, scope)).get("matrix")
-        if is_pending(matrix):
-            return [unknown]
+        matrix = fill(written, scope)
+        matrix = mapping(matrix).get("matrix") if written is strategy else matrix
         cells = expand(matrix, job.key) if matrix else []
     except FirstbadError as error:
-        waits = isinstance(error, ExpressionError) and needs is None and _reads_outputs(strategy, scope)
-        return [unknown if waits else replace(unknown, error=error)]
+        return [replace(unknown, error=error)]
     cells = cells or [Cell({})]
     return [
         Leg(workflow, job, caller, scope.but(matrix=cell.values, strategy=_strategy(place, len(cells))), cell)
@@ -139,10 +140,6 @@ def job_legs(
 
 def _strategy(place: int, total: int) -> dict[str, Any]:
     return {"job-index": place, "job-total": total, "fail-fast": True, "max-parallel": total}
-
-
-def _reads_outputs(value: Any, scope: Scope) -> bool:
-    return ("needs",) in references(value) or is_pending(scope.contexts["inputs"])
 
 
 def all_legs(workflow: Workflow, scope: Scope, caller: Leg | None = None) -> list[Leg]:

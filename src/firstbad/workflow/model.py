@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from firstbad.errors import FirstbadError
@@ -17,6 +18,17 @@ MAX_STEPS = 1000
 @dataclass(frozen=True, eq=False)
 class Step:
     data: Mapping[str, Any]
+    read: Read | None = None
+    given: bool = False  # It is the user's `setup` or `command`, not the workflow's.
+
+    @cached_property
+    def inner_steps(self) -> tuple["Step", ...]:
+        """Those of the local composite action that it uses, as far as they can be found."""
+        try:
+            action = load_action(self.uses[2:], self.read) if self.read and self.is_local else None
+        except FirstbadError:
+            return ()
+        return action.steps if action else ()
 
     def text(self, key: str) -> str:
         return to_text(self.data.get(key))
@@ -88,7 +100,7 @@ class Workflow:
         path = posixpath.normpath(job.uses[2:])
         if path not in self._called:
             data = _document(path, self.read)
-            self._called[path] = Workflow(path, data, _jobs(data, path), self.read, self._called)
+            self._called[path] = Workflow(path, data, _jobs(data, path, self.read), self.read, self._called)
         return self._called[path]
 
 
@@ -115,7 +127,7 @@ def workflow_paths(files: Iterable[str]) -> list[str]:
 
 def load_workflow(path: str, read: Read) -> Workflow:
     data = _document(path, read)
-    return Workflow(path, data, _jobs(data, path), read)
+    return Workflow(path, data, _jobs(data, path, read), read)
 
 
 def load_action(folder: str, read: Read) -> LocalAction | None:
@@ -132,7 +144,7 @@ def load_action(folder: str, read: Read) -> LocalAction | None:
                     for key, spec in mapping(data.get("inputs")).items()
                 },
                 {key: mapping(spec).get("value") for key, spec in mapping(data.get("outputs")).items()},
-                _steps(runs.get("steps"), path),
+                _steps(runs.get("steps"), path, read),
             )
     return None
 
@@ -146,7 +158,7 @@ def _document(path: str, read: Read) -> Mapping[str, Any]:
     return mapping(load_document(content, path))
 
 
-def _jobs(data: Mapping[str, Any], path: str) -> dict[str, Job]:
+def _jobs(data: Mapping[str, Any], path: str, read: Read) -> dict[str, Job]:
     jobs = mapping(data.get("jobs"))
     if not jobs:
         raise FirstbadError(f"{path} is not a workflow: it has no `jobs`.", "Name a file that has.")
@@ -154,20 +166,21 @@ def _jobs(data: Mapping[str, Any], path: str) -> dict[str, Job]:
         if not isinstance(job, Mapping):
             raise FirstbadError(f"Job `{key}` of {path} is not a mapping.", "Mend the file.")
     return {
-        key: Job(key, job, _steps(job.get("steps"), f"job `{key}` of {path}")) for key, job in jobs.items()
+        key: Job(key, job, _steps(job.get("steps"), f"job `{key}` of {path}", read))
+        for key, job in jobs.items()
     }
 
 
-def _steps(value: Any, owner: str) -> tuple[Step, ...]:
+def _steps(value: Any, owner: str, read: Read) -> tuple[Step, ...]:
     """The members of a `parallel` group take its place, in order. Steps that only wait are left out."""
     if not isinstance(value, list | None) or not all(isinstance(item, Mapping) for item in value or ()):
         raise FirstbadError(f"The `steps` in {owner} are not a list of mappings.", "Mend the file.")
     steps: list[Step] = []
     for item in value or ():
         if "parallel" in item:
-            steps += _steps(item["parallel"], owner)
+            steps += _steps(item["parallel"], owner, read)
         elif "run" in item or "uses" in item:
-            steps.append(Step(item))
+            steps.append(Step(item, read))
         elif not {"wait", "wait-all", "cancel"} & item.keys():
             raise FirstbadError(f"Step {len(steps) + 1} in {owner} has no `run` or `uses`.", "Mend the file.")
     if len(steps) > MAX_STEPS:

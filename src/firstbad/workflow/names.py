@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from firstbad.workflow.expressions.evaluate import Scope
-from firstbad.workflow.expressions.pending import MARK, pending, shown
+from firstbad.workflow.expressions.pending import pending, shown
 from firstbad.workflow.expressions.template import fill_text, references, split
-from firstbad.workflow.expressions.values import ExactNames, ExpressionError, to_text
+from firstbad.workflow.expressions.values import MARK, ExactNames, ExpressionError, to_text
 from firstbad.workflow.legs import Leg
 from firstbad.workflow.model import Step, mapping
 

@@ -109,7 +109,7 @@ def command_roles(script: str) -> frozenset[Role]:
 
 
 def role_of(step: Step) -> Role:
-    done = command_roles(step.run)
+    done = command_roles("\n".join(each.run for each in (step, *step.inner_steps)))
     name = step.text("name").lower() or re.sub(
         r"[-_/.]", " ", step.action.rpartition("/")[2] or step.id.lower()
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from firstbad.workflow.expressions.values import (
+    MARK,
     ExpressionError,
     check_length,
     equal,
@@ -79,6 +80,8 @@ def _json_pieces(value: Any, indent: str) -> Iterator[str]:
 
 def _from_json(value: Any) -> Any:
     text = to_text(value)
+    if MARK.search(text):
+        return text
     try:
         data = json.loads(text, parse_int=float)
     except (ValueError, RecursionError):

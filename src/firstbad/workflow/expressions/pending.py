@@ -6,9 +6,7 @@ from typing import Any
 
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.syntax import Node
-from firstbad.workflow.expressions.values import ExpressionError
-
-MARK = re.compile("\ue000([A-Za-z_][A-Za-z0-9_]*)\ue001")
+from firstbad.workflow.expressions.values import MARK, ExpressionError
 
 
 def pending(variable: str) -> str:
@@ -44,7 +42,7 @@ class Pending(AnyName):
 
 def is_pending(value: Any) -> bool:
     if isinstance(value, Mapping):
-        return any(map(is_pending, value.values()))
+        return isinstance(value, Pending) or any(map(is_pending, value.values()))
     if isinstance(value, list):
         return any(map(is_pending, value))
     return isinstance(value, str) and bool(MARK.search(value))

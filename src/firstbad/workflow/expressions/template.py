@@ -72,16 +72,17 @@ def holds(condition: Any, scope: Scope) -> bool:
 
 def references(value: Any) -> set[tuple[str, ...]]:
     """The plain references in YAML data, with their prefixes. Broken expressions add none."""
-    return {path for tree in _trees(value) for node in tree.nodes() if (path := node.path())}
+    return {path for tree in trees(value) for node in tree.nodes() if (path := node.path())}
 
 
-def _trees(value: Any, bare: bool = False) -> Iterator[Node]:
+def trees(value: Any, bare: bool = False) -> Iterator[Node]:
+    """The expressions in YAML data. `bare` is for an `if`, which needs no braces."""
     if isinstance(value, Mapping):
         for name, item in value.items():
-            yield from _trees(item, name == "if")
+            yield from trees(item, name == "if")
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from _trees(item)
+            yield from trees(item)
     elif isinstance(value, str):
         try:
             yield from map(parse, [value] if bare and "${{" not in value else split(value)[1::2])

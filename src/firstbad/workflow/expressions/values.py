@@ -8,6 +8,7 @@ from typing import Any
 from firstbad.errors import FirstbadError
 
 MAX_TEXT = 512 * 1024  # GitHub allows a megabyte, at two bytes a character.
+MARK = re.compile("\ue000([A-Za-z0-9_]+)\ue001")  # Stands for a value that is pending.
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[-+]?Infinity")
 _OTHER_BASE = re.compile(r"0x[0-9a-fA-F]{1,64}|0o[0-7]{1,64}")
 

@@ -1,0 +1,1 @@
+"""Replays a job of a workflow at each commit."""

@@ -1,0 +1,157 @@
+"""What a rehearsal means for the user: the plan's lines, what is refused, and what is in doubt."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from firstbad.errors import FirstbadError, Unsupported
+from firstbad.probe.replay.blueprint import Blueprint
+from firstbad.probe.replay.jobs import containers_of
+from firstbad.probe.toolchains import Toolbox
+from firstbad.request import Request
+from firstbad.workflow.actions import is_download, is_incidental
+from firstbad.workflow.course import Part, may_run
+from firstbad.workflow.names import name_scope
+from firstbad.workflow.needs import outputs_read
+from firstbad.workflow.plan import GIVE_COMMAND, GIVE_SETUP, Decision, Fate
+from firstbad.workflow.rehearsal import Entry, Rehearsal
+from firstbad.workflow.roles import CHECKS, role_of
+
+_ASKS_FOR_TOKEN = re.compile(r"G(?:H|ITHUB)_TOKEN|Bad credentials|API rate limit|gh auth login")
+
+
+@dataclass(frozen=True)
+class Findings:
+    request: Request
+    blueprint: Blueprint
+    rehearsal: Rehearsal
+    toolbox: Toolbox
+
+    def refusal(self) -> Unsupported | None:
+        """Why no commit can be replayed."""
+        leg, system = self.rehearsal.leg, self.blueprint.system
+        if leg.error or self.rehearsal.error:
+            error = leg.error or self.rehearsal.error
+            return Unsupported(f"Job `{leg.name}` cannot be read. {error and error.cause}", *_PLAIN_COMMAND)
+        if leg.job.uses:
+            return Unsupported(leg.obstacle(system) or "", *_PLAIN_COMMAND)
+        if (obstacle := leg.obstacle(system)) and not self.blueprint.check.command:
+            return self._other_system(obstacle)
+        if self.rehearsal.course.last < 0:
+            return Unsupported(f"Job `{leg.name}` has no step that tests or builds anything.", GIVE_COMMAND)
+        for rehearsal in self._rehearsals():
+            for entry in rehearsal.entries:
+                if (decision := self._decision(rehearsal, entry)).fate is Fate.REFUSED:
+                    return decision.refusal(entry.move.label)
+        return None
+
+    def doubts(self, failure_output: str = "") -> list[Unsupported]:
+        """What the replay leaves out that could change the test's result, the likeliest first."""
+        given = {name.upper() for name in self.request.options.env}
+        secrets = [
+            Unsupported(
+                f"The secret {name} is read by {owner}, and was not given.",
+                f"Give it as `--env {name}=VALUE`, or as `env: {name}=${{{{ secrets.{name} }}}}` in the action.",
+            )
+            for name, owner in self.rehearsal.secrets_read.items()
+            if name not in given and (name != "GITHUB_TOKEN" or _ASKS_FOR_TOKEN.search(failure_output))
+        ]
+        secrets = [doubt for doubt in secrets if not re.search(r"CODECOV|COVERALLS", doubt.cause)]
+        steps = [] if self.request.options.setup else list(self._passed_over())
+        obstacle = self.rehearsal.leg.obstacle(self.blueprint.system)
+        named = [doubt for doubt in secrets if doubt.cause.split()[2] in failure_output]
+        rest = [doubt for doubt in secrets if doubt not in named]
+        return [*named, *steps, *rest, *([self._other_system(obstacle)] if obstacle else [])]
+
+    def later_checks(self) -> list[str]:
+        """The steps that might be the failed one, but that a search for it does not reach."""
+        course, scope = self.rehearsal.course, name_scope(self.rehearsal.leg)
+        later = list(zip(course.labels, course.steps, strict=True))[course.last + 1 :] if course.open else []
+        return [
+            label
+            for label, step in later
+            if step.uses and role_of(step) in CHECKS and may_run(step, scope) and not is_incidental(step)
+        ]
+
+    def lines(self) -> Iterator[str]:
+        *earlier, own = self._rehearsals()
+        for rehearsal in earlier:
+            yield f"First, for each commit, job {rehearsal.leg.name}:"
+            yield from self._step_lines(rehearsal)
+        leg, course = own.leg, own.course
+        yield f"Job {leg.name} of {leg.workflow.path}:"
+        try:
+            yield from (f"  {line}" for line in containers_of(self.request, leg).plan())
+        except FirstbadError as error:
+            yield _line(Fate.REFUSED, "services", error.cause)
+        for key in outputs_read(leg, course.steps[: course.last + 1]):
+            yield _line(Fate.REPLAYED, f"job {key}", "for its outputs")
+        yield from self._step_lines(own)
+        for label in course.labels[course.last + 1 :]:
+            yield _line(Fate.PASSED_OVER, label, "it comes after the test")
+
+    def _rehearsals(self) -> list[Rehearsal]:
+        """The jobs that build artifacts, then the chosen one."""
+        found = [self.rehearsal]
+        for rehearsal in found:
+            found += [each for each in self.blueprint.earlier_jobs(rehearsal) if each not in found]
+        return found[::-1]
+
+    def _step_lines(self, rehearsal: Rehearsal) -> Iterator[str]:
+        for entry in rehearsal.entries:
+            decision, move = self._decision(rehearsal, entry), entry.move
+            reason = decision.reason
+            if decision.fate is Fate.REPLAYED and move.part is Part.TARGET:
+                reason = "the test"
+            elif (
+                decision.fate is Fate.REPLAYED
+                and move.part is Part.CANDIDATE
+                and role_of(move.step) in CHECKS
+            ):
+                reason = "the test, if it is the first step to fail"
+            yield _line(decision.fate, move.label, reason)
+
+    def _decision(self, rehearsal: Rehearsal, entry: Entry) -> Decision:
+        move = entry.move
+        try:
+            if (
+                entry.happens
+                and move.step.run
+                and not move.step.given
+                and not rehearsal.leg.job.data.get("container")
+            ):
+                self.toolbox.check_script(move.step.run, move.label)
+            if (
+                entry.happens
+                and is_download(move.step)
+                and (fault := self.blueprint.download_fault(rehearsal, move))
+            ):
+                fate = Fate.PASSED_OVER if move.replaced or move.may_fail else Fate.REFUSED
+                return Decision(fate, fault, advice=GIVE_SETUP)
+        except FirstbadError as error:
+            reason = "it " + error.cause.partition(f"`{move.label}` ")[2].rstrip(".")
+            return Decision(
+                Fate.REFUSED, reason if len(reason) > 3 else error.cause, advice=" ".join(error.next_steps)
+            )
+        return entry.decision
+
+    def _passed_over(self) -> Iterator[Unsupported]:
+        for rehearsal in reversed(self._rehearsals()):
+            for entry in rehearsal.entries:
+                if entry.decision.doubt:
+                    cause = f"Step `{entry.move.label}` was passed over: {entry.decision.reason}."
+                    yield Unsupported(cause, entry.decision.advice)
+
+    def _other_system(self, obstacle: str) -> Unsupported:
+        label = next(iter(self.rehearsal.leg.labels), "its runner")
+        return Unsupported(
+            obstacle,
+            f"Run firstbad there: `runs-on: {label}` with the host action, `uses: firstbad/firstbad/host@v1`.",
+        )
+
+
+_PLAIN_COMMAND = ("Give the test itself: `firstbad run -- COMMAND`, or `command: LINE` in the action.",)
+
+
+def _line(fate: Fate, label: str, reason: str) -> str:
+    return f"  {fate:<11}  {label}{f' ({reason})' if reason else ''}"

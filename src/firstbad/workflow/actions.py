@@ -1,0 +1,42 @@
+"""Actions that a replay knows, apart from those that install a toolchain."""
+
+import re
+
+from firstbad.workflow.model import Step
+
+# They tell which files a push changed. Any commit may be the culprit, so every answer is yes.
+_CHANGE_FILTERS = ("dorny/paths-filter", "tj-actions/changed-files", "step-security/changed-files")
+_BYSTANDERS = re.compile(
+    r"codecov|coveralls|codacy|codeclimate|sonar|test-report|junit|publish-|annotat|problem-matcher|slack|discord"
+    r"|comment|telemetry|disk-space|build-space|tmate|cancel-workflow|labeler|attest|upload-|dependency-review"
+    r"|test-summary|test-results|gh-pages|deploy-pages|gh-release|auto-commit|create-pull-request"
+)
+
+
+def is_checkout(step: Step) -> bool:
+    return step.action.endswith("/checkout") or step.action == "taiki-e/checkout-action"
+
+
+def is_upload(step: Step) -> bool:
+    return not step.is_local and step.action.endswith("/upload-artifact")
+
+
+def is_download(step: Step) -> bool:
+    return step.action == "actions/download-artifact"
+
+
+def is_change_filter(step: Step) -> bool:
+    return step.action in _CHANGE_FILTERS
+
+
+def is_bystander(step: Step) -> bool:
+    """An action that reports or tidies, so that leaving it out cannot change a test's result."""
+    return not step.is_local and bool(_BYSTANDERS.search(step.action))
+
+
+def is_incidental(step: Step) -> bool:
+    """An action that is never the test, whatever its step is called."""
+    if step.is_local or not step.uses:
+        return False
+    fetches = bool(re.search(r"setup|install|toolchain|cache|download|login|harden|validation", step.action))
+    return fetches or is_checkout(step) or is_change_filter(step) or is_bystander(step)

@@ -1,0 +1,96 @@
+"""Decides what becomes of each step: replayed, provided, passed over or refused."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from firstbad.errors import Unsupported
+from firstbad.workflow.actions import is_bystander, is_change_filter, is_checkout, is_download, is_upload
+from firstbad.workflow.course import Part
+from firstbad.workflow.expressions.pending import awaits_run
+from firstbad.workflow.expressions.template import condition_tree
+from firstbad.workflow.roles import Role, publishing_command, role_of
+from firstbad.workflow.walk import Move
+
+Provides = Callable[[str], str | None]  # What we stand in for an action with, as a phrase.
+GIVE_COMMAND = "Give the line that runs the test, as `--command 'LINE'`, or `command: LINE` in the action."
+GIVE_SETUP = "Give the lines that prepare the test, as `--setup 'LINE'`, or `setup: LINE` in the action."
+
+
+class Fate(StrEnum):
+    REPLAYED = "replayed"
+    PROVIDED = "provided"
+    PASSED_OVER = "passed over"
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class Decision:
+    fate: Fate
+    reason: str = ""
+    doubt: bool = False  # Leaving it out may change the test's result.
+    advice: str = GIVE_COMMAND
+
+    def refusal(self, label: str) -> Unsupported:
+        return Unsupported(f"Step `{label}` cannot be replayed: {self.reason}.", self.advice)
+
+
+NOT_ACTIVE = Decision(Fate.PASSED_OVER, "its `if` is false")
+
+
+def is_forced(move: Move) -> bool:
+    """The failed step runs whatever its `if` says: a test that was skipped must not count as passed.
+
+    A step that only reports what earlier steps found is different, since its `if` is the test.
+    """
+    if move.part is not Part.TARGET:
+        return False
+    reports = role_of(move.step) is not Role.TEST and re.search(r"\bexit +[1-9]|^\s*false\s*$", move.step.run)
+    return not (reports and re.search(r"\b(?:steps|env)\.|hashFiles", move.step.text("if")))
+
+
+def is_ruled_out(move: Move) -> bool:
+    condition = condition_tree(move.step.data.get("if"))
+    return not (is_forced(move) or awaits_run(condition, move.condition_scope) or move.active)
+
+
+def decide(move: Move, provides: Provides) -> Decision:
+    if move.step.given:
+        return Decision(Fate.REPLAYED, "given")
+    if is_ruled_out(move):
+        return NOT_ACTIVE
+    return _decide_action(move, provides) if move.step.uses else _decide_script(move)
+
+
+def _decide_script(move: Move) -> Decision:
+    role, publishing = role_of(move.step), publishing_command(move.step.run)
+    if role is Role.PUBLISH or publishing or role is Role.REPORT:
+        reason = f"it publishes with `{publishing[:60]}`" if publishing else "it publishes or uploads"
+        if move.part is Part.TARGET or (move.part is Part.CANDIDATE and role is Role.TEST):
+            return Decision(Fate.REFUSED, reason)
+        return Decision(Fate.PASSED_OVER, reason, doubt=role is not Role.REPORT, advice=GIVE_SETUP)
+    if move.replaced:
+        return Decision(Fate.PASSED_OVER, "`setup` takes its place")
+    return Decision(Fate.REPLAYED)
+
+
+def _decide_action(move: Move, provides: Provides) -> Decision:
+    step = move.step
+    stand_ins = {
+        "a checkout": is_checkout(step),
+        "kept for the steps that download it": is_upload(step),
+        "the artifact, built again from each commit": is_download(step),
+        "every file counts as changed": is_change_filter(step),
+    }
+    phrase = next((phrase for phrase, applies in stand_ins.items() if applies), None)
+    phrase = phrase or (None if step.is_local else provides(step.uses))
+    if move.part is Part.TARGET:
+        kind = "a step that only prepares the job" if phrase else "an action that firstbad cannot run"
+        return Decision(Fate.REFUSED, f"the test is `{step.uses}`, {kind}")
+    if phrase:
+        return Decision(Fate.PROVIDED, phrase)
+    if is_bystander(step):
+        return Decision(Fate.PASSED_OVER, f"`{step.uses}` does not affect the test")
+    advice = GIVE_COMMAND if role_of(step) in (Role.TEST, Role.LINT) else GIVE_SETUP
+    return Decision(Fate.PASSED_OVER, f"`{step.uses}` is an action that firstbad cannot run", True, advice)

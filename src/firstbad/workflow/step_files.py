@@ -1,0 +1,32 @@
+"""Reads what a step wrote to `GITHUB_ENV` and `GITHUB_OUTPUT`."""
+
+import re
+
+_ESCAPES = {"%0D": "\r", "%0A": "\n", "%25": "%"}
+
+
+def assignments(text: str) -> dict[str, str]:
+    """`NAME=value` lines and `NAME<<END` blocks. Anything else is a `ValueError`, as it fails the step."""
+    found = {}
+    lines = iter(text.replace("\r\n", "\n").replace("\0", "").split("\n"))
+    for line in filter(None, lines):
+        name, sign, rest = (re.split(r"(=|<<)", line, maxsplit=1) + ["", ""])[:3]
+        if not name or not sign or (sign == "<<" and not rest):
+            raise ValueError("a line that is neither NAME=value nor NAME<<END")
+        if sign == "<<":
+            block = []
+            while (inner := next(lines, None)) != rest:
+                if inner is None:
+                    raise ValueError(f"a value for {name[:60]} that never ends")
+                block.append(inner)
+            rest = "\n".join(block)
+        found[name] = rest
+    return found
+
+
+def printed_outputs(output: str) -> dict[str, str]:
+    """Outputs set the old way, with `::set-output` on standard output."""
+    return {
+        name: re.sub("|".join(_ESCAPES), lambda escape: _ESCAPES[escape[0]], value.rstrip("\r"))
+        for name, value in re.findall(r"(?m)^[ \t]*::set-output name=([^:,\n]+)::(.*)$", output)
+    }
