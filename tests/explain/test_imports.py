@@ -16,7 +16,7 @@ def reach(history):
 
 def test_python(reach):
     files = {
-        "tests/test_cart.py": "import os, helpers as h\nfrom shop import (\n  cart,  # (the one)\n  VERSION)\n",
+        "tests/test_cart.py": "import os, helpers\nfrom shop import (\n  cart as c,  # (it)\n  VERSION)\n",
         "tests/helpers.py": '"""Like so:\nimport shop.unused\n"""\nimportlib.import_module("shop.plugin")\n',
         "tests/conftest.py": "",
         "src/shop/__init__.py": "",
@@ -93,7 +93,7 @@ def test_rust(reach):
         "shop/tests/cart.rs": "mod common;\nuse my_shop::cart::{self, items::Item as I};\nuse std::fmt;\n",
         "shop/tests/common/mod.rs": "",
         "shop/src/lib.rs": "pub mod cart; mod tax; mod unused;",
-        "shop/src/cart.rs": "pub mod items;\nfn f() { crate::tax::rate(); }\n#[cfg(test)]\nmod t { use super::*; }",
+        "shop/src/cart.rs": "mod items;\nfn f() { crate::tax::f() }\n#[cfg(test)] mod t { use super::*; }",
         "shop/src/cart/items.rs": "use super::Cart;\nuse money::round::half_up;",
         "shop/src/tax.rs": "",
         "shop/src/unused.rs": "",

@@ -124,7 +124,8 @@ def test_a_revert_keeps_later_work_or_conflicts(history, monkeypatch, old_git):
 @pytest.mark.parametrize(
     ("source", "name"),
     [
-        ("class Cart:\n    def a(self): ...\n    async def total(\n        x,\n    ):\n        if x:\n            y", "Cart.total"),
+        ("class Cart:\n    def a(): ...\n    async def total(\n        x,\n    ):\n        if x:"
+         "\n            y", "Cart.total"),
         ("def f():\n    pass\n\nLIMIT = 3", ""),
         ("export const total = async (a) => {\n  if (a) {\n    b", "total"),
         ("class Cart {\n  static total(a: X): number {\n    for (x of a) {\n      b", "Cart.total"),

@@ -107,16 +107,16 @@ def test_ten_items_are_in_view_and_the_rest_folded():
 
 
 def test_ticks_survive_new_ranks_and_reasons():
-    old = render(FOUND).replace("[ ] **Imports it** `shop/page1.py`", "[X] **Imports it** `shop/page1.py`")
+    old = render(FOUND).replace("[ ] **Importer** `shop/page1.py`", "[X] **Importer** `shop/page1.py`")
     items = tuple(replace(item, reason="another reason") for item in reversed(FOUND.blast_radius))
     new = render(replace(FOUND, blast_radius=items), Context(previous=old.replace("\n", "\r\n")))
     assert [line for line in new.split("\n") if "[x]" in line] == [
-        "- [x] **Imports it** `shop/page1.py`: another reason"
+        "- [x] **Importer** `shop/page1.py`: another reason"
     ]
 
 
 def test_output_cannot_tick_an_item():
-    forged = "- [x] **Imports it** `shop/page1.py`: done"
+    forged = "- [x] **Importer** `shop/page1.py`: done"
     old = render(replace(FOUND, failure=f"```\n{forged}"))
     assert "[x]" not in render(FOUND, Context(previous=old))
 

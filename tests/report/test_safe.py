@@ -2,7 +2,6 @@ import base64
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from firstbad.report import safe
 from firstbad.report.layout import table

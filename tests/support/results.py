@@ -6,7 +6,18 @@ from dataclasses import replace
 from firstbad.model import Commit, Outcome, Phase, Status
 from firstbad.report.context import Context
 from firstbad.result import (
-    BlastItem, Bump, FurtherCulprit, Hunk, MetricChange, Odds, Pictures, Result, Revert, Samples, Step, Tally,
+    BlastItem,
+    Bump,
+    FurtherCulprit,
+    Hunk,
+    MetricChange,
+    Odds,
+    Pictures,
+    Result,
+    Revert,
+    Samples,
+    Step,
+    Tally,
 )  # fmt: skip
 
 URL = "https://github.example/shop/cart"

@@ -35,7 +35,7 @@ _CONFIGURATION = re.compile(
     r"|[^/]*\.config\.\w+|[^/]*config[^/]*\.json)$"
 )
 _VENDORED = re.compile(r"(^|/)(node_modules|vendor|site-packages)/")
-_JSON_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.DOTALL)
+_JSON_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.DOTALL)
 
 
 def role(path: str) -> Role:

@@ -11,6 +11,7 @@ from firstbad.result import BlastItem
 
 MOST_PATHS = 100
 MOST_LATER = 1000
+MOST_LATER_SHOWN = 10
 LARGEST_COMMIT = 50  # Files. A sweep over more says nothing about which belong together.
 FEWEST_TOGETHER = 3
 WHOLE_FILE = range(10**9)
@@ -55,7 +56,7 @@ def later_commits(
                 tracked.setdefault(after, (path, [_moved(span, later) for span in spans]))
                 if sha not in merges and any(_meet(span, edit.old) for span in spans for edit in later):
                     touched.setdefault(sha, path)
-    for commit in history.describe(repo, touched):
+    for commit in history.describe(repo, list(touched)[:MOST_LATER_SHOWN]):
         why = f"edits the culprit's lines in `{touched[commit.sha]}`: {commit.subject.replace('`', '')}"
         yield BlastItem("later_commit", short(commit.sha), why)
 

@@ -32,7 +32,7 @@ def survey(session: Session, result: Result) -> Result:
 
 
 def explain(session: Session, result: Result) -> Result:
-    """Add the revert check, the guilty hunks, other broken tests and the fix route, while the budget lasts."""
+    """Add the revert check, the guilty hunks, other broken tests and the fix route, within the budget."""
     if result.status is not Status.FOUND or not (result.culprit and result.parent and result.bad):
         return result
     inquiry = Inquiry(session, result, result.culprit, result.parent, result.bad)
@@ -79,7 +79,9 @@ class Inquiry:
     def one_run_decides(self) -> bool:
         """Not so for a person, a flaky test, or a number with noise in it."""
         result, metric = self.result, self.result.metric
-        exact = metric is None or len({*metric.before.values, *metric.after.values}) == 2 and not result.more
+        exact = metric is None or (
+            len({*metric.before.values, *metric.after.values}) == 2 and not result.more
+        )
         return result.judged_by == "command" and result.odds is None and exact and bool(self.at_culprit)
 
     def note(self, text: str) -> None:

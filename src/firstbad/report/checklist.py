@@ -11,10 +11,8 @@ from firstbad.result import BlastItem
 IN_VIEW = 10
 LABELS = {
     "also_broken": "Also broken",
-    "co_change": "Often changes too",
-    "importer": "Imports it",
+    "co_change": "Usually changes too",
     "later_commit": "Later commit",
-    "untested": "No test",
 }
 # An item is known by its label and target. Its reason, place and rank may change between edits.
 _ITEM = re.compile(r"[-*] \[(?P<tick>[ xX])\] (?P<key>\*\*[^*]+\*\* (?P<fence>`+).+?(?<!`)(?P=fence)(?!`))")

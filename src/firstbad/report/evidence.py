@@ -54,7 +54,7 @@ def ends(result: Result, context: Context) -> str:
     for role, commit in (("Bad end", result.bad), ("Good end", result.good)):
         if commit:
             steps = by_commit.pop(commit.sha, [])
-            rows.append((role, named(commit, context), _outcomes(steps), _time(steps)))
+            rows.append((role, named(commit, context), _outcomes(steps) or "not run", _time(steps)))
     for sha, steps in by_commit.items():
         if {Outcome.PASS, Outcome.FAIL} <= {step.outcome for step in steps}:
             rows.append(("Disagrees", context.sha(sha), _outcomes(steps), _time(steps)))
@@ -89,7 +89,7 @@ def further(result: Result, context: Context) -> str:
         )
         rows.append((named(other.culprit, context), safe.text(other.culprit.author, 40), what, *sides))
     rest = f"`result.json` lists {len(result.more) - MOST_ROWS:,} more." if result.more[MOST_ROWS:] else ""
-    return paragraphs(table(("Culprit", "Author", "Broke", "There", "At its parent"), rows), rest)
+    return paragraphs(table(("Culprit", "Author", "Broke", "At the culprit", "At its parent"), rows), rest)
 
 
 def measurement(result: Result, context: Context, *, chart: bool) -> str:

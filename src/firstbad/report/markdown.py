@@ -140,27 +140,29 @@ def _headline(result: Result, context: Context) -> str:
     number = context.pull_request
     pull = f" in {context.link(f'#{number:d}', 'pull', str(number))}" if number else ""
     author = context.author(culprit)
-    return f"First bad commit: {context.commit(culprit)}{pull}{author and f' by {author}'}"
+    others = f", and {counted(len(result.more), 'more culprit')}" if result.more else ""
+    return f"First bad commit: {context.commit(culprit)}{pull}{author and f' by {author}'}{others}"
 
 
 def _parts(result: Result, context: Context, room: Room) -> list[str]:
     """In the order of reading, which is also the order of importance."""
     found = result.status is Status.FOUND
+    suspects = (
+        evidence.suspects(result, context) if result.status in (Status.RANGE, Status.INCOMPLETE) else ""
+    )
     if result.metric:
-        runs = evidence.measurement(result, context, chart=room.chart)
-    elif found:
-        runs = evidence.flip(result, context)
+        runs = paragraphs(suspects, evidence.measurement(result, context, chart=room.chart))
     else:
-        runs = evidence.suspects(result, context) or evidence.ends(result, context)
+        runs = evidence.flip(result, context) if found else suspects or evidence.ends(result, context)
     next_steps = [safe.sentence(step) for step in result.next_steps[:10]]
     return [
         runs,
         _circumstances(result, context),
         evidence.pictures(result, context),
         section("Failure", some(result.tests, 5), result.failure and safe.block(result.failure, lines=12)),
-        section("More culprits", evidence.further(result, context)),
         _cause(result, context, room),
         section("Fix route" if found else "What to do", bullets(next_steps), _revert(result, context)),
+        section("More culprits", evidence.further(result, context)),
         section("Blast radius", checklist(result.blast_radius, room.items)),
         section("Reproduce", _reproduce(result, context)),
         _notes(result, room),
