@@ -44,7 +44,8 @@ def python_project(history):
         "pyproject.toml": '[project]\nname = "till"\nversion = "1"\ndescription = "A till"\n'
         '[build-system]\nrequires = ["flit_core"]\nbuild-backend = "flit_core.buildapi"\n',
         "src/till/__init__.py": code.format(""),
-        "tests/test_till.py": "from till import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n",
+        "tests/test_till.py": "from till import total\n\n\ndef test_total():\n"
+        "    assert total([1, 2]) == 3\n",
     }
     return _project(history, first, {"src/till/__init__.py": code.format("[1:]")}, "test_total")
 

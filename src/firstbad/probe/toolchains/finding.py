@@ -11,7 +11,7 @@ from pathlib import Path
 from firstbad.errors import Untestable
 from firstbad.probe.toolchains import conda_worker
 from firstbad.probe.toolchains.step import Step, last_words
-from firstbad.probe.toolchains.versions import ANY, Version, Wanted, dotted, version_in
+from firstbad.probe.toolchains.versions import ANY, Version, Wanted, dotted, parse_range, version_in
 
 _ARCHITECTURES = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}
 _PROGRAM_FOLDERS = ("bin", "", "Library/bin", "Contents/Home/bin")
@@ -35,6 +35,7 @@ class Tool:
     managed: tuple[str, ...] = ()  # Patterns under HOME for the folders of version managers.
     series: int = 2  # How many numbers name a release series, within which another release may stand in.
     extras: tuple[str, ...] = ()
+    usual: str = ""  # The version to install when none is asked for, if hosted runners lag behind the newest.
 
 
 def find(step: Step, tool: Tool, wanted: Wanted = ANY) -> Found:
@@ -102,6 +103,8 @@ def _newest(step: Step, tool: Tool, wanted: Wanted) -> Found:
 
 
 def _install(step: Step, tool: Tool, wanted: Wanted) -> Found | None:
+    if wanted == ANY and tool.usual:
+        wanted = parse_range(tool.usual)
     prefix = install_packages(step, [f"{tool.package} {wanted.spelled()}", *tool.extras])
     program = prefix and program_in(prefix, tool.programs)
     found = _identify(step, tool, program) if program else None

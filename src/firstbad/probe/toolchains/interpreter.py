@@ -99,7 +99,7 @@ def _link_entries(source: Path, target: Path, left_out: set[str]) -> None:
 def _seed(shared: dict[str, Any], base: Found, packages: Path) -> None:
     """Give it what a new installation has: pip, and setuptools before 3.12."""
     packages.mkdir(parents=True, exist_ok=True)
-    seeds = {"pip": ("pip", "pip-*-info")}
+    seeds: dict[str, tuple[str, ...]] = {"pip": ("pip", "pip-*-info")}
     if base.version < (3, 12):
         seeds["setuptools"] = ("setuptools", "setuptools-*-info", "pkg_resources", "_distutils_hack")
     source = Path(shared["purelib"])

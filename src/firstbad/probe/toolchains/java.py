@@ -28,6 +28,7 @@ JAVA = Tool(
     cached_as="Java_*",
     managed=("$JAVA_HOME/.", ".sdkman/candidates/java/*"),
     series=1,
+    usual="17",
 )
 
 

@@ -4,6 +4,7 @@ import datetime
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -31,6 +32,7 @@ NODE = Tool(
     cached_as="node",
     managed=("$NVM_DIR/versions/node/*", ".nvm/versions/node/*", ".volta/tools/image/node/*"),
     series=1,
+    usual="22",
 )
 
 
@@ -133,7 +135,7 @@ def _run_installs(step: Step, program: str, text: str, recursive: list[str]) -> 
     except yaml.YAMLError:
         raise Untestable(f"the input that asks for `{program} install` is not valid YAML") from None
     for entry in filter(None, asked if isinstance(asked, list) else [asked]):
-        how = entry if isinstance(entry, dict) else {"recursive": True}
+        how: dict[str, Any] = entry if isinstance(entry, dict) else {"recursive": True}
         arguments = [*(recursive if how.get("recursive") else ()), *map(str, how.get("args") or ())]
         folder = step.workspace / str(how.get("cwd", ""))
         step.must(f"{program} install", program, "install", *arguments, cwd=folder)

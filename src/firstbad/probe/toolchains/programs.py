@@ -8,7 +8,7 @@ from pathlib import Path
 from firstbad.errors import Untestable
 from firstbad.probe.toolchains.finding import Tool, find, install_packages, program_in
 from firstbad.probe.toolchains.launchers import beside, expose, write_script
-from firstbad.probe.toolchains.python import words
+from firstbad.probe.toolchains.python import PYTHON, words
 from firstbad.probe.toolchains.step import WINDOWS, Provided, Step, wanted_range
 from firstbad.probe.toolchains.versions import ANY
 
@@ -20,7 +20,8 @@ def setup_program(name: str, step: Step) -> Provided:
     version = step.input("version", f"{name}-version")
     wanted = wanted_range(name, version) if version not in ("", "latest", "*") else ANY
     question = (name.removeprefix("cargo-"), "--version") if name.startswith("cargo-") else ("--version",)
-    found = find(step, Tool(name, (name,), _PACKAGES.get(name, name), question), wanted)
+    extras = (f"python {PYTHON.usual}.*",) if name == "pipx" else ()  # What it installs runs on its Python.
+    found = find(step, Tool(name, (name,), _PACKAGES.get(name, name), question, extras=extras), wanted)
     return Provided((expose(step, name, [found.program]),))
 
 
@@ -74,7 +75,7 @@ def setup_micromamba(step: Step) -> Provided:
     for channel in step.input("channels").replace(",", " ").split():
         arguments += ["--channel", channel]
     arguments += words(step.input("create-args", "extra-specs"))
-    create = (program, "create", "--yes", "--quiet", *arguments)
+    create = (str(program), "create", "--yes", "--quiet", *arguments)
     step.after(provided).must("creating the conda environment", *create, cwd=step.workspace)
     made = next((root / "envs").glob("*/conda-meta"), root / "conda-meta").parent
     return provided.then(_activated(step, made))

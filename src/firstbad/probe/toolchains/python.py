@@ -42,6 +42,7 @@ PYTHON = Tool(
     cached_as="Python",
     managed=("$PYENV_ROOT/versions/*", ".pyenv/versions/*", ".local/share/uv/python/cpython-*"),
     extras=("pip",),
+    usual="3.12",
 )
 FREE_THREADED = replace(
     PYTHON, title="Free-threaded Python", package="python-freethreading", read=partial(_read, "free")

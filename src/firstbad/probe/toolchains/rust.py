@@ -11,10 +11,9 @@ from firstbad.probe.toolchains.finding import Found, Tool, find, install_package
 from firstbad.probe.toolchains.launchers import beside, expose, write_script
 from firstbad.probe.toolchains.step import WINDOWS, Provided, Step, wanted_range
 from firstbad.probe.toolchains.version_file import read_versions
-from firstbad.probe.toolchains.versions import ANY, NEWEST, dotted
+from firstbad.probe.toolchains.versions import ANY, NEWEST, dotted, version_in
 
 TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
-RUST = Tool("Rust", ("rustc",), "rust", managed=("$RUSTUP_HOME/toolchains/*", ".rustup/toolchains/*"))
 _PROGRAMS = ("cargo", "cargo-clippy", "cargo-fmt", "clippy-driver", "rustc", "rustdoc", "rustfmt")
 
 # Steps often call rustup only to make sure of the toolchain that they already have.
@@ -33,10 +32,22 @@ esac"""
 _PROXY = 'case $1 in +*) rustup default "${{1#+}}" >/dev/null || exit; shift ;; esac\nexec {program} "$@"'
 
 
+def _read(program: Path, answer: str) -> Found | None:
+    """rustup's proxy is no fixed version: it obeys each commit's toolchain file."""
+    version = version_in(answer)
+    is_proxy = any(program.samefile(rustup) for rustup in beside(program, "rustup"))
+    return Found(program, version) if version and not is_proxy and "nightly" not in answer else None
+
+
+RUST = Tool(
+    "Rust", ("rustc",), "rust", read=_read, managed=("$RUSTUP_HOME/toolchains/*", ".rustup/toolchains/*")
+)
+
+
 def private_rustup(step: Step, home: Path, will_change: bool) -> dict[str, str]:
     """A RUSTUP_HOME whose default and overrides are this install's, and whose toolchains are the search's."""
     real = Path(step.run.env.get("RUSTUP_HOME") or Path.home() / ".rustup")
-    if step.run.user is not None or not os.path.isdir(real / "toolchains"):
+    if not os.path.isdir(real / "toolchains"):
         return {}
     if WINDOWS:  # Links need a privilege there.
         return {"RUSTUP_HOME": str(real)}
@@ -64,7 +75,9 @@ def _own(step: Step, toolchain: Path) -> None:
     if step.search.on_runner or not toolchain.is_symlink():
         return
     copy = step.folder(step.run.cache, "toolchain") / toolchain.name
-    shutil.copytree(toolchain, copy, symlinks=True, copy_function=_link_or_copy)
+    shutil.copytree(
+        toolchain, copy, symlinks=True, ignore=shutil.ignore_patterns("html"), copy_function=_link_or_copy
+    )
     toolchain.unlink()
     copy.rename(toolchain)
 
@@ -179,7 +192,6 @@ def _on_path(step: Step, rust: Found, name: str) -> Provided:
     folder = step.folder(step.run.state, "rust")
     names = (name, dotted(rust.version), dotted(rust.version[:2]))
     write_script(folder / "rustup", _RUSTUP.format(names="|".join(map(shlex.quote, names))))
-    # The program found may be rustup's own proxy, which would otherwise obey the commit's toolchain file.
     for program in programs:
         write_script(folder / program.name, _PROXY.format(program=shlex.quote(str(program))))
     return Provided((str(folder),))

@@ -62,6 +62,8 @@ class Toolbox:
         step = Step(self._search, run, env, run.tree)
         step = step.after(provide_sudo(step, self._may_change_machine))
         set_up = {stand_in.provide for name in uses if (stand_in := stand_in_for(name))}
+        if set_up & {rust.setup_rust, rust.setup_rust_strictly}:
+            set_up.add(rust.default_rust)
         for provide in self._preinstalled(step, text):
             if provide not in set_up:
                 try:

@@ -1,0 +1,25 @@
+import os
+
+import pytest
+
+from tests.support.bench import bench
+from tests.support.docker_engine import running_engine
+
+
+@pytest.fixture(autouse=True)
+def no_real_engine(monkeypatch, tmp_path):
+    if os.name == "nt":
+        pytest.skip("containers need a Unix socket")
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    with running_engine(monkeypatch) as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def new_run(engine, tmp_path):
+    with bench(tmp_path) as make:
+        yield make

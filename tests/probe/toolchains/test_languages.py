@@ -1,0 +1,30 @@
+"""A failing project in each language, bisected from its workflow alone."""
+
+import shutil
+
+import pytest
+
+from tests.support import projects
+
+
+@pytest.mark.parametrize(
+    ("build", "program"),
+    [
+        (projects.python_project, "python3"),
+        (projects.javascript_project, "node"),
+        (projects.go_project, "go"),
+        (projects.rust_project, "cargo"),
+    ],
+)
+def test_the_culprit_is_found(history, build, program):
+    if not shutil.which(program):
+        pytest.skip(f"needs {program}; downloading it would take too long for a test")
+    project = build(history)
+    before = history.snapshot()
+    result = history.bisect(
+        "--workflow", project.workflow, "--good", project.good, "--confirm", "1", "--no-explain"
+    )
+    assert result["status"] == "found", result["summary"]
+    assert result["culprit"]["sha"] == project.culprit
+    assert [project.test in name for name in result["tests"]] == [True]
+    assert history.snapshot() == before

@@ -1,0 +1,91 @@
+import os
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the steps are POSIX shell")
+
+
+@pytest.fixture
+def wheel(tmp_path):
+    path = tmp_path / "mark-1-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mark.py", "def main():\n    print(__file__)\n")
+        archive.writestr("mark-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: mark\nVersion: 1\n")
+        archive.writestr("mark-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr("mark-1.dist-info/entry_points.txt", "[console_scripts]\nmark = mark:main\n")
+        archive.writestr("mark-1.dist-info/RECORD", "")
+    return path
+
+
+@pytest.mark.parametrize(
+    "install",
+    [
+        "pip install",
+        "python3 -m pip install --user",
+        "python -m venv --without-pip v; . v/bin/activate; pip --python v/bin/python install",
+    ],
+)
+def test_python_installs_stay_with_their_commit(new_job, wheel, install, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    first = new_job()
+    where = first.sh(f"{install} -q --no-index {wheel} 2>/dev/null; mark")
+    assert Path(where).is_relative_to(first.run.state.parent)
+    assert new_job().attempt("python -c 'import mark' || mark").code == 127
+
+
+def test_the_packages_of_this_machine_are_not_there(new_job):
+    assert "No module named 'pytest'" in new_job().attempt("python -c 'import pytest'").output
+
+
+def test_uv_installs_this_commits_code_into_the_private_python(new_job):
+    project = '[project]\nname = "mark"\nversion = "1"\ndescription = "x"\n'
+    project += '[build-system]\nrequires = ["flit_core"]\nbuild-backend = "flit_core.buildapi"\n'
+    job = new_job(files={"pyproject.toml": project, "src/mark.py": "print('first', __file__)"})
+    job.uses("astral-sh/setup-uv@v6")
+    said, where = job.sh("uv pip install -q --system .; python -c 'import mark'").split()
+    assert (said, Path(where).is_relative_to(job.run.state)) == ("first", True)
+    job.sh("uv sync -q --no-editable; rm -r .venv")
+
+    (job.run.tree / "src/mark.py").write_text("print('second')")
+    shutil.rmtree(job.run.state)
+    job.run.state.mkdir()
+    job.env = job.toolbox.new_machine(job.run)
+    job.uses("astral-sh/setup-uv@v6")
+    assert job.sh("uv run -q --no-editable python -c 'import mark'") == "second"
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
+def test_global_npm_packages_stay_with_their_commit(new_job):
+    files = {"package.json": '{"name": "mark", "version": "1.0.0", "bin": "m"}', "m": "#!/bin/sh\necho here"}
+    assert new_job(files=files).sh("npm install --global --silent --offline . && mark") == "here"
+    assert new_job().attempt("mark").code == 127
+
+
+@pytest.mark.skipif(not shutil.which("corepack"), reason="needs corepack")
+def test_corepack_writes_its_shims_in_the_scratch_area(new_job):
+    job = new_job()
+    assert Path(job.sh("corepack enable pnpm; command -v pnpm")).is_relative_to(job.run.state)
+
+
+def test_home_is_private_and_downloads_are_shared(new_job):
+    new_job().sh('touch ~/made ~/.cargo/registry/crate; mkdir "$PIP_CACHE_DIR"')
+    new_job().sh('test ! -e ~/made -a -e ~/.cargo/registry/crate -a -d "$PIP_CACHE_DIR"')
+    assert not (Path.home() / "made").exists()
+
+
+def test_registry_settings_carry_over_but_not_install_places(new_job, monkeypatch):
+    settings = Path.home() / ".config/pip/pip.conf"
+    settings.parent.mkdir(parents=True)
+    settings.write_text("[global]\r\nproxy = http://proxy.invalid\r\ntarget = /elsewhere\r\n")
+    (Path.home() / ".pyenv").mkdir()
+    monkeypatch.delenv("PYENV_ROOT", raising=False)
+    monkeypatch.setenv("GOBIN", "/elsewhere")
+    job = new_job()
+    listed = job.sh("pip config list; env")
+    assert "global.proxy='http://proxy.invalid'" in listed
+    assert f"PYENV_ROOT={Path.home() / '.pyenv'}" in listed
+    assert "/elsewhere" not in listed
