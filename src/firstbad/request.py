@@ -1,5 +1,6 @@
 """What to search for. The command line and the action both end in one `Request`."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,10 @@ from firstbad.model import Commit, Outcome
 @dataclass(frozen=True)
 class CommandCheck:
     words: tuple[str, ...]  # One word is a shell line; several are an argument vector.
+
+    @property
+    def line(self) -> str:
+        return self.words[0] if len(self.words) == 1 else shlex.join(self.words)
 
 
 @dataclass(frozen=True)

@@ -118,3 +118,13 @@ def files_touched(repo: Repo, good: str, bad: str, paths: Iterable[str] = ()) ->
         sha, *names = entry.split(b"\0")
         touched[sha.decode()] = [os.fsdecode(name.removeprefix(b"\n")) for name in names if name.strip()]
     return touched
+
+
+def tree_of(repo: Repo, sha: str) -> str:
+    return repo.text("rev-parse", f"{sha}^{{tree}}")
+
+
+def ignored_folders(repo: Repo) -> list[str]:
+    """The outermost ignored folders of a working tree, and the links that stand for folders."""
+    ignored = repo.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return [path.rstrip("/") for path in ignored if (repo.folder / path).is_dir()]

@@ -14,7 +14,7 @@ SHORT_BRANCH = 8
 
 @dataclass(frozen=True)
 class Probe:
-    """Test these next. The check flips between `line[low]` and `line[high]`."""
+    """Test these next, oldest first. The check flips between `line[low]` and `line[high]`."""
 
     shas: tuple[str, ...]
     line: tuple[str, ...]
@@ -34,6 +34,8 @@ class Flip:
 @dataclass(frozen=True)
 class Hidden:
     candidates: tuple[str, ...]
+    passing: str
+    failing: str
 
 
 Advice = Probe | Flip | Hidden
@@ -60,7 +62,9 @@ class Descent:
     def _along(self, line: Line, outcomes: Outcomes, width: int) -> Advice:
         low, high = line.bounds(outcomes)
         if line is not self.mainline and high - low <= SHORT_BRANCH:
-            picks = tuple([sha for sha in line.shas[high - 1 : low : -1] if sha not in outcomes][:width])
+            picks = tuple(
+                [sha for sha in line.shas[high - 1 : low : -1] if sha not in outcomes][:width][::-1]
+            )
         else:
             picks = line.choose(outcomes, width)
         if picks:
@@ -82,7 +86,7 @@ class Descent:
         if high - low == 1:
             return Flip(line.shas[low], line.shas[high], together=bool(others) and passing == others)
         candidates = self.graph.between([line.shas[low], *passing], line.shas[high])
-        return Hidden(candidates)
+        return Hidden(candidates, line.shas[low], line.shas[high])
 
     def _into(self, merge: str, parent: str, head: str, outcomes: Outcomes, width: int) -> Advice | None:
         if outcomes[head] is not Outcome.FAIL:

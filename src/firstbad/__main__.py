@@ -1,0 +1,5 @@
+import sys
+
+from firstbad.cli.main import main
+
+sys.exit(main())

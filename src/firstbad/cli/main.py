@@ -1,0 +1,72 @@
+"""The `firstbad` command. A subcommand's code is imported only when it is used: hooks run on every prompt."""
+
+import importlib
+import io
+import os
+import sys
+
+from firstbad import __version__
+from firstbad.cli.exit_codes import INTERRUPTED, NO_CULPRIT, WRONG_USE
+
+COMMANDS = {
+    "run": "Find the commit, or the agent's turn, that broke a check",
+    "demo": "Show the whole job offline, on a repository made for the purpose",
+    "init": "Write the bisect workflow for this repository, or set up a coding agent",
+    "checkpoint": "Record the working tree",
+    "checkpoints": "List the checkpoints, oldest first",
+    "rewind": "Put the files back as they were at a checkpoint",
+    "hook": "What a coding agent's hook calls",
+    "action": "The GitHub Action's entry point",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    if words[:1] == ["hook"]:  # It must exit with 0 even when it is called wrongly.
+        from firstbad.cli import hook
+
+        return hook.main(words[1:])
+
+    from firstbad.errors import FirstbadError
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        code = _dispatch(words)
+        sys.stdout.flush()
+    except FirstbadError as error:
+        from firstbad.report.safe import log_text
+
+        print(log_text("\n".join((f"firstbad: {error.cause}", *error.next_steps))), file=sys.stderr)
+        return WRONG_USE
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # Whoever read our output has gone, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return NO_CULPRIT
+    return code
+
+
+def _dispatch(words: list[str]) -> int:
+    import argparse
+
+    parser = argparse.ArgumentParser(
+        prog="firstbad", description="Find the commit that broke the build, and prove it.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"firstbad {__version__}")
+    commands = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
+    parsers = {
+        name: commands.add_parser(name, help=purpose, description=f"{purpose}.", allow_abbrev=False)
+        for name, purpose in COMMANDS.items()
+    }
+    name = words[0] if words else ""
+    if name not in COMMANDS or name == "action":
+        parser.parse_args(words)
+        from firstbad.action.main import main as run_action
+
+        return run_action()
+    module = importlib.import_module(f"firstbad.cli.{name}")
+    module.add_arguments(parsers[name])
+    code: int = module.main(parsers[name].parse_args(words[1:]))
+    return code

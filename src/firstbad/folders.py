@@ -1,0 +1,58 @@
+"""Removing, locking and handing over the folders that tested code works in."""
+
+import contextlib
+import os
+import shutil
+import stat
+import sys
+from pathlib import Path
+
+
+def remove(path: Path) -> None:
+    """Delete a file, link or folder, read-only parts included. Links are not followed."""
+    if path.is_symlink() or not path.is_dir():
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            path.unlink()
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        _unlock(str(path))
+        for folder, folders, files in os.walk(path):
+            for name in folders + (files if os.name == "nt" else []):
+                _unlock(os.path.join(folder, name))
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def empty(path: Path, user: int | None) -> None:
+    remove(path)
+    path.mkdir(parents=True, exist_ok=True)
+    give(path, user)
+
+
+def give(path: Path, user: int | None) -> None:
+    """Make `user` the owner of a path and all under it. Links are not followed."""
+    if user is None:
+        return
+    os.chown(path, user, user, follow_symlinks=False)
+    if path.is_dir() and not path.is_symlink():
+        for _, folders, files, handle in os.fwalk(path):
+            for name in folders + files:
+                os.chown(name, user, user, dir_fd=handle, follow_symlinks=False)
+
+
+def hold(handle: int) -> None:
+    """Lock an open file or raise `OSError`. The system lets go of it however the process dies."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _unlock(path: str) -> None:
+    if not os.path.islink(path):
+        with contextlib.suppress(OSError):
+            os.chmod(path, stat.S_IRWXU)

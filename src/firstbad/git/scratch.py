@@ -1,0 +1,142 @@
+"""A scratch tree: one commit's files, in a folder that is reused by checking out and cleaning.
+
+Our index and settings stay outside the tree. The `.git` inside it is a throwaway for the tested code, made
+anew for each run, so nothing that a test does to it can mislead us or reach the user's repository.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+from firstbad.errors import Untestable
+from firstbad.folders import give, remove
+from firstbad.git.repo import GitError, Repo
+from firstbad.git.store import Store, without_password
+from firstbad.git.submodules import Submodules
+
+_LFS = {
+    "filter.lfs.clean": "git-lfs clean -- %f",
+    "filter.lfs.smudge": "git-lfs smudge -- %f",
+    "filter.lfs.process": "git-lfs filter-process",
+    "filter.lfs.required": "true",
+}
+
+
+class ScratchTree:
+    """`control` is a private folder for the index. With `user`, the files belong to that id."""
+
+    def __init__(
+        self, store: Store, path: Path, control: Path, submodules: Submodules, user: int | None
+    ) -> None:
+        self.path = path
+        self._store = store
+        self._control = control
+        self._submodules = submodules
+        self._user = user
+        self._nested: dict[str, ScratchTree] = {}
+        # The other user gets none of the store's credentials.
+        access = store.env if user is None else {"HOME": str(control), "XDG_CONFIG_HOME": str(control)}
+        places = {"GIT_DIR": store.folder, "GIT_WORK_TREE": path, "GIT_INDEX_FILE": control / "index"}
+        self._git = Repo(path, {**access, **{name: str(place) for name, place in places.items()}}, user)
+        self._settings = self._lfs_settings() if shutil.which("git-lfs") else {}
+
+    def check_out(self, sha: str, keep: Collection[str] = ()) -> None:
+        """Leave exactly this commit's files, and the untracked paths in `keep`."""
+        try:
+            self._switch(sha, keep)
+        except GitError:
+            if keep:
+                raise
+            self.wipe()  # A test may have left what git cannot remove.
+            self._switch(sha, keep)
+        nested = self._submodules.at(self._store, sha) if (self.path / ".gitmodules").is_file() else {}
+        gone = [path for path, tree in self._nested.items() if nested.get(path, [None])[0] is not tree._store]
+        for path in gone:
+            self._nested.pop(path).wipe()
+        if gone:
+            self._switch(sha, keep)
+        for path, (store, pinned) in nested.items():
+            if path not in self._nested:
+                control = self._control / os.urandom(4).hex()
+                self._nested[path] = ScratchTree(
+                    store, self.path / path, control, self._submodules, self._user
+                )
+            inside = [kept.removeprefix(f"{path}/") for kept in keep if kept.startswith(f"{path}/")]
+            self._nested[path].check_out(pinned, inside)
+        self._lay_git_folder(sha)
+
+    def untracked(self) -> list[str]:
+        """Ignored paths too. A folder with nothing tracked in it is listed whole."""
+        found = [path.rstrip("/") for path in self._git.paths("ls-files", "-z", "--others", "--directory")]
+        return found + [
+            f"{path}/{inner}" for path, tree in self._nested.items() for inner in tree.untracked()
+        ]
+
+    def modified(self) -> list[str]:
+        return [
+            path
+            for path in self._git.paths(*self._flags(), "ls-files", "-z", "--modified")
+            if path not in self._nested
+        ]
+
+    def wipe(self) -> None:
+        remove(self.path)
+        remove(self._control)
+        self._nested.clear()
+
+    def _switch(self, sha: str, keep: Collection[str]) -> None:
+        if self.path.is_symlink() or not self.path.is_dir() or not self._control.is_dir():
+            self.wipe()
+            for folder in (self.path, self._control):
+                folder.mkdir(parents=True)
+                give(folder, self._user)
+        remove(self.path / ".git")
+        used = (self._control / "index").exists()
+        try:
+            self._git.run(*self._flags(), "read-tree", "--reset", "-u", "--no-recurse-submodules", sha)
+        except GitError as error:
+            if "lfs" not in str(error).lower():
+                raise
+            self.wipe()
+            raise Untestable(
+                "its Git LFS files cannot be fetched; install git-lfs and check the remote"
+            ) from None
+        if used:
+            spared = ("--exclude=/" + re.sub(r"([\\*?\[\] !#])", r"\\\1", path) for path in keep)
+            self._git.run("clean", "-ffdxq", *spared)
+
+    def _flags(self) -> list[str]:
+        settings = {"core.sparseCheckout": "false", "core.splitIndex": "false", "core.ignoreStat": "false"}
+        settings |= {"core.trustctime": "true", "core.checkStat": "default", "core.longpaths": "true"}
+        return [
+            word for key, value in {**settings, **self._settings}.items() for word in ("-c", f"{key}={value}")
+        ]
+
+    def _lfs_settings(self) -> dict[str, str]:
+        """git-lfs finds the user's objects through the store's alternates, and fetches the rest to here."""
+        storage = self._store.folder / "lfs"
+        storage.mkdir(exist_ok=True)
+        give(storage, self._user)
+        origin = self._store.origin
+        return {**_LFS, "remote.origin.url": without_password(origin)} if origin else _LFS
+
+    def _lay_git_folder(self, sha: str) -> None:
+        folder, store = self.path / ".git", self._store
+        (folder / "objects/info").mkdir(parents=True)
+        (folder / "refs").mkdir()
+        (folder / "HEAD").write_bytes(f"{sha}\n".encode())
+        (folder / "objects/info/alternates").write_bytes(os.fsencode(store.folder / "objects") + b"\n")
+        shutil.copy2(self._control / "index", folder / "index")
+        for name in ("packed-refs", "shallow"):
+            if (store.folder / name).exists():
+                shutil.copyfile(store.folder / name, folder / name)
+        config = (store.folder / "config").read_bytes().replace(b"bare = true", b"bare = false")
+        if store.origin and b'[remote "origin"]' not in config:
+            url = without_password(store.origin).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "")
+            config += os.fsencode(f'[remote "origin"]\n\turl = "{url}"\n')
+        (folder / "config").write_bytes(
+            config + b'[remote "origin"]\n\tpushurl = no-push-from-a-scratch-tree:\n'
+        )
+        give(folder, self._user)

@@ -1,0 +1,102 @@
+"""Ways to search sooner. Each may steer a search; none proves anything."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from firstbad.git import history
+from firstbad.hunt.bad_end import allowed_width
+from firstbad.hunt.session import Session
+from firstbad.model import Outcome, Phase
+from firstbad.probe.runner import Reuse
+from firstbad.probe.shell import builds
+from firstbad.search import priors
+from firstbad.search.line import Outcomes
+
+MAX_WEIGHED_COMMITS = 20_000  # Beyond this, reading the log costs more than the runs that it saves.
+MAX_WEIGHED_FILES = 200
+_ASKS_WHICH_COMMIT = re.compile(r"FIRSTBAD_SHA|\bgit\b")
+
+
+def try_overlapping(session: Session, good: str) -> None:
+    width = allowed_width(session)
+    if width < session.options.jobs and not session.careful:
+        session.note("Runs share outside state, so they were made one at a time.")
+    if width > session.width:
+        runs = session.run_all([(good, Reuse.SAME_COMMIT)] * 2, Phase.ANCHOR, width=width)
+        if all(seen.outcome is Outcome.PASS for seen in runs):
+            session.width = width
+        else:
+            session.note(
+                "Simultaneous runs of the good end did not both pass, so runs were made one at a time."
+            )
+
+
+def try_reusing_installs(session: Session, good: str, suspects: int) -> None:
+    """An install may serve other commits when the bad end still fails on the good end's."""
+    recipe = session.recipe
+    if session.careful or not (recipe.setup_text and session.runner.installs(recipe)):
+        return
+    if suspects <= 2:  # The trial would cost as much as it can save.
+        session.reuses_installs = False
+        return
+    seen = session.run_all([(session.bad, Reuse.ANY_INSTALL)], Phase.ANCHOR)[0]
+    if seen.outcome is not Outcome.FAIL and (
+        builds(recipe.setup_text) or session.runner.same_dependencies(recipe, good, session.bad)
+    ):
+        session.reuses_installs = False
+        session.note("The set-up builds the commit's own code, so it ran for every commit.")
+
+
+def weights(session: Session, line: Sequence[str]) -> list[float] | None:
+    if not 3 < len(line) <= MAX_WEIGHED_COMMITS:
+        return None
+    scores = _relevant_files(session)
+    touched: dict[str, list[str]] = {}
+    if scores and session.request.line:
+        touched = {
+            new: [change.path for change in history.changes(session.store, old, new, renames=False)]
+            for old, new in pairwise(line)
+        }
+    elif scores:
+        touched = history.files_touched(session.store, line[0], line[-1], scores)
+    return priors.weigh(line, touched, scores, session.request.hints.verdicts)
+
+
+def _relevant_files(session: Session) -> dict[str, float]:
+    at_bad = (seen.verdict.files for seen in session.observations if seen.sha == session.bad)
+    mentioned = next(filter(None, at_bad), ())[:20]
+    if not mentioned:
+        return {}
+    from firstbad.explain.imports import imported_by
+
+    test_files = {test.partition("::")[0] for test in session.failure.tests} & set(mentioned)
+    # The test is in every traceback, so its being there says less than the code's.
+    mentioned = tuple(sorted(mentioned, key=lambda path: path in test_files))
+    scores = priors.relevance(
+        mentioned, imported_by(session.store, session.bad, sorted(test_files or mentioned))
+    )
+    return dict(sorted(scores.items(), key=lambda item: -item[1])[:MAX_WEIGHED_FILES])
+
+
+class Twins:
+    """Commits with identical trees share a verdict, unless the check looks at more than the files."""
+
+    def __init__(self, session: Session, good: str, bad: str) -> None:
+        self._session = session
+        self._trees: dict[str, str] = {}
+        self._ends = {good: Outcome.PASS, bad: Outcome.FAIL}
+        asks = _ASKS_WHICH_COMMIT.search(f"{session.recipe.setup_text} {session.recipe.command}")
+        self._usable = not (session.careful or asks) and self._tree(good) != self._tree(bad)
+
+    def verdict(self, sha: str, known: Outcomes) -> Outcome | None:
+        if not self._usable:
+            return None
+        tree = self._tree(sha)
+        alike = {said for other, said in {**known, **self._ends}.items() if self._tree(other) == tree}
+        return alike.pop() if len(alike) == 1 and Outcome.SKIP not in alike else None
+
+    def _tree(self, sha: str) -> str:
+        if sha not in self._trees:
+            self._trees[sha] = history.tree_of(self._session.store, sha)
+        return self._trees[sha]

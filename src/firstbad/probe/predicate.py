@@ -1,0 +1,68 @@
+"""The predicate: the check as a script of its own, which `git bisect run` accepts."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+from firstbad.folders import remove
+from firstbad.model import Failure
+from firstbad.probe.overlay import Overlay
+from firstbad.request import Options
+
+FILE_NAME = "predicate.sh"
+
+_START = """\
+#!/bin/sh
+# Written by firstbad. Run it in a checkout, or with `git bisect run`.
+# It exits with 0 when the check passes, 1 when it fails, and 125 when this commit cannot be tested.
+here=$(cd "$(dirname "$0")" && pwd)
+cd "$(git rev-parse --show-toplevel)" || exit 255
+FIRSTBAD_SHA=$(git rev-parse HEAD)
+spare=$(mktemp -d) || exit 255
+# Python's bytecode cannot tell apart two commits that are checked out within a second.
+PYTHONPYCACHEPREFIX="$spare/bytecode"
+export FIRSTBAD_SHA PYTHONPYCACHEPREFIX
+trap 'exit 130' INT TERM
+"""
+
+_OVERLAY = """\
+overlaid() {{ for file in {paths}; do "$1" "$file"; done; }}
+lay() {{
+  mkdir -p "$(dirname "$spare/own/$1")" "$(dirname "./$1")"
+  if [ -e "./$1" ]; then mv "./$1" "$spare/own/$1"; fi
+  cp "$here/overlay/$1" "./$1"
+}}
+put_back() {{
+  rm -f "./$1"
+  if [ -e "$spare/own/$1" ]; then mv "$spare/own/$1" "./$1"; fi
+}}
+overlaid lay
+trap 'overlaid put_back; rm -rf "$spare"' EXIT
+"""
+
+
+def write(out: Path, body: str, options: Options, overlay: Overlay, failure: Failure) -> None:
+    parts = [_START]
+    for name in options.env:  # The values may be secrets, so they are not stored.
+        parts.append(
+            f'[ -n "${{{name}+set}}" ] || {{ echo "Set {name} first." >&2; rmdir "$spare"; exit 255; }}\n'
+        )
+    if overlay.paths:
+        remove(out / "overlay")
+        shutil.copytree(overlay.folder, out / "overlay")
+        parts.append(_OVERLAY.format(paths=shlex.join(overlay.paths)))
+    else:
+        parts.append("trap 'rm -rf \"$spare\"' EXIT\n")
+    if options.reset:
+        parts.append(f"(\n{options.reset}\n) || exit 125\n")
+    untestable = "125" if failure.missing_command else "125 | 126 | 127"
+    if options.timeout:
+        limit = f"$(command -v timeout >/dev/null && echo timeout {options.timeout:g})"
+        body = f'{limit} sh -c {shlex.quote(body)} "$0"'
+        untestable += "" if failure.timed_out else " | 124"
+    parts.append(
+        f"(\n{body}\n)\ncase $? in\n  0) exit 0 ;;\n  {untestable}) exit 125 ;;\n  *) exit 1 ;;\nesac\n"
+    )
+    path = out / FILE_NAME
+    path.write_bytes("".join(parts).encode(errors="surrogateescape"))
+    path.chmod(0o755)

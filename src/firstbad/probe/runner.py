@@ -1,0 +1,206 @@
+"""Runs one commit: a clean tree, the install, the test, the verdict, and nothing left running."""
+
+import contextlib
+import errno
+import os
+import shutil
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from pathlib import Path
+
+from firstbad.errors import Untestable
+from firstbad.folders import empty, give
+from firstbad.git import history
+from firstbad.git.store import Store
+from firstbad.judges.dependency_files import is_dependency_file
+from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
+from firstbad.probe import environment
+from firstbad.probe.contract import Exit, Install, Judge, Launch, Recipe
+from firstbad.probe.leaks import LeakGuard
+from firstbad.probe.lending import Lender, Loan
+from firstbad.probe.log import RunLog
+from firstbad.probe.overlay import Overlay
+from firstbad.probe.process import Processes
+from firstbad.probe.shell import shell_argv
+from firstbad.probe.slots import Kept, Slot, Slots
+from firstbad.request import CommandCheck, Request
+
+SPARE_SLOTS = 3
+FULL_DISK_BYTES = 64 << 10
+
+
+class Reuse(Enum):
+    NOTHING = auto()
+    SAME_COMMIT = auto()
+    SAME_DEPENDENCIES = auto()
+    ANY_INSTALL = auto()  # To learn whether an install holds any of its commit's code.
+
+
+@dataclass(frozen=True)
+class Trial:
+    sha: str
+    phase: Phase
+    recipe: Recipe
+    judge: Judge
+    failure: Failure
+    reuse: Reuse = Reuse.NOTHING
+
+
+class ActiveRun:
+    """The `Run` of `contract.py`."""
+
+    def __init__(
+        self, runner: "Runner", trial: Trial, slot: Slot, log: RunLog, tick: Callable[[], None]
+    ) -> None:
+        request = runner.request
+        self.sha, self.failure, self.user = trial.sha, trial.failure, request.run_as
+        self.tree, self.state, self.temp, self.cache = slot.tree.path, slot.state, slot.temp, runner.cache
+        self.env = environment.for_run(runner.inherited, runner.checkout, self.tree, self.temp)
+        if self.user is not None:
+            self.env["HOME"] = str(self.state)
+        self.env |= {**request.options.env, "FIRSTBAD_SHA": trial.sha}
+        self.processes = Processes(slot.folder, log, self.user, tick)
+        self.cleanup = contextlib.ExitStack()
+        self._log = log
+        limit = request.options.timeout
+        self._deadline = None if limit is None else time.monotonic() + limit
+
+    def execute(
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> Exit:
+        limits = [] if timeout is None else [timeout]
+        limits += [] if self._deadline is None else [self._deadline - time.monotonic()]
+        return self.processes.execute(
+            argv, cwd or self.tree, self.env if env is None else env, min(limits, default=None)
+        )
+
+    def note(self, text: str) -> None:
+        self._log.write(f"{text}\n".encode(errors="replace"))
+
+    def share(self, path: Path) -> None:
+        give(path, self.user)
+
+    def defer(self, action: Callable[[], None]) -> None:
+        self.cleanup.callback(action)
+
+
+class Runner:
+    def __init__(self, request: Request, store: Store, area: Path, recipe: Recipe, overlay: Overlay) -> None:
+        self.request = request
+        self.cache = area / "cache"
+        empty(self.cache, request.run_as)
+        self.secrets = (*request.secrets, *request.options.env.values())
+        self.inherited = environment.inherited(request.secrets, request.on_runner)
+        self.checkout = store.source.root if store.source else None
+        lends = isinstance(request.check, CommandCheck) and not request.on_runner
+        self.lender = Lender(store.source if lends else None, recipe.setup_text, recipe.command)
+        self._guard = LeakGuard(self.checkout if lends else None, recipe.command)
+        self._store = store
+        self.overlay = overlay
+        self.slots = Slots(area, store, request.run_as, request.options.jobs + SPARE_SLOTS)
+
+    def installs(self, recipe: Recipe) -> bool:
+        """Whether there is an install that a later run could reuse."""
+        return bool(recipe.setup_text or self.lender.loans) and not (
+            recipe.setup_text and self.request.options.reset
+        )
+
+    def same_dependencies(self, recipe: Recipe, one: str, other: str, also: Sequence[str] = ()) -> bool:
+        inputs = {*recipe.install_inputs, *also}
+        changed = (change.path for change in history.changes(self._store, one, other, renames=False))
+        return not any(path in inputs or is_dependency_file(path) for path in changed)
+
+    def run(self, trial: Trial, log_path: Path, tick: Callable[[Callable[[], str]], None]) -> Observation:
+        """`tick` is called while we wait, with a way to read the newest output. It may raise `Cancelled`."""
+        began = time.monotonic()
+        log = RunLog(log_path, self.secrets)
+        with contextlib.closing(log), self.slots.take(lambda kept: self._fits(kept, trial)) as (slot, kept):
+            ended, warm = None, False
+            try:
+                warm = self.lay_out(slot, trial.sha, kept)
+                run = ActiveRun(self, trial, slot, log, lambda: tick(log.last_line))
+                with run.cleanup:
+                    try:
+                        ended, withheld = self._install_and_test(run, trial, slot, kept if warm else None)
+                        verdict = self.lender.reconsider(
+                            trial.judge.judge(run, ended), withheld, ended.output
+                        )
+                    finally:
+                        run.processes.end()
+                self._guard.check(slot.temp)
+            except Untestable as reason:
+                verdict = Verdict(Outcome.SKIP, str(reason))
+                log.write(f"Untestable: {reason}\n".encode(errors="replace"))
+        if log.error or (
+            verdict.outcome is not Outcome.PASS and shutil.disk_usage(self.cache).free < FULL_DISK_BYTES
+        ):
+            raise log.error or OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.cache.parent))
+        seen = Observation(
+            trial.sha,
+            trial.phase,
+            verdict,
+            None,
+            round(time.monotonic() - began, 3),
+            str(log_path),
+            warm=warm,
+        )
+        return (
+            replace(seen, exit_code=ended.code, step=ended.step, timed_out=ended.timed_out) if ended else seen
+        )
+
+    def lay_out(self, slot: Slot, sha: str, kept: Kept | None = None) -> bool:
+        """Put a commit's files in a slot. True when the kept install is there too."""
+        warm = kept is not None and slot.start_from(kept, sha)
+        if not warm:
+            slot.start_clean(sha)
+        self.overlay.lay(slot.tree.path, self.request.run_as)
+        return warm
+
+    def _fits(self, kept: Kept, trial: Trial) -> bool:
+        if trial.reuse is Reuse.NOTHING or kept.recipe is not trial.recipe:
+            return False
+        if trial.reuse is Reuse.ANY_INSTALL:
+            return kept.sha != trial.sha
+        if trial.reuse is Reuse.SAME_COMMIT:
+            return kept.sha == trial.sha and not kept.shared
+        return self.same_dependencies(trial.recipe, kept.sha, trial.sha, list(kept.edits))
+
+    def _install_and_test(
+        self, run: ActiveRun, trial: Trial, slot: Slot, kept: Kept | None
+    ) -> tuple[Exit, Loan | None]:
+        self._reset(run)
+        if kept:
+            run.note(f"Reusing the install of {kept.sha}")
+            install, withheld = kept.install, kept.withheld
+        else:
+            install, withheld = self._install(run, trial, slot)
+
+        def prepare(launch: Launch) -> Launch:
+            launch = trial.judge.prepare(run, launch)
+            return replace(launch, env=self._guard.watch(launch.env, run.temp))
+
+        return trial.recipe.test(run, install, prepare), withheld
+
+    def _install(self, run: ActiveRun, trial: Trial, slot: Slot) -> tuple[Install, Loan | None]:
+        withheld = self.lender.lend(run.tree, run.user)
+        install = trial.recipe.install(run)
+        # A server that the set-up started ends with this run.
+        if install.reusable and self.installs(trial.recipe) and not run.processes.survivors():
+            slot.keep(trial.sha, trial.recipe, install, withheld, self.overlay.paths)
+        return install, withheld
+
+    def _reset(self, run: ActiveRun) -> None:
+        line = self.request.options.reset
+        if line:
+            run.note(f"$ {line}")
+            ended = run.execute(shell_argv(line))
+            if ended.code != 0:
+                last = ended.output.strip().splitlines()[-1:] or ["no output"]
+                raise Untestable(f"the reset command failed: {last[0][:200]}")
