@@ -1,0 +1,166 @@
+"""Accuracy and run counts of the statistical searches, beside `git bisect run` and git-bayesect.
+
+    python -m pip install git-bayesect
+    python -m benchmarks.accuracy [--seeds 200]
+
+Every tool meets the same simulated histories of 1,000 commits: a seed fixes the culprit and the luck of the
+nth run. Git is the real program on a real repository. git-bayesect's own `Bisector` is driven as its `run`
+command drives it.
+"""
+
+import argparse
+import functools
+import importlib.util
+import os
+import subprocess
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are tiny, and threads only slow them.
+
+from firstbad.model import Outcome
+from tests.support.noisy import FlakyWorld, TimedWorld, search_flaky, steps_in
+
+COMMITS = 1000
+CONFIDENCE = 0.95
+PEER_PATIENCE = 500  # git-bayesect cannot conclude "no culprit", so it has to be stopped.
+FLAKY_ROWS = {
+    "0 / 100%": (0, 1),
+    "0 / 30%": (0, 0.3),
+    "10% / 60%": (0.1, 0.6),
+    "5% / 100%": (0.05, 1),
+    "0 / 100%, 81 commits exit 125": (0, 1, 81),
+    "0 / 30%, 81 commits exit 125": (0, 0.3, 81),
+    "20% / 20%, no culprit": (0.2, 0.2),
+}
+TIMED_ROWS = {
+    "10% step": {"steps": (0.1,)},
+    "10% step, drifting machine": {"steps": (0.1,), "drift": 0.01},
+    "10% step, 1 run in 10 wild": {"steps": (0.1,), "outliers": 0.1},
+    "10% step, no noise": {"steps": (0.1,), "noise": 0},
+    "Two 10% steps": {"steps": (0.1, 0.1)},
+    "No change": {},
+    "No change, drifting machine": {"drift": 0.01},
+    "30% creep, no step": {"creep": 0.3},
+}
+
+
+class GitBisect:
+    """The check that git runs hands each commit's number to this process, and exits as it is told."""
+
+    CHECK = 'echo "ask $(cat number)"; read -r code <&"$ANSWERS"; exit "$code"'
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        self.env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+        commits = (
+            f"commit refs/heads/main\ncommitter A <a@example.invalid> {n + 1} +0000\ndata <<.\nc{n}\n.\n"
+            f"M 644 inline number\ndata <<.\n{n}\n.\n"
+            for n in range(COMMITS + 1)
+        )
+        self.git("init", "-q", "-b", "main")
+        self.git("fast-import", "--quiet", stdin="".join(commits))
+        self.git("reset", "-q", "--hard")
+        self.numbers = {sha: n for n, sha in enumerate(self.git("rev-list", "--reverse", "main").split())}
+
+    def git(self, *args, stdin=None):
+        options = {"cwd": self.folder, "env": self.env, "text": True, "capture_output": True}
+        return subprocess.run(["git", *args], input=stdin, check=True, **options).stdout
+
+    def search(self, outcome_at):
+        self.git("bisect", "start", "main", f"main~{COMMITS}")
+        theirs, ours = os.pipe()
+        named = []
+        with subprocess.Popen(
+            ["git", "bisect", "run", "bash", "-c", self.CHECK],
+            cwd=self.folder,
+            env={**self.env, "ANSWERS": str(theirs)},
+            pass_fds=[theirs],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as process:
+            for line in process.stdout:
+                first, *rest = line.split() or [""]
+                if first == "ask":
+                    code = {Outcome.PASS: 0, Outcome.FAIL: 1, Outcome.SKIP: 125}[outcome_at(int(rest[0]))]
+                    os.write(ours, b"%d\n" % code)
+                elif first in self.numbers:  # The first bad commit, or one that skips leave open.
+                    named.append(self.numbers[first])
+        os.close(theirs)
+        os.close(ours)
+        return named
+
+
+def bayesect(outcome_at, patience=100 * PEER_PATIENCE):
+    """None when it was stopped."""
+    import numpy as np
+    from git_bayesect import Bisector
+
+    bisector = Bisector(np.ones(COMMITS + 1))  # Its index 0 is the newest commit.
+    for _ in range(patience):
+        index = bisector.select()
+        bisector.record(index, outcome_at(COMMITS - index) is not Outcome.PASS)
+        if bisector.distribution.max() >= CONFIDENCE:
+            return [COMMITS - int(bisector.distribution.argmax())]
+    return None
+
+
+def flaky_search(tool, world):
+    if tool is bayesect and (world.rates[0] == world.rates[1] or world.untestable):
+        return bayesect(world.run, PEER_PATIENCE)
+    return tool(world.run) if tool else search_flaky(world, CONFIDENCE)
+
+
+def timed_search(tool, world):
+    """The peers need an exit code, so they are told a limit: halfway up the first step, or 5% up."""
+    if tool is None:
+        return steps_in(world)[0]
+    limit = 100 * (1 + (world.steps[0] if world.steps else world.creep or 0.1) / 2)
+    tool = functools.partial(bayesect, patience=PEER_PATIENCE) if tool is bayesect else tool
+    return tool(lambda number: Outcome.FAIL if world.run(number) > limit else Outcome.PASS)
+
+
+def table(title, rows, search, tools):
+    print(f"\n| {title} | {' | '.join(tools)} |\n|{'---|' * (len(tools) + 1)}")
+    for label, worlds in rows.items():
+        cells = []
+        for tool in tools.values():
+            grades, runs = Counter(), []
+            for world in worlds():
+                named = search(tool, world)
+                grades["stopped" if named is None else world.grade(named)] += 1
+                runs.append(world.runs)
+            stopped = f", {grades['stopped']} stopped" if grades["stopped"] else ""
+            cells.append(f"{grades['right']} / {grades['wrong']} / {sum(runs) / len(runs):.0f}{stopped}")
+        print(f"| {label} | {' | '.join(cells)} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--seeds", type=int, default=200, help="searches for each row (default: 200)")
+    parser.add_argument("--only", choices=("flaky", "metric"), help="print one of the two tables")
+    parser.add_argument("--no-peers", action="store_true", help="run firstbad alone")
+    args = parser.parse_args()
+    seeds = range(args.seeds)
+    with tempfile.TemporaryDirectory() as folder:
+        tools = {"firstbad": None}
+        if not args.no_peers:
+            tools["`git bisect run`"] = GitBisect(Path(folder)).search
+            if importlib.util.find_spec("git_bayesect"):
+                tools["git-bayesect"] = bayesect
+            else:
+                print("git-bayesect is left out: install it with `python -m pip install git-bayesect`.")
+        print(f"Each cell: right answers / wrong names / mean runs, in {args.seeds} searches.")
+        if args.only != "metric":
+            rows = {k: lambda row=row: (FlakyWorld(s, *row) for s in seeds) for k, row in FLAKY_ROWS.items()}
+            table("Failure rate before / after", rows, flaky_search, tools)
+        if args.only != "flaky":
+            rows = {k: lambda row=row: (TimedWorld(s, **row) for s in seeds) for k, row in TIMED_ROWS.items()}
+            table("Timing with 2.66% noise", rows, timed_search, tools)
+
+
+if __name__ == "__main__":
+    main()
