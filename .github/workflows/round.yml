@@ -15,9 +15,9 @@ on:
       timeout: { type: string }
 permissions: {}
 jobs:
-  choose:
+  choose: # The first round also proves that the two ends differ.
     runs-on: ${{ inputs.runs-on }}
-    timeout-minutes: 20
+    continue-on-error: true
     permissions:
       contents: read
     outputs:
@@ -34,12 +34,19 @@ jobs:
           plan: ${{ inputs.plan }}
           journals: ${{ runner.temp }}/journals
           runners: ${{ inputs.runners }}
+          out: ${{ runner.temp }}/firstbad
           command: ${{ inputs.command }}
           setup: ${{ inputs.setup }}
           env: ${{ inputs.env }}
           overlay: ${{ inputs.overlay }}
           reset: ${{ inputs.reset }}
           timeout: ${{ inputs.timeout }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: firstbad-journal-${{ inputs.number }}
+          path: ${{ runner.temp }}/firstbad
+          overwrite: true
+          retention-days: 7
 
   probe:
     needs: choose

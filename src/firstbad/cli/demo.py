@@ -1,0 +1,90 @@
+"""`firstbad demo`: the real replay and search, on a repository made for the purpose."""
+
+import argparse
+import contextlib
+import re
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from firstbad.cli import demo_project, exit_codes
+from firstbad.cli.live import watching
+from firstbad.cli.run import stopping_on_signals
+from firstbad.errors import FirstbadError
+from firstbad.hunt.engine import hunt
+from firstbad.model import counted, short
+from firstbad.report import markdown
+from firstbad.request import Options, Request, WorkflowCheck
+from firstbad.workflow.runners import this_system
+
+_RUNNERS = {"Windows": "windows-latest", "macOS": "macos-latest"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--keep", metavar="DIR", type=Path, help="Build the repository in this new folder.")
+
+
+def main(args: argparse.Namespace) -> int:
+    stop = threading.Event()
+    with stopping_on_signals(stop), _folder(args.keep) as folder:
+        project = demo_project.build(folder, _RUNNERS.get(this_system(), "ubuntu-latest"))
+        good = project.commits[0]
+        print(
+            f"A small shop has {counted(len(project.commits), 'commit')}. Its workflow passed at the first, "
+            f"and fails at the last.\n\n$ firstbad run --workflow ci.yml --good {short(good)}",
+            flush=True,
+        )
+        with watching(sys.stderr) as listener:
+            request = Request(folder, WorkflowCheck(demo_project.WORKFLOW), Options(good=good))
+            result = hunt(request, listener, stop)
+    if stop.is_set():
+        return exit_codes.INTERRUPTED
+
+    print("\nOn GitHub, the action would post this comment:\n")
+    if result.predicate and not args.keep:  # Its folder is gone.
+        result = replace(result, predicate=Path(result.predicate).name)
+    _show(markdown.render(result))
+    if result.culprit is None or result.culprit.sha != project.culprit:
+        print(f"\nThat is not the planted break, {short(project.culprit)}.", file=sys.stderr)
+        return exit_codes.NO_CULPRIT
+    print(
+        f"\nThat is the planted break, found in {counted(len(result.steps), 'run')} and {result.seconds:.0f} s."
+    )
+    print(
+        f"The repository is in {folder}." if args.keep else "To look around, run `firstbad demo --keep DIR`."
+    )
+    print("In your own repository, run `firstbad init`, or `firstbad run -- YOUR_TEST_COMMAND`.")
+    return exit_codes.FOUND
+
+
+@contextlib.contextmanager
+def _folder(keep: Path | None) -> Iterator[Path]:
+    if keep is None:
+        with tempfile.TemporaryDirectory(prefix="firstbad-demo-") as scratch:
+            yield Path(scratch)
+        return
+    try:
+        keep.mkdir(parents=True, exist_ok=True)
+        if any(keep.iterdir()):
+            raise FirstbadError(f"{keep} is not empty.", "Give `--keep` a new folder.")
+    except OSError as error:
+        raise FirstbadError(
+            f"{keep} cannot be made: {error.strerror}.", "Give `--keep` a new folder."
+        ) from None
+    yield keep.resolve()
+
+
+def _show(comment: str) -> None:
+    if not sys.stdout.isatty():
+        print(comment.rstrip())
+        return
+    from rich.console import Console
+    from rich.markdown import Markdown
+    from rich.panel import Panel
+
+    folded = re.sub(r"<details>\s*<summary>(.*?)</summary>.*?</details>", r"▸ \1", comment, flags=re.DOTALL)
+    console = Console()
+    console.print(Panel(Markdown(folded), width=min(console.width, 100), border_style="dim"))

@@ -1,0 +1,73 @@
+"""The text of the workflow that `firstbad init` writes, and how to tell that nobody has edited it."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from string import Template
+
+CONTAINER_ACTION = "firstbad/firstbad@v1"
+HOST_ACTION = "firstbad/firstbad/host@v1"
+
+_STAMP = "# Written by `firstbad init` ({}), which updates this file until you edit it.\n"
+_WATCH = Template("""\
+  workflow_run:
+    workflows: $names
+    types: [completed]
+""")
+_ON_DEFAULT_BRANCH = "github.event.workflow_run.head_branch == github.event.repository.default_branch"
+_WORKFLOW = Template("""\
+name: Bisect
+on: # zizmor: ignore[dangerous-triggers] Code from forks never runs with write access.
+$watch  issue_comment:
+    types: [created]
+  pull_request:
+    types: [labeled]
+permissions: {}
+jobs:
+  bisect:
+    if: >-
+      $conditions
+    concurrency: firstbad-$${{ $subjects }}
+    runs-on: $runner
+    timeout-minutes: 60
+    permissions:
+      actions: read
+      contents: read
+      issues: write
+      pull-requests: write
+    steps:
+      - uses: $action
+""")
+
+
+def render(watched: Sequence[str], runner: Sequence[str], action: str) -> str:
+    """A workflow for red runs of the workflows named in `watched`, for `/bisect` and for the label."""
+    conditions = ["contains(github.event.comment.body, '/bisect')", "github.event.label.name == 'bisect'"]
+    subjects = ["github.event.issue.number", "github.event.number"]
+    if watched:
+        conditions.insert(0, _ON_DEFAULT_BRANCH)
+        subjects.insert(0, "github.event.workflow_run.workflow_id")
+    # GitHub reads these names as filter patterns, so `C++` needs escapes.
+    patterns = [re.sub(r"[\\*?+\[\]!]", r"\\\g<0>", name) for name in watched]
+    body = _WORKFLOW.substitute(
+        watch=_WATCH.substitute(names=_yaml(patterns)) if watched else "",
+        conditions="\n      || ".join(conditions),
+        subjects=" || ".join(subjects),
+        runner=_yaml(runner[0] if len(runner) == 1 else list(runner)),
+        action=action,
+    )
+    return _stamp(body) + body
+
+
+def is_unedited(text: str) -> bool:
+    first_line, _, body = text.partition("\n")
+    return f"{first_line}\n" == _stamp(body)
+
+
+def _stamp(body: str) -> str:
+    return _STAMP.format(hashlib.sha256(body.encode()).hexdigest()[:8])
+
+
+def _yaml(value: str | list[str]) -> str:
+    return json.dumps(value, ensure_ascii=False)

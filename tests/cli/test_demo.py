@@ -1,0 +1,32 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from firstbad.cli.demo_project import CULPRIT
+from firstbad.cli.main import main
+from tests.support.history import FIRSTBAD
+
+
+def test_it_finds_the_planted_break_offline_and_leaves_nothing_behind(tmp_path):
+    closed = "http://127.0.0.1:0"
+    env = os.environ | {"http_proxy": closed, "https_proxy": closed}
+    done = subprocess.run([*FIRSTBAD, "demo"], cwd=tmp_path, env=env, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert CULPRIT in next(line for line in done.stdout.splitlines() if line.startswith("#"))
+    for part in ("test_half_a_cent_of_tax_rounds_up", "round(cents * rate / 100)", "- [ ] "):
+        assert part in done.stdout
+    assert "suspects left" in done.stderr
+    assert not [*tmp_path.iterdir(), *Path(os.environ["TMPDIR"]).glob("firstbad-demo-*")]
+
+
+def test_it_keeps_the_repository_only_in_a_new_folder(tmp_path, capsys):
+    kept = tmp_path / "a shop"
+    assert main(["demo", "--keep", str(kept)]) == 0
+    [stored] = kept.glob(".git/firstbad/**/result.json")
+    assert json.loads(stored.read_text())["culprit"]["subject"] == CULPRIT
+    assert int(subprocess.check_output(["git", "rev-list", "--count", "HEAD"], cwd=kept)) > 20
+
+    for taken, words in ((kept, "is not empty"), (kept / "README.md", "cannot be made")):
+        assert main(["demo", "--keep", str(taken)]) == 2
+        assert words in capsys.readouterr().err

@@ -1,0 +1,167 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from firstbad.cli.init import TARGET
+from firstbad.cli.main import main
+from tests.support.history import History
+
+EXAMPLE = Path(__file__).parents[2] / "examples/bisect.yml"
+
+
+def workflow(name="CI", on="[push, pull_request]", runner="ubuntu-latest", run="pytest"):
+    steps = f"[{{uses: actions/checkout@v7}}, {{name: Check, run: {run}}}]"
+    return f"name: {name}\non: {on}\njobs:\n  unit:\n    runs-on: {runner}\n    steps: {steps}\n"
+
+
+def load(path):
+    return yaml.load(path.read_text(encoding="utf-8"), yaml.BaseLoader)
+
+
+@pytest.fixture
+def init(history, monkeypatch, capsys):
+    """Runs the command after saving some workflows, and returns its exit code and all that it printed."""
+    monkeypatch.chdir(history.path)
+
+    def run(*args, **workflows):
+        history.write({f".github/workflows/{name}.yml": text for name, text in workflows.items()})
+        code = main(["init", *args])
+        return code, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def target(history):
+    return history.path / TARGET
+
+
+def test_it_writes_the_main_example_and_shows_what_it_would_replay(init, target):
+    code, said = init(ci=workflow())
+    assert code == 0
+    assert load(target) == load(EXAMPLE)
+    assert all(words in said for words in ("Job unit", "Check", "container action", f"Wrote {TARGET}"))
+
+
+def test_it_watches_only_workflows_that_can_turn_a_branch_red(init, target):
+    _, said = init(
+        ci=workflow(),
+        nightly=workflow("Nightly", "{schedule: [{cron: '0 0 * * *'}]}"),
+        pulls=workflow("Pulls", "pull_request"),
+        tags=workflow("Tags", "{push: {tags: ['v*']}}"),
+        unnamed=workflow("''"),
+        stale="on: push\njobs: {stale: {runs-on: ubuntu-latest, steps: [{uses: actions/stale@v9}]}}",
+        broken="jobs: [",
+    )
+    assert load(target)["on"]["workflow_run"]["workflows"] == [
+        "CI",
+        "Nightly",
+        ".github/workflows/unnamed.yml",
+    ]
+    assert "Passed over .github/workflows/broken.yml" in said
+
+
+def test_with_nothing_to_watch_it_keeps_the_comment_and_the_label(init, target):
+    init(ci=workflow(on="pull_request"))
+    assert set(load(target)["on"]) == {"issue_comment", "pull_request"}
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [("C++ [all]", r"C\+\+ \[all\]"), ("'a: \"b\" # c'", 'a: "b" # c'), ("🧪 Tests $x", "🧪 Tests $x")],
+)
+def test_a_name_stays_a_name(init, target, name, pattern):
+    init(ci=workflow(name))
+    assert load(target)["on"]["workflow_run"]["workflows"] == [pattern]
+
+
+@pytest.mark.parametrize(
+    ("runner", "args", "runs_on", "action"),
+    [
+        ("windows-latest", (), "windows-latest", "firstbad/firstbad/host@v1"),
+        ("macos-15", (), "macos-15", "firstbad/firstbad/host@v1"),
+        ("[self-hosted, gpu]", (), ["self-hosted", "gpu"], "firstbad/firstbad/host@v1"),
+        ("ubuntu-24.04", ("--action", "host"), "ubuntu-24.04", "firstbad/firstbad/host@v1"),
+        ("macos-15", ("--action", "container"), "ubuntu-latest", "firstbad/firstbad@v1"),
+    ],
+)
+def test_it_chooses_the_runner_and_the_action(init, target, runner, args, runs_on, action):
+    init(*args, ci=workflow(runner=runner))
+    job = load(target)["jobs"]["bisect"]
+    assert (job["runs-on"], job["steps"]) == (runs_on, [{"uses": action}])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_it_updates_its_own_file_however_that_was_saved(init, target, encoding, newline):
+    init(ci=workflow())
+    target.write_text(target.read_text(), encoding=encoding, newline=newline)
+    assert "up to date" in init()[1]
+    assert init(docs=workflow("Docs"))[0] == 0
+    assert load(target)["on"]["workflow_run"]["workflows"] == ["CI", "Docs"]
+
+
+def test_it_keeps_edits_unless_forced(init, target):
+    init(ci=workflow())
+    ours = target.read_text()
+    edited = ours.replace("timeout-minutes: 60", "timeout-minutes: 90")
+    target.write_text(edited)
+    code, said = init()
+    assert (code, target.read_text()) == (1, edited)
+    assert "-    timeout-minutes: 90" in said
+    assert (init("--force")[0], target.read_text()) == (0, ours)
+
+
+def test_it_adds_no_second_bisect_workflow(init, target):
+    code, said = init(ci=workflow(), pasted=EXAMPLE.read_text())
+    assert (code, target.exists()) == (1, False)
+    assert "pasted.yml already runs firstbad" in said
+
+
+def test_a_dry_run_writes_nothing(init, target):
+    code, said = init("--dry-run", ci=workflow())
+    assert (code, target.exists()) == (0, False)
+    assert "uses: firstbad/firstbad@v1" in said
+
+
+def test_it_works_from_a_subfolder(init, history, target, monkeypatch):
+    history.write({"docs/index.md": ""})
+    monkeypatch.chdir(history.path / "docs")
+    assert (init(ci=workflow())[0], target.exists()) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [((), "No workflow"), (("--remove",), "needs `--agent"), (("--agent", "claude", "--force"), "only with")],
+)
+def test_wrong_use_is_explained(init, args, words):
+    code, said = init(*args)
+    assert code == 2
+    assert words in said
+
+
+def test_a_bare_repository_and_an_unwritable_target_are_explained(init, target, tmp_path, monkeypatch):
+    target.mkdir(parents=True)
+    assert "cannot be written" in init(ci=workflow())[1]
+    monkeypatch.chdir(History(tmp_path / "bare", "--bare").path)
+    assert "no working tree" in init()[1]
+
+
+def test_an_agent_gets_its_hooks_and_no_workflow(init, history, target):
+    settings = history.path / ".claude/settings.json"
+    assert init("--agent", "claude", ci=workflow())[0] == 0
+    assert "hook claude" in settings.read_text()
+    assert not target.exists()
+    assert init("--agent", "claude", "--remove")[0] == 0
+    assert not settings.exists() or "hook claude" not in settings.read_text()
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed; run `make tools`")
+@pytest.mark.parametrize("on", ["push", "pull_request"])
+def test_actionlint_accepts_what_it_writes(init, target, on):
+    init(ci=workflow("C++", on, "windows-latest"))
+    subprocess.run(["actionlint", target], check=True)
