@@ -12,7 +12,8 @@ mkdir -p "$CHECKOUT_PATH" && cd "$CHECKOUT_PATH" && git init -q .
 git -c 'credential.helper=!f() { echo username=x-access-token; echo "password=$CHECKOUT_TOKEN"; }; f' \\
   fetch -q $CHECKOUT_DEPTH -- "$CHECKOUT_FROM" "${CHECKOUT_REF:-HEAD}"
 git checkout -q --force --detach FETCH_HEAD
-[ -z "$CHECKOUT_SUBMODULES" ] || git -c "remote.origin.url=$CHECKOUT_FROM" submodule -q update --init --recursive"""
+[ -z "$CHECKOUT_SUBMODULES" ] ||
+  git -c "remote.origin.url=$CHECKOUT_FROM" submodule -q update --init --recursive"""
 _COPY = """\
 commit() { git -C "$CHECKOUT_FROM" rev-parse -q --verify --end-of-options "$1^{commit}"; }
 wanted=$(commit "${CHECKOUT_REF:-HEAD}" || commit "origin/${CHECKOUT_REF#refs/heads/}")

@@ -78,6 +78,6 @@ def _leaves(value: Any) -> Iterator[str]:
 
 def _too_large(job: str) -> FirstbadError:
     return FirstbadError(
-        f"Job `{job}` is past the matrix size limit of {MAX_CELLS} jobs, or {MAX_PRODUCT:,} before `exclude`.",
+        f"Job `{job}` is past the matrix size limit of {MAX_CELLS} ({MAX_PRODUCT:,} before `exclude`).",
         "Make the matrix smaller, or give a command.",
     )

@@ -13,7 +13,7 @@ _ANYTHING = pending("ANYTHING")
 
 
 def legs_named(legs: Sequence[Leg], name: str) -> list[Leg]:
-    """The legs that an API name, a YAML key or a job's plain name means, by the strictest test that any pass."""
+    """The legs that an API name, a YAML key or a job's plain name means. Exact names come first."""
     name = name.strip()
     tests = (
         lambda leg: leg.key == name and not leg.matrix,

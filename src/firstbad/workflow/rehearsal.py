@@ -63,7 +63,7 @@ class Rehearsal:
     def secrets_read(self) -> dict[str, str]:
         """Each secret that a replayed step can see, with the step or job that names it."""
         found: dict[str, str] = {}
-        owners = [
+        owners: list[tuple[str, object]] = [
             (f"step `{move.label}`", [link.step.data for link in move.chain])
             for move in self.happening()
             if move.step.run

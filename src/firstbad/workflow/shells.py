@@ -23,7 +23,8 @@ _SPECIAL = re.compile(r"[^A-Za-z0-9_./:@+=,-]")
 # Ways in which a script hands text to an interpreter a second time, where a variable is no shield.
 _READS_AGAIN = re.compile(
     r"\b(?:eval|ssh|su|xargs|awk|sed|let|declare|trap|source|watch)\b|\(\(|\[\[.{0,300} -(?:eq|ne|[lg][te]) "
-    r"|\b(?:\w*sh|python[\d.]*|node|perl|ruby|php)\b(?: -\S+)*(?: -\w*[cep]\b| *<<| - )|\| *\w*sh\b|> *\S+\.sh\b"
+    r"|\b(?:\w*sh|python[\d.]*|node|perl|ruby|php)\b(?: -\S+)*(?: -\w*[cep]\b| *<<| - )"
+    r"|\| *\w*sh\b|> *\S+\.sh\b"
 )
 _LEXEME = re.compile(
     rf"{MARK.pattern}|\\[^\ue000]|<<<|<<-? *(['\"\\]?)(\w+)['\"]?|\$\(|(?<!\S)#|.", re.DOTALL
@@ -109,7 +110,7 @@ def _refer(script: str, carried: dict[str, str]) -> str:
 
 
 def _refer_in_line(line: str, quotes: list[str], waiting: list[tuple[str, bool]]) -> str:
-    written = []
+    written: list[str] = []
     for lexeme in _LEXEME.finditer(line):
         text, quote = lexeme[0], quotes[-1]
         if lexeme[1]:

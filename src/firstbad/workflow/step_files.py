@@ -10,7 +10,7 @@ def assignments(text: str) -> dict[str, str]:
     found = {}
     lines = iter(text.replace("\r\n", "\n").replace("\0", "").split("\n"))
     for line in filter(None, lines):
-        name, sign, rest = (re.split(r"(=|<<)", line, maxsplit=1) + ["", ""])[:3]
+        name, sign, rest = [*re.split(r"(=|<<)", line, maxsplit=1), "", ""][:3]
         if not name or not sign or (sign == "<<" and not rest):
             raise ValueError("a line that is neither NAME=value nor NAME<<END")
         if sign == "<<":

@@ -1,4 +1,4 @@
-"""Goes through a job's steps as the runner does. Plans, predicates and real runs differ in their performer."""
+"""Goes through a job's steps as the runner does. A plan and a real run differ in their performer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -188,7 +188,8 @@ class Walk:
         for place, step in enumerate(course.steps[: course.last + 1]):
             child = Move(
                 step, move.label + INSIDE + course.labels[place], move.place, course.part(place), move,
-                own.but(env=ExactNames(self.progress.env | move.own_env)), {}, self.progress.path, move.replaced,
+                own.but(env=ExactNames(self.progress.env | move.own_env)), {}, self.progress.path,
+                move.replaced,
             )  # fmt: skip
             if self.visit(child, course.inner, steps).outcome == "failure" and not child.may_fail:
                 outcome = "failure"

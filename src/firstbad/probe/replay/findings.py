@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.probe.replay.blueprint import Blueprint
-from firstbad.probe.replay.jobs import containers_of
-from firstbad.probe.toolchains import Toolbox
-from firstbad.request import Request
+from firstbad.probe.replay.supplies import Supplies
 from firstbad.workflow.actions import is_download, is_incidental
 from firstbad.workflow.course import Part, may_run
 from firstbad.workflow.names import name_scope
@@ -22,10 +20,9 @@ _ASKS_FOR_TOKEN = re.compile(r"G(?:H|ITHUB)_TOKEN|Bad credentials|API rate limit
 
 @dataclass(frozen=True)
 class Findings:
-    request: Request
+    supplies: Supplies
     blueprint: Blueprint
     rehearsal: Rehearsal
-    toolbox: Toolbox
 
     def refusal(self) -> Unsupported | None:
         """Why no commit can be replayed."""
@@ -47,17 +44,17 @@ class Findings:
 
     def doubts(self, failure_output: str = "") -> list[Unsupported]:
         """What the replay leaves out that could change the test's result, the likeliest first."""
-        given = {name.upper() for name in self.request.options.env}
+        given = {name.upper() for name in self.supplies.request.options.env}
         secrets = [
             Unsupported(
                 f"The secret {name} is read by {owner}, and was not given.",
-                f"Give it as `--env {name}=VALUE`, or as `env: {name}=${{{{ secrets.{name} }}}}` in the action.",
+                f"Give `--env {name}=VALUE`, or `env: {name}=${{{{ secrets.{name} }}}}` in the action.",
             )
             for name, owner in self.rehearsal.secrets_read.items()
             if name not in given and (name != "GITHUB_TOKEN" or _ASKS_FOR_TOKEN.search(failure_output))
         ]
         secrets = [doubt for doubt in secrets if not re.search(r"CODECOV|COVERALLS", doubt.cause)]
-        steps = [] if self.request.options.setup else list(self._passed_over())
+        steps = [] if self.supplies.request.options.setup else list(self._passed_over())
         obstacle = self.rehearsal.leg.obstacle(self.blueprint.system)
         named = [doubt for doubt in secrets if doubt.cause.split()[2] in failure_output]
         rest = [doubt for doubt in secrets if doubt not in named]
@@ -81,7 +78,10 @@ class Findings:
         leg, course = own.leg, own.course
         yield f"Job {leg.name} of {leg.workflow.path}:"
         try:
-            yield from (f"  {line}" for line in containers_of(self.request, leg).plan())
+            yield from (
+                _line(Fate.PROVIDED, line.partition(": ")[2], "")
+                for line in self.supplies.containers(leg).plan()
+            )
         except FirstbadError as error:
             yield _line(Fate.REFUSED, "services", error.cause)
         for key in outputs_read(leg, course.steps[: course.last + 1]):
@@ -120,7 +120,7 @@ class Findings:
                 and not move.step.given
                 and not rehearsal.leg.job.data.get("container")
             ):
-                self.toolbox.check_script(move.step.run, move.label)
+                self.supplies.toolbox.check_script(move.step.run, move.label)
             if (
                 entry.happens
                 and is_download(move.step)
@@ -146,7 +146,7 @@ class Findings:
         label = next(iter(self.rehearsal.leg.labels), "its runner")
         return Unsupported(
             obstacle,
-            f"Run firstbad there: `runs-on: {label}` with the host action, `uses: firstbad/firstbad/host@v1`.",
+            f"Bisect there with the host action: `runs-on: {label}` and `uses: firstbad/firstbad/host@v1`.",
         )
 
 

@@ -13,27 +13,20 @@ from firstbad.probe.contract import Exit, Run
 from firstbad.probe.replay.artifacts import Artifacts
 from firstbad.probe.replay.blueprint import Blueprint, downloads
 from firstbad.probe.replay.steps import Site, Steps
+from firstbad.probe.replay.supplies import Supplies
 from firstbad.probe.replay.workspace import hash_files, make_workspace
-from firstbad.probe.services import Containers
-from firstbad.probe.toolchains import Toolbox
-from firstbad.request import Request
 from firstbad.workflow.actions import is_checkout
 from firstbad.workflow.checkouts import read_checkout
 from firstbad.workflow.choice import choose_leg, rank
 from firstbad.workflow.contexts import run_scope
 from firstbad.workflow.expressions.evaluate import Scope
-from firstbad.workflow.expressions.template import fill, fill_texts
+from firstbad.workflow.expressions.template import fill_texts
 from firstbad.workflow.expressions.values import ExactNames, member
 from firstbad.workflow.legs import Leg, all_legs, job_legs
 from firstbad.workflow.model import Job, Step, mapping
 from firstbad.workflow.needs import last_step_read, outputs_read
 from firstbad.workflow.rehearsal import Rehearsal
 from firstbad.workflow.walk import Walk, start
-
-
-def containers_of(request: Request, leg: Leg) -> Containers:
-    scope = leg.scope.but(env=ExactNames(start(leg).env))
-    return Containers(request, *(fill(leg.job.data.get(key), scope) for key in ("container", "services")))
 
 
 class SideRun:
@@ -70,12 +63,12 @@ class SideRun:
 
 
 class Jobs:
-    def __init__(self, request: Request, blueprint: Blueprint, toolbox: Toolbox, run: Run) -> None:
-        self._request = request
+    def __init__(self, supplies: Supplies, blueprint: Blueprint, run: Run) -> None:
+        self._supplies = supplies
+        self._given = supplies.request.options.env
         self._blueprint = blueprint
-        self._toolbox = toolbox
         self._run = run
-        scope = run_scope(blueprint.workflow, blueprint.system, blueprint.check.github, request.options.env)
+        scope = run_scope(blueprint.workflow, blueprint.system, blueprint.check.github, self._given)
         self._scope = scope.but(github=scope.contexts["github"] | {"sha": run.sha})
         self._artifacts: Artifacts | None = None
         self._replayed: dict[tuple[str, str], tuple[int, Scope]] = {}
@@ -94,24 +87,24 @@ class Jobs:
         others = [read_checkout(move.inputs, move.scope) for move in moves if is_checkout(move.step)]
         others = [other for other in others if other.path != rehearsal.checkout.path]
         workspace = make_workspace(run, rehearsal.checkout.path, [other.path for other in others])
-        containers = containers_of(self._request, leg)
+        containers = self._supplies.containers(leg)
         started = containers.start(run) if containers else None
         if started or any(not other.repository for other in others):
             self.self_contained = False
-        env = (started and started.env) or self._toolbox.new_machine(
+        env = (started and started.env) or self._supplies.toolbox.new_machine(
             run, [move.step.run for move in moves], [move.step.uses for move in moves]
         )
         scope = _placed(leg.scope, run, workspace, env).but(
             job={"status": "success", **(started.context if started else {})}
         )
-        given = self._request.options.env
+        given = self._given
         return Site(
             replace(leg, scope=scope),
             workspace,
             rehearsal.checkout,
             env,
             given,
-            self._toolbox,
+            self._supplies.toolbox,
             self._artifacts,
             started,
         )

@@ -27,7 +27,8 @@ trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
 GITHUB_SHA=$(git rev-parse HEAD) || exit 125
 export GITHUB_SHA FIRSTBAD_SHA="$GITHUB_SHA" CI=true GITHUB_EVENT_PATH="$work/event.json"
-export GITHUB_ENV="$work/env" GITHUB_OUTPUT="$work/output" GITHUB_PATH="$work/path" GITHUB_STEP_SUMMARY="$work/summary"
+export GITHUB_ENV="$work/env" GITHUB_OUTPUT="$work/output" GITHUB_PATH="$work/path"
+export GITHUB_STEP_SUMMARY="$work/summary"
 echo '{}' > "$GITHUB_EVENT_PATH"
 export RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}" PYENV_ROOT="${PYENV_ROOT:-$HOME/.pyenv}" home="$HOME"
 
@@ -40,8 +41,10 @@ new_job() {
     [ ! -e "$home/$kept" ] || ln -s "$home/$kept" "$HOME/$kept"
   done
   PATH="$HOME/.local/bin:$HOME/go/bin:$npm_config_prefix/bin:$PATH"
-  git clone -q --shared --no-checkout "$origin" "$FIRSTBAD_TREE" && git -C "$FIRSTBAD_TREE" reset -q "$GITHUB_SHA" || exit 125
-  (cd "$origin" && git ls-files -z -co --exclude-standard | tar --null -T - -cf - 2>/dev/null) | tar -xf - -C "$FIRSTBAD_TREE"
+  git clone -q --shared --no-checkout "$origin" "$FIRSTBAD_TREE" &&
+    git -C "$FIRSTBAD_TREE" reset -q "$GITHUB_SHA" || exit 125
+  (cd "$origin" && git ls-files -z -co --exclude-standard | tar --null -T - -cf - 2>/dev/null) |
+    tar -xf - -C "$FIRSTBAD_TREE"
 }"""
 _HELPERS = {
     "carry_over": """\
@@ -68,12 +71,15 @@ take_in() {
     "upload": """\
 upload() {
   into=$work/artifacts/$1 && mkdir -p "$into" && shift
-  for path in "$@"; do if [ -d "$path" ]; then cp -R "$path/." "$into"; elif [ -e "$path" ]; then cp "$path" "$into"; fi; done
+  for path in "$@"; do
+    if [ -d "$path" ]; then cp -R "$path/." "$into"; elif [ -e "$path" ]; then cp "$path" "$into"; fi
+  done
 }""",
     "download": """\
 download() {
   for from in "$work"/artifacts/$1; do
-    into=$2 && { [ -n "$3" ] || into=$2/${from##*/}; } && mkdir -p "$into" && cp -R "$from/." "$into" || return
+    into=$2 && { [ -n "$3" ] || into=$2/${from##*/}; }
+    mkdir -p "$into" && cp -R "$from/." "$into" || return
   done
 }""",
 }

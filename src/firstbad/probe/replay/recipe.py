@@ -12,11 +12,12 @@ from firstbad.model import Failure, short
 from firstbad.probe.contract import Exit, Install, Launch, Run
 from firstbad.probe.replay.blueprint import Blueprint, read_workflow, repository_name
 from firstbad.probe.replay.findings import Findings
-from firstbad.probe.replay.jobs import Jobs, containers_of
+from firstbad.probe.replay.jobs import Jobs
 from firstbad.probe.replay.predicate import predicate_text
 from firstbad.probe.replay.steps import Ended, Site, Steps
+from firstbad.probe.replay.supplies import Supplies
 from firstbad.probe.replay.workspace import Inventory
-from firstbad.probe.toolchains import Toolbox, provides, version_files
+from firstbad.probe.toolchains import provides, version_files
 from firstbad.request import Request, WorkflowCheck
 from firstbad.workflow.choice import counterpart
 from firstbad.workflow.course import Course, Part
@@ -53,7 +54,7 @@ class WorkflowRecipe:
         self._source = self._check.source or bad
         workflow = read_workflow(repo, self._source, self._check.path)
         self._blueprint = Blueprint(workflow, self._check, request.options)
-        self._toolbox = Toolbox(request)
+        self._supplies = Supplies(request)
         self._failure = Failure()
         self._failure_output = ""
         self._as_run: Leg | None = None  # With the matrix and outputs that other jobs gave it.
@@ -97,7 +98,7 @@ class WorkflowRecipe:
     @property
     def max_jobs(self) -> int | None:
         try:
-            return containers_of(self._request, self._blueprint.leg).max_jobs
+            return self._supplies.containers(self._blueprint.leg).max_jobs
         except FirstbadError:
             return None
 
@@ -114,7 +115,7 @@ class WorkflowRecipe:
         notes += [doubt.cause + ending for doubt in findings.doubts(self._failure_output)]
         if leg.system not in (None, self._blueprint.system) and not leg.obstacle(self._blueprint.system):
             notes.append(f"The job is written for {leg.system}, and ran on {self._blueprint.system}.")
-        return [*notes, *containers_of(self._request, leg).notes(), *self._toolbox.notes()]
+        return [*notes, *self._supplies.notes()]
 
     def refusal(self) -> Exception | None:
         findings = self._findings
@@ -145,10 +146,10 @@ class WorkflowRecipe:
     def install(self, run: Run) -> Install:
         blueprint, course = self._way_for(run)
         rehearsal = blueprint.rehearse(blueprint.leg, course)
-        refusal = Findings(self._request, blueprint, rehearsal, self._toolbox).refusal()
+        refusal = Findings(self._supplies, blueprint, rehearsal).refusal()
         if refusal:
             raise refusal if blueprint is self._blueprint else Untestable(refusal.cause)
-        jobs = Jobs(self._request, blueprint, self._toolbox, run)
+        jobs = Jobs(self._supplies, blueprint, run)
         with _faults_of_the_commit():
             site = jobs.set_up(rehearsal, run)
             self._as_run = site.leg if run.sha == self._bad else self._as_run
@@ -205,7 +206,7 @@ class WorkflowRecipe:
 
     @property
     def _findings(self) -> Findings:
-        return Findings(self._request, self._blueprint, self._rehearsal, self._toolbox)
+        return Findings(self._supplies, self._blueprint, self._rehearsal)
 
     def _other_choices(self) -> list[str]:
         """What else the user may have meant, where we chose for them."""

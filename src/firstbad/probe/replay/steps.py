@@ -251,4 +251,6 @@ class Steps:
         env.pop("NODE_OPTIONS", None)  # The runner refuses it too.
         outputs = printed_outputs(output) | outputs
         path = tuple(reversed([line for line in texts["GITHUB_PATH"].splitlines() if line]))
-        return Effects(outcome, *((foreign(outputs), foreign(env)) if tainted else (outputs, env)), path)
+        if tainted:
+            outputs, env = foreign(outputs), foreign(env)
+        return Effects(outcome, outputs, env, path)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from firstbad.probe.replay.blueprint import Blueprint
 from firstbad.probe.replay.findings import Findings
-from firstbad.probe.toolchains import Toolbox
+from firstbad.probe.replay.supplies import Supplies
 from firstbad.request import Request, WorkflowCheck
 from firstbad.workflow.choice import rank
 from firstbad.workflow.contexts import run_scope
@@ -52,7 +52,7 @@ def _plan(workflow: Workflow, leg: Leg) -> tuple[str, ...]:
     request = Request(Path(), check, on_runner=True)
     blueprint = Blueprint(workflow, check, request.options)
     rehearsal = blueprint.rehearse(blueprint.leg, blueprint.course)
-    return tuple(Findings(request, blueprint, rehearsal, Toolbox(request)).lines())
+    return tuple(Findings(Supplies(request), blueprint, rehearsal).lines())
 
 
 def _needs_host(leg: Leg) -> str | None:

@@ -10,6 +10,7 @@ from firstbad.workflow.expressions.syntax import STATUS_CHECKS, Node, parse
 from firstbad.workflow.expressions.values import (
     ExpressionError,
     Filtered,
+    check_length,
     comparable,
     equal,
     foreign,
@@ -73,6 +74,7 @@ class Scope:
         def argument(place: int) -> Any:
             if place not in used:
                 used[place] = self.value(operands[place])
+                check_length(sum(len(value) for value in used.values() if isinstance(value, str)))
             return used[place]
 
         if name == "hashfiles":
