@@ -26,10 +26,7 @@ def outputs_read(leg: Leg, steps: Iterable[Step], extra: Any = None) -> dict[str
 def last_step_read(steps: Sequence[Step], templates: Any) -> int:
     """The place of the last step that these outputs of a job depend on."""
     read = references(templates)
-    if ("env",) in read:
-        writers = [place for place, step in enumerate(steps) if "GITHUB_ENV" in step.run]
-    else:
-        writers = []
+    writers = [place for place, step in enumerate(steps) if ("env",) in read and "GITHUB_ENV" in step.run]
     named = [place for place, step in enumerate(steps) if ("steps", step.id.lower()) in read]
     return max(writers + named, default=-1)
 

@@ -8,6 +8,7 @@ from functools import cache, partial
 from firstbad.errors import FirstbadError
 from firstbad.git import history
 from firstbad.git.repo import Repo
+from firstbad.git.store import Store
 from firstbad.model import short
 from firstbad.probe.toolchains import provides
 from firstbad.request import Options, WorkflowCheck
@@ -46,7 +47,8 @@ def read_workflow(repo: Repo, sha: str, path: str) -> Workflow:
 
 
 def repository_name(repo: Repo) -> str | None:
-    found = re.search(r"([\w.-]+/[\w.-]+?)(?:\.git)?/?$", repo.config("remote.origin.url") or "")
+    origin = repo.origin if isinstance(repo, Store) else repo.config("remote.origin.url")
+    found = re.search(r"([\w.-]+/[\w.-]+?)(?:\.git)?/?$", origin or "")
     return found[1] if found else None
 
 
