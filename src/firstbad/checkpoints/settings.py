@@ -1,0 +1,123 @@
+"""Adds our hooks to an agent's settings file, and takes them out, keeping all else."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from firstbad.checkpoints.agents import AGENTS
+from firstbad.errors import FirstbadError
+
+MAX_SETTINGS = 4 * 1024**2
+
+
+class Settings:
+    def __init__(self, root: Path, agent: str) -> None:
+        self._name = agent
+        self._agent = AGENTS[agent]
+        self._linked = (root / self._agent.settings).is_symlink()  # As into someone's dotfiles.
+        self._path = (root / self._agent.settings).resolve()
+        if self._path.exists() and self._path.stat().st_size > MAX_SETTINGS:
+            raise self._refusal(f"is larger than the limit of {MAX_SETTINGS:,} bytes")
+        stored = self._path.read_bytes() if self._path.exists() else b""
+        self._encoding = json.detect_encoding(stored)
+        try:
+            self._text = stored.decode(self._encoding)
+            self._data = json.loads(self._text.strip() or "{}", object_pairs_hook=_without_repeats)
+        except (ValueError, RecursionError) as error:
+            raise self._refusal(f"is not plain JSON ({error})") from None
+        hooks = self._data.get("hooks", {}) if isinstance(self._data, dict) else None
+        if not isinstance(hooks, dict) or not all(isinstance(hooks.get(e, []), list) for e in self._events):
+            raise self._refusal("does not hold its hooks as lists under `hooks`")
+        self._hooks: dict[str, Any] = hooks
+
+    @property
+    def has_hooks(self) -> bool:
+        return any(map(self._is_hooked, self._events))
+
+    def add(self) -> bool:
+        """Whether anything changed."""
+        missing = [event for event in self._events if not self._is_hooked(event)]
+        for event in missing:
+            self._hooks.setdefault(event, []).append(self._entry())
+        if missing:
+            if not self._agent.grouped:
+                self._data.setdefault("version", 1)
+            self._data["hooks"] = self._hooks
+            self._save()
+        return bool(missing)
+
+    def remove(self) -> bool:
+        hooked = [event for event in self._events if self._is_hooked(event)]
+        for event in hooked:
+            self._hooks[event] = self._without_ours(self._hooks[event])
+            if not self._hooks[event]:
+                del self._hooks[event]
+        if hooked:
+            if not self._hooks:
+                del self._data["hooks"]
+            self._save()
+        return bool(hooked)
+
+    @property
+    def _events(self) -> tuple[str, ...]:
+        return (self._agent.start, *self._agent.ends)
+
+    def _entry(self) -> dict[str, Any]:
+        hook = {"command": f"firstbad hook {self._name}", "timeout": self._agent.timeout}
+        return {"hooks": [{"type": "command", **hook}]} if self._agent.grouped else hook
+
+    def _is_hooked(self, event: str) -> bool:
+        entries = self._hooks.get(event, [])
+        return bool(self._without_ours(entries) != entries)
+
+    def _without_ours(self, entries: list[Any]) -> list[Any]:
+        kept = []
+        for entry in entries:
+            inner = entry.get("hooks") if isinstance(entry, dict) else None
+            if isinstance(inner, list) and inner:
+                if rest := [hook for hook in inner if not self._is_ours(hook)]:
+                    kept.append({**entry, "hooks": rest})
+            elif not self._is_ours(entry):
+                kept.append(entry)
+        return kept
+
+    def _is_ours(self, hook: Any) -> bool:
+        """People put a path before the command. One that does anything more is theirs."""
+        command = hook.get("command") if isinstance(hook, dict) else None
+        pattern = rf"""[^\s;&|]*firstbad(\.exe)?["']? hook {self._name}"""
+        return isinstance(command, str) and bool(re.fullmatch(pattern, command.strip()))
+
+    def _save(self) -> None:
+        if self._data in ({}, {"version": 1}) and not self._linked:
+            self._path.unlink()
+            return
+        indent = re.search(r'^([ \t]+)"', self._text, re.MULTILINE)
+        text = json.dumps(self._data, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        if "\r\n" in self._text:
+            text = text.replace("\n", "\r\n")
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self._path.with_name(f"{self._path.name}.firstbad")
+        try:
+            draft.touch()
+            if self._path.exists():
+                shutil.copymode(self._path, draft)
+            draft.write_bytes(text.encode(self._encoding, errors="backslashreplace"))
+            draft.replace(self._path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _refusal(self, why: str) -> FirstbadError:
+        wanted = json.dumps({"hooks": {event: [self._entry()] for event in self._events}})
+        return FirstbadError(
+            f"{self._agent.settings} {why}, so nothing was changed.",
+            f"Mend it and run again, or edit it by hand. firstbad's part is `{wanted}`.",
+        )
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    merged = dict(pairs)
+    if len(merged) < len(pairs):
+        raise ValueError("a key is repeated, and one of its values would be lost")
+    return merged

@@ -1,0 +1,127 @@
+"""The checkpoints of one working tree: recording, finding and pruning them."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from firstbad.checkpoints import log as logs
+from firstbad.checkpoints.lock import locked
+from firstbad.checkpoints.log import Checkpoint
+from firstbad.errors import FirstbadError
+from firstbad.git.snapshots import Snapshot, Worktree
+
+DEFAULTS = {"maxFileSize": 10 * 1024**2, "keepCheckpoints": 500, "keepDays": 30}
+_UNITS = {"k": 1024, "m": 1024**2, "g": 1024**3}
+
+
+class Blame(NamedTuple):
+    """Who made the changes since the last checkpoint. The fields are those of `Checkpoint`."""
+
+    kind: str
+    label: str
+    agent: str = ""
+    turn: int = 0
+    unended: bool = False
+    rivals: tuple[str, ...] = ()
+
+
+class Store:
+    def __init__(self, worktree: Worktree) -> None:
+        self.worktree = worktree
+        self._path = worktree.home / "log.json"
+        self.log = logs.load(self._path)
+
+    @property
+    def last(self) -> Checkpoint | None:
+        return self.log.checkpoints[-1] if self.log.checkpoints else None
+
+    def find(self, name: str) -> Checkpoint | None:
+        """By id, or else by seven or more digits of its commit."""
+        name = name.strip().lower().removeprefix("#")
+        by_id = [point for point in self.log.checkpoints if point.id == name]
+        by_sha = [point for point in self.log.checkpoints if len(name) >= 7 and point.sha.startswith(name)]
+        return next(iter(by_id or by_sha), None)
+
+    def get(self, name: str) -> Checkpoint:
+        point = self.find(name)
+        if point is None:
+            raise FirstbadError(f"There is no checkpoint `{name}`.", "`firstbad checkpoints` lists them.")
+        return point
+
+    def lineage(self, tip: Checkpoint) -> list[Checkpoint]:
+        """The checkpoints that led to this one, oldest first. Work that a rewind dropped is not among them."""
+        by_id = {point.id: point for point in self.log.checkpoints if point is not tip}
+        line = [tip]
+        while line[-1].after in by_id:
+            line.append(by_id.pop(line[-1].after))
+        return line[::-1]
+
+    def capture(self) -> Snapshot:
+        return self.worktree.capture(self.setting("maxFileSize"), self.last.sha if self.last else None)
+
+    def draft(self, snapshot: Snapshot, blame: Blame, name: str, moment: int) -> Checkpoint:
+        """A checkpoint that is neither listed nor kept from `git gc`."""
+        sha = self.worktree.commit(snapshot, f"firstbad checkpoint {name}", moment)
+        return Checkpoint(
+            name, sha, snapshot.tree, moment, self.last.id if self.last else "", blame.kind, blame.label,
+            blame.agent, blame.turn, blame.unended, list(blame.rivals), snapshot.left_out,
+        )  # fmt: skip
+
+    def record(self, snapshot: Snapshot, blame: Blame, after: str | None = None) -> Checkpoint:
+        point = self.draft(snapshot, blame, str(self.log.next_id), int(time.time()))
+        if after:
+            point = point._replace(after=after)
+        self.worktree.keep(point.sha)
+        self.log.next_id += 1
+        self.log.checkpoints.append(point)
+        return point
+
+    def record_if_changed(self, snapshot: Snapshot, blame: Blame) -> Checkpoint:
+        """The checkpoint that holds these files: the last one, or a new one."""
+        last = self.last
+        if last and last.tree == snapshot.tree and last.left_out.keys() == snapshot.left_out.keys():
+            return last
+        return self.record(snapshot, blame)
+
+    def save(self) -> None:
+        logs.save(self._path, self.log)
+
+    def save_and_prune(self) -> None:
+        points = self.log.checkpoints
+        oldest = time.time() - self.setting("keepDays") * 86400
+        # The newest expired checkpoint stays: it is the state before the work that follows it.
+        first = max((place for place, point in enumerate(points) if point.time < oldest), default=0)
+        self.log.checkpoints = points[first:][-self.setting("keepCheckpoints") :]
+        ids = {point.id for point in self.log.checkpoints}
+        self.log.rewinds = [rewind for rewind in self.log.rewinds if rewind.saved in ids]
+        self.log.turns = [turn for turn in self.log.turns if turn.time >= oldest][-50:]
+        self.save()
+        if len(ids) < len(points):
+            self.worktree.release_all_but([point.sha for point in self.log.checkpoints])
+
+    def setting(self, name: str) -> int:
+        text = self.worktree.settings.get(f"firstbad.{name.lower()}", str(DEFAULTS[name])).strip().lower()
+        digits, unit = (text[:-1], _UNITS[text[-1]]) if text[-1:] in _UNITS else (text, 1)
+        if not digits.isdecimal() or len(digits) > 15 or not int(digits):
+            raise FirstbadError(
+                f"The git setting `firstbad.{name}` is `{text}`, not a whole number above 0.",
+                f"Set it like `git config firstbad.{name} {DEFAULTS[name]}`.",
+            )
+        return int(digits) * unit
+
+
+@contextmanager
+def opened(folder: Path, patience: float = 60) -> Iterator[Store]:
+    """The store, locked for writing."""
+    worktree = Worktree(folder)
+    try:
+        worktree.home.mkdir(parents=True, exist_ok=True)
+        with locked(worktree.home / "lock", patience):
+            yield Store(worktree)
+    except OSError as error:
+        raise FirstbadError(
+            f"Cannot write {error.filename or worktree.home}: {error.strerror}.",
+            "Check the free space and the permissions, then run again.",
+        ) from None

@@ -1,0 +1,94 @@
+"""Blames each stretch between two snapshots on the turn that ran in it.
+
+The snapshot taken when turn N starts holds the work of turn N-1, so a prompt labels the snapshot at the
+end of its turn. Every event takes a snapshot, and one that finds no change records nothing.
+"""
+
+import time
+
+from firstbad.checkpoints import log
+from firstbad.checkpoints.agents import Event
+from firstbad.checkpoints.log import Checkpoint, Turn
+from firstbad.checkpoints.store import Blame, Store
+
+# An interrupted turn sends no end event. After this long it stops casting doubt on other sessions' turns.
+SILENCE_SECONDS = 2 * 3600
+NO_PROMPT = "a turn whose prompt was not recorded"
+
+
+def observe(store: Store, event: Event) -> None:
+    own = next((turn for turn in store.log.turns if turn.session == event.session), None)
+    if event.starts:
+        _start(store, event, own)
+    else:
+        _end(store, event, own)
+    long_ago = time.time() - SILENCE_SECONDS
+    store.log.turns = [
+        turn._replace(state="silent") if turn.state == "open" and turn.time < long_ago else turn
+        for turn in store.log.turns
+    ]
+    store.save_and_prune()
+
+
+def record_by_hand(store: Store, label: str) -> Checkpoint:
+    blame = Blame(log.NAMED, label) if label else blame_now(store)
+    if blame.kind == log.BETWEEN and not store.log.turns:
+        blame = Blame(log.NAMED, "unlabelled edits")
+    point = store.record(store.capture(), blame)
+    store.save_and_prune()
+    return point
+
+
+def blame_now(store: Store, ending: Turn | None = None) -> Blame:
+    """Who made the changes since the last checkpoint, going by the turns that are open."""
+    if store.last is None:
+        return Blame(log.START, "the files when recording began")
+    if (
+        store.log.rewinds
+        and not store.log.rewinds[-1].finished
+        and store.last.id == store.log.rewinds[-1].saved
+    ):
+        return Blame(log.REWIND, "a rewind that was interrupted")
+    running = [turn for turn in store.log.turns if turn.state == "open"]
+    if not running and not ending:
+        return Blame(log.BETWEEN, "edits between turns")
+    blamed = ending or running[-1]
+    rivals = tuple(turn.prompt for turn in running if turn.number != blamed.number)
+    return Blame(log.TURN, blamed.prompt, blamed.agent, blamed.number, ending is None, rivals)
+
+
+def _start(store: Store, event: Event, own: Turn | None) -> None:
+    prompt = log.clean_label(event.prompt) or NO_PROMPT
+    if own and event.turn_id and (own.turn_id, own.prompt) == (event.turn_id, prompt):
+        return  # Hooks that are installed twice report each event twice.
+    store.record_if_changed(store.capture(), blame_now(store))
+    _remember(store, _new_turn(store, event, prompt))
+
+
+def _end(store: Store, event: Event, own: Turn | None) -> None:
+    # Another hook can make a turn go on after its end event, which then comes again.
+    goes_on = own and (event.continued or (event.turn_id and event.turn_id == own.turn_id))
+    if own and (own.state != "ended" or goes_on):
+        turn, blame = own, blame_now(store, own)
+    else:
+        turn = _new_turn(store, event, NO_PROMPT)
+        blame = blame_now(store, turn)._replace(unended=store.last is not None)
+    last = store.last
+    if store.record_if_changed(store.capture(), blame) is last and turn is not own:
+        return
+    _remember(store, turn._replace(state="ended"))
+    # It was still running when others cut it short, so those stretches are its own after all.
+    store.log.checkpoints = [
+        point._replace(unended=False) if own is turn and point.turn == turn.number else point
+        for point in store.log.checkpoints
+    ]
+
+
+def _new_turn(store: Store, event: Event, prompt: str) -> Turn:
+    used = [turn.number for turn in store.log.turns] + [point.turn for point in store.log.checkpoints]
+    number = max(used, default=0) + 1
+    return Turn(number, event.agent, event.session, event.turn_id, prompt, int(time.time()), "open")
+
+
+def _remember(store: Store, turn: Turn) -> None:
+    store.log.turns = [*(other for other in store.log.turns if other.session != turn.session), turn]

@@ -1,0 +1,52 @@
+"""List the checkpoints, oldest first."""
+
+import argparse
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from firstbad.checkpoints.log import Checkpoint
+from firstbad.checkpoints.store import Store
+from firstbad.checkpoints.wording import full_label, headline, path_section
+from firstbad.git.snapshots import Worktree
+from firstbad.model import short
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="Print a JSON list.")
+
+
+def main(args: argparse.Namespace) -> int:
+    store = Store(Worktree(Path.cwd()))
+    print(json.dumps(list(map(_as_json, store.log.checkpoints)), indent=2) if args.json else _table(store))
+    return 0
+
+
+def _as_json(point: Checkpoint) -> dict[str, Any]:
+    return {
+        "id": point.id,
+        "label": full_label(point),
+        "sha": point.sha,
+        "time": datetime.fromtimestamp(point.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "kind": point.kind,
+        "agent": point.agent or None,
+        "uncertain": point.uncertain,
+        "left_out": [{"path": path, "reason": reason} for path, reason in point.left_out.items()],
+    }
+
+
+def _table(store: Store) -> str:
+    last = store.last
+    if last is None:
+        return (
+            "No checkpoints yet. `firstbad checkpoint` records one, and "
+            "`firstbad init --agent NAME` records every turn of a coding agent."
+        )
+    current = {point.id for point in store.lineage(last)}
+    rows = [
+        f"{point.id:>{len(last.id)}}  {datetime.fromtimestamp(point.time):%Y-%m-%d %H:%M}  {short(point.sha)}  "
+        f"{point.agent or '-':6}  {headline(point)}{'' if point.id in current else ' (rewound)'}"
+        for point in store.log.checkpoints
+    ]
+    return "\n".join(rows) + path_section(f"Left out of checkpoint {last.id}", last.left_out)

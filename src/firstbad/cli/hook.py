@@ -1,0 +1,49 @@
+"""`firstbad hook AGENT`. It runs on every prompt, so it imports little, and it never fails: exit 2 would
+block the prompt, and anything but JSON on standard output would reach the model or upset the agent."""
+
+import os
+import sys
+from pathlib import Path
+
+from firstbad.checkpoints.agents import AGENTS, MAX_PAYLOAD, Event, agent_named, read_event
+from firstbad.checkpoints.store import opened
+from firstbad.checkpoints.turns import observe
+from firstbad.errors import FirstbadError
+
+PATIENCE_SECONDS = 5
+USAGE = (
+    f"usage: firstbad hook {{{','.join(AGENTS)}}} < EVENT.json\n`firstbad init --agent NAME` sets this up."
+)
+
+
+def main(argv: list[str]) -> int:
+    try:
+        if len(argv) != 1 or argv[0].startswith("-") or sys.stdin.isatty():
+            print(USAGE, file=sys.stderr)
+        else:
+            agent_named(argv[0])
+            if event := read_event(argv[0], sys.stdin.buffer.read(MAX_PAYLOAD + 1)):
+                for folder in event.folders:
+                    _record(event, folder)
+    except (Exception, KeyboardInterrupt) as error:
+        _complain(error)
+    try:
+        os.write(1, b"{}\n")  # Unbuffered, so that a closed pipe cannot change the exit code at shutdown.
+    except OSError as error:
+        _complain(error)
+    return 0
+
+
+def _record(event: Event, folder: str) -> None:
+    if sys.platform == "win32" and folder[:1] == "/" and folder[2:3] == ":":
+        folder = folder[1:]  # Cursor writes /c:/project.
+    try:
+        with opened(Path(folder).absolute(), PATIENCE_SECONDS) as store:
+            observe(store, event)
+    except FirstbadError as error:
+        _complain(error)
+
+
+def _complain(error: BaseException) -> None:
+    cause = str(error) if isinstance(error, FirstbadError) else repr(error)
+    print(f"firstbad: no checkpoint was recorded. {cause}", file=sys.stderr)

@@ -1,0 +1,107 @@
+"""Puts a search's answer in terms of turns, prompts and rewinds."""
+
+from dataclasses import replace
+
+from firstbad.checkpoints import log
+from firstbad.checkpoints.log import Checkpoint, one_line
+from firstbad.git import snapshot_changes
+from firstbad.hunt.turns_line import NOW, TurnLine
+from firstbad.model import Commit, Status, short
+from firstbad.result import Result
+
+MAX_DIFF = 20_000
+
+
+def reword(result: Result, line: TurnLine) -> Result:
+    if result.status is Status.FOUND and result.culprit and result.parent:
+        return _found(result, line, result.culprit, result.parent)
+    if result.status is Status.BAD_PASSES and not result.metric:
+        passing = "the files as they stand" if line.ends_now else name_of(line.commits[-1])
+        return replace(
+            result,
+            summary=f"Nothing to bisect: the check passes on {passing}.",
+            next_steps=(
+                "Use a check that shows the fault. If it comes and goes, add `--flaky`.",
+                "If it fails only in your own folder, look at ignored files: no checkpoint holds them.",
+            ),
+        )
+    if result.status is Status.GOOD_FAILS:
+        return _good_fails(result, line)
+    if result.status is Status.RANGE:
+        return _range(result, line)
+    return result
+
+
+def name_of(commit: Commit) -> str:
+    if commit.id == NOW:
+        return "the files as they stand"
+    return f"checkpoint {commit.id}" if commit.id else f"commit {short(commit.sha)}"
+
+
+def _found(result: Result, line: TurnLine, culprit: Commit, parent: Commit) -> Result:
+    point = line.points[culprit.sha]
+    compare = f"git diff {parent.sha[:12]} {culprit.sha[:12]}"
+    diff = snapshot_changes.patch(line.worktree, parent.sha, culprit.sha)
+    if len(diff) > MAX_DIFF:
+        diff = f"{diff[:MAX_DIFF].rpartition(chr(10))[0]}\n… cut short; `{compare}` shows all of it.\n"
+    steps = [f"Read the change: `{compare}`."]
+    if parent.id:
+        steps.append(f"Go back to just before it: `firstbad rewind {parent.id}`.")
+        if culprit != line.commits[-1] or not line.ends_now:
+            steps.append(
+                f"Or take back that change alone and keep later work: `firstbad rewind --only {point.id}`."
+            )
+    if result.predicate:
+        steps.append(f"Or fix it in place, until `{result.predicate}` passes.")
+    return replace(result, summary=_blame(point, parent), next_steps=tuple(steps), diff=diff)
+
+
+def _blame(point: Checkpoint, parent: Commit) -> str:
+    where = f"checkpoint {point.id}" if point.id != NOW else f"since {name_of(parent)}"
+    prompt = _quoted(point.label)
+    if parent.id is None:
+        return f"It broke before any recorded turn, between {name_of(parent)} and checkpoint {point.id}."
+    if point.rivals:
+        prompts = " or ".join([prompt, *map(_quoted, point.rivals)])
+        return f"One of several turns that overlapped broke it ({where}), and which is uncertain: {prompts}."
+    if point.unended:
+        return (
+            f"The turn {prompt} probably broke it ({where}). That is uncertain: "
+            "only one end of the turn was recorded, so other edits may be mixed in."
+        )
+    if point.kind == log.BETWEEN:
+        return f"No turn broke it: the edits between turns did ({where})."
+    return f"{'The turn' if point.kind == log.TURN else 'The change'} {prompt} broke it ({where})."
+
+
+def _good_fails(result: Result, line: TurnLine) -> Result:
+    first = name_of(line.commits[0])
+    if line.starts_earliest:
+        summary = f"The earliest checkpoint ({line.commits[0].id}) fails too, so no recorded turn broke it."
+        older = "Start from the last commit with `--good HEAD`, or search commits without `--checkpoints`."
+    else:
+        summary = f"The good end, {first}, fails too."
+        older = "Choose an earlier `--good`, or search commits without `--checkpoints`."
+    outside = "If it passed then, look at what no checkpoint holds: ignored files, dependencies and services."
+    return replace(result, summary=summary, next_steps=(older, outside, *_about_setup(result)))
+
+
+def _range(result: Result, line: TurnLine) -> Result:
+    suspects = [commit for commit in line.commits if commit.sha in result.candidates]
+    before = line.commits[line.commits.index(suspects[0]) - 1]
+    named = ", ".join(f"{_quoted(commit.subject)} ({commit.id})" for commit in suspects[:5])
+    more = f" and {len(suspects) - 5} more" if len(suspects) > 5 else ""
+    back = (f"Go back to just before them: `firstbad rewind {before.id}`.",) if before.id else ()
+    return replace(
+        result,
+        summary=f"Checkpoints that could not be tested hide the culprit. It is one of {named}{more}.",
+        next_steps=(f"Read their changes: `git diff {before.sha[:12]} {suspects[-1].sha[:12]}`.", *back),
+    )
+
+
+def _about_setup(result: Result) -> list[str]:
+    return [step for step in result.next_steps if "--setup" in step]
+
+
+def _quoted(prompt: str) -> str:
+    return f"“{one_line(prompt, 200).replace('`', '')}”"
