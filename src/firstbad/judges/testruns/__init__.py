@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from firstbad.judges.testruns import cargo, go, jest, junit, pytest, unittest, vitest
+from firstbad.judges.testruns import cargo, go, jest, junit, node, pytest, unittest, vitest
 from firstbad.judges.testruns.lines import plain_lines
 from firstbad.judges.testruns.report import Report
 from firstbad.model import Failure
@@ -12,6 +12,7 @@ READERS: dict[str, Callable[[Sequence[str]], Report]] = {
     "pytest": pytest.read,
     "vitest": vitest.read,
     "jest": jest.read,
+    "node:test": node.read,
     "go": go.read,
     "cargo": cargo.read,
     "unittest": unittest.read,

@@ -33,6 +33,8 @@ def read(lines: Sequence[str]) -> Report:
                 report.clean.add(package[2])
             _close(report, package[2], results, said)
             results, said, current = [], {}, ""
+        elif line.startswith("?") and line.endswith("[no test files]"):
+            report.clean.update(line.split()[1:2])
         elif line not in ("FAIL", "PASS") and not line.startswith("=== "):
             (said.setdefault(current, []) if current else compiler).append(line)
     return report

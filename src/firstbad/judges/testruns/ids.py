@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 JAVASCRIPT = ("jest", "vitest", "node:test")
+SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+MAX_DEPTH = 40  # Of suites inside suites.
 NESTING = " > "  # Between the suites and the name in a JavaScript id.
 
 
@@ -25,7 +27,7 @@ def split(runner: str, test: str) -> Case:
     if runner == "cargo":
         return _rust(test)
     place, separator, rest = test.partition("::")
-    if runner == "node:test" and not _is_script(place):
+    if runner == "node:test" and not place.endswith(SCRIPTS):
         place, rest = "", test
     elif not separator:
         return Case(place)
@@ -42,15 +44,11 @@ def guess_runner(test: str) -> str | None:
     place, separator, rest = test.partition("::")
     if place.endswith(".py"):
         return "pytest"
-    if _is_script(place):
+    if place.endswith(SCRIPTS):
         return None
     if separator:
         return "go" if rest.startswith(("Test", "Example", "Fuzz")) else "cargo" if " " in place else None
     return "unittest" if re.fullmatch(r"\w+(\.\w+){2,}", test) else None
-
-
-def _is_script(place: str) -> bool:
-    return place.endswith((".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"))
 
 
 def _dotted(test: str) -> Case:

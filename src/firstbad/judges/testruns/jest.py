@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from firstbad.judges.testruns.ids import NESTING
+from firstbad.judges.testruns.ids import MAX_DEPTH, NESTING
 from firstbad.judges.testruns.lines import indent, slashed
 from firstbad.judges.testruns.report import Report
 from firstbad.model import TestState
 
-_FILE = re.compile(r" ?(PASS|FAIL) {1,2}(\S.*?\.[cm]?[jt]sx?)(?: \([\d.]+ m?s[^()]*\)| \(\d+ MB[^()]*\))?")
+_FILE = re.compile(r" ?(PASS|FAIL) {1,3}(\S.*?\.[cm]?[jt]sx?)(?: \([\d.]+ m?s[^()]*\)| \(\d+ MB[^()]*\))?")
 _MARKS = {
     "✓": TestState.PASSED,
     "√": TestState.PASSED,
@@ -19,7 +19,6 @@ _MARKS = {
 }
 _DURATION = re.compile(r" \([\d.]+ ?m?s\)$")
 _NOT_TESTS = ("Console", "Cannot log after tests are done", "process.exit called with", "Validation ")
-MAX_DEPTH = 40
 
 
 def read(lines: Sequence[str]) -> Report:
@@ -51,8 +50,9 @@ def read(lines: Sequence[str]) -> Report:
 
 def file_after_label(text: str) -> str:
     """A project's name may stand before the path."""
-    label, _, rest = text.partition(" ")
-    return slashed(text if "/" in label or not rest else rest.strip())
+    label, _, rest = text.partition("  " if "  " in text else " ")
+    in_path = "/" in label and not label.startswith("@")
+    return slashed(text if in_path or not rest else rest.strip())
 
 
 def _failure(report: Report, file: str, title: str) -> list[str]:

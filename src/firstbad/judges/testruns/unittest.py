@@ -22,7 +22,7 @@ def read(lines: Sequence[str]) -> Report:
     for line in lines:
         if previous.startswith("=====") and (failure := _FAILURE.match(line)):
             detail = report.fail(_id(*failure.groups()))
-        elif _RAN.fullmatch(previous):
+        elif line and _RAN.fullmatch(previous):
             verdicts.append(line)
             detail = []
         elif not line.startswith(("=====", "-----")) and not _RAN.fullmatch(line):

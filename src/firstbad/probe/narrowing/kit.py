@@ -51,12 +51,16 @@ class Kit:
 
 
 def kit_for(runner: str | None, wanted: Sequence[Wanted], narrow: bool, root: str) -> Kit:
-    """`root` is the folder that the wanted files are counted from."""
+    """Makes a runner list its passes and go on after a failure. The wanted files are counted from `root`."""
     cases = [{"id": one.id, **one.case._asdict(), "files": one.files} for one in wanted]
-    wishes = {"runner": runner, "narrow": narrow, "root": root, "options": _LIST_PASSES, "cases": cases}
-    files = {"wanted.json": json.dumps(wishes)}
+    files = _wishes(runner, thorough=True, narrow=narrow, root=root, cases=cases)
     if runner in ("pytest", "unittest"):
-        return _python(runner, files, hunting=bool(wanted))
+        return Kit(
+            files | _python_hooks(runner) | _hooks("sitecustomize.py"),
+            dict.fromkeys(_PYTHONS, _SHIM.format(body=_KEEP_PYTHONPATH)),
+            {"PYTHONPATH": FOLDER},
+            {"PYTEST_ADDOPTS": _LIST_PASSES} if runner == "pytest" else {},
+        )
     if runner in JAVASCRIPT:
         preload = {"NODE_OPTIONS": f'--require "{FOLDER}/firstbad_node.cjs"'}
         return Kit({**files, **_hooks("firstbad_node.cjs")}, appended=preload)
@@ -67,21 +71,23 @@ def kit_for(runner: str | None, wanted: Sequence[Wanted], narrow: bool, root: st
     return Kit()
 
 
-def _python(runner: str, files: dict[str, str], hunting: bool) -> Kit:
-    files |= _hooks("firstbad_hunt.py", f"firstbad_{runner}.py")
+def listening_kit() -> Kit:
+    """Changes nothing about a pytest run, but learns the exact ids whatever its output options."""
+    files = _wishes("pytest", thorough=False, narrow=False, root="", cases=[])
+    return Kit(files | _python_hooks("pytest"), prepended={"PYTHONPATH": FOLDER})
+
+
+def _wishes(runner: str | None, **wishes: object) -> dict[str, str]:
+    return {"wanted.json": json.dumps({"runner": runner, "options": _LIST_PASSES, **wishes})}
+
+
+def _python_hooks(runner: str) -> dict[str, str]:
+    files = _hooks("firstbad_hunt.py", f"firstbad_{runner}.py")
     if runner == "pytest":  # Found by its entry point, the plugin is simply missed when PYTHONPATH is reset.
-        files["firstbad_hook-1.dist-info/METADATA"] = (
-            "Metadata-Version: 2.1\nName: firstbad-hook\nVersion: 1\n"
-        )
-        files["firstbad_hook-1.dist-info/entry_points.txt"] = "[pytest11]\nfirstbad = firstbad_pytest\n"
-    if not hunting:
-        return Kit(files, prepended={"PYTHONPATH": FOLDER})
-    return Kit(
-        files | _hooks("sitecustomize.py"),
-        dict.fromkeys(_PYTHONS, _SHIM.format(body=_KEEP_PYTHONPATH)),
-        {"PYTHONPATH": FOLDER},
-        {"PYTEST_ADDOPTS": _LIST_PASSES} if runner == "pytest" else {},
-    )
+        about = "firstbad_hook-1.dist-info"
+        files[f"{about}/METADATA"] = "Metadata-Version: 2.1\nName: firstbad-hook\nVersion: 1\n"
+        files[f"{about}/entry_points.txt"] = "[pytest11]\nfirstbad = firstbad_pytest\n"
+    return files
 
 
 def _go(cases: Sequence[Case], narrow: bool) -> Kit:

@@ -21,7 +21,7 @@ from firstbad.probe.judging.tests.result_files import read_result_files
 from firstbad.probe.judging.tests.sources import Sources, Whereabouts
 from firstbad.probe.judging.tests.states import Evidence
 from firstbad.probe.narrowing.caches import without_caches
-from firstbad.probe.narrowing.kit import Wanted, kit_for
+from firstbad.probe.narrowing.kit import Wanted, kit_for, listening_kit
 from firstbad.probe.narrowing.launch import equip, read_records
 
 
@@ -47,8 +47,8 @@ class TestJudge:
     @property
     def question(self) -> str:
         failure = self.failure
-        hunt = [self.bad, self.runner, sorted(failure.tests), self.narrow] if failure.tests else []
-        asked = json.dumps([hunt, failure.timed_out, failure.missing_command])
+        hunt = [self.bad, sorted(failure.tests), self.narrow] if failure.tests else []
+        asked = json.dumps([hunt, self.runner, failure.timed_out, failure.missing_command])
         return f"tests:{hashlib.sha256(asked.encode()).hexdigest()[:16]}"
 
     def exists(self, test_id: str, sha: str) -> bool:
@@ -62,9 +62,10 @@ class TestJudge:
         sources = self._sources_of(self.runner or "junit")
         found = {test: sources.find(case, run.sha, run.tree) for test, case in cases.items()}
         wanted = [Wanted(test, self._as_here(cases[test], found[test]), found[test].files) for test in cases]
-        if wanted or re.search(r"\bpytest\b", launch.script):
-            runner = self.runner if wanted else "pytest"
-            launch = equip(run, launch, kit_for(runner, wanted, self.narrow, os.path.realpath(run.tree)))
+        if self.runner:
+            launch = equip(run, launch, kit_for(self.runner, wanted, self.narrow, os.path.realpath(run.tree)))
+        elif not wanted and re.search(r"\bpytest\b", launch.script):
+            launch = equip(run, launch, listening_kit())
         self._starts[run.temp] = _Start(launch.cwd, self._file_time(run), found)
         return launch
 
@@ -89,11 +90,11 @@ class TestJudge:
         return _with_detail(verdict, report, first, homes, run, start)
 
     def _discover(self, run: Run, lines: Sequence[str], start: _Start) -> Report | None:
-        recorded = _recorded("pytest", read_records(run), lines)
+        recorded = _recorded(self.runner or "pytest", read_records(run), lines)
         if recorded and recorded.failed:
             return recorded
         for report in read_all(lines):
-            if report.failed and report.runner != "junit" and not (recorded and report.runner == "pytest"):
+            if report.failed and report.runner not in ("junit", recorded and recorded.runner):
                 return report
         if run.sha != self.bad and self.runner != "junit":  # Walking the tree would slow an instant check.
             return None
@@ -103,7 +104,7 @@ class TestJudge:
     def _hunt(self, run: Run, ended: Exit, lines: Sequence[str], start: _Start) -> Verdict:
         texts = read_records(run)
         report, refused = self._read(run, lines, texts, start)
-        evidence = Evidence(report, self._sources_of(report.runner), run.tree, ended.code)
+        evidence = Evidence(report, self._sources_of(report.runner), run, ended.code)
         seen = {test: evidence.state(test, start.found[test]) for test in self.failure.tests}
         states = {test: state for test, (state, _) in seen.items()}
         verdict = Verdict(Outcome.PASS, tests=states, failed=report.failed, runner=report.runner)
@@ -128,11 +129,13 @@ class TestJudge:
     ) -> tuple[Report, list[str]]:
         if self.runner not in READERS or self.runner == "junit":
             return _from_files(run, lines, start)
-        if self.runner in ("pytest", "unittest") and (report := _recorded(self.runner, texts, lines)):
+        if report := _recorded(self.runner, texts, lines):
             for test in set(self.failure.tests) & set(report.details) - set(report.failed):
                 report.add(test, TestState.FAILED)  # In an invocation that the hooks did not reach.
             return report, []
-        return READERS[self.runner](lines), []
+        report = READERS[self.runner](lines)
+        report.listed |= records.read(self.runner, texts).listed
+        return report, []
 
     def _as_here(self, case: Case, found: Whereabouts) -> Case:
         """Go selects by package, so name none when the test has moved: all of them are then run."""
@@ -169,7 +172,7 @@ class TestJudge:
 
 def _recorded(runner: str, texts: Sequence[str], lines: Sequence[str]) -> Report | None:
     """The hooks' exact account, with the tracebacks that only the output has."""
-    if not texts:
+    if not texts or runner not in ("pytest", "unittest"):
         return None
     report = records.read(runner, texts)
     report.details |= READERS[runner](lines).details

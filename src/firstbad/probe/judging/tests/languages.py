@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from posixpath import dirname, splitext
 
-from firstbad.judges.testruns.ids import JAVASCRIPT
+from firstbad.judges.testruns.ids import JAVASCRIPT, SCRIPTS
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _class(place: str, path: str) -> int:
 def _package(place: str, path: str) -> int:
     pairs = zip(reversed(place.split("/")), reversed(dirname(path).split("/")), strict=False)
     shared = next((at for at, (ours, theirs) in enumerate(pairs) if ours != theirs), place.count("/") + 1)
-    return 1 + (dirname(path) == "") + 2 * min(shared, path.count("/"))
+    return (dirname(path) == "") + 2 * min(shared, path.count("/"))
 
 
 def _crate(place: str, path: str) -> int:
@@ -47,16 +47,15 @@ def _crate(place: str, path: str) -> int:
 
 
 _PYTHON = r"(?m)^[ \t]*(?:async def|def|class)[ \t]+NAME\b"
-_SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _LANGUAGES = {
     "pytest": Language((".py",), _PYTHON, _tail),
     "unittest": Language((".py",), _PYTHON, _module),
-    **dict.fromkeys(JAVASCRIPT, Language(_SCRIPTS, r"""\(\s*["'`]NAME["'`]""", _tail)),
+    **dict.fromkeys(JAVASCRIPT, Language(SCRIPTS, r"""\(\s*["'`]NAME["'`]""", _tail)),
     "go": Language(("_test.go",), r"(?m)^func NAME\(", _package, place_is_file=False),
     "cargo": Language((".rs",), r"\b(?:fn|mod) NAME\b", _crate, place_is_file=False, paths_are_scopes=True),
 }
 _ANY = Language(
-    (".java", ".kt", ".scala", ".groovy", ".cs", ".php", ".rb", ".py", *_SCRIPTS),
+    (".java", ".kt", ".scala", ".groovy", ".cs", ".php", ".rb", ".py", *SCRIPTS),
     r"(?<!\w)NAME(?!\w)",
     _class,
 )

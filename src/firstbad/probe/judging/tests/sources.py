@@ -12,6 +12,7 @@ from firstbad.judges.testruns.ids import Case
 from firstbad.probe.judging.tests.languages import language_of
 
 MAX_SOURCE_BYTES = 8 * 1024 * 1024
+_UNPLACED = ("", "__main__")
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,10 @@ class Sources:
 
     def homes(self, case: Case, sha: str) -> list[str]:
         """The files of a commit that a test's id points to."""
-        if self.language.place_is_file and case.place not in ("", "__main__"):
+        if self.language.place_is_file and case.place not in _UNPLACED:
             return self._in_place(case.place, sha)
-        if not case.name:
-            return []
+        if not case.name:  # A Go package.
+            return self._best(case.place, [path for path in self._files(sha) if path.endswith(".go")])
         found = self._holding(sha, case.name)
         if self.language.paths_are_scopes:
             found = [path for path in found if self._has_scope(case, path, self._text(sha, path))] or found
@@ -48,6 +49,8 @@ class Sources:
     def exists(self, case: Case, sha: str) -> bool:
         for path in self.homes(case, sha):
             text = self._text(sha, path)
+            if case.place not in _UNPLACED and not self.language.fit(case.place, path):
+                continue
             if self._has_scope(case, path, text) and (
                 not case.name or self.language.defines(text, case.name)
             ):

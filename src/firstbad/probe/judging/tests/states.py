@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 
 from firstbad.judges.testruns.ids import Case, split
 from firstbad.judges.testruns.report import EVERYWHERE, Report
 from firstbad.model import TestState
+from firstbad.probe.contract import Run
 from firstbad.probe.judging.tests.sources import Sources, Whereabouts, read_source
 
 
 class Evidence:
-    def __init__(self, report: Report, sources: Sources, tree: Path, exit_code: int | None) -> None:
+    def __init__(self, report: Report, sources: Sources, run: Run, exit_code: int | None) -> None:
         self.report = report
         self.sources = sources
-        self.tree = tree
+        self.sha, self.tree = run.sha, run.tree
         self.exit_code = exit_code
 
     def state(self, test: str, found: Whereabouts) -> tuple[TestState, list[str]]:
@@ -26,9 +26,13 @@ class Evidence:
             return self._of_whole(case, found)
         namesakes = self._namesakes.get(case.name, {})
         moved = [other for other in namesakes if self._was(case, namesakes[other], found)]
-        family = [other for other in namesakes if namesakes[other][:2] == case[:2]] or moved
+        placed = [other for other in moved if namesakes[other].place]
+        family = [other for other in namesakes if namesakes[other][:2] == case[:2]] or placed or moved
         if same := [other for other in family if namesakes[other].variant == case.variant]:
             return self._reported(same), same
+        if family and not case.variant:  # Named without parameters, it stands for all of them.
+            failed = [other for other in family if self._trusted(other) is TestState.FAILED]
+            return (TestState.FAILED, failed) if failed else (self._reported(family), family)
         if family:  # The function is here, without these parameters. They may only be spelled otherwise.
             innocent = all(self.report.states[other] is not TestState.FAILED for other in family)
             ran = any(self.report.states[other] is TestState.PASSED for other in family)
@@ -53,15 +57,17 @@ class Evidence:
 
     def _was(self, case: Case, other: Case, found: Whereabouts) -> bool:
         """Whether a test of the same name is this one before a move, and not one that lives on beside it."""
+        if found.absent or (not other.place and self.did_not_load(case, found)):
+            return False
         if other.scope == case.scope and "" in (case.place, other.place):
             return True  # Some output leaves the place out.
         paths = [path for path in found.files if self._fits(other, path)]
-        return not found.absent and any(not self.sources.survives(other, path, self.tree) for path in paths)
+        return any(not self.sources.survives(other, path, self.tree) for path in paths)
 
     def _fits(self, other: Case, path: str) -> bool:
         language = self.sources.language
-        if not language.place_is_file or not other.place:  # A namesake that the bad end has is no move.
-            return not self.sources.exists(other, self.sources.bad)
+        if not language.place_is_file or not other.place:
+            return path in self.sources.homes(other, self.sha)
         return language.fit(other.place, path) > 0
 
     def _of_whole(self, case: Case, found: Whereabouts) -> tuple[TestState, list[str]]:

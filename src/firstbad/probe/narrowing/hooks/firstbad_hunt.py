@@ -2,12 +2,11 @@
 # mypy: ignore-errors
 """Shared by the hooks that run inside the project's Python, which may be as old as 2.7."""
 
-import io
 import json
 import os
 
 HERE = os.path.dirname(os.path.abspath(__file__))
-with io.open(os.path.join(HERE, "wanted.json"), encoding="utf-8") as stream:
+with open(os.path.join(HERE, "wanted.json"), encoding="utf-8") as stream:
     WANTED = json.load(stream)
 CASES = WANTED["cases"]
 NARROW = WANTED["narrow"]
@@ -29,7 +28,7 @@ def record(event, test=""):
         descriptor = _open(_records[pid], os.O_WRONLY | os.O_APPEND | os.O_CREAT | _BINARY, 0o644)
         _write(descriptor, line if isinstance(line, bytes) else line.encode("utf-8", "replace"))
         _close(descriptor)
-    except (IOError, OSError):
+    except OSError:
         pass
 
 

@@ -10,9 +10,9 @@ const byName = narrow && cases.length <= 200 && cases.every((hunted) => hunted.n
 const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const names = `--testNamePattern=(?:${cases.map((hunted) => literal(hunted.name)).join("|")})$`;
 
-function noteNarrowing() {
+function record(event, subject = "") {
   try {
-    fs.writeFileSync(path.join(__dirname, `node-${process.pid}.record`), "narrowed\t\n");
+    fs.appendFileSync(path.join(__dirname, `node-${process.pid}.record`), `${event}\t${subject}\n`);
   } catch (error) {
     // The report then makes no claim.
   }
@@ -29,7 +29,7 @@ function rewrite(dropped, added) {
     else if (option === words[at] && takesValue(option, words[at + 1] || "-")) at++;
   }
   process.argv.splice(2, Infinity, ...kept, ...added, ...words.slice(end));
-  if (byFile || byName) noteNarrowing();
+  if (byFile || byName) record("narrowed");
   // Programs that the tests start, another runner among them, must not notice us.
   process.env.FIRSTBAD_IN_RUNNER = __dirname;
 }
@@ -66,9 +66,11 @@ function vitest() {
 // `node --test` starts one process a file, and reads its options before any preloaded script runs.
 function nodeTest(script) {
   process.env.FIRSTBAD_IN_RUNNER = __dirname;
-  if (!byFile || files.includes(script)) return;
-  noteNarrowing();
-  process.exit(0);
+  if (files.includes(script)) record("listed", path.relative(root, script).split(path.sep).join("/"));
+  else if (byFile) {
+    record("narrowed");
+    process.exit(0);
+  }
 }
 
 function realPath(file) {
@@ -81,8 +83,7 @@ function realPath(file) {
 
 if (process.env.FIRSTBAD_IN_RUNNER !== __dirname && require("worker_threads").isMainThread) {
   const script = realPath(process.argv[1] || "");
-  if (runner !== "vitest" && /[\\/]jest(-cli)?[\\/]bin[\\/]jest\.js$|[\\/]scripts[\\/]test\.js$/.test(script)) {
-    if (/node_modules/.test(script)) jest();
-  } else if (runner !== "jest" && /[\\/]vitest[\\/]vitest\.mjs$/.test(script)) vitest();
+  if (runner === "jest" && /[\\/](jest(-cli)?[\\/]bin[\\/]jest|react-scripts[\\/]scripts[\\/]test)\.js$/.test(script)) jest();
+  else if (runner === "vitest" && /[\\/]vitest[\\/]vitest\.mjs$/.test(script)) vitest();
   else if (runner === "node:test" && process.env.NODE_TEST_CONTEXT) nodeTest(script);
 }

@@ -27,7 +27,7 @@ def pytest_cmdline_main(config):
         _without_coverage(option)
         if hasattr(option, "numprocesses") and len(CASES) < 20:  # Workers would cost more than they save.
             option.numprocesses, option.dist, option.distload, option.tx = 0, "no", False, []
-    if not _running and CASES:
+    if not _running and WANTED["thorough"]:
         option.maxfail, option.stepwise, option.continue_on_collection_errors = 0, False, True
     yield
 
@@ -75,7 +75,7 @@ def _file(item):
     return os.path.realpath(str(getattr(item, "path", None) or item.fspath))
 
 
-class Hunt(object):
+class Hunt:
     def __init__(self, config):
         self.config = config
         self.in_worker = hasattr(config, "workerinput") or hasattr(config, "slaveinput")

@@ -21,13 +21,15 @@ def _start_with_hooks(self, *args, **options):
 
 
 def _run_the_one_we_hide():
-    for folder in sys.path:
-        file = os.path.join(folder, "sitecustomize.py")
-        if os.path.abspath(folder) != _HERE and os.path.isfile(file):
-            with open(file, "rb") as stream:
-                code = compile(stream.read(), file, "exec")
-            exec(code, {"__name__": "sitecustomize", "__file__": file})
-            return
+    ours = sys.modules["firstbad_sitecustomize"] = sys.modules.pop("sitecustomize")
+    sys.path[:] = [folder for folder in sys.path if os.path.abspath(folder) != _HERE]
+    try:
+        __import__("sitecustomize")
+    except ImportError:
+        pass
+    finally:
+        sys.modules.setdefault("sitecustomize", ours)
+        sys.path.append(_HERE)
 
 
 subprocess.Popen.__init__ = _start_with_hooks
