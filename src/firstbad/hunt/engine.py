@@ -14,6 +14,7 @@ from firstbad.hunt.session import Session, Stopped
 from firstbad.hunt.story import find_culprit
 from firstbad.model import Status, counted, short
 from firstbad.probe import predicate
+from firstbad.probe.narrowing.predicate import hunting_script
 from firstbad.report import html, markdown
 from firstbad.report.result_json import to_json
 from firstbad.report.safe import redact
@@ -76,7 +77,9 @@ def plan_lines(request: Request) -> list[str]:
 
 def store_result(session: Session, result: Result) -> Result:
     if result.predicate:
-        body = session.predicate_body or session.recipe.script()
+        body = session.predicate_body or hunting_script(
+            session.failure, session.recipe.script(), session.narrowed
+        )
         predicate.write(session.out, body, session.options, session.runner.overlay, session.failure)
     for name, text in (
         ("report.md", markdown.render(result)),

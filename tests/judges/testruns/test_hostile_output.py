@@ -12,8 +12,8 @@ from firstbad.judges.testruns.report import Report
 
 # fmt: off
 PIECES = [
-    "\n", "\n", "\n", " ", "  ", "    ", "\t", "\r", "\x1b[", "::", "[", "]", "(", ")", " - ", " > ", ".", "/", "a", "1",
-    "a.py", "a.test.js", "= FAILURES =\n", "= short test summary info =\n", "= test session starts =\n",
+    "\n", "\n", "\n", " ", "  ", "    ", "\t", "\r", "\x1b[", "::", "[", "]", "(", ")", " - ", " > ", ".", "/",
+    "a", "1", "a.py", "a.test.js", "= FAILURES =\n", "= short test summary info =\n", "= test session starts =\n",
     "___ ", " ___", "ERROR collecting ", "FAILED ", " PASSED", "[gw0] ", "1 passed in 0.1s", "SUBFAILED(",
     "=====\nFAIL: ", "a (a.B)", " ... ", "ok", "Ran 1 test in 0.1s\n", "FAIL ", " FAIL  ", "  ● ", "✓ ", "○ ",
     "# Subtest: ", "not ok 1 - ", "\n# duration_ms 1\n", "✖ ", "▶ ", " (1ms)", "✖ failing tests:\n",

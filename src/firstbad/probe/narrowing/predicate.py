@@ -40,7 +40,7 @@ class _Signs(NamedTuple):
     skipped: str = ""
 
 
-def hunting_script(failure: Failure, script: str) -> str:
+def hunting_script(failure: Failure, script: str, narrow: bool = True) -> str:
     """Wrap the script so that it exits 1 when a hunted test fails, and 125 when one did not run."""
     runner = failure.runner or "junit"
     cases = [split(runner, test) for test in failure.tests]
@@ -48,12 +48,14 @@ def hunting_script(failure: Failure, script: str) -> str:
     if runner == "junit" or not named or not 0 < len(cases) <= MAX_NAMES:
         return script
     judgements = "\n".join(_judgement(runner, case) for case in cases)
-    return _SCRIPT.format(exports="\n".join(_exports(runner, cases)), script=script, judgements=judgements)
+    return _SCRIPT.format(
+        exports="\n".join(_exports(runner, cases, narrow)), script=script, judgements=judgements
+    )
 
 
-def _exports(runner: str, cases: list[Case]) -> list[str]:
+def _exports(runner: str, cases: list[Case], narrow: bool) -> list[str]:
     names = sorted({case.name for case in cases})
-    plain = all(re.fullmatch(r"\w+", name, re.ASCII) for name in names)
+    plain = narrow and all(re.fullmatch(r"\w+", name, re.ASCII) for name in names)
     flags = {}
     if runner == "pytest":
         chosen = f" -k '{' or '.join(names)}'" if plain else ""

@@ -1,17 +1,18 @@
-# ruff: noqa: UP
+# ruff: noqa: UP020, UP024, UP031
 # mypy: ignore-errors
 """Shared by the hooks that run inside the project's Python, which may be as old as 2.7."""
 
+import io
 import json
 import os
 
 HERE = os.path.dirname(os.path.abspath(__file__))
-with open(os.path.join(HERE, "wanted.json"), encoding="utf-8") as stream:
+with io.open(os.path.join(HERE, "wanted.json"), encoding="utf-8") as stream:
     WANTED = json.load(stream)
 CASES = WANTED["cases"]
 NARROW = WANTED["narrow"]
-NAMES = set(case["name"] for case in CASES)
-FILES = set(os.path.realpath(os.path.join(WANTED["root"], file)) for case in CASES for file in case["files"])
+NAMES = {case["name"] for case in CASES}
+FILES = {os.path.realpath(os.path.join(WANTED["root"], file)) for case in CASES for file in case["files"]}
 # Other files can be left unread only when we know where every hunted test is.
 SKIP_FILES = NARROW and all(case["files"] for case in CASES)
 
@@ -28,7 +29,7 @@ def record(event, test=""):
         descriptor = _open(_records[pid], os.O_WRONLY | os.O_APPEND | os.O_CREAT | _BINARY, 0o644)
         _write(descriptor, line if isinstance(line, bytes) else line.encode("utf-8", "replace"))
         _close(descriptor)
-    except OSError:
+    except (IOError, OSError):
         pass
 
 

@@ -1,4 +1,3 @@
-# ruff: noqa: UP
 # mypy: ignore-errors
 """A pytest plugin that records each test's result and, when asked, runs only the hunted tests."""
 
@@ -8,7 +7,7 @@ import pytest
 from firstbad_hunt import CASES, FILES, NAMES, NARROW, SKIP_FILES, WANTED, hide, record
 
 _running = []  # A session that a test starts inside this process is none of our business.
-_FOLDERS = set(file[: at + 1] for file in FILES for at, letter in enumerate(file) if letter == os.sep)
+_FOLDERS = {file[: at + 1] for file in FILES for at, letter in enumerate(file) if letter == os.sep}
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -64,7 +63,7 @@ def _choose(items):
         namesakes.setdefault(_parts(item)[1], []).append(item)
     chosen = set()
     for case in CASES:
-        files = set(os.path.realpath(os.path.join(WANTED["root"], file)) for file in case["files"])
+        files = {os.path.realpath(os.path.join(WANTED["root"], file)) for file in case["files"]}
         near = [item for item in namesakes.get(case["name"], ()) if not files or _file(item) in files]
         exact = [item for item in near if _parts(item) == (case["scope"], case["name"], case["variant"])]
         chosen.update(exact or near)

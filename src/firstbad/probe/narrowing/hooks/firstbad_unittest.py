@@ -1,4 +1,4 @@
-# ruff: noqa: UP
+# ruff: noqa: UP028
 # mypy: ignore-errors
 """Makes unittest record each test's result and, when asked, run only the hunted tests."""
 
@@ -18,7 +18,7 @@ _EVENTS = {
     "startTest": "started",
     "stopTest": "ended",
 }
-_IDS = set(case["id"] for case in CASES)
+_IDS = {case["id"] for case in CASES}
 _WHOLES = tuple(case["id"] + "." for case in CASES if not case["name"])
 _run_suite = unittest.TestSuite.run
 _match_path = unittest.TestLoader._match_path
@@ -61,16 +61,16 @@ def _watch(result, method, event):
 def _choose(tests):
     """The hunted tests, with their namesakes when one is missing: it may have moved."""
     ids = set(map(_id, tests))
-    missing = set(case["name"] for case in CASES if case["id"] not in ids)
+    missing = {case["name"] for case in CASES if case["id"] not in ids}
     for test in tests:
         if _id(test).rpartition(".")[2] in NAMES:
             record("seen", _id(test))
-    not_loaded = set(_id(test) for test in tests if type(test).__module__ == "unittest.loader")
-    for module in set(type(test).__module__ for test in tests):
+    not_loaded = {_id(test) for test in tests if type(test).__module__ == "unittest.loader"}
+    for module in {type(test).__module__ for test in tests}:
         record("listed", module)
-    return not_loaded | set(
+    return not_loaded | {
         name for name in ids if name in _IDS or name.startswith(_WHOLES) or name.rpartition(".")[2] in missing
-    )
+    }
 
 
 def _run(suite, result, *args, **options):

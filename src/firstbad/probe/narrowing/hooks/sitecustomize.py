@@ -1,4 +1,3 @@
-# ruff: noqa: UP
 # mypy: ignore-errors
 """Runs as every Python of the test step starts: gets our hooks past tox, and into unittest."""
 
