@@ -23,7 +23,7 @@ class Role(Enum):
 _CODE = re.compile(
     r"\.(pyi?|pyx|[cm]?[jt]sx?|vue|svelte|astro|go|rs|java|kts?|scala|rb|php|cs|swift|exs?|dart|c|cc|cpp|h|hpp)$"
 )
-_TEST_NAME = re.compile(r"^(?:test_(.+)|(.+?)(?:[._-](?:test|spec)s?|Tests?)|tests?)\.\w+$")
+_TEST_NAME = re.compile(r"^(?:test_(.+)|(.+?)(?:[._-](?:test|spec|test-d)s?|Tests?)|tests?)\.\w+$")
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|spec|e2e)/")
 _MIGRATION = re.compile(r"(^|/)(migrations?|migrate|alembic/versions|db/changelog)/(?!__init__\.py$)")
 _WORKFLOW = re.compile(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
-from firstbad.explain.files import decode, is_vendored
+from firstbad.explain.files import decode, is_test, is_vendored
 from firstbad.explain.languages.go import Go
 from firstbad.explain.languages.javascript import JavaScript
 from firstbad.explain.languages.python import Python
@@ -60,10 +60,16 @@ class Imports:
         unnamed = {path for path in changed if path.endswith(("__init__.py", "conftest.py"))}
         found: dict[str, list[str]] = {}
         for path, targets in self.of(paths[:MOST_FILES]):
-            implied = unnamed.intersection(self.loaded_with(path)) - {path} if unnamed else set()
+            implied = unnamed.intersection(self._implied(path, targets)) if unnamed else set()
             for target in targets | implied:
                 found.setdefault(target, []).append(path)
         return found
+
+    def _implied(self, path: str, targets: Iterable[str]) -> set[str]:
+        """The packages that a file enters from outside; for a test, those around it too."""
+        entered = {package for target in targets for package in self.loaded_with(target)}
+        around = self.loaded_with(path)
+        return entered.union(around) if is_test(path) else entered.difference(around)
 
     def _language(self, path: str) -> Language:
         kind = next(language for language in LANGUAGES if path.endswith(language.suffixes))

@@ -12,6 +12,11 @@ _KINDS = re.compile(
     r"|has no attribute|undefined reference"
 )
 
+# Folders, line numbers, addresses, times and counts of tests.
+_INCIDENTAL = re.compile(
+    r"(?<![\w./\\-])[\w./\\-]*[/\\]|(?::|line )\d+|0x[0-9a-f]+|\b[\d.]+ ?m?s\b|\b\d+ (?:pass|fail|skip|test)\w*"
+)
+
 
 def outcome(seen: Observation, at_culprit: Sequence[Observation]) -> Outcome:
     if seen.outcome is not Outcome.FAIL:
@@ -23,6 +28,12 @@ def outcome(seen: Observation, at_culprit: Sequence[Observation]) -> Outcome:
         return Outcome.FAIL if any(_ended(seen) == _ended(known) for known in at_culprit) else Outcome.SKIP
     # Hunks that break only some of the hunted tests are not the whole cause.
     return Outcome.FAIL if any(_failed(known) <= _failed(seen) for known in at_culprit) else Outcome.PASS
+
+
+def says_otherwise(seen: Observation, at_culprit: Sequence[Observation]) -> bool:
+    """Whether its failure reads differently, where the culprit's always reads the same."""
+    said = {_INCIDENTAL.sub("", known.verdict.excerpt) for known in at_culprit}
+    return len(said) == 1 and _INCIDENTAL.sub("", seen.verdict.excerpt) not in said
 
 
 def _ended(seen: Observation) -> tuple[int | None, str | None]:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from firstbad.explain.files import is_code
@@ -16,6 +17,7 @@ from firstbad.result import Hunk
 
 LARGEST_FILE = 4_000_000  # Bytes. A larger file stays in one piece.
 CONTEXT = 2
+MOST_LOCK_HUNKS = 50
 MOST_LINES = 200  # Of one side of a hunk, in the result.
 
 
@@ -105,7 +107,14 @@ class Pieces:
             for blob, content in read_blobs(self.store, blobs, LARGEST_FILE)
             if b"\0" not in content[:8000]
         }
-        return [self._hunk(piece, *(texts.get(entry.blob) for entry in piece.change)) for piece in pieces]
+        hunks = []
+        for path, group in groupby(pieces, key=lambda piece: piece.change.path):
+            shown = list(group)[: MOST_LOCK_HUNKS if is_lock_file(path) else None]
+            own = [self._hunk(piece, *(texts.get(entry.blob) for entry in piece.change)) for piece in shown]
+            if is_lock_file(path):  # It was tried whole, so it is one hunk.
+                own = [Hunk(path, own[0].start, own[-1].end, "\n".join(hunk.diff for hunk in own))]
+            hunks += own
+        return hunks
 
     def _hunk(self, piece: Piece, old: list[str] | None, new: list[str] | None) -> Hunk:
         change, edit = piece.change, piece.edit

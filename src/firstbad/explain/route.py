@@ -1,7 +1,7 @@
 """What to do about a culprit: revert, pin or fix forward. These are words only; nothing is changed."""
 
 from firstbad.explain.files import Role, is_test, role
-from firstbad.model import Outcome, short
+from firstbad.model import Outcome
 from firstbad.result import Result
 
 WITH_PREDICATE = "with `predicate.sh` as the failing test"
@@ -19,16 +19,23 @@ def fix_route(result: Result, revert_command: str) -> list[str]:
     pin = _pin(result)
     revert = result.revert
     if revert and revert.outcome is Outcome.PASS:
-        others = " The other culprits need their own fixes." if result.more else ""
-        way_back = f"evert with `{revert_command}`: the check then passes.{others}"
-        steps = [pin, f"Or r{way_back}"] if pin else [f"R{way_back}", f"Or fix forward, {WITH_PREDICATE}."]
+        others = " Each other culprit needs a fix of its own." if result.more else ""
+        if pin:
+            steps = [pin, f"Or revert: `{revert_command}`.{others}"]
+        else:
+            steps = [f"Revert: `{revert_command}`.{others}", f"Or fix forward, {WITH_PREDICATE}."]
         migrations = [item.target for item in result.blast_radius if item.kind == "changed"]
         migrations = [path for path in migrations if role(path) is Role.MIGRATION]
         return steps + [f"A revert does not undo `{path}` where it has run." for path in migrations[:1]]
     if pin:
         return [pin]
+    why = ""
+    if revert and not revert.applies:
+        why = " A revert conflicts with later changes."
+    elif revert and revert.outcome is Outcome.FAIL:
+        why = " A revert is not enough."
     where = f" in `{code[0].path}`" if code else ""
-    return [f"Fix forward{where}, {WITH_PREDICATE}.{_why_not_revert(result)}"]
+    return [f"Fix forward{where}, {WITH_PREDICATE}.{why}"]
 
 
 def _pin(result: Result) -> str:
@@ -40,13 +47,3 @@ def _pin(result: Result) -> str:
         return f"Pin {pins}, then adapt to `{moved[0].after}`, {WITH_PREDICATE}."
     rest = f" and {len(moved) - 3:,} more" if moved[3:] else ""
     return f"Pin {pins}{rest}, then move them one at a time, {WITH_PREDICATE}."
-
-
-def _why_not_revert(result: Result) -> str:
-    if result.revert is None or result.bad is None:
-        return ""
-    if not result.revert.applies:
-        return " A revert conflicts with later changes."
-    if result.revert.outcome is Outcome.FAIL:
-        return f" A revert is not enough: `{short(result.bad.sha)}` still fails without the culprit."
-    return ""

@@ -112,9 +112,10 @@ def descendants(repo: Repo, sha: str, tip: str, most: int) -> list[tuple[str, ..
 
 
 def refs_containing(repo: Repo, sha: str) -> list[str]:
-    """Full names of tags and branches, oldest first."""
-    rows = repo.text(
-        "for-each-ref", f"--contains={sha}", "--sort=creatordate", "--format=%(refname)",
-        "refs/tags", "refs/heads", "refs/remotes", env=OFFLINE,
-    )  # fmt: skip
-    return [row for row in rows.split("\n") if row and not row.endswith("/HEAD")]
+    """Full names of tags and branches, oldest first. One walk: `--contains` makes one for each ref."""
+    fields = "--format=%(refname) %(objectname) %(*objectname)"
+    rows = repo.text("for-each-ref", "--sort=creatordate", fields, "refs/tags", "refs/heads", "refs/remotes")
+    tips = {row.split(" ")[0]: row.split()[-1] for row in rows.split("\n") if row}
+    later = repo.text("rev-list", "--ancestry-path", "--stdin", stdin=_lines([*tips.values(), f"^{sha}"]))
+    containing = {sha, *later.split()}
+    return [ref for ref, tip in tips.items() if tip in containing and not ref.endswith("/HEAD")]

@@ -2,21 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 
-from firstbad.explain import dependencies, likeness
+from firstbad.explain import dependencies
 from firstbad.explain.blast import blast_radius, cause, ranked
 from firstbad.explain.files import is_test
-from firstbad.explain.pieces import Piece, Pieces, Unit
-from firstbad.explain.reduction import Parts, Reduction
+from firstbad.explain.guilty import HunkSearch
+from firstbad.explain.lockfiles import is_lock_file
+from firstbad.explain.pieces import Piece, Pieces
 from firstbad.explain.route import fix_route
 from firstbad.git import patches
+from firstbad.hunt.answers import listed
 from firstbad.hunt.session import Session, Stopped
-from firstbad.model import Commit, Failure, Observation, Outcome, Phase, Status, TestState, counted, short
+from firstbad.model import Commit, Failure, Observation, Outcome, Phase, Status, TestState, short
 from firstbad.probe.judging.tests import TestJudge
-from firstbad.result import BlastItem, Result, Revert, Step
-
-MOST_HUNKS = 20  # An unfinished search that still has more has explained nothing.
+from firstbad.result import BlastItem, Result, Revert
 
 
 def survey(session: Session, result: Result) -> Result:
@@ -36,19 +35,15 @@ def explain(session: Session, result: Result) -> Result:
     if result.status is not Status.FOUND or not (result.culprit and result.parent and result.bad):
         return result
     inquiry = Inquiry(session, result, result.culprit, result.parent, result.bad)
-    known = len(session.observations)
     for what, step in inquiry.steps():
         try:
             step()
-        except Stopped:
-            inquiry.note(
-                f"The search stopped while {what}. The culprit stands; `--resume` goes on from there."
-            )
-            break
+        except Stopped as reason:
+            inquiry.stopped = True
+            inquiry.note(f"{reason} while {what}. The culprit stands, and `--resume` goes on from there.")
         except Exception as error:
             inquiry.note(f"An error came up while {what} ({cause(error)}).")
-    runs = tuple(map(Step.of, session.observations[known:]))
-    return replace(inquiry.routed(), steps=result.steps + runs)
+    return inquiry.result
 
 
 def _noted(result: Result, *notes: str) -> Result:
@@ -64,16 +59,19 @@ class Inquiry:
         self.session, self.result = session, result
         self.culprit, self.parent, self.bad = culprit.sha, parent.sha, bad.sha
         self.is_turn = culprit.id is not None
-        self.at_culprit = [
-            seen for seen in session.observations if seen.sha == culprit.sha and seen.outcome is Outcome.FAIL
-        ]
+        self.by_tests = bool(result.tests) and session.own_judge is None
+        self.stopped = False
+        failed = [it for it in session.observations if it.sha == culprit.sha and it.outcome is Outcome.FAIL]
+        self.at_culprit = [seen for seen in failed if seen.phase is Phase.CONFIRM] or failed
 
     def steps(self) -> Iterator[tuple[str, Callable[[], None]]]:
         yield "trying a revert", self.try_revert
-        if self.one_run_decides:
+        if self.one_run_decides and not self.stopped:
             yield "looking for the guilty hunks", self.find_hunks
-        if self.one_run_decides and self.result.tests and not self.result.metric:
+        if self.one_run_decides and self.by_tests and not self.stopped:
             yield "looking for other broken tests", self.find_also_broken
+        if not self.is_turn:  # A turn keeps its own next steps, which say how to rewind.
+            yield "choosing the fix route", self.choose_route
 
     @property
     def one_run_decides(self) -> bool:
@@ -90,60 +88,46 @@ class Inquiry:
     def try_revert(self) -> None:
         reverted = patches.revert(self.session.store, self.culprit, self.parent, self.bad)
         self.result = replace(self.result, revert=Revert(reverted is not None, None))
-        if reverted and self.one_run_decides:
-            self.session.listener.message(f"Trying {short(self.bad)} with the culprit reverted.")
-            seen = self.session.run(reverted, Phase.EXPLAIN)
-            self.result = replace(self.result, revert=Revert(True, seen.outcome))
-            if seen.outcome is Outcome.PASS and TestState.ABSENT in seen.verdict.tests.values():
-                self.note("The revert also removes a failing test, which the culprit added.")
+        if not (reverted and self.one_run_decides):
+            return
+        session = self.session
+        session.listener.message(f"Trying {short(self.bad)} with the culprit reverted.")
+        # The whole check, since later commits may rely on what the culprit added.
+        judge = session.test_judge(session.failure, narrow=False) if self.by_tests else None
+        seen = session.run(reverted, Phase.EXPLAIN, judge=judge)
+        outcome = seen.outcome
+        if self.by_tests and (broken := self._newly_failing(seen)):
+            outcome = Outcome.FAIL
+            self.note(f"The revert breaks {listed(broken)}.")
+        elif outcome is Outcome.PASS and TestState.ABSENT in seen.verdict.tests.values():
+            self.note("The revert also removes a failing test, which the culprit added.")
+        self.result = replace(self.result, revert=Revert(True, outcome))
+
+    def _newly_failing(self, reverted: Observation) -> list[str]:
+        at_bad = [seen.verdict for seen in self.session.observations if seen.sha == self.bad]
+        if self.session.request.hints.tests and all(verdict.narrowed for verdict in at_bad):
+            return []  # We were asked about some tests, and have not seen the others at the bad end.
+        known = {test for verdict in at_bad for test in (*verdict.failed, *verdict.tests)}
+        return [test for test in reverted.verdict.failed if test not in known]
 
     def find_hunks(self) -> None:
-        pieces = Pieces(self.session.store, self.parent, self.culprit)
-        units = pieces.units()
-        if len(units) <= 1:
-            self._keep(pieces, [piece for unit in units for piece in unit])
-            return
-        self.session.listener.message(f"Looking for the guilty among {counted(len(units), 'hunk')}.")
-        for warm in (True, False):
-            known = len(self.session.observations)
-            reduction = Reduction(len(units), partial(self._try, pieces, units, warm))
-            try:
-                reduction.run()
-            except Stopped:
-                if not self._reused_install(known):
-                    self._keep_best(pieces, units, reduction)
-                raise
-            reduced = len(reduction.best) < len(units)
-            # A reused install may hold another commit's code, so only a fresh run proves a set.
-            if (
-                self._try(pieces, units, False, reduction.best) is Outcome.FAIL
-                if reduced
-                else not self._reused_install(known)
-            ):
-                self._keep_best(pieces, units, reduction)
-                return
-            if not self._reused_install(known):
-                break
-        self.note("No hunks are named: those that failed once did not fail again.")
-
-    def _reused_install(self, since: int) -> bool:
-        return any(seen.warm for seen in self.session.observations[since:])
-
-    def _try(self, pieces: Pieces, units: list[Unit], warm: bool, parts: Parts) -> Outcome:
-        seen = self.session.run(pieces.commit(_chosen(units, parts)), Phase.EXPLAIN, warm=warm)
-        return likeness.outcome(seen, self.at_culprit)
-
-    def _keep_best(self, pieces: Pieces, units: list[Unit], reduction: Reduction) -> None:
-        left = len(reduction.best)
-        if reduction.finished or left < min(len(units), MOST_HUNKS):
-            self._keep(pieces, _chosen(units, reduction.best))
-        if not reduction.finished and left < len(units):
-            self.note(f"{left:,} of the culprit's {len(units):,} hunks fail together; fewer may be enough.")
-        elif not reduction.finished:
-            self.note(f"No part of the culprit's {len(units):,} hunks was seen to fail without the rest.")
+        session = self.session
+        pieces = Pieces(session.store, self.parent, self.culprit)
+        search = HunkSearch(
+            pieces, self.at_culprit, lambda sha, warm: session.run(sha, Phase.EXPLAIN, warm=warm)
+        )
+        if len(search.units) > 1:
+            session.listener.message(f"Looking for the guilty among {len(search.units):,} hunks.")
+        try:
+            search.search()
+        finally:
+            if search.note:
+                self.note(search.note)
+            if search.guilty:
+                self._keep(pieces, search.guilty)
 
     def _keep(self, pieces: Pieces, chosen: list[Piece]) -> None:
-        hunks = sorted(pieces.hunks(chosen), key=lambda hunk: is_test(hunk.path))
+        hunks = sorted(pieces.hunks(chosen), key=lambda hunk: (is_test(hunk.path), is_lock_file(hunk.path)))
         store = self.session.store
         bumps = dependencies.bumps(store, patches.file_changes(store, self.parent, pieces.commit(chosen)))
         guilty = {hunk.path for hunk in hunks} | {bump.package for bump in bumps}
@@ -178,21 +162,14 @@ class Inquiry:
 
     def _run_whole(self, sha: str, failure: Failure) -> Observation:
         self.session.listener.message(f"Running the whole check at {short(sha)}, for other broken tests.")
-        judge = TestJudge(self.session.store, self.culprit, failure, narrow=False)
+        judge = TestJudge(
+            self.session.store, self.culprit, failure, narrow=False
+        )  # The ids are the culprit's.
         return self.session.run(sha, Phase.EXPLAIN, judge=judge)
 
-    def routed(self) -> Result:
-        """A turn keeps its own next steps, which say how to rewind."""
-        result = self.result
-        if self.is_turn or (result.revert is None and not result.hunks):
-            return result
+    def choose_route(self) -> None:
+        """It takes the place of the first next step, which is general advice."""
         parents = self.session.store.text("rev-parse", f"{self.culprit}^@").split()
-        mainline = (
-            f"-m {parents.index(self.parent) + 1} " if len(parents) > 1 and self.parent in parents else ""
-        )
-        route = fix_route(result, f"git revert {mainline}{short(self.culprit)}")
-        return replace(result, next_steps=(*route, *result.next_steps[1:]))
-
-
-def _chosen(units: list[Unit], parts: Parts) -> list[Piece]:
-    return [piece for part in sorted(parts) for piece in units[part]]
+        side = f"-m {parents.index(self.parent) + 1} " if parents[1:] and self.parent in parents else ""
+        route = fix_route(self.result, f"git revert {side}{short(self.culprit)}")
+        self.result = replace(self.result, next_steps=(*route, *self.result.next_steps[1:]))

@@ -232,7 +232,7 @@ def _revert(result: Result, context: Context) -> str:
     if revert is None:
         return ""
     then = {
-        Outcome.PASS: "✅ applies, and the check passes",
+        Outcome.PASS: f"✅ applies, and {'the tests that it broke pass' if result.more else 'the check passes'}",
         Outcome.FAIL: "❌ applies, but the check still fails",
         Outcome.SKIP: "⏭️ applies, but the result cannot be tested",
         None: "applies; the check was not run",

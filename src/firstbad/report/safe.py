@@ -29,7 +29,7 @@ _COMMAND = re.compile(r"(?m)^([^\S\n]*):(?=:)")
 _MARKER = re.compile(r"(?i)<!(?=--\s*/?firstbad)")
 _MARKUP = re.compile(r"[\\`*\[\]~|]|(?<![^\W_])_|_(?![^\W_])")
 _REFERENCE = re.compile(r"(?i)@(?=\S)|#(?=\w)|gh-(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)")
-_BLOCK_START = re.compile(r"^(\d*)([-+=#:]|(?<=\d)[.)])")
+_BLOCK_START = re.compile(r"^(\d*)([-=#:]|\+(?!\S)|(?<=\d)[.)](?!\S))")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 
 

@@ -87,7 +87,7 @@ class JavaScript:
 
 def _sources(targets: Any) -> Iterator[str]:
     """Each target, then the source that it is usually built from."""
-    for target in _strings(targets):
+    for target in sorted(_strings(targets), key=lambda target: ".d." in target):  # Types come last.
         yield target
         yield _BUILT.sub("src/", target)
 
