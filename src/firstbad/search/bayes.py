@@ -30,7 +30,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 NO_CULPRIT = 0.2  # Its prior.
-LEAST_ODDS_RATIO = 2.5  # A smaller rise of the failure rate counts as none.
+LEAST_ODDS_RATIO = 3  # A smaller rise of the failure rate counts as none.
 NEVER = 1e-4  # Stands for a rate of 0, so that one freak run cannot rule a commit out for good.
 FAMILIAR = 1.03  # A commit that has run is installed already, so it wins a close call.
 QUANTILES = np.linspace(0.02, 0.98, 33)
@@ -39,7 +39,7 @@ NOTHING = Tally(0, 0)
 
 def _grid() -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """Pairs of rates with their log prior, then single rates with theirs."""
-    inner = 1 / (1 + np.exp(-np.linspace(-4.8, 3.6, 18)))  # From 0.8% to 97%, evenly in log odds.
+    inner = 1 / (1 + np.exp(-np.linspace(-4.8, 3.6, 22)))  # From 0.8% to 97%, evenly in log odds.
     rates = np.concatenate(([NEVER], inner, [1 - NEVER]))
 
     def prior(alpha: float, beta: float, never: float, always: float) -> Floats:

@@ -33,7 +33,8 @@ class MetricJudge:
         return repr(self)
 
     def prepare(self, run: Run, launch: Launch) -> Launch:
-        self.forget(run.tree, run.temp)
+        for path in self._files(run.tree):
+            written.forget(path, run.tree, run.temp)
         return replace(launch, env=without_caches(launch.env))
 
     def judge(self, run: Run, ended: Exit) -> Verdict:
@@ -52,9 +53,10 @@ class MetricJudge:
         past = values[name] < self.limit if self.higher_is_better else values[name] > self.limit
         return Outcome.FAIL if past else Outcome.PASS
 
-    def forget(self, tree: Path, temp: Path) -> None:
+    def note_files(self, tree: Path, temp: Path) -> None:
+        """In place of `prepare`, in a checkout, where nothing is ours to remove."""
         for path in self._files(tree):
-            written.forget(path, tree, temp)
+            written.note(path, temp)
 
     def measure(self, tree: Path, temp: Path, ended: Exit) -> dict[str, float]:
         if ended.timed_out:

@@ -2,10 +2,11 @@
 
 import hashlib
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from firstbad.errors import Untestable
+from firstbad.errors import FirstbadError, Untestable
 from firstbad.judges import image
 from firstbad.judges.exit_code import CANNOT_TEST
 from firstbad.model import Outcome, Verdict, counted
@@ -17,14 +18,19 @@ _KEPT_AS = "picture "
 
 
 class PictureJudge:
-    """Without a baseline every picture passes. Each is kept in `album`, and its verdict says under what name."""
+    """Each picture is kept in `album` under its hash, and the verdict's reason names it."""
 
-    def __init__(
-        self, path: str, album: Path, baseline: image.Baseline | None = None, source: str = ""
-    ) -> None:
-        """`source` identifies the baseline."""
-        self._path, self._album, self._baseline = path, album, baseline
-        self.question = f"picture {path} {source}"
+    def __init__(self, path: str, album: Path, models: Sequence[Path] = ()) -> None:
+        """`models` are the baseline and two pictures of one commit. With none, every picture passes."""
+        self._path, self._album = path, album
+        self._baseline = None
+        self.ignored = 0.0  # The share of the picture that is too noisy to judge.
+        self.question = " ".join(["picture", path, *(model.name for model in models)])
+        if models:
+            loaded = {model: _load(model) for model in models}
+            right, one, other = (loaded[model] for model in models)
+            self._baseline = image.Baseline(right, (one, other))
+            self.ignored = self._baseline.ignored if one.shape == other.shape else 1.0
 
     def prepare(self, run: Run, launch: Launch) -> Launch:
         written.forget(run.tree / self._path, run.tree, run.temp)
@@ -32,20 +38,52 @@ class PictureJudge:
 
     def judge(self, run: Run, ended: Exit) -> Verdict:
         try:
-            pixels = take(self._path, run.tree, run.temp, ended)
+            pixels = self.take(run.tree, run.temp, ended)
         except Untestable as reason:
             return Verdict(Outcome.SKIP, str(reason), excerpt=ended.output[-600:].strip())
-        kept = f"{_KEPT_AS}{self._keep(pixels)}"
-        change = describe_change(self._baseline, pixels) if self._baseline else ""
-        if not change:
-            return Verdict(Outcome.PASS, kept)
-        return Verdict(Outcome.FAIL, kept, excerpt=f"{self._path}: {change}")
+        change = self.change(pixels)
+        return Verdict(
+            Outcome.FAIL if change else Outcome.PASS, _KEPT_AS + self._keep(pixels).name, excerpt=change
+        )
 
-    def kept(self, verdict: Verdict) -> Path | None:
-        path = self._album / verdict.reason.removeprefix(_KEPT_AS)
-        return path if verdict.reason.startswith(_KEPT_AS) and path.is_file() else None
+    def take(self, tree: Path, temp: Path, ended: Exit) -> image.Pixels:
+        """Other exit codes do not matter: a screenshot test fails, and still leaves its picture."""
+        if ended.timed_out or ended.code == CANNOT_TEST:
+            raise Untestable("it ran out of time" if ended.timed_out else "the command exited with 125")
+        try:
+            return image.decode(written.read(tree / self._path, self._path, temp, image.MAX_FILE_BYTES))
+        except image.NoPicture as error:
+            raise Untestable(f"`{self._path}` {error}") from None
 
-    def _keep(self, pixels: image.Pixels) -> str:
+    def change(self, pixels: image.Pixels) -> str:
+        """Empty when the picture is right."""
+        if self._baseline is None:
+            return ""
+        if pixels.shape != self._baseline.pixels.shape:
+            return f"{self._path} is {_size(pixels)}, and the baseline is {_size(self._baseline.pixels)}."
+        difference = self._baseline.compare(pixels)
+        if not difference.pixels:
+            return ""
+        left, top, right, bottom = difference.box
+        where = f"between ({left}, {top}) and ({right}, {bottom})"
+        return f"{self._path} differs from the baseline in {counted(difference.pixels, 'pixel')}, {where}."
+
+    def kept(self, verdict: Verdict) -> Path:
+        return self._album / Path(verdict.reason.removeprefix(_KEPT_AS)).name
+
+    def adopt(self, baseline: bytes) -> Path:
+        try:
+            return self._keep(image.decode(baseline))
+        except image.NoPicture as error:
+            raise FirstbadError(f"The baseline {error}.", "Give `--baseline` another picture.") from None
+
+    def difference(self, picture: Path) -> tuple[bytes, int]:
+        """A PNG file that shows what changed, and the number of pixels that did."""
+        assert self._baseline
+        difference = self._baseline.compare(_load(picture))
+        return image.encode(image.highlight(self._baseline.pixels, difference)), difference.pixels
+
+    def _keep(self, pixels: image.Pixels) -> Path:
         digest = hashlib.sha256(repr(pixels.shape).encode())
         digest.update(pixels.data)
         path = self._album / f"{digest.hexdigest()[:12]}.png"
@@ -55,29 +93,16 @@ class PictureJudge:
                 part.write(image.encode(pixels))
             Path(part.name).chmod(0o644)
             Path(part.name).replace(path)  # Whole or not at all, as a resumed search reads it.
-        return path.name
+        return path
 
 
-def take(path: str, tree: Path, temp: Path, ended: Exit) -> image.Pixels:
-    """Other exit codes do not matter: a screenshot test fails, and still leaves its picture."""
-    if ended.timed_out or ended.code == CANNOT_TEST:
-        raise Untestable("it ran out of time" if ended.timed_out else "the command exited with 125")
+def _load(path: Path) -> image.Pixels:
     try:
-        return image.decode(written.read(tree / path, path, temp, image.MAX_FILE_BYTES))
-    except image.NoPicture as error:
-        raise Untestable(f"`{path}` {error}") from None
-
-
-def describe_change(baseline: image.Baseline, pixels: image.Pixels) -> str:
-    """Empty when the picture is right."""
-    if pixels.shape != baseline.pixels.shape:
-        return f"the size is {_size(pixels)}, and the baseline's is {_size(baseline.pixels)}"
-    difference = baseline.compare(pixels)
-    if not difference.pixels:
-        return ""
-    left, top, right, bottom = difference.box
-    where = f"between ({left}, {top}) and ({right}, {bottom})"
-    return f"{counted(difference.pixels, 'pixel')} differ from the baseline, {where}"
+        return image.decode(path.read_bytes())
+    except (FileNotFoundError, image.NoPicture):
+        raise FirstbadError(
+            f"The kept picture {path} is missing or damaged.", "Search again without `--resume`."
+        ) from None
 
 
 def _size(pixels: image.Pixels) -> str:
