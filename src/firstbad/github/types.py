@@ -50,6 +50,7 @@ class Run:
 @dataclass(frozen=True)
 class Job:
     outline: ApiJob
+    attempt: int
     runner: str
     started: float
     step_times: tuple[tuple[float, float], ...]  # Start and end of each of the outline's steps; 0 if unknown.
@@ -65,7 +66,8 @@ class Job:
             id=data["id"],
         )
         times = tuple((moment(step.get("started_at")), moment(step.get("completed_at"))) for step in steps)
-        return cls(outline, data.get("runner_name") or "", moment(data.get("started_at")), times)
+        runner = data.get("runner_name") or ""
+        return cls(outline, data.get("run_attempt") or 1, runner, moment(data.get("started_at")), times)
 
     @property
     def failed(self) -> bool:

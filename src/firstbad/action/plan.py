@@ -1,0 +1,128 @@
+"""All that one event calls for. The plan phase hands it to the others as one line of text.
+
+It travels as a job output, which tested code cannot change, as it could an artifact.
+"""
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from firstbad.action.record import Record, Spot
+from firstbad.errors import FirstbadError
+from firstbad.github.types import Place
+from firstbad.report import records
+from firstbad.request import CommandCheck, Hints, Options, Request, WorkflowCheck
+
+PREFIX = "v1."
+LONGEST = 30_000  # Windows limits a variable to 32,767 characters.
+_LARGEST_UNPACKED = 32 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Search:
+    bad: str
+    good: str = ""  # Empty: search back for one.
+    spot: Spot = field(default_factory=Spot)  # With no workflow, the `command` input is the whole check.
+    github: Mapping[str, str] = field(default_factory=dict)  # The red run's `github` context.
+    hints: Hints = field(default_factory=Hints)
+    notes: tuple[str, ...] = ()
+    run: int = 0
+    flaky: bool = False
+    fork: bool = False
+    pull: int = 0  # The pull request whose commits these are.
+    base: str = ""  # The tip of the branch that it would be merged into.
+
+    def request(
+        self, folder: Path, options: Options, command: str, matrix: Mapping[str, str] | None = None
+    ) -> Request:
+        spot = self.spot
+        check: CommandCheck | WorkflowCheck = CommandCheck((command,))
+        if spot.workflow:
+            check = WorkflowCheck(
+                spot.workflow,
+                job=spot.job or None,
+                matrix=matrix or {},
+                step=spot.step or None,
+                step_occurrence=spot.occurrence,
+                command=command or None,
+                github=self.github,
+            )
+        options = replace(
+            options,
+            bad=self.bad,
+            good=self.good or None,
+            since=None if self.good else options.since,
+            flaky=options.flaky or self.flaky,
+            env={} if self.fork else options.env,
+        )
+        return Request(folder, check, options, self.hints, self.notes)
+
+
+@dataclass(frozen=True)
+class Thread:
+    """The issue or pull request where someone waits for the answer."""
+
+    number: int
+    is_pull: bool
+    comment: int = 0  # The `/bisect` that asked.
+    label: str = ""  # The label that asked.
+
+
+@dataclass(frozen=True)
+class Reply:
+    headline: str
+    sentences: tuple[str, ...] = ()
+    block: str = ""
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A change to an earlier post of ours."""
+
+    place: Place
+    change: Literal["again", "fixed", "baseline"]
+    sha: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    reason: str = ""  # Why nothing is searched.
+    search: Search | None = None
+    record: Record | None = None  # Of the post to be written.
+    thread: Thread | None = None  # None: the culprit's pull request, or else an issue of our own.
+    earlier: Place | None = None  # Our post that this search's answer replaces.
+    reply: Reply | None = None
+    revisions: tuple[Revision, ...] = ()
+    only_if_bad: bool = False  # Nothing has failed yet, so a passing check is no news.
+    planned_in: str = ""  # The job.
+
+    @property
+    def empty(self) -> bool:
+        return not (self.search or self.reply or self.revisions or self.record)
+
+    def encode(self) -> str:
+        """The log is a hint, so it loses its start until the plan fits."""
+        packed = zlib.compress(json.dumps(records.dump(self)).encode(), 9)
+        text = PREFIX + base64.b64encode(packed).decode()
+        if len(text) <= LONGEST or not self.search or not self.search.hints.log:
+            return text
+        log = self.search.hints.log
+        kept = log[len(log) - int(len(log) * 0.9 * LONGEST / len(text)) :].partition("\n")[2]
+        return replace(self, search=replace(self.search, hints=replace(self.search.hints, log=kept))).encode()
+
+    @classmethod
+    def decode(cls, text: str) -> "Plan":
+        advice = "Set `plan` to the `plan` output of the plan phase, run with the same version of firstbad."
+        if not text.startswith(PREFIX):
+            raise FirstbadError("This phase needs a plan.", advice)
+        try:
+            packed = base64.b64decode(text.removeprefix(PREFIX))
+            return records.load(
+                cls, json.loads(zlib.decompressobj().decompress(packed, _LARGEST_UNPACKED)), "plan"
+            )
+        except (ValueError, zlib.error):
+            raise FirstbadError("The plan is damaged.", advice) from None

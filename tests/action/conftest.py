@@ -1,0 +1,1 @@
+from tests.support.github_action import project  # noqa: F401
