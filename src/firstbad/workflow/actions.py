@@ -2,15 +2,22 @@
 
 import re
 
+from firstbad.workflow.expressions.pending import AnyName
 from firstbad.workflow.model import Step
 
-# They tell which files a push changed. Any commit may be the culprit, so every answer is yes.
 _CHANGE_FILTERS = ("dorny/paths-filter", "tj-actions/changed-files", "step-security/changed-files")
 _BYSTANDERS = re.compile(
     r"codecov|coveralls|codacy|codeclimate|sonar|test-report|junit|publish-|annotat|problem-matcher|slack|discord"
     r"|comment|telemetry|disk-space|build-space|tmate|cancel-workflow|labeler|attest|upload-|dependency-review"
     r"|test-summary|test-results|gh-pages|deploy-pages|gh-release|auto-commit|create-pull-request"
 )
+
+
+class AllChanged(AnyName):
+    """The outputs of a change filter. Any commit may be the culprit, so every filter matches."""
+
+    def __getitem__(self, name: str) -> str:
+        return "" if name.endswith("_files") else "false" if "only_" in name else "true"
 
 
 def is_checkout(step: Step) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from firstbad.errors import FirstbadError
 from firstbad.request import WorkflowCheck
+from firstbad.workflow.actions import is_download
 from firstbad.workflow.course import INSIDE, Course, may_run, open_course
 from firstbad.workflow.expressions.values import member, read_number, to_text
 from firstbad.workflow.gates import sums_up
@@ -21,7 +22,8 @@ _UNUSUAL = re.compile(
     r"pypy|graal|nightly|beta|alpha|-dev|\brc\d|canary|\bnext\b|\btip\b|\d\.\d+t\b|musl|i686|wasm"
 )
 _SIDE_JOBS = re.compile(
-    r"release|publish|deploy|bench|fuzz|docs?\b|nightly|miri|wasm|cross|downstream|coverage"
+    r"release|publish|deploy|bench|fuzz|docs?\b|nightly|miri|wasm|cross|downstream|third.party|coverage|native"
+    r"|integration|e2e|smoke"
 )
 
 
@@ -98,6 +100,7 @@ def rank(leg: Leg, system: str, step: str | None = None) -> tuple[bool, ...]:
         Role.PUBLISH in roles and Role.TEST not in roles,
         bool(_SIDE_JOBS.search(title)),
         Role.TEST not in roles,
+        any(map(is_download, steps)),
         not re.search(r"test|unit", title),
         leg.system != system,
         leg.loose_value("continue-on-error") is True,

@@ -57,6 +57,16 @@ class Course:
         ]
         return tests[-1] if tests else self.last
 
+    def shares_test_condition(self, step: Step) -> bool:
+        condition = step.text("if").strip()
+        ends_in_test = not self.open and self.first == self.last
+        shared = ends_in_test and condition == self.steps[self.last].text("if").strip()
+        return (
+            shared
+            and bool(re.search(r"\.outputs\b|\b(?:github|env)\.", condition))
+            and not reports_result(self.steps[self.last])
+        )
+
     def with_command(self, place: int, command: str) -> "Course":
         """The command takes that step's place, variables and folder. One past the end adds a step."""
         old = self.steps[place].data if place < len(self.steps) else {}
@@ -69,6 +79,12 @@ class Course:
         )
         labels = self.labels if old else (*self.labels, "command")
         return replace(self, steps=steps, labels=labels).ending_at(place)
+
+
+def reports_result(step: Step) -> bool:
+    """A step that only fails the job for what earlier steps found. Its `if` is the test."""
+    fails = role_of(step) is not Role.TEST and re.search(r"\bexit +[1-9]|^\s*false\s*$", step.run)
+    return bool(fails and re.search(r"\b(?:steps|env)\.|hashFiles", step.text("if")))
 
 
 def literal_step(name: str, script: str, settings: dict[str, object]) -> Step:

@@ -1,6 +1,9 @@
 """Recognises the jobs that only sum up other jobs."""
 
+import re
+
 from firstbad.workflow.expressions.template import references
+from firstbad.workflow.expressions.values import to_text
 from firstbad.workflow.model import Job
 from firstbad.workflow.roles import Role, command_roles, commands
 
@@ -11,15 +14,20 @@ _TALK = ("echo", "exit", "true", "false", "printf", "fi", "[", "[[", ":")
 def sums_up(job: Job) -> bool:
     if any(word in step.action for step in job.steps for word in _GATE_ACTIONS):
         return True
-    if not job.needs or job.uses:
+    works = {Role.TEST, Role.LINT, Role.BUILD, Role.SETUP}
+    if not job.needs or job.uses or "strategy" in job.data:
         return False
-    if any(command_roles(step.run) & {Role.TEST, Role.LINT, Role.BUILD, Role.SETUP} for step in job.steps):
+    if any(
+        command_roles(step.run) & works or step.is_local or "artifact" in step.action for step in job.steps
+    ):
         return False
+    read = references([step.data for step in job.steps])
+    reads_outputs = any(path[0] == "needs" and "outputs" in path for path in read)
     if all(
         not step.uses and all(line.split()[0] in _TALK for line in commands(step.run)) for step in job.steps
     ):
-        return True
-    if not any(step.action == "actions/checkout" for step in job.steps):
-        return not any("artifact" in step.action for step in job.steps)
-    read = references([step.data for step in job.steps])
-    return ("needs",) in read and not any(path[0] == "needs" and "outputs" in path for path in read)
+        return not reads_outputs
+    # A job that does not run after a failure is skipped, so it cannot be red for another's sake.
+    outlasts_failure = bool(re.search(r"always\(|cancelled\(|failure\(", to_text(job.data.get("if"))))
+    checks_out = any("checkout" in step.action for step in job.steps)
+    return outlasts_failure and (not checks_out or (("needs",) in read and not reads_outputs))

@@ -1,13 +1,12 @@
 """Decides what becomes of each step: replayed, provided, passed over or refused."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from firstbad.errors import Unsupported
 from firstbad.workflow.actions import is_bystander, is_change_filter, is_checkout, is_download, is_upload
-from firstbad.workflow.course import Part
+from firstbad.workflow.course import Part, reports_result
 from firstbad.workflow.expressions.pending import awaits_run
 from firstbad.workflow.expressions.template import condition_tree
 from firstbad.workflow.roles import Role, publishing_command, role_of
@@ -40,14 +39,8 @@ NOT_ACTIVE = Decision(Fate.PASSED_OVER, "its `if` is false")
 
 
 def is_forced(move: Move) -> bool:
-    """The failed step runs whatever its `if` says: a test that was skipped must not count as passed.
-
-    A step that only reports what earlier steps found is different, since its `if` is the test.
-    """
-    if move.part is not Part.TARGET:
-        return False
-    reports = role_of(move.step) is not Role.TEST and re.search(r"\bexit +[1-9]|^\s*false\s*$", move.step.run)
-    return not (reports and re.search(r"\b(?:steps|env)\.|hashFiles", move.step.text("if")))
+    """The failed step runs whatever its `if` says: a test that was skipped must not count as passed."""
+    return move.implied or (move.part is Part.TARGET and not reports_result(move.step))
 
 
 def is_ruled_out(move: Move) -> bool:
@@ -87,10 +80,10 @@ def _decide_action(move: Move, provides: Provides) -> Decision:
     phrase = phrase or (None if step.is_local else provides(step.uses))
     if move.part is Part.TARGET:
         kind = "a step that only prepares the job" if phrase else "an action that firstbad cannot run"
-        return Decision(Fate.REFUSED, f"the test is `{step.uses}`, {kind}")
+        return Decision(Fate.REFUSED, f"the test is `{step.action}`, {kind}")
     if phrase:
         return Decision(Fate.PROVIDED, phrase)
     if is_bystander(step):
-        return Decision(Fate.PASSED_OVER, f"`{step.uses}` does not affect the test")
+        return Decision(Fate.PASSED_OVER, f"`{step.action}` does not affect the test")
     advice = GIVE_COMMAND if role_of(step) in (Role.TEST, Role.LINT) else GIVE_SETUP
-    return Decision(Fate.PASSED_OVER, f"`{step.uses}` is an action that firstbad cannot run", True, advice)
+    return Decision(Fate.PASSED_OVER, f"`{step.action}` is an action that firstbad cannot run", True, advice)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from firstbad.errors import FirstbadError
-from firstbad.workflow.actions import is_change_filter, is_checkout
+from firstbad.workflow.actions import AllChanged, is_change_filter, is_checkout
 from firstbad.workflow.checkouts import Checkout, main_checkout, read_checkout
 from firstbad.workflow.course import Course
-from firstbad.workflow.expressions.pending import AnyName, Pending, pending
+from firstbad.workflow.expressions.pending import Pending, pending
 from firstbad.workflow.expressions.template import fill_pieces, references
 from firstbad.workflow.legs import Leg
 from firstbad.workflow.model import LocalAction, load_action
@@ -102,7 +102,7 @@ class Rehearsal:
         if not entry.happens:
             return SKIPPED
         if is_change_filter(move.step):
-            return Effects(outputs=AnyName("true"))
+            return Effects(outputs=AllChanged())
         if "cache" in move.step.action:
             return Effects(outputs={"cache-hit": "false"})
         written = re.findall(r"(\w+)(?:=|<<)", move.step.run) if "GITHUB_ENV" in move.step.run else []

@@ -62,7 +62,7 @@ COMMANDS = {
         rf"(?:pytest|py\.test|unittest|nose2|nosetests|trial|tox|nox|behave|doctest|rspec|phpunit){_END}",
         rf"(?:jest|vitest|mocha|ava|karma|ctest|gotestsum|ginkgo|bats){_END}|node .*--test\b|cypress run",
         rf"(?:{_TASKS}|playwright|meson|manage\.py|setup\.py|django(?:-admin)?|rails|zig){_words(6)}"
-        rf" (?:\w\S*[:_-])?(?:next|run)?(?:tests?|spec|e2e|coverage)(?:[:_-]\S*)?{_END}",
+        rf" (?:\w\S*[:_-])?(?:next|run|rich|unit|doc|go)?(?:tests?|spec|e2e|coverage)(?:[:_-]\S*)?{_END}",
         rf"make{_words(4)} check{_END}|cargo (?:\+\S+ )?(?:llvm-cov|tarpaulin)",
         rf"{_JVM}.* \S*(?:[tT]est|verify|check|build){_END}",
         rf"(?:run[_-]?)?tests?(?:[_-][\w-]+)?(?:{_SCRIPT})?{_END}|[\w-]+[_-]tests?{_SCRIPT}",
@@ -72,7 +72,10 @@ COMMANDS = {
         rf"{_TASKS}{_words(4)} (?:build|compile|docs?)(?:[:_-]\S*)?{_END}|(?:uv|poetry|docker|mkdocs) build",
         rf"(?:make|cmake|ninja|meson|tsc|build|gcc|cc|clang|javac|rustc|sphinx-build|compileall)\b|{_JVM}",
     ),
-    Role.CHECK: (rf"(?:node )?(?:check|verify|validate)[\w-]*(?:{_SCRIPT})?{_END}|{_TASKS}(?: run)? check",),
+    Role.CHECK: (
+        rf"(?:node )?(?:check|verify|validate)[\w-]*(?:{_SCRIPT})?{_END}",
+        rf"{_TASKS}(?: run)? check|git diff .*--exit-code",
+    ),
 }
 
 # Searched for in a step's name.
@@ -85,7 +88,7 @@ NAMES = {
     ),
     Role.LINT: (r"lint|\bformat|\bstyle|\btype[ -]?check|\btypes\b|\btyping\b|\bmypy|\bclippy|\bspell",),
     Role.TEST: (r"test(?:s|ing|suite)?\b(?<!latest)(?<!attest)|\bspecs?\b|\be2e\b|\bsmoke\b|\bcypress",),
-    Role.CHECK: (r"\bchecks?\b(?! ?out)|\bverify|\bvalidate",),
+    Role.CHECK: (r"\bchecks?\b(?! ?out)|\bverify|\bvalidate|\benforce",),
     Role.BUILD: (r"\bbuild|\bcompile",),
 }
 

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from firstbad.errors import FirstbadError
-from firstbad.workflow.course import INSIDE, Course, Part, literal_step, open_course
+from firstbad.workflow.course import INSIDE, Course, Part, literal_step, may_run, open_course
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill, fill_text, fill_texts, holds
 from firstbad.workflow.expressions.values import ExactNames, truthy
 from firstbad.workflow.legs import Leg, seconds
 from firstbad.workflow.model import LocalAction, Step, mapping
 from firstbad.workflow.roles import Role, role_of
+from firstbad.workflow.wrappers import COMPOSITES
 
 MAX_COMPOSITE_DEPTH = 9
 MAX_MOVES = 5000
@@ -54,6 +55,7 @@ class Move:
     defaults: Mapping[str, Any]
     path: tuple[str, ...]
     replaced: bool = False  # The user's `setup` takes its place.
+    implied: bool = False  # It has the same `if` as the test, which always runs.
 
     @property
     def chain(self) -> tuple["Move", ...]:
@@ -149,6 +151,7 @@ class Walk:
             move = Move(
                 step, course.labels[place], place, course.part(place), None, self.scope, self.defaults,
                 self.progress.path, replaced=bool(course.setup) and prepares,
+                implied=course.shares_test_condition(step),
             )  # fmt: skip
             self.visit(move, course.inner, self.progress.steps)
 
@@ -159,6 +162,8 @@ class Walk:
                 f"The job is past the limit of {MAX_MOVES:,} steps, counting composite actions."
             )
         opened = self.performer.open(move) if move.step.is_local else None
+        if move.step.action in COMPOSITES and (move.implied or may_run(move.step, move.outer)):
+            opened = COMPOSITES[move.step.action], ""
         effects = self.enter(move, *opened, inner) if opened else self.performer.perform(move)
         self.progress.env.update(effects.env)
         self.progress.path = tuple(dict.fromkeys((*effects.path, *self.progress.path)))

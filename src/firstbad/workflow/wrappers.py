@@ -1,10 +1,10 @@
-"""Actions that do little but run a command, rewritten as the `run` steps that they amount to."""
+"""Actions that do little but run a command, rewritten as the steps that they amount to."""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from firstbad.workflow.expressions.values import to_text
-from firstbad.workflow.model import Step
+from firstbad.workflow.model import LocalAction, Step
 
 Inputs = Mapping[str, str]
 _NODE_INSTALL = "if [ -f yarn.lock ]; then yarn --frozen-lockfile; else npm ci; fi"
@@ -43,6 +43,30 @@ _SCRIPTS: Mapping[str, Callable[[Inputs], str]] = {
     "nick-invision/retry": _command,
     "pre-commit/action": _pre_commit,
     "wandalen/wretry.action": _command,
+}
+
+
+_UNPACK_SDIST = (
+    {
+        "name": "Download",
+        "uses": "actions/download-artifact",
+        "with": {"name": "${{ inputs.workflow-artifact-name }}", "path": "${{ runner.temp }}/sdist"},
+    },
+    {
+        "name": "Unpack",
+        "run": 'tar --strip-components=1 -xzf "$RUNNER_TEMP"/sdist/$TARBALL',
+        "shell": "bash",
+        "env": {"TARBALL": "${{ inputs.source-tarball-name }}"},
+    },
+)
+COMPOSITES = {
+    "re-actors/checkout-python-sdist": LocalAction(
+        "",
+        "composite",
+        {"workflow-artifact-name": "python-package-distributions", "source-tarball-name": "*.tar.gz"},
+        {},
+        tuple(map(Step, _UNPACK_SDIST)),
+    )
 }
 
 

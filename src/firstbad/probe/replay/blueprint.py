@@ -27,6 +27,8 @@ from firstbad.workflow.rehearsal import Rehearsal
 from firstbad.workflow.runners import this_system
 from firstbad.workflow.walk import Move
 
+MAX_PRODUCERS = 8
+
 
 def read_workflow(repo: Repo, sha: str, path: str) -> Workflow:
     @cache
@@ -109,23 +111,22 @@ class Blueprint:
         """The jobs that build what this one downloads, each as far as its last upload that is needed."""
         furthest: dict[Leg, Rehearsal] = {}
         for move in downloads(rehearsal):
-            for producer in self.producers(rehearsal, move):
+            for producer in () if self.download_fault(rehearsal, move) else self.producers(rehearsal, move):
                 if producer.leg not in furthest or producer.course.last > furthest[producer.leg].course.last:
                     furthest[producer.leg] = producer
-        return [each for each in furthest.values() if not each.leg.obstacle(self.system)]
+        return list(furthest.values())
 
     def download_fault(self, rehearsal: Rehearsal, download: Move) -> str | None:
         """Why the artifact cannot be built again."""
-        if (
-            download.inputs.get("run-id", "1") != rehearsal.leg.scope.contexts["github"]["run_id"]
-            and "run-id" in download.inputs
-        ):
+        if download.inputs.get("run-id") not in (None, "", self.scope.contexts["github"]["run_id"]):
             return "it takes an artifact of another run"
-        if any(move.place < download.place for move, _ in _uploads(rehearsal, download)):
-            return None
         producers = self.producers(rehearsal, download)
+        if not producers and any(move.place < download.place for move, _ in _uploads(rehearsal, download)):
+            return None
         if not producers:
             return "no job that this one needs uploads the artifact with actions/upload-artifact"
+        if len(producers) > MAX_PRODUCERS:
+            return f"{len(producers)} jobs build its artifacts, past the limit of {MAX_PRODUCERS}"
         obstacle = producers[0].leg.obstacle(self.system)
         return obstacle and f"its artifact cannot be built here. {obstacle.rstrip('.')}"
 

@@ -81,9 +81,9 @@ class Jobs:
             self._artifacts = self._artifacts or Artifacts(self._run)
             self.self_contained = False
         moves = list(rehearsal.happening())
-        leg = self._with_needs(rehearsal.leg, [link.step for move in moves for link in move.chain])
         for producer in self._blueprint.earlier_jobs(rehearsal):
             self._replay(producer)
+        leg = self._with_needs(rehearsal.leg, [link.step for move in moves for link in move.chain])
         others = [read_checkout(move.inputs, move.scope) for move in moves if is_checkout(move.step)]
         others = [other for other in others if other.path != rehearsal.checkout.path]
         workspace = make_workspace(run, rehearsal.checkout.path, [other.path for other in others])

@@ -20,14 +20,15 @@ from firstbad.probe.replay.workspace import Inventory
 from firstbad.probe.toolchains import provides, version_files
 from firstbad.request import Request, WorkflowCheck
 from firstbad.workflow.choice import counterpart
-from firstbad.workflow.course import Course, Part
+from firstbad.workflow.course import Course, Part, may_run
 from firstbad.workflow.expressions.pending import shown
 from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.gates import sums_up
 from firstbad.workflow.legs import Leg
+from firstbad.workflow.names import name_scope
 from firstbad.workflow.plan import GIVE_COMMAND
 from firstbad.workflow.rehearsal import Rehearsal
-from firstbad.workflow.roles import CHECKS, Role, role_of
+from firstbad.workflow.roles import Role, role_of
 from firstbad.workflow.shells import splice
 from firstbad.workflow.walk import Move, Progress, Walk, start
 
@@ -222,11 +223,9 @@ class WorkflowRecipe:
             )
         if legs > 1 and not check.matrix and check.job != blueprint.leg.name:
             lines.append(f"`--matrix KEY=VALUE` chooses another of the job's {legs} legs.")
-        later = [
-            step
-            for step in course.steps[course.last + 1 :]
-            if step.run and role_of(step) in (*CHECKS, Role.OTHER)
-        ]
+        scope = name_scope(blueprint.leg)
+        later = [step for step in course.steps[course.last + 1 :] if step.run and may_run(step, scope)]
+        later = [step for step in later if role_of(step) not in (Role.PUBLISH, Role.REPORT)]
         if later and course.open:
             lines.append(f"No step after `{course.labels[course.last]}` runs, unless `--step` names it.")
         return lines

@@ -16,11 +16,10 @@ from firstbad.probe.replay.workspace import read_owned
 from firstbad.probe.services import Started
 from firstbad.probe.shell import posix_shell
 from firstbad.probe.toolchains import Toolbox, ignores_inputs, provides
-from firstbad.workflow.actions import is_change_filter, is_checkout, is_download, is_upload
+from firstbad.workflow.actions import AllChanged, is_change_filter, is_checkout, is_download, is_upload
 from firstbad.workflow.checkouts import Checkout, read_checkout
 from firstbad.workflow.contexts import runner_variables
 from firstbad.workflow.course import Part
-from firstbad.workflow.expressions.pending import AnyName
 from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.expressions.values import foreign, holds_foreign, truthy
 from firstbad.workflow.legs import Leg
@@ -96,7 +95,7 @@ class Steps:
     def _provide(self, move: Move) -> Effects:
         step, site, run = move.step, self.site, self.run
         if is_change_filter(step):
-            return Effects(outputs=AnyName("true"))
+            return Effects(outputs=AllChanged())
         if is_checkout(step):
             return self._check_out(move)
         if is_upload(step) or is_download(step):

@@ -20,12 +20,6 @@ def shown(text: str) -> str:
 class AnyName(Mapping[str, str]):
     """An object that has every name, though it lists none."""
 
-    def __init__(self, value: str) -> None:
-        self.value = value
-
-    def __getitem__(self, name: str) -> str:
-        return self.value
-
     def __iter__(self) -> Iterator[str]:
         return iter(())
 
@@ -36,8 +30,11 @@ class AnyName(Mapping[str, str]):
 class Pending(AnyName):
     """Each name stands for the variable that has it, in upper case, after a prefix."""
 
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+
     def __getitem__(self, name: str) -> str:
-        return pending(self.value + name.upper())
+        return pending(self.prefix + name.upper())
 
 
 def is_pending(value: Any) -> bool:

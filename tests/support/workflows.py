@@ -1,0 +1,90 @@
+"""Workflows for tests: written in a few lines, and replayed by the real runner."""
+
+import contextlib
+import textwrap
+from dataclasses import dataclass
+
+from firstbad.errors import Untestable
+from firstbad.hunt.opening import survey_ground
+from firstbad.judges.exit_code import by_exit_code
+from firstbad.model import Failure, Phase
+from firstbad.probe.contract import Exit
+from firstbad.probe.runner import Reuse, Runner, Trial
+from firstbad.request import Options, Request, WorkflowCheck
+from firstbad.workflow.model import load_workflow
+
+CI = ".github/workflows/ci.yml"
+
+
+def jobs(text, top=""):
+    return f"on: push\n{textwrap.dedent(top)}\njobs:\n{textwrap.indent(textwrap.dedent(text), '  ')}"
+
+
+def job(steps, settings="", top=""):
+    """A workflow with the one job `test`."""
+    settings = textwrap.dedent(settings)
+    body = f"{'' if 'runs-on' in settings else 'runs-on: ubuntu-latest'}\n{settings}\nsteps:\n{textwrap.dedent(steps)}"
+    return jobs(f"test:\n{textwrap.indent(body, '  ')}", top)
+
+
+def composite(steps, top=""):
+    return (
+        f"name: local\ndescription: local\n{textwrap.dedent(top)}\nruns:\n  using: composite\n  steps:\n"
+        + (textwrap.indent(textwrap.dedent(steps), "    "))
+    )
+
+
+def parsed(text, files=None):
+    known = {CI: text, **(files or {})}
+    return load_workflow(CI, lambda path: known[path].encode() if path in known else None)
+
+
+class ExitCodeJudge:
+    question = "exit code"
+
+    def __init__(self):
+        self.launches = []
+        self.ended = None
+
+    def prepare(self, run, launch):
+        self.launches.append(launch)
+        return launch
+
+    def judge(self, run, ended):
+        self.ended = ended
+        return by_exit_code(ended.code, run.failure)
+
+
+@dataclass
+class Replayer:
+    recipe: object
+    runner: Runner
+    folder: object
+    bad: str
+    judge: ExitCodeJudge = None
+
+    def run(self, sha=None, failed_step=None, reuse=Reuse.NOTHING) -> Exit:
+        """How the test ended. An untestable commit raises."""
+        self.judge = ExitCodeJudge()
+        trial = Trial(
+            sha or self.bad, Phase.SEARCH, self.recipe, self.judge, Failure(step=failed_step), reuse
+        )
+        seen = self.runner.run(trial, self.folder / "run.log", lambda output: None)
+        if self.judge.ended is None:
+            raise Untestable(seen.verdict.reason)
+        return self.judge.ended
+
+
+@contextlib.contextmanager
+def replayer(history, options=None, **check):
+    request = Request(history.path, WorkflowCheck(CI, **check), options or Options())
+    with survey_ground(request) as ground:
+        runner = Runner(request, ground.store, ground.area, ground.recipe, ground.overlay)
+        yield Replayer(ground.recipe, runner, ground.area, ground.bad)
+
+
+def replay(history, workflow, files=None, options=None, **check):
+    """Commit a workflow and replay it once."""
+    history.commit({CI: workflow, **(files or {})})
+    with replayer(history, options, **check) as replaying:
+        return replaying.run()
