@@ -14,7 +14,7 @@ from tests.support.results import BAD, CONTEXT, CULPRIT, EXAMPLES, FOUND, LATER,
 def with_text(value, words):
     """The same result, with these words in every field that holds text."""
     if type(value) is str:
-        return f"x{words}" if value else value
+        return f"{value[-8:].strip('`')}x{words}" if value else value
     if isinstance(value, tuple):
         return tuple(with_text(item, words) for item in value)
     if dataclasses.is_dataclass(value):
@@ -106,6 +106,11 @@ def test_ten_items_are_in_view_and_the_rest_folded():
     assert (in_view.count("- [ ]"), folded.count("- [ ]")) == (10, 3)
 
 
+def test_a_changed_test_is_listed_once():
+    items = (BlastItem("test", "test_a.py", "imports it"), BlastItem("changed", "test_a.py", "a test"))
+    assert render(replace(FOUND, blast_radius=items)).count("test_a.py") == 1
+
+
 def test_ticks_survive_new_ranks_and_reasons():
     old = render(FOUND).replace("[ ] **Importer** `shop/page1.py`", "[X] **Importer** `shop/page1.py`")
     items = tuple(replace(item, reason="another reason") for item in reversed(FOUND.blast_radius))
@@ -140,7 +145,7 @@ def test_a_long_report_is_cut_and_keeps_its_verdict(limit):
 
 def test_secrets_are_hidden_before_they_are_escaped_or_cut():
     secret = "s3cr*t_<value>"
-    result = with_text(FOUND, f"{'.' * 64}{secret[:4]}\x1b[0m{secret[4:]}")
+    result = with_text(FOUND, f"{'.' * 56}{secret[:4]}\x1b[0m{secret[4:]}")
     body = render(result, replace(CONTEXT, secrets=(secret, CULPRIT.sha[:6])))
     assert "s3cr" not in body
     assert f"{URL}/commit/{CULPRIT.sha}" in body

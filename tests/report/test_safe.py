@@ -79,6 +79,15 @@ def test_token_shapes_are_hidden(token):
     assert safe.redact(f"got {token} here") == "got *** here"
 
 
+def test_a_key_with_no_end_does_not_swallow_the_rest():
+    start = "-----BEGIN " + "PRIVATE KEY-----"
+    assert safe.redact(f"{start}\n{'A' * 64}\nFAILED a.py::test") == "***\nFAILED a.py::test"
+
+
+def test_a_common_setting_is_no_secret():
+    assert safe.redact("tests/test_a.py: True", ["test", "True"]) == "tests/test_a.py: True"
+
+
 def test_credentials_in_urls_and_headers_are_hidden():
     assert safe.redact("postgres://app:hunter2@db:5432/x") == "postgres://app:***@db:5432/x"
     assert safe.redact("Authorization: Bearer abc.def") == "Authorization: Bearer ***"

@@ -30,6 +30,7 @@ _RANKS = {
     "owner": (18, 15),
     "branch": (40, 20),
 }
+MINOR = 25  # How much lower a changed test, document or data file ranks.
 
 
 @dataclass
@@ -91,6 +92,8 @@ def ranked(items: Iterable[BlastItem]) -> list[BlastItem]:
     scored = []
     for item in items:
         first, fall = _RANKS[item.kind]
+        if item.kind == "changed" and seen["changed"] and role(item.target) in (Role.TEST, Role.OTHER):
+            first += MINOR
         if seen[item.kind] < MOST_OF_A_KIND:
             scored.append((first + fall * seen[item.kind], item))
         seen[item.kind] += 1

@@ -60,11 +60,13 @@ def dependants(tree: Tree, changes: Sequence[FileChange]) -> tuple[list[BlastIte
     tree.files.update({path: blob for path, blob in gone.items() if path.endswith(SUFFIXES)})
     importers = Imports(tree).importers(changed)
     tests = [path for path in tree.files if path not in gone and is_test(path)]
-    reached = spread(importers, dict.fromkeys([*(change.path for change in changes), *gone]))
+    starts = dict.fromkeys([*(change.path for change in changes), *gone])
+    # A changed test is listed for the code that it covers, if it covers any.
+    reached = spread(importers, starts) | spread(importers, (path for path in starts if not is_test(path)))
     items = [
         BlastItem("test" if is_test(path) else "importer", path, _route(reach, importers.get(path, ())))
         for path, reach in reached.items()
-        if reach.distance or (is_test(path) and _imports_any(path, changed, importers))
+        if reach.distance
     ]
     by_stem = {stem(path): path for path in changed if role(path) is Role.SOURCE}
     named = {test: by_stem[tested_stem(test)] for test in tests if tested_stem(test) in by_stem}
@@ -73,30 +75,19 @@ def dependants(tree: Tree, changes: Sequence[FileChange]) -> tuple[list[BlastIte
     ]
     inline = [path for path in changed if path.endswith(".rs") and path in importers.get(path, ())]
     items += [BlastItem("test", path, "has tests of its own") for path in inline if not is_test(path)]
-    items.sort(key=lambda item: _nearness(item.target, reached, named, importers))
+    nearness = {path: 0 if path in starts else reach.distance for path, reach in reached.items()}
+    nearness |= dict.fromkeys(named, 0)
+    items.sort(key=lambda item: (nearness[item.target], -len(importers.get(item.target, ()))))
     covered = _covered(importers, tests).union(named.values())
     judged = (path for path in changed if path.endswith(SUFFIXES) and role(path) is Role.SOURCE)
     return items, {path for path in judged if path not in covered and path not in gone}
 
 
-def _imports_any(path: str, changed: Sequence[str], importers: Mapping[str, Sequence[str]]) -> bool:
-    return any(path in importers.get(other, ()) for other in changed if other != path)
-
-
 def _route(reach: Reach, importers: Sequence[str]) -> str:
-    if not reach.distance:
-        return "imports changed code, and changed with it"
     through = f" through `{reach.through}`" if reach.distance > 1 else ""
     further = f", {reach.distance} imports away" if reach.distance > 2 else ""
     onward = f"; imported by {counted(len(importers), 'file')}" if len(importers) > 1 else ""
     return f"imports `{reach.origin}`{through}{further}{onward}"
-
-
-def _nearness(
-    path: str, reached: Mapping[str, Reach], named: Mapping[str, str], importers: Mapping[str, Sequence[str]]
-) -> tuple[int, int]:
-    distance = 0 if path in named else reached[path].distance
-    return distance, -len(importers.get(path, ()))
 
 
 def _covered(importers: Mapping[str, Sequence[str]], tests: Sequence[str]) -> set[str]:

@@ -28,10 +28,9 @@ def companions(repo: Repo, parent: str, changes: Sequence[FileChange], window: i
         for other, together in Counter(other for files in own for other in files - changed).items():
             if together >= max(FEWEST_TOGETHER, len(own) / 2):
                 found.append((-together / (len(own) + 1), other, path, together, len(own)))
-    best = {other: rest for _, other, *rest in sorted(found, reverse=True)}
-    for other in dict.fromkeys(other for _, other, *_ in sorted(found)):
-        path, together, total = best[other]
-        if history.file_size(repo, parent, other) is not None:
+    existing = inspection.Tree(repo, parent).files if found else {}
+    for _, other, path, together, total in sorted(found):
+        if existing.pop(other, None):  # Once each, and not a file that has since been deleted.
             why = f"changed in {together} of the last {total} commits to `{path}`, but not in this one"
             yield BlastItem("co_change", other, why)
 

@@ -84,7 +84,7 @@ def _cargo_manifest(text: str) -> Pins:
 def _toml_lock(text: str) -> Pins:
     # These files run to megabytes, and a generator wrote them: no need for a slow, full parse.
     for entry in re.split(r"(?m)^\[\[packages?\]\]", text)[1:]:
-        name, version = (re.search(rf'(?m)^{key} *= *"([^"\n]*)"', entry) for key in ("name", "version"))
+        name, version = (re.search(rf'(?m)^{key}\s*=\s*"([^"\n]*)"', entry) for key in ("name", "version"))
         if name and version:
             yield name[1], version[1]
 

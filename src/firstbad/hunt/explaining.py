@@ -70,7 +70,7 @@ class Inquiry:
             yield "looking for the guilty hunks", self.find_hunks
         if self.one_run_decides and self.by_tests and not self.stopped:
             yield "looking for other broken tests", self.find_also_broken
-        if not self.is_turn:  # A turn keeps its own next steps, which say how to rewind.
+        if self.one_run_decides and not self.is_turn:  # Other searches have advice of their own.
             yield "choosing the fix route", self.choose_route
 
     @property

@@ -20,6 +20,10 @@ _FENCE = re.compile(r"(`{3,})[a-z]*")
 
 
 def checklist(items: Sequence[BlastItem], most: int) -> str:
+    # A file that is both changed and a covering test needs looking at only once.
+    first = {(item.kind in ("changed", "test") or item.kind, item.target): item for item in reversed(items)}
+    kept = set(first.values())
+    items = [item for item in items if item in kept]
     lines = [_line(item) for item in items[:most]]
     parts = ["\n".join(lines[:IN_VIEW])]
     if lines[IN_VIEW:]:

@@ -112,7 +112,7 @@ def measurement(result: Result, context: Context, *, chart: bool) -> str:
     return paragraphs(
         f"{safe.code(metric.name)}: {_size(metric)}",
         table(("", "Commit", "Median", "Samples"), rows),
-        metric_chart(metric, result.culprit and result.culprit.sha) if chart else "",
+        metric_chart(metric, result.culprit.sha if result.culprit else None) if chart else "",
     )
 
 

@@ -242,13 +242,15 @@ def _revert(result: Result, context: Context) -> str:
 
 
 def _reproduce(result: Result, context: Context) -> str:
-    command = f"The check: {safe.code(result.command, 300)}" if result.command else ""
-    if "\n" in result.command.strip():
+    command = f"The check: {safe.code(result.command, 300)}"
+    if not result.command or " -- " in result.reproduce:  # That line already ends with it.
+        command = ""
+    elif "\n" in result.command.strip():
         command = folded("The check", safe.block(result.command, "sh", lines=20))
     script = ""
     if result.predicate:
         path = PurePath(result.predicate).name if context.repository_url else result.predicate
-        script = f"{safe.code(path, 500)} runs it in a checkout, and works with `git bisect run`."
+        script = f"{safe.code(path, 500)} runs the check in a checkout, and works with `git bisect run`."
     search = result.reproduce and safe.block(result.reproduce, "sh", lines=20, width=2000)
     return paragraphs(search, command, script)
 

@@ -9,11 +9,17 @@ HIDDEN = "***"
 SHORTEST_SECRET = 4  # Hiding every `1` or `on` would leave nothing to read.
 JOINER = "\u2060"  # Invisible. GitHub finds mentions after it has undone backslashes, but not across this.
 
+# Such as `NODE_ENV=test`: no secret, and hiding it would mangle the test ids in a run's output.
+_SETTING = re.compile(
+    r"(?i)true|false|none|null|test(s|ing)?|development|production|debug|info|error|localhost"
+)
 _TOKENS = re.compile(
     r"gh[pousr]_[A-Za-z0-9_.-]{30,}|github_pat_\w{22,}|glpat-[\w-]{20,}|npm_[A-Za-z0-9]{36}"
     r"|pypi-Ag[\w-]{40,}|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|xox[abeprs]-[\w-]{10,}|AIza[\w-]{35}"
     r"|\bsk-(?:ant-|proj-)[\w-]{20,}|\b[sr]k_live_\w{16,}|(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"
-    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)"
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----"
+    # A key may be cut short, or only its first line quoted: what follows it is not swallowed.
+    r"(?:[\w\s+/=:,\\-]{0,8000}?-----END [A-Z ]{0,20}PRIVATE KEY-----|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{20,})*)"
 )
 _CREDENTIALS = re.compile(
     r"(?i)(://[^\s/:@]{0,200}:(?=[^\s/@]{1,500}@)|authorization: {0,3}(?:bearer|basic|token) {1,3})[^\s@'\"]+"
@@ -43,7 +49,7 @@ def redact(text: str, secrets: Iterable[str] = ()) -> str:
 
 def _spellings(secret: str) -> list[str]:
     parts = [part.strip() for part in (secret, *secret.splitlines())]
-    found = [part for part in parts if len(part) >= SHORTEST_SECRET]
+    found = [part for part in parts if len(part) >= SHORTEST_SECRET and not _SETTING.fullmatch(part)]
     if found:
         data = secret.encode(errors="replace")
         found.append(quote(data, safe=""))
