@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -66,6 +67,9 @@ def test_a_rewind_killed_at_any_step_can_be_undone_or_finished(history, then):
     half_way = 0
     for step in itertools.count(1):
         history.write({"a": f"unrecorded work {step}"})
+        shutil.rmtree(
+            history.path / ".git/firstbad/checkpoints/aside", ignore_errors=True
+        )  # Keeps steps alike.
         new = files_of(history)
         killed = killed_at(step, lambda: in_store(history, rewinding.rewind, target.id))
         half_way += files_of(history) not in (old, new)
@@ -98,6 +102,7 @@ def with_room_for(size, history, *args, stdin=""):
     return subprocess.run(
         [*FIRSTBAD, *args],
         cwd=history.path,
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},  # Python would keep a truncated .pyc.
         input=stdin,
         capture_output=True,
         text=True,

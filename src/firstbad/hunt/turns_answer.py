@@ -6,7 +6,7 @@ from firstbad.checkpoints import log
 from firstbad.checkpoints.log import Checkpoint, one_line
 from firstbad.git import snapshot_changes
 from firstbad.hunt.turns_line import NOW, TurnLine
-from firstbad.model import Commit, Status, short
+from firstbad.model import Commit, Status, counted, short
 from firstbad.result import Result
 
 MAX_DIFF = 20_000
@@ -17,12 +17,13 @@ def reword(result: Result, line: TurnLine) -> Result:
         return _found(result, line, result.culprit, result.parent)
     if result.status is Status.BAD_PASSES and not result.metric:
         passing = "the files as they stand" if line.ends_now else name_of(line.commits[-1])
+        runs = counted(len(result.confirmation or result.steps), "run")
         return replace(
             result,
-            summary=f"Nothing to bisect: the check passes on {passing}.",
+            summary=f"Nothing to bisect: the check passed {runs} on {passing}.",
             next_steps=(
-                "Use a check that shows the fault. If it comes and goes, add `--flaky`.",
                 "If it fails only in your own folder, look at ignored files: no checkpoint holds them.",
+                *result.next_steps,
             ),
         )
     if result.status is Status.GOOD_FAILS:
@@ -47,13 +48,14 @@ def _found(result: Result, line: TurnLine, culprit: Commit, parent: Commit) -> R
     steps = [f"Read the change: `{compare}`."]
     if parent.id:
         steps.append(f"Go back to just before it: `firstbad rewind {parent.id}`.")
-        if culprit != line.commits[-1] or not line.ends_now:
-            steps.append(
-                f"Or take back that change alone and keep later work: `firstbad rewind --only {point.id}`."
-            )
+        has_later_work = culprit != line.commits[-1] or not line.ends_now
+        if has_later_work and (result.revert is None or result.revert.applies):
+            only = f"firstbad rewind --only {point.id}"
+            steps.append(f"Or take back that change alone and keep later work: `{only}`.")
     if result.predicate:
         steps.append(f"Or fix it in place, until `{result.predicate}` passes.")
-    return replace(result, summary=_blame(point, parent), next_steps=tuple(steps), diff=diff)
+    judged = " A person judged each step." if result.judged_by == "person" else ""
+    return replace(result, summary=_blame(point, parent) + judged, next_steps=tuple(steps), diff=diff)
 
 
 def _blame(point: Checkpoint, parent: Commit) -> str:
@@ -82,8 +84,9 @@ def _good_fails(result: Result, line: TurnLine) -> Result:
     else:
         summary = f"The good end, {first}, fails too."
         older = "Choose an earlier `--good`, or search commits without `--checkpoints`."
-    outside = "If it passed then, look at what no checkpoint holds: ignored files, dependencies and services."
-    return replace(result, summary=summary, next_steps=(older, outside, *_about_setup(result)))
+    outside = "If it passed then, look at what no checkpoint holds: installed dependencies and services."
+    built = "If the check needs a build or another ignored file, add `--setup` or `--overlay`."
+    return replace(result, summary=summary, next_steps=(older, built, outside))
 
 
 def _range(result: Result, line: TurnLine) -> Result:
@@ -97,10 +100,6 @@ def _range(result: Result, line: TurnLine) -> Result:
         summary=f"Checkpoints that could not be tested hide the culprit. It is one of {named}{more}.",
         next_steps=(f"Read their changes: `git diff {before.sha[:12]} {suspects[-1].sha[:12]}`.", *back),
     )
-
-
-def _about_setup(result: Result) -> list[str]:
-    return [step for step in result.next_steps if "--setup" in step]
 
 
 def _quoted(prompt: str) -> str:

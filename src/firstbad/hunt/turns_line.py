@@ -37,17 +37,17 @@ def turn_line(request: Request) -> TurnLine:
                 "`firstbad init --agent NAME` records every turn, and `firstbad checkpoint` records one by hand.",
             )
         points = store.lineage(store.get(options.bad) if options.bad else last)
-        if not options.bad:
+        base, chosen = _from_good(store, points, options)
+        present = None if options.bad else store.capture()
+        if present and (present.tree != last.tree or len(base) + len(chosen) < 2):
             # Dated like the last checkpoint, the same files make the same commit, and `--resume` knows it.
-            points.append(store.draft(store.capture(), blame_now(store), NOW, last.time))
+            chosen = [*chosen, store.draft(present, blame_now(store), NOW, last.time)]
     worktree = store.worktree
-    kept = [p for p, found in zip(points, worktree.look_up([p.sha for p in points]), strict=True) if found]
-    if len(kept) < len(points):
+    if lost := worktree.look_up([f"{point.sha}^{{tree}}" for point in chosen]).count(None):
         raise FirstbadError(
-            f"Git no longer has {counted(len(points) - len(kept), 'checkpoint')}: the refs were deleted.",
-            f"Start a new list by removing {worktree.home}.",
+            f"Git no longer has {counted(lost, 'checkpoint')}: the refs were deleted.",
+            f"Choose a later `--good`, or start a new list by removing {worktree.home}.",
         )
-    base, chosen = _from_good(store, points, options)
     if len(base) + len(chosen) < 2:
         raise FirstbadError(f"Checkpoint {chosen[0].id} cannot be both ends.", "Choose a later `--bad`.")
     distinct = [next(same) for _, same in groupby(chosen, key=lambda point: point.tree)]
@@ -68,9 +68,7 @@ def _from_good(
     repo = store.worktree.repo
     if options.since:
         moment = history.read_date(repo, options.since)
-        return [], points[
-            max((at for at, point in enumerate(points[:-1]) if point.time <= moment), default=0) :
-        ]
+        return [], points[max((at for at, point in enumerate(points) if point.time <= moment), default=0) :]
     if not options.good:
         return [], points
     good = store.find(options.good)
