@@ -1,6 +1,10 @@
-import pytest
+from types import SimpleNamespace
 
-from firstbad.explain.imports import imported_by
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firstbad.explain.imports import LANGUAGES, imported_by
 from firstbad.git.repo import Repo
 
 
@@ -108,3 +112,26 @@ def test_rust(reach):
         "shop/src/tax.rs": 2,
         "money/src/round/mod.rs": 2,
     }
+
+
+WORDS = (
+    "import ",
+    "from ",
+    "use ",
+    "mod ",
+    "require",
+    "crate",
+    "super",
+    "::",
+    "as ",
+    *"a./\\(){},;*\"'`#@ \n",
+)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@given(text=st.lists(st.sampled_from(WORDS), max_size=20).map("".join))
+def test_any_text_can_be_scanned(language, text):
+    tree = SimpleNamespace(
+        files=dict.fromkeys(["a.py", "a.js", "a.go", "a.rs", "lib.rs"]), read=lambda paths: []
+    )
+    assert set(language(tree).imports("b", text)) <= {None, *tree.files}

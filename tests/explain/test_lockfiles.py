@@ -68,3 +68,8 @@ def test_a_damaged_file_never_raises(sample, at, removed, added):
 @pytest.mark.parametrize("path", ["src/requirements.py", "docs/notes.txt", "package.json.md"])
 def test_other_files_are_not_dependency_files(path):
     assert not is_dependency_file(path)
+
+
+def test_a_run_of_escaped_quotes_is_refused():
+    """Each quote once started a scan to the end of the file."""
+    assert versions("package.json", b'\\"' * 200_000) is None

@@ -9,6 +9,7 @@ from firstbad.hunt import explaining
 from firstbad.hunt.engine import hunt
 from firstbad.model import Status
 from firstbad.request import CommandCheck, Options, Request
+from tests.support.history import History
 
 PYTEST = "python -m pytest -q -p no:cacheprovider"
 NO_BUG = "! grep -rq bug src"
@@ -180,3 +181,18 @@ def test_an_error_never_costs_the_culprit(history, monkeypatch):
     result = hunt(Request(history.path, CommandCheck((NO_BUG,)), Options(good=good, confirm=1)))
     assert (result.status, result.culprit.sha, result.revert.applies) == (Status.FOUND, culprit, True)
     assert sum("out of order" in note for note in result.notes) == 2
+
+
+def test_a_submodule_that_moves_is_a_hunk(history, tmp_path):
+    library = History(tmp_path / "library")
+    fine, broken = library.commit({"a": "fine\n"}), library.commit({"a": "bug\n"})
+    history.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.path), "src")
+    history.git("-C", "src", "checkout", "-q", fine)
+    good = history.commit()
+    history.git("-C", "src", "checkout", "-q", broken)
+    history.commit()
+    result = search(history, good, "grep -q fine src/a")
+    assert [hunk["diff"] for hunk in result["hunks"]] == [
+        f"-Subproject commit {fine}\n+Subproject commit {broken}"
+    ]
+    assert result["revert"] == {"applies": True, "outcome": "pass"}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from firstbad.explain.lockfiles import is_lock_file
 from firstbad.git import history, inspection, patches
 from firstbad.git.patches import ABSENT, Edit, Edits, FileChange
 from firstbad.git.repo import Repo
@@ -39,7 +40,9 @@ def later_commits(
     repo: Repo, culprit: str, bad: str, changes: Sequence[FileChange], edits: Edits
 ) -> Iterator[BlastItem]:
     """Follows the culprit's lines from blob to blob, which holds across merges too."""
-    files = [change for change in changes if change.new.is_file][:MOST_PATHS]
+    files = [change for change in changes if change.new.is_file and not is_lock_file(change.path)][
+        :MOST_PATHS
+    ]
     tracked = {}
     for old, new in files:
         made = [edit.new for edit in edits.get((old.blob, new.blob), ())]
@@ -48,14 +51,15 @@ def later_commits(
     merges = {commit[0] for commit in commits if len(commit) > 2}
     pairs = [(sha, parent) for sha, *parents in commits for parent in parents]
     touched: dict[str, str] = {}
-    for sha, edited in patches.edits_along(repo, pairs, [change.path for change in files]) if pairs else ():
-        for (before, after), later in edited.items():
-            if before in tracked:
-                path, spans = tracked[before]
-                tracked.setdefault(after, (path, [_moved(span, later) for span in spans]))
-                if sha not in merges and any(_meet(span, edit.old) for span in spans for edit in later):
-                    touched.setdefault(sha, path)
-    for commit in history.describe(repo, list(touched)[:MOST_LATER_SHOWN]):
+    for sha, (before, after), later in patches.edits_along(repo, pairs, [change.path for change in files]):
+        if before in tracked:
+            path, spans = tracked[before]
+            tracked.setdefault(after, (path, [_moved(span, later) for span in spans]))
+            if sha not in merges and any(_meet(span, edit.old) for span in spans for edit in later):
+                touched.setdefault(sha, path)
+        if len(touched) == MOST_LATER_SHOWN:
+            break
+    for commit in history.describe(repo, touched):
         why = f"edits the culprit's lines in `{touched[commit.sha]}`: {commit.subject.replace('`', '')}"
         yield BlastItem("later_commit", short(commit.sha), why)
 

@@ -12,9 +12,13 @@ from firstbad.git.repo import OUR_IDENTITY, Repo
 
 ABSENT = "000000"
 SUBMODULE = "160000"
+PATCHES_AT_ONCE = 200
 # The same parts always give the same commit, so a resumed search finds its runs in the journal.
 _FIXED = {**OUR_IDENTITY, "GIT_AUTHOR_DATE": "1000000000 +0000", "GIT_COMMITTER_DATE": "1000000000 +0000"}
-_BARE_PATCH = ("-r", "-p", "-U0", "--inter-hunk-context=0", "--full-index", "--no-ext-diff", "--no-textconv")
+_PATCH = (
+    *("-c", "core.bigFileThreshold=16m", "diff-tree", "-r", "-p", "-U0"),  # A larger file counts as binary.
+    *("--inter-hunk-context=0", "--full-index", "--no-ext-diff", "--no-textconv"),
+)
 _HEADER = re.compile(
     rb"(?m)^(?:(?P<commit>[0-9a-f]{40,64})$|index (?P<old>\w+)\.\.(?P<new>\w+)"
     rb"|@@ -(?P<a>\d+)(?:,(?P<b>\d+))? \+(?P<c>\d+)(?:,(?P<d>\d+))? @@)"
@@ -67,17 +71,17 @@ def file_changes(repo: Repo, old: str, new: str) -> list[FileChange]:
 
 def edits(repo: Repo, old: str, new: str) -> Edits:
     """The edits to each text file that both commits have."""
-    patch = repo.run("diff-tree", *_BARE_PATCH, "-M", "--diff-filter=MR", old, new, env=OFFLINE)
+    patch = repo.run(*_PATCH, "-M", "--diff-filter=MR", old, new, env=OFFLINE)
     return {blobs: found for _, blobs, found in _read_patch(patch) if found}
 
 
 def edits_along(
-    repo: Repo, pairs: Iterable[tuple[str, str]], paths: Sequence[str]
-) -> list[tuple[str, Edits]]:
-    """What each commit of these (commit, parent) pairs did to these paths."""
-    wanted = "".join(f"{commit} {parent}\n" for commit, parent in pairs).encode()
-    patch = repo.run("diff-tree", "--stdin", *_BARE_PATCH, "--", *paths, stdin=wanted, env=OFFLINE)
-    return [(commit, {blobs: found}) for commit, blobs, found in _read_patch(patch)]
+    repo: Repo, pairs: Sequence[tuple[str, str]], paths: Sequence[str]
+) -> Iterator[tuple[str, tuple[str, str], list[Edit]]]:
+    """What each commit of these (commit, parent) pairs did to these paths: itself, the blobs, the edits."""
+    for first in range(0, len(pairs), PATCHES_AT_ONCE):
+        wanted = "".join(f"{commit} {parent}\n" for commit, parent in pairs[first : first + PATCHES_AT_ONCE])
+        yield from _read_patch(repo.run(*_PATCH, "--stdin", "--", *paths, stdin=wanted.encode(), env=OFFLINE))
 
 
 def _read_patch(patch: bytes) -> list[tuple[str, tuple[str, str], list[Edit]]]:
