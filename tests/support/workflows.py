@@ -22,8 +22,8 @@ def jobs(text, top=""):
 
 def job(steps, settings="", top=""):
     """A workflow with the one job `test`."""
-    settings = textwrap.dedent(settings)
-    body = f"{'' if 'runs-on' in settings else 'runs-on: ubuntu-latest'}\n{settings}\nsteps:\n{textwrap.dedent(steps)}"
+    runner = "" if "runs-on" in settings else "runs-on: ubuntu-latest"
+    body = f"{runner}\n{settings}\nsteps:\n{textwrap.indent(textwrap.dedent(steps), '  ')}"
     return jobs(f"test:\n{textwrap.indent(body, '  ')}", top)
 
 

@@ -41,6 +41,11 @@ def is_bystander(step: Step) -> bool:
     return not step.is_local and bool(_BYSTANDERS.search(step.action))
 
 
+def is_foreign(step: Step) -> bool:
+    """An action of another repository that may be the test."""
+    return bool(step.uses) and not step.is_local and not is_incidental(step)
+
+
 def is_incidental(step: Step) -> bool:
     """An action that is never the test, whatever its step is called."""
     if step.is_local or not step.uses:

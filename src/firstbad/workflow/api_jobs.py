@@ -62,7 +62,8 @@ def choose_failed(
     real = [job.name for job in failed if job.name not in gates]
     if wanted:
         asked = legs_named(legs, wanted)
-        failed = [job for job in failed if job.name == wanted or any(leg in asked for leg in meant[job.name])]
+        if not (asked and all(sums_up(leg.job) for leg in asked)):  # A gate stands for the jobs behind it.
+            failed = [job for job in failed if job.name == wanted or set(asked) & set(meant[job.name])]
     if not failed:
         return None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from firstbad.workflow.actions import is_incidental
+from firstbad.workflow.actions import is_foreign, is_incidental
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.pending import awaits_run
 from firstbad.workflow.expressions.template import condition_tree, holds, references
@@ -110,7 +110,8 @@ def open_course(written: Sequence[Step], scope: Scope) -> Course:
             roles[place] = role_of(step)
     last = _last(steps, roles)
     first = next((place for place, role in roles.items() if role in CHECKS and place < last), last)
-    return Course(steps, labels, max(first, 0), last, open=True, inner=None)
+    course = Course(steps, labels, max(first, 0), last, open=True, inner=None)
+    return course.ending_at(last) if last >= 0 and is_foreign(steps[last]) else course
 
 
 def _checks_follow(steps: Sequence[Step]) -> bool:
@@ -125,8 +126,10 @@ def _last(steps: Sequence[Step], roles: dict[int, Role]) -> int:
     if checks:
         only_lint = all(roles[place] is Role.LINT for place in checks)
         return max([*checks, *(place for place in working if only_lint or roles[place] is Role.BUILD)])
-    theirs = [place for place in roles if roles[place] in CHECKS]
-    return (theirs or working or [place for place in roles if place not in ours] + ours or [-1])[-1]
+    theirs = [place for place in roles if place not in ours]
+    likely = [place for place in theirs if roles[place] in CHECKS]
+    unexplained = [place for place in working if roles[place] is Role.OTHER]
+    return (working if unexplained else likely or working or sorted(theirs + ours) or [-1])[-1]
 
 
 def _is_afterthought(step: Step) -> bool:

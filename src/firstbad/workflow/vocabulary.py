@@ -62,7 +62,7 @@ COMMANDS = {
         rf"(?:pytest|py\.test|unittest|nose2|nosetests|trial|tox|nox|behave|doctest|rspec|phpunit){_END}",
         rf"(?:jest|vitest|mocha|ava|karma|ctest|gotestsum|ginkgo|bats){_END}|node .*--test\b|cypress run",
         rf"(?:{_TASKS}|playwright|meson|manage\.py|setup\.py|django(?:-admin)?|rails|zig){_words(6)}"
-        rf" (?:\w\S*[:_-])?(?:next|run|rich|unit|doc|go)?(?:tests?|spec|e2e|coverage)(?:[:_-]\S*)?{_END}",
+        rf" (?:\w\S*[:_-])?(?:nex|run|rich|unit|doc|go)?(?:tests?|spec|e2e|coverage)(?:[:_-]\S*)?{_END}",
         rf"make{_words(4)} check{_END}|cargo (?:\+\S+ )?(?:llvm-cov|tarpaulin)",
         rf"{_JVM}.* \S*(?:[tT]est|verify|check|build){_END}",
         rf"(?:run[_-]?)?tests?(?:[_-][\w-]+)?(?:{_SCRIPT})?{_END}|[\w-]+[_-]tests?{_SCRIPT}",

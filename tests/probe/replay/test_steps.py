@@ -36,11 +36,18 @@ def test_variables_of_every_level_reach_the_test_in_the_runners_order(history):
         ("bash", "false | true", 1),
         ("sh", "false; true", 1),
         ("bash {0}", "false; true", 0),
-        ("python", "raise SystemExit(7)", 7),
     ],
 )
 def test_shells_get_githubs_flags(history, shell, script, code):
     assert replay(history, job(f"- {{run: '{script}', shell: '{shell}'}}")).code == code
+
+
+@pytest.mark.usefixtures("with_python")
+def test_a_python_step_is_not_offered_to_the_judge_as_shell(history):
+    history.commit({CI: job("- {run: raise SystemExit(7), shell: python}")})
+    with replayer(history) as replaying:
+        assert replaying.run().code == 7
+        assert [launch.script for launch in replaying.judge.launches] == [""]
 
 
 def test_nothing_runs_after_the_failed_step(history, tmp_path):

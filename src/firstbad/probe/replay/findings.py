@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.probe.replay.blueprint import Blueprint
 from firstbad.probe.replay.supplies import Supplies
-from firstbad.workflow.actions import is_download, is_incidental
+from firstbad.workflow.actions import is_download, is_foreign
 from firstbad.workflow.course import Part, may_run
 from firstbad.workflow.names import name_scope
 from firstbad.workflow.needs import outputs_read
@@ -60,15 +60,14 @@ class Findings:
         rest = [doubt for doubt in secrets if doubt not in named]
         return [*named, *steps, *rest, *([self._other_system(obstacle)] if obstacle else [])]
 
-    def later_checks(self) -> list[str]:
-        """The steps that might be the failed one, but that a search for it does not reach."""
+    def unreachable_check(self) -> Unsupported | None:
+        """A step that may be the failed one, when all that can be replayed has passed."""
         course, scope = self.rehearsal.course, name_scope(self.rehearsal.leg)
-        later = list(zip(course.labels, course.steps, strict=True))[course.last + 1 :] if course.open else []
-        return [
-            label
-            for label, step in later
-            if step.uses and role_of(step) in CHECKS and may_run(step, scope) and not is_incidental(step)
-        ]
+        for label, step in zip(course.labels, course.steps, strict=True):
+            if course.open and is_foreign(step) and role_of(step) in CHECKS and may_run(step, scope):
+                cause = f"The steps that can be replayed pass, and step `{label}` is a check that cannot be."
+                return Unsupported(cause, GIVE_COMMAND)
+        return None
 
     def lines(self) -> Iterator[str]:
         *earlier, own = self._rehearsals()

@@ -21,16 +21,16 @@ from firstbad.workflow.shells import default_shell, shell_for, splice
 from firstbad.workflow.walk import Move
 
 _START = """\
-set +eu
 origin=$PWD work=$(mktemp -d) || exit 125
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
 GITHUB_SHA=$(git rev-parse HEAD) || exit 125
-export GITHUB_SHA FIRSTBAD_SHA="$GITHUB_SHA" CI=true GITHUB_EVENT_PATH="$work/event.json"
+export GITHUB_SHA CI=true GITHUB_EVENT_PATH="$work/event.json"
 export GITHUB_ENV="$work/env" GITHUB_OUTPUT="$work/output" GITHUB_PATH="$work/path"
 export GITHUB_STEP_SUMMARY="$work/summary"
 echo '{}' > "$GITHUB_EVENT_PATH"
-export RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}" PYENV_ROOT="${PYENV_ROOT:-$HOME/.pyenv}" home="$HOME"
+export RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}" PYENV_ROOT="${PYENV_ROOT:-$HOME/.pyenv}"
+home=$HOME
 
 # Steps expect a new machine, so each job gets a home and a copy of the checkout, uncommitted work included.
 new_job() {
@@ -103,7 +103,7 @@ def predicate_text(
         ]
     text = "\n".join(lines)
     helpers = [helper for name, helper in _HELPERS.items() if re.search(rf"\b{name} ", text)]
-    return "\n".join(["(", _START, *helpers, text, ")"])
+    return "\n".join([_START, *helpers, text])
 
 
 def _learnt(leg: Leg) -> Iterator[str]:
@@ -199,8 +199,9 @@ def _on_failure(entry: Entry, hangs: bool) -> str:
     passed = f" && export {outcome}=success" if move.step.id else ""
     if move.part is Part.BEFORE:
         return f"{passed} || exit 125"
-    untestable = "125" if hangs or not move.timeout else "124 | 125"
-    return f"{passed} || case $? in {untestable}) exit 125 ;; *) exit 1 ;; esac"
+    if move.timeout and not hangs:
+        return f"{passed} || {{ code=$?; [ $code != 124 ] || code=125; exit $code; }}"
+    return f"{passed} || exit"
 
 
 def _is_tolerated(move: Move) -> bool:

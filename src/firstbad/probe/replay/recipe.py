@@ -26,9 +26,8 @@ from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.gates import sums_up
 from firstbad.workflow.legs import Leg
 from firstbad.workflow.names import name_scope
-from firstbad.workflow.plan import GIVE_COMMAND
 from firstbad.workflow.rehearsal import Rehearsal
-from firstbad.workflow.roles import Role, role_of
+from firstbad.workflow.roles import CHECKS, Role, role_of
 from firstbad.workflow.shells import splice
 from firstbad.workflow.walk import Move, Progress, Walk, start
 
@@ -111,6 +110,8 @@ class WorkflowRecipe:
         if findings.refusal():
             return []
         if not proved:
+            unreachable = None if self._failure.step else findings.unreachable_check()
+            notes += [unreachable.cause] if unreachable else []
             notes += self._other_choices()
         ending = " The two ends show that it is not needed." if proved else ""
         notes += [doubt.cause + ending for doubt in findings.doubts(self._failure_output)]
@@ -120,10 +121,8 @@ class WorkflowRecipe:
 
     def refusal(self) -> Exception | None:
         findings = self._findings
-        for label in () if self._failure.step else findings.later_checks():
-            return Unsupported(
-                f"Step `{label}` is a check by an action that firstbad cannot run.", GIVE_COMMAND
-            )
+        if not self._failure.step and (unreachable := findings.unreachable_check()):
+            return unreachable
         return findings.refusal() or next(iter(findings.doubts(self._failure_output)), None)
 
     def plan(self) -> Sequence[str]:
@@ -168,7 +167,10 @@ class WorkflowRecipe:
     def test(self, run: Run, install: Install, prepare: Callable[[Launch], Launch]) -> Exit:
         installed: _Installed = install.memo
         ended = installed.ended or self._test(run, installed, prepare)
-        if ended.code != 0:
+        if ended.code == 0 and run.sha == self._bad and not self._has_own_check():
+            if unreachable := self._findings.unreachable_check():
+                raise unreachable
+        elif ended.code != 0:
             self._failure_output = ended.output
             if run.sha == self._bad and not self._failure.step:
                 self._failure = Failure(step=ended.step, timed_out=ended.timed_out)
@@ -186,6 +188,9 @@ class WorkflowRecipe:
         with _faults_of_the_commit():
             ended = _walked(lambda: walk.test(min(installed.course.first, course.first)))
         return ended or steps.passed
+
+    def _has_own_check(self) -> bool:
+        return any(move.step.run and role_of(move.step) in CHECKS for move in self._rehearsal.happening())
 
     def _way_for(self, run: Run) -> tuple[Blueprint, Course]:
         if run.failure.step:
