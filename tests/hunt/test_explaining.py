@@ -191,7 +191,10 @@ def test_a_submodule_that_moves_is_a_hunk(history, tmp_path):
     good = history.commit()
     history.git("-C", "src", "checkout", "-q", broken)
     history.commit()
-    result = search(history, good, "grep -q fine src/a")
+    history.git("clone", "-q", ".", str(tmp_path / "clone"))
+    result = history.bisect(
+        "--good", good, "--confirm", 1, "--", "grep -q fine src/a", cwd=tmp_path / "clone"
+    )
     assert [hunk["diff"] for hunk in result["hunks"]] == [
         f"-Subproject commit {fine}\n+Subproject commit {broken}"
     ]
