@@ -24,7 +24,9 @@ from tests.support.noisy import FlakyWorld, TimedWorld, search_flaky, steps_in
 
 COMMITS = 1000
 CONFIDENCE = 0.95
+TOOLS = ("firstbad", "git", "bayesect")
 PEER_PATIENCE = 500  # git-bayesect cannot conclude "no culprit", so it has to be stopped.
+EXIT_CODES = {Outcome.PASS: 0, Outcome.FAIL: 1, Outcome.SKIP: 125}
 FLAKY_ROWS = {
     "0 / 100%": (0, 1),
     "0 / 30%": (0, 0.3),
@@ -47,22 +49,21 @@ TIMED_ROWS = {
 
 
 class GitBisect:
-    """The check that git runs hands each commit's number to this process, and exits as it is told."""
+    """The check that git runs hands each commit to this process, and exits as it is told."""
 
-    CHECK = 'echo "ask $(cat number)"; read -r code <&"$ANSWERS"; exit "$code"'
+    CHECK = 'read -r sha < .git/BISECT_HEAD; echo "ask $sha"; read -r code; exit "$code"'
 
     def __init__(self, folder):
         self.folder = folder
+        self.moves = {}
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         self.env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
         commits = (
             f"commit refs/heads/main\ncommitter A <a@example.invalid> {n + 1} +0000\ndata <<.\nc{n}\n.\n"
-            f"M 644 inline number\ndata <<.\n{n}\n.\n"
             for n in range(COMMITS + 1)
         )
         self.git("init", "-q", "-b", "main")
         self.git("fast-import", "--quiet", stdin="".join(commits))
-        self.git("reset", "-q", "--hard")
         self.numbers = {sha: n for n, sha in enumerate(self.git("rev-list", "--reverse", "main").split())}
 
     def git(self, *args, stdin=None):
@@ -70,14 +71,31 @@ class GitBisect:
         return subprocess.run(["git", *args], input=stdin, check=True, **options).stdout
 
     def search(self, outcome_at):
-        self.git("bisect", "start", "main", f"main~{COMMITS}")
-        theirs, ours = os.pipe()
+        """Git's next move follows from the answers so far, so it is only run for answers that are new."""
+        answers = []
+        while isinstance(move := self.moves.get(tuple(answers)), int):
+            answers.append(outcome_at(move))
+        if move is not None:
+            return move
+        given = []
+
+        def answer(number):
+            self.moves[tuple(given)] = number
+            given.append(answers[len(given)] if len(given) < len(answers) else outcome_at(number))
+            return given[-1]
+
+        named = self.run(answer)
+        self.moves[tuple(given)] = named
+        return named
+
+    def run(self, outcome_at):
+        self.git("bisect", "start", "--no-checkout", "main", f"main~{COMMITS}")
         named = []
         with subprocess.Popen(
-            ["git", "bisect", "run", "bash", "-c", self.CHECK],
+            ["git", "bisect", "run", "eval", self.CHECK],
             cwd=self.folder,
-            env={**self.env, "ANSWERS": str(theirs)},
-            pass_fds=[theirs],
+            env=self.env,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
@@ -85,12 +103,9 @@ class GitBisect:
             for line in process.stdout:
                 first, *rest = line.split() or [""]
                 if first == "ask":
-                    code = {Outcome.PASS: 0, Outcome.FAIL: 1, Outcome.SKIP: 125}[outcome_at(int(rest[0]))]
-                    os.write(ours, b"%d\n" % code)
+                    print(EXIT_CODES[outcome_at(self.numbers[rest[0]])], file=process.stdin, flush=True)
                 elif first in self.numbers:  # The first bad commit, or one that skips leave open.
                     named.append(self.numbers[first])
-        os.close(theirs)
-        os.close(ours)
         return named
 
 
@@ -142,17 +157,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seeds", type=int, default=200, help="searches for each row (default: 200)")
     parser.add_argument("--only", choices=("flaky", "metric"), help="print one of the two tables")
-    parser.add_argument("--no-peers", action="store_true", help="run firstbad alone")
+    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS, help="the columns to print")
     args = parser.parse_args()
     seeds = range(args.seeds)
     with tempfile.TemporaryDirectory() as folder:
-        tools = {"firstbad": None}
-        if not args.no_peers:
+        tools = {"firstbad": None} if "firstbad" in args.tools else {}
+        if "git" in args.tools:
             tools["`git bisect run`"] = GitBisect(Path(folder)).search
-            if importlib.util.find_spec("git_bayesect"):
-                tools["git-bayesect"] = bayesect
-            else:
-                print("git-bayesect is left out: install it with `python -m pip install git-bayesect`.")
+        if "bayesect" in args.tools and importlib.util.find_spec("git_bayesect"):
+            tools["git-bayesect"] = bayesect
+        elif "bayesect" in args.tools:
+            print("git-bayesect is left out: install it with `python -m pip install git-bayesect`.")
         print(f"Each cell: right answers / wrong names / mean runs, in {args.seeds} searches.")
         if args.only != "metric":
             rows = {k: lambda row=row: (FlakyWorld(s, *row) for s in seeds) for k, row in FLAKY_ROWS.items()}

@@ -98,7 +98,7 @@ def test_it_hunts_the_test_that_failed_and_not_another(history):
         f"    def test_{name}(self): assert not os.path.exists('{name}')\n" for name in ("old", "new")
     )
     commits = history.line(5, {0: {"test_it.py": suite}, 1: {"old": ""}, 4: {"new": ""}, 5: {"old": None}})
-    result = history.bisect("--flaky", "--good", commits[0], "--", "python -S -m unittest")
+    result = history.bisect("--flaky", "--good", commits[0], "--", "python -m unittest -v")
     assert (result["culprit"]["sha"], result["tests"]) == (commits[4], ["test_it.T.test_new"])
 
 
@@ -109,6 +109,6 @@ def test_the_advice_prices_the_rate_seen():
 
 
 def test_the_predicate_allows_for_the_parents_own_failures():
-    assert repeats_needed(Odds(0.99, Tally(4, 8), Tally(0, 9))) == (12, 0)
+    assert repeats_needed(Odds(0.99, Tally(4, 8), Tally(0, 9))) == (11, 0)
     runs, allowed = repeats_needed(Odds(0.99, Tally(12, 20), Tally(2, 20)))
     assert 0.1 < allowed / runs < 0.5

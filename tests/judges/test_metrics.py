@@ -118,8 +118,30 @@ def read_or_refuse(data):
         assert "".join(values).encode()
 
 
-WORDS = """benchmarks results stats median mean name fullname run_name command value unit real_time time_unit
-    reason benchmark-complete typical estimate point_estimate id run_type aggregate ns""".split()
+WORDS = [
+    "benchmarks",
+    "results",
+    "stats",
+    "median",
+    "mean",
+    "name",
+    "fullname",
+    "run_name",
+    "command",
+    "value",
+    "unit",
+    "real_time",
+    "time_unit",
+    "reason",
+    "benchmark-complete",
+    "typical",
+    "estimate",
+    "point_estimate",
+    "id",
+    "run_type",
+    "aggregate",
+    "ns",
+]
 DOCUMENTS = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.sampled_from([*WORDS, "\ud800", "1e400"]),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(WORDS), inner, max_size=5),

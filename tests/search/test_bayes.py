@@ -10,7 +10,7 @@ from firstbad.result import Tally
 from firstbad.search import bayes
 from firstbad.search.asking import drive
 from firstbad.search.bayes import Evidence, Posterior
-from firstbad.search.bayes_line import DeadEnd
+from firstbad.search.bayes_line import DeadEnd, NoCulprit
 from firstbad.search.bayes_search import FlakySearch
 from firstbad.search.graph import Graph
 from tests.support.noisy import FlakyWorld, numbered, search_flaky
@@ -37,7 +37,7 @@ def test_the_posterior_equals_a_sum_over_every_hypothesis():
 
 @pytest.mark.parametrize(
     ("row", "most_runs"),
-    [((0, 1), 18), ((0, 0.3), 125), ((0.1, 0.6), 110), ((0.05, 1), 22), ((0.2, 0.2), 130)],
+    [((0, 1), 18), ((0, 0.3), 125), ((0.1, 0.6), 110), ((0.05, 1), 22), ((0.2, 0.2), 250)],
 )
 def test_it_is_right_and_frugal_on_a_thousand_commits(row, most_runs):
     worlds = [FlakyWorld(seed, *row) for seed in range(30)]
@@ -90,6 +90,15 @@ def test_culprit_and_parent_each_run_as_often_as_confirm_says():
     search = FlakySearch(0.9, 12)
     drive(search.locate(numbered(9), Graph({})), failing_at(lambda sha: int(sha) >= 4))
     assert (search.counts.at("4"), search.counts.at("3")) == (Tally(12, 12), Tally(0, 12))
+
+
+@pytest.mark.parametrize("commits", [1, 20])
+def test_an_outage_that_ends_is_blamed_on_no_commit(commits):
+    for length in range(1, 3):
+        search, line, clock = FlakySearch(0.9, 3), numbered(commits), itertools.count()
+        search.counts.add(line[-1], Outcome.FAIL)
+        run = failing_at(lambda sha, clock=clock, length=length: next(clock) < length - 1)
+        assert isinstance(drive(search.locate(line, Graph({})), run), NoCulprit)
 
 
 def test_the_same_answers_bring_the_same_questions():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from firstbad.errors import FirstbadError
 from firstbad.hunt import answers, evidence, older
+from firstbad.hunt.bad_end import MAX_HUNTED_TESTS
 from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session, Stopped
 from firstbad.judges.exit_code import COMMAND_MISSING
@@ -114,7 +115,7 @@ class _Hunt:
             return Outcome.PASS
         missing = seen.exit_code in COMMAND_MISSING
         self.session.failure = Failure(
-            wanted or failed, seen.verdict.runner, seen.step, seen.timed_out, missing
+            (wanted or failed)[:MAX_HUNTED_TESTS], seen.verdict.runner, seen.step, seen.timed_out, missing
         )
         self._named = True
         return Outcome.FAIL

@@ -58,7 +58,9 @@ class _Hunt:
         else:
             self._compare(given)
         if not suite.ends:
-            return answers.nothing_passes(session, session.observations[1:])
+            return answers.nothing_passes(
+                session, [seen for seen in session.observations if seen.sha != session.bad]
+            )
         if not suite.moved:
             return self._findings().nothing_moved(looked_back=given is None)
         assert session.good

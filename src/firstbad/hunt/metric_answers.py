@@ -38,7 +38,10 @@ class Findings:
                 next_steps=("Leave out `--threshold` to compare the ends, or choose an older `--good`.",),
             )
         since = f" since {short(worst.before)}, as far back as the search went" if looked_back else ""
-        if limit is not None:
+        at_bad = {worst.name: median(after for _, after in worst.values)}
+        if limit is not None and replace(self.judge, name=worst.name).outcome(at_bad) is Outcome.FAIL:
+            headline = f"both ends lie within the noise of the threshold of {self._limit(worst)};"
+        elif limit is not None:
             headline = f"the bad end is within the threshold of {self._limit(worst)};"
         elif len(suite.ends) > 1:
             headline = f"none of {len(suite.ends):,} measurements got worse{since}; at worst,"

@@ -142,10 +142,11 @@ def _benchmark_rows(rows: list[dict[str, Any]]) -> Iterator[Entry]:
     for row in rows:
         if "stats" in row:  # pytest-benchmark
             yield row.get("fullname", row.get("name")), "s", _field(row, "stats", "median")
-        elif not row.get("error_occurred") and not row.get("skipped"):  # Google Benchmark
-            if row.get("run_type") != "aggregate" or row.get("aggregate_name") == "median":
-                name = row.get("run_name", row.get("name"))
-                yield name, "ns", _in_nanoseconds(row.get("real_time"), row.get("time_unit", "ns"))
+        elif row.get("error_occurred") or row.get("skipped"):  # Google Benchmark, from here on
+            continue
+        elif row.get("run_type") != "aggregate" or row.get("aggregate_name") == "median":
+            name = row.get("run_name", row.get("name"))
+            yield name, "ns", _in_nanoseconds(row.get("real_time"), row.get("time_unit", "ns"))
 
 
 def _text_entries(lines: Iterable[str]) -> Iterator[Entry]:

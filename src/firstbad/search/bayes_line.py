@@ -32,12 +32,21 @@ class Counts:
     def __init__(self) -> None:
         self._tallies: dict[str, Tally] = {}
         self._skips: Counter[str] = Counter()
+        self._first: dict[tuple[str, Outcome], int] = {}
+        self._last: dict[tuple[str, Outcome], int] = {}
+        self._runs = 0
 
     def add(self, sha: str, outcome: Outcome) -> None:
+        self._runs += 1
+        self._first.setdefault((sha, outcome), self._runs)
+        self._last[sha, outcome] = self._runs
         if outcome is Outcome.SKIP:
             self._skips[sha] += 1
         else:
             self._tallies[sha] = _sum([self.at(sha), Tally(int(outcome is Outcome.FAIL), 1)])
+
+    def followed(self, earlier: tuple[str, Outcome], later: tuple[str, Outcome]) -> bool:
+        return self._first.get(earlier, self._runs) < self._last.get(later, 0)
 
     def at(self, *shas: str) -> Tally:
         return _sum(self._tallies.get(sha, NOTHING) for sha in shas)
@@ -87,13 +96,22 @@ class LineSearch:
         # On a short line the prior alone half names a commit, so "no culprit" is given even odds here.
         if suspects.chance < 1 - risk or posterior.no_culprit * (1 - NO_CULPRIT) / NO_CULPRIT > risk:
             return posterior.best_probe()
-        # However sure the model is, a named commit has been seen to fail, and its parent to pass.
-        after, before = (evidence.tallies.get(at, NOTHING) for at in (suspects.high, suspects.low))
+        lacking = self._unconfirmed(suspects, confirm)
+        return suspects if lacking is None else lacking
+
+    def _unconfirmed(self, suspects: Suspects, confirm: int) -> int | None:
+        """However sure the model is, the culprit must fail and its parent pass, in both orders.
+
+        Otherwise an outage that began or ended during the search would look like a commit's doing.
+        """
+        parent, culprit = self.line[suspects.low], self.line[suspects.high]
+        passes, fails = (parent, Outcome.PASS), (culprit, Outcome.FAIL)
+        before, after = self._counts.at(parent), self._counts.at(culprit)
         if before.failures == before.runs or before.runs < min(confirm, after.runs):
             return suspects.low
-        if not after.failures or after.runs < confirm:
+        if not self._counts.followed(passes, fails) or after.runs < confirm:
             return suspects.high
-        return suspects.low if before.runs < confirm else suspects
+        return suspects.low if not self._counts.followed(fails, passes) or before.runs < confirm else None
 
     def sides(self, suspects: Suspects, leaving_out: Collection[str] = ()) -> tuple[Tally, Tally]:
         """All runs before the culprit, and all from it on."""

@@ -65,8 +65,8 @@ class Descent:
             doubt = 3 * sigma * math.sqrt(2 / count)
             as_expected = abs(max(left, right) - change) <= doubt and abs(min(left, right)) <= doubt
             sure = 2 * count * change * min(abs(left - right), change) >= SURE * 6 * sigma**2
-            # Until there are three rounds, a surprise may be an outlier.
-            if not sigma or (sure and (as_expected or count >= 3)):
+            # In the first rounds, a surprise may be no more than outliers.
+            if not sigma or (sure and (as_expected or count >= 6)):
                 break
         kept = sign * ((3 * change + max(left, right)) / 4 if as_expected else max(left, right, 0.0))
         return (

@@ -73,7 +73,7 @@ class Shift:
 def typical(values: Iterable[float]) -> float:
     """A mean that ignores one wild value in three."""
     ordered = sorted(values)
-    cut = (len(ordered) + 2) // 5
+    cut = len(ordered) // 3
     return fmean(ordered[cut : len(ordered) - cut])
 
 

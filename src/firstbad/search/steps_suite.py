@@ -34,9 +34,11 @@ class Suite:
         bench, pair = self.bench, (good, bad)
         rounds = yield from bench.fill(pair, LOOKS[0], Phase.ANCHOR)
         names = [name for name in rounds[0][1] if bench.values(name, good)]
+        if not names:
+            raise Unmeasurable(good)
         self.ends, self.moved, self.past_at_good = {}, [], []
         # Bonferroni: each benchmark gets its share of the risk of a false alarm.
-        risk = self._rules.risk / max(len(names), 1)
+        risk = self._rules.risk / len(names)
         smallest = SMALLEST if self._rules.threshold is None else 0.0
         for name in names:
             bench.fit(name, good, bad)
