@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 NODE_MODULES = ROOT / ".tools/js/node_modules"
+PACKAGE = '{"jest": {"transform": {}}}'  # Babel would take most of each run.
 
 
 def need(*programs):
@@ -31,6 +32,7 @@ def runner_env():
         "LANG": "C.UTF-8",
         "GOCACHE": str(ROOT / ".tools/go-cache"),
         "PYTEST_ADDOPTS": "-p no:hypothesispytest -p no:benchmark",  # They only slow its start.
+        "GOFLAGS": "-vet=off",
         "CGO_ENABLED": "0",
         "npm_config_update_notifier": "false",
     }
@@ -138,7 +140,7 @@ UNITTEST_FAILED = {
 
 def javascript(imports):
     return {
-        "package.json": "{}",
+        "package.json": PACKAGE,
         "src/calc.test.js": f"""{imports}
 describe("sums", () => {{
   it("is fine", () => {{}});

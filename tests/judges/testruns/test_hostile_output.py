@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from firstbad.judges.testruns import READERS, excerpt, junit, read_all, records
 from firstbad.judges.testruns.ids import split
 from firstbad.judges.testruns.lines import MAX_LINE, plain_lines
-from firstbad.judges.testruns.report import Report
+from firstbad.judges.testruns.report import MAX_ID_TEXT, Report
 
 # fmt: off
 PIECES = [
@@ -44,6 +44,12 @@ def test_any_file_is_read_or_refused(data):
     with contextlib.suppress(ValueError):
         junit.read_xml(data, report)
     assert len(report.states) <= data.count(b"<testcase")
+
+
+def test_long_suite_names_cannot_multiply_into_a_flood_of_ids():
+    suites = ["  " * depth + "s" * 1900 for depth in range(1, 11)]
+    report = READERS["jest"](["PASS a.test.js", *suites, *(f"{'  ' * 11}✓ {n}" for n in range(2000))])
+    assert MAX_ID_TEXT / 2 < sum(map(len, report.states)) <= MAX_ID_TEXT
 
 
 def test_a_flood_on_one_line_is_cut_before_any_pattern_sees_it():

@@ -65,7 +65,11 @@ def test_real_output(tmp_path, runner, command, lists_passes):
     assert not [
         test for test, state in report.states.items() if "skipped" in test.lower() and state == "passed"
     ]
-    assert report.clean <= {"tests/test_other.py", "src/other.test.js", "example.com/m/other"}
+    assert report.clean | report.unfailed <= {
+        "tests/test_other.py",
+        "src/other.test.js",
+        "example.com/m/other",
+    }
 
 
 @pytest.mark.parametrize("options", ["", "-q -rs"])

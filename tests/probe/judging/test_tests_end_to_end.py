@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support.suites import need, runner_env
+from tests.support.suites import PACKAGE, need, runner_env
 
 QUICK = ("--no-explain", "--confirm", "1")
 
@@ -24,7 +24,7 @@ def python(source):
 
 def script(imports):
     return lambda test, passes: {
-        "package.json": "{}",
+        "package.json": PACKAGE,
         f"{test}.test.js": f'{imports}it("{test}", () => {{ if ({int(not passes)}) throw new Error("no"); }});\n',
     }
 

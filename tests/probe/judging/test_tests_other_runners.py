@@ -1,17 +1,25 @@
 """The judge against real Jest, Vitest, node:test, Go and Cargo runs, and JUnit files."""
 
 import json
+import os
+import shutil
+from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
-from firstbad.judges.testruns import junit
+from firstbad.judges.testruns import junit, read_failure
 from firstbad.model import Failure, Outcome
 from tests.support.judging import Bench
-from tests.support.suites import need
+from tests.support.suites import PACKAGE, need
 
 NAME = "adds (1 + 2) $& --all"
 JAVASCRIPT = {
-    "jest": ("jest --bail --coverage", "", {"jest": {"coverageThreshold": {"global": {"lines": 101}}}}),
+    "jest": (
+        "jest --bail --coverage",
+        "",
+        {"jest": {"transform": {}, "coverageThreshold": {"global": {"lines": 101}}}},
+    ),
     "vitest": ("vitest run --bail 1 --globals", "", {}),
     "node:test": ("node --test", 'const { describe, it } = require("node:test");', {}),
 }
@@ -51,7 +59,7 @@ def test_a_script_that_does_not_load(history, runner):
     script, imports, _ = JAVASCRIPT[runner]
     need(script.split()[0])
     test = f'{imports}\nit("adds", () => {{}});\n'
-    loads = history.commit({"package.json": "{}", "a.test.js": test, "b.test.js": test})
+    loads = history.commit({"package.json": PACKAGE, "a.test.js": test, "b.test.js": test})
     history.commit({"b.test.js": f"throw new Error('boom');\n{test}"})
     runs = Bench(history, script, Failure(("b.test.js",), runner))
     assert runs.state(loads) == "passed"
@@ -137,3 +145,60 @@ def test_an_oversized_result_file_is_refused_by_name(history, monkeypatch):
     verdict = Bench(history, "python write.py", Failure(("Foo::bar",), "junit")).at(sha)
     assert verdict.outcome is Outcome.SKIP
     assert verdict.reason == "big.xml is over the limit of 1 MiB for a result file"
+
+
+DEBIAN_MAVEN = Path("/usr/share/maven-repo")
+PLUGINS = ("maven-surefire-plugin", "maven-compiler-plugin", "maven-resources-plugin")
+
+
+def pom():
+    """For the plugins that Debian packages, so that Maven can work offline."""
+    folders = [DEBIAN_MAVEN / "org/apache/maven/plugins" / plugin for plugin in PLUGINS]
+    if not all(folder.is_dir() for folder in (*folders, DEBIAN_MAVEN / "junit/junit/4.x")):
+        pytest.skip("Debian's junit4 and Maven plugins are not installed")
+    newest = [
+        max((one.name for one in folder.iterdir() if one.name[0].isdigit()), key=Version)
+        for folder in folders
+    ]
+    plugins = "".join(
+        map("<plugin><artifactId>{}</artifactId><version>{}</version></plugin>".format, PLUGINS, newest)
+    )
+    return f"""<project><modelVersion>4.0.0</modelVersion>
+<groupId>x</groupId><artifactId>m</artifactId><version>1</version>
+<properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency>
+</dependencies><build><plugins>{plugins}</plugins></build></project>"""
+
+
+def test_maven(history, tmp_path):
+    need("mvn", "javac")
+
+    def project(adds, other):
+        tests = f"@Test public void adds() {{ Calc.add(); }} @Test public void other() {{ assert {other}; }}"
+        return {
+            "src/main/java/x/Calc.java": f"package x; class Calc {{ static void add() {{ assert {adds}; }} }}",
+            "src/test/java/x/CalcTest.java": f"package x; import org.junit.*; public class CalcTest {{ {tests} }}",
+        }
+
+    passes = history.commit({"pom.xml": pom(), **project("true", "false")})
+    history.commit(project("false", "true"))
+    shutil.copytree(DEBIAN_MAVEN, tmp_path / "m2", copy_function=os.symlink)
+    runs = Bench(
+        history,
+        f"mvn -o -B -DtrimStackTrace=false -Dmaven.repo.local='{tmp_path}/m2' test",
+        MAVEN_OPTS="-XX:TieredStopAtLevel=1",
+    )
+    assert runs.failure == read_failure(runs.output) == Failure(("x.CalcTest::adds",), "junit")
+    assert runs.found.files == ("src/main/java/x/Calc.java", "src/test/java/x/CalcTest.java")
+    verdict = runs.at(passes)
+    assert (verdict.outcome, verdict.failed, verdict.narrowed) == (Outcome.PASS, (), "only the failing test")
+
+
+def test_jest_that_the_hook_does_not_reach_passes_only_a_file_with_no_skips(history):
+    need("jest")
+    skips = 'it.skip("adds", () => {}); it("more", () => {});'
+    passes = history.commit(
+        {"package.json": PACKAGE, "a.test.js": skips, "b.test.js": 'it("adds", () => {});'}
+    )
+    runs = Bench(history, "NODE_OPTIONS= jest -i", Failure(("a.test.js::adds", "b.test.js::adds"), "jest"))
+    assert [state.value for state in runs.at(passes).tests.values()] == ["not_run", "passed"]

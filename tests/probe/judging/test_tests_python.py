@@ -80,6 +80,12 @@ def test_a_test_that_did_not_run_says_nothing(history, source, reason):
     assert (verdict.outcome, verdict.reason) == (Outcome.SKIP, f"tests/test_b.py::test_it {reason}")
 
 
+def test_leaving_out_a_whole_folder_counts_as_narrowing(history):
+    sha, runs = bench(history, {"tests/unit/a_test.py": OTHER_FAILS, "tests/test_b.py": PASSES})
+    assert runs.at(sha).narrowed == "only the failing test"
+    assert runs.at(runs.bad).narrowed == ""  # It is the only test there.
+
+
 def test_a_deselected_test_is_run_when_narrowing_and_says_nothing_otherwise(history):
     files = {"tests/test_b.py": FAILS + "def test_more(): pass\n"}
     sha, runs = bench(history, files, "pytest --deselect tests/test_b.py::test_it")

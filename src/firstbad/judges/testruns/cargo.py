@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from firstbad.judges.testruns.report import Report
 from firstbad.model import TestState
 
-_BINARY = re.compile(r" +Running .*[/\\](\w+)-[0-9a-f]{16}(?:\.exe)?[)`]?")
+_BINARY = re.compile(r" +Running .*[/\\](\w{1,100})-[0-9a-f]{16}(?:\.exe)?[)`]?")
 _STARTED = re.compile(r"test (\S.*?) \.\.\.(?: |$)")
 _QUIET_FAILURE = re.compile(r"(\S.*) --- FAILED")
 _OUTPUT = re.compile(r"---- (.+) stdout ----")

@@ -13,9 +13,11 @@ _TROUBLE = re.compile(r"(?i)error\b|\bfail|\bfatal\b|\bpanic|\bassert|exception\
 _WRAPPER = re.compile(
     r"make(\[\d+\])?: |npm (error|ERR!)|error Command failed| ?ELIFECYCLE|Process completed"
 )
-_NOISE = re.compile(r"\s*(at .*(node:|node_modules)|note: run with|[\^~]+$|\d+ \||\|)")
+_FOREIGN_FRAME = r"at .*(node:|node_modules|org\.junit\.|java\.base/|org\.apache\.maven\.)"
+_NOISE = re.compile(rf"\s*({_FOREIGN_FRAME}|note: run with|[\^~]+$|\d+ \||\|)")
 _PYTEST = re.compile(r"E |> |[^\s:]+\.py:\d+: ")
 _TOKEN = re.compile(r"""File "([^"]+)"|([^\s"'`()<>\[\]:,=]+)""")
+_JAVA_FRAME = re.compile(r"^\s*at (?:app//)?((?:[a-z]\w*\.)*)[A-Z][^(]*\((\w+\.\w+):\d+\)")
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,7}$")
 
 
@@ -45,6 +47,7 @@ def paths_in(lines: Sequence[str]) -> list[str]:
     lines = lines[-SEARCHED_LINES:]
     if any('.py", line' in line or ".py:" in line for line in lines):
         lines = lines[::-1]
+    lines = [_JAVA_FRAME.sub(lambda at: at[1].replace(".", "/") + at[2], line) for line in lines]
     words = (quoted or bare for line in lines if "." in line for quoted, bare in _TOKEN.findall(line))
     return list(dict.fromkeys(word for word in words if _EXTENSION.search(word[-10:])))[:MAX_PATHS]
 

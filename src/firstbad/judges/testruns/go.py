@@ -11,7 +11,7 @@ _STATES = {"PASS": TestState.PASSED, "FAIL": TestState.FAILED, "SKIP": TestState
 # Not anchored: a test may print something that does not end its line.
 _RESULT = re.compile(r"--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$")
 _RUNNING = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)")
-_PACKAGE = re.compile(r"(ok|FAIL)\s+(\S+)\s+([\d.]+s|\(cached\)|\[(?:build|setup) failed\])")
+_PACKAGE = re.compile(r"(ok|FAIL)\s+(\S{1,300})\s+([\d.]+s|\(cached\)|\[(?:build|setup) failed\])")
 
 
 def read(lines: Sequence[str]) -> Report:
@@ -30,7 +30,7 @@ def read(lines: Sequence[str]) -> Report:
             if package[3].startswith("["):
                 report.fail(package[2]).extend(compiler[-40:])
             elif package[1] == "ok" and not results and "[no tests to run]" not in line:
-                report.clean.add(package[2])
+                report.unfailed.add(package[2])
             _close(report, package[2], results, said)
             results, said, current = [], {}, ""
         elif line.startswith("?") and line.endswith("[no test files]"):

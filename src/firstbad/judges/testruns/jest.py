@@ -34,8 +34,8 @@ def read(lines: Sequence[str]) -> Report:
             if not failing:
                 quiet_files.add(file)
         elif line.startswith("Tests: "):
-            if "skipped" not in line and "todo" not in line:
-                report.clean |= quiet_files - report.listed
+            vouched = report.unfailed if "skipped" in line or "todo" in line else report.clean
+            vouched.update(quiet_files - report.listed)
             file, detail, quiet_files = "", [], set()
         elif file and line.startswith("  ● "):
             listing = False

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from firstbad.judges.testruns.lines import MAX_LINE
 from firstbad.judges.testruns.report import Report
 from firstbad.model import TestState
 
@@ -60,11 +61,16 @@ def read(lines: Sequence[str]) -> Report:
     return report
 
 
+def _id(owner: str, name: str) -> str:
+    """A class that could not be set up is reported as a test with one of these names."""
+    return owner if name in ("", owner, "initializationError", "classMethod") else f"{owner}::{name}"
+
+
 def _maven_id(title: str) -> str:
     if old := _OLD_MAVEN.fullmatch(title):
-        return f"{old[2]}::{old[1]}"
+        return _id(old[2], old[1])
     owner, _, method = re.split(r"[\[( ]", title)[0].rpartition(".")
-    return f"{owner}::{title[len(owner) + 1 :]}" if owner and not method[:1].isupper() else title
+    return _id(owner, title[len(owner) + 1 :]) if owner and not method[:1].isupper() else title
 
 
 def _decoded(data: bytes) -> str:
@@ -83,11 +89,12 @@ def _tag(element: "Element") -> str:
 
 
 def _add(report: Report, case: "Element", suites: list[str]) -> None:
-    owner = case.get("classname") or (suites[-1] if suites else "")
+    owner = (case.get("classname") or (suites[-1] if suites else ""))[:MAX_LINE]
     name = case.get("name", "")
-    test = f"{owner}::{name}" if name else owner
     children = {_tag(child): child for child in case}
     problem = children.get("failure", children.get("error"))
+    collecting = problem is not None and problem.get("message") == "collection failure"  # pytest's.
+    test = name if collecting else _id(owner, name)
     if problem is not None:
         report.fail(test).extend((problem.text or problem.get("message", "")).strip().split("\n", 200)[:200])
     elif "skipped" in children or case.get("status") in ("notrun", "disabled", "skipped"):

@@ -33,8 +33,12 @@ def read(lines: Sequence[str]) -> Report:
                 report.add(running, state)
                 running = ""
         previous = line or previous
-    if set(verdicts) == {"OK"} and not report.states:
-        report.clean.add(EVERYWHERE)
+    if (
+        verdicts
+        and not report.states
+        and all(re.fullmatch(r"OK( \(skipped=\d+\))?", one) for one in verdicts)
+    ):
+        (report.clean if set(verdicts) == {"OK"} else report.unfailed).add(EVERYWHERE)
     return report
 
 

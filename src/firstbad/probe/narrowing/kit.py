@@ -68,7 +68,7 @@ def kit_for(runner: str | None, wanted: Sequence[Wanted], narrow: bool, root: st
         return _go([one.case for one in wanted], narrow)
     if runner == "cargo":
         return _cargo([one.case for one in wanted], narrow)
-    return Kit()
+    return _maven(wanted, narrow) if wanted else Kit()
 
 
 def listening_kit() -> Kit:
@@ -136,6 +136,17 @@ def _cargo(cases: Sequence[Case], narrow: bool) -> Kit:
   {f'[ "$exact" ] || {{ set -- "$@" $dashes {shlex.join(names)}; {_NOTE_NARROWING}; }}' if narrow else ":"}
 esac"""
     return Kit(shims={"cargo": _SHIM.format(body=body)})
+
+
+def _maven(wanted: Sequence[Wanted], narrow: bool) -> Kit:
+    flags = "-Dmaven.test.failure.ignore=true"  # Or a failure in one module keeps later ones from running.
+    chosen = sorted({f"{Path(file).stem}*#{one.case.name}*" for one in wanted for file in one.files})
+    plain = all(re.fullmatch(r"\w+\*#\w+\*", one) for one in chosen) and all(one.files for one in wanted)
+    # `-Dtest` would run an integration test in the wrong phase, before what it needs has started.
+    integration = any(re.match(r"IT|\w*IT(Case)?\*", one) for one in chosen)
+    if narrow and plain and not integration and len(chosen) <= MAX_NAMES:
+        flags += f" -Dtest={','.join(chosen)} -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
+    return Kit(appended={"MAVEN_OPTS": flags})
 
 
 @cache

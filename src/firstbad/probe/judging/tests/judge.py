@@ -108,7 +108,7 @@ class TestJudge:
         seen = {test: evidence.state(test, start.found[test]) for test in self.failure.tests}
         states = {test: state for test, (state, _) in seen.items()}
         verdict = Verdict(Outcome.PASS, tests=states, failed=report.failed, runner=report.runner)
-        if any(re.search("(?m)^narrowed", text) for text in texts):
+        if any(re.search("(?m)^narrowed", text) for text in texts) or self._maven_narrowed(run, report):
             verdict = replace(verdict, narrowed=self._what_ran())
         if failing := [test for test in states if states[test] is TestState.FAILED]:
             verdict, first = replace(verdict, outcome=Outcome.FAIL), failing[0]
@@ -145,6 +145,13 @@ class TestJudge:
 
     def _homes(self, case: Case) -> list[str]:
         return self._sources_of(self.runner or "junit").homes(case, self.bad)
+
+    def _maven_narrowed(self, run: Run, report: Report) -> bool:
+        """Maven has no hook to tell us, so look at what it ran."""
+        if not self.narrow or report.runner != "junit" or not (run.tree / "pom.xml").is_file():
+            return False
+        names = tuple(split("junit", test).name for test in self.failure.tests)
+        return all(names) and all(split("junit", test).name.startswith(names) for test in report.states)
 
     def _what_ran(self) -> str:
         number = len(self.failure.tests)

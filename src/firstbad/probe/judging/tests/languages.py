@@ -14,6 +14,7 @@ class Language:
     definition: str  # A pattern, with NAME in it, for the code that gives a test or a suite its name.
     fit: Callable[[str, str], int]  # How well a path matches a place: 0 for not at all, more for better.
     place_is_file: bool = True  # When not, the test's own name is needed to find its file.
+    place_may_be_a_title: bool = False
     paths_are_scopes: bool = False
 
     def defines(self, text: str, name: str) -> bool:
@@ -55,9 +56,25 @@ _LANGUAGES = {
     "cargo": Language((".rs",), r"\b(?:fn|mod) NAME\b", _crate, place_is_file=False, paths_are_scopes=True),
 }
 _ANY = Language(
-    (".java", ".kt", ".scala", ".groovy", ".cs", ".php", ".rb", ".py", *SCRIPTS),
+    (
+        ".java",
+        ".kt",
+        ".scala",
+        ".groovy",
+        ".cs",
+        ".php",
+        ".rb",
+        ".py",
+        ".c",
+        ".cc",
+        ".cpp",
+        ".go",
+        ".rs",
+        *SCRIPTS,
+    ),
     r"(?<!\w)NAME(?!\w)",
     _class,
+    place_may_be_a_title=True,
 )
 
 

@@ -21,6 +21,10 @@ def without_tree(text: str, tree: Path) -> str:
 def files_mentioned(lines: Sequence[str], tree: Path, cwd: Path, homes: Sequence[str]) -> tuple[str, ...]:
     """`homes` are the failing test's own files. Paths may be counted from any folder above them."""
     bases = dict.fromkeys([cwd, tree, *(tree / above for home in homes[:3] for above in Path(home).parents)])
+    if any(home.endswith((".java", ".kt")) for home in homes):  # Their frames name a package's folder.
+        bases |= dict.fromkeys(
+            base / "src/main" / language for base in bases for language in ("java", "kotlin")
+        )
     found = (_locate(word, bases, tree) for word in paths_in(lines))
     return tuple(dict.fromkeys([*filter(None, found), *homes]))[:MAX_FILES]
 

@@ -38,7 +38,9 @@ class Sources:
     def homes(self, case: Case, sha: str) -> list[str]:
         """The files of a commit that a test's id points to."""
         if self.language.place_is_file and case.place not in _UNPLACED:
-            return self._in_place(case.place, sha)
+            placed = self._in_place(case.place, sha)
+            if placed or not (case.name and self.language.place_may_be_a_title):
+                return placed
         if not case.name:  # A Go package.
             return self._best(case.place, [path for path in self._files(sha) if path.endswith(".go")])
         found = self._holding(sha, case.name)

@@ -1,5 +1,6 @@
 """What a run says about one hunted test. Silence is never a pass without other evidence."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -8,6 +9,8 @@ from firstbad.judges.testruns.report import EVERYWHERE, Report
 from firstbad.model import TestState
 from firstbad.probe.contract import Run
 from firstbad.probe.judging.tests.sources import Sources, Whereabouts, read_source
+
+_SKIPS = re.compile(r"(?i)skip|\.(todo|only)\b|\b[xf](it|test|describe)\b")
 
 
 class Evidence:
@@ -82,7 +85,9 @@ class Evidence:
             return TestState.NOT_RUN, []
         loaded = [one for test, one in cases if self.report.states[test] is not TestState.NOT_RUN]
         if self.report.runner != "unittest":  # There a module's or a class's set-up runs after loading.
-            loaded += map(Case, (self.report.listed | self.report.clean) - {EVERYWHERE})
+            loaded += map(
+                Case, (self.report.listed | self.report.clean | self.report.unfailed) - {EVERYWHERE}
+            )
         inside = any(
             case.holds(one) or (self._is_at(one.place, found) and one.scope[: len(case.scope)] == case.scope)
             for one in loaded
@@ -108,11 +113,12 @@ class Evidence:
         return TestState.NOT_RUN
 
     def _passed_unnamed(self, case: Case, found: Whereabouts) -> bool:
-        if self.report.runner == "go":  # Its totals do not count skips.
-            hidden = any(".Skip" in read_source(self.tree / path) for path in found.files)
-            return case.place in self.report.clean and not hidden
-        everything = EVERYWHERE in self.report.clean and self.exit_code == 0
-        return everything or any(self._is_at(place, found) for place in self.report.clean)
+        places = self.report.clean
+        if not any(_SKIPS.search(read_source(self.tree / path)) for path in found.files):
+            places = places | self.report.unfailed
+        if EVERYWHERE in places and self.exit_code == 0:
+            return True
+        return any(place == case.place or self._is_at(place, found) for place in places - {EVERYWHERE})
 
     def _is_at(self, place: str, found: Whereabouts) -> bool:
         language = self.sources.language

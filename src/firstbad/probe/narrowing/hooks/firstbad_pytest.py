@@ -1,7 +1,9 @@
+# ruff: noqa: RUF005
 # mypy: ignore-errors
 """A pytest plugin that records each test's result and, when asked, runs only the hunted tests."""
 
 import os
+import re
 
 import pytest
 from firstbad_hunt import CASES, FILES, NAMES, NARROW, SKIP_FILES, WANTED, hide, record
@@ -45,7 +47,8 @@ def _unwanted(path):
     path = os.path.realpath(str(path))
     if not SKIP_FILES or path in FILES or path + os.sep in _FOLDERS or path.endswith("__init__.py"):
         return None
-    if os.path.basename(path).startswith("test") and path.endswith(".py"):
+    inside = os.listdir(path) if os.path.isdir(path) and os.access(path, os.R_OK) else []
+    if any(re.search(r"^test|_tests?\.py$", name) for name in [os.path.basename(path)] + inside):
         record("narrowed")
     return True
 
