@@ -80,6 +80,14 @@ def test_links_modes_and_files_that_become_folders(history):
     there_and_back(history, {}, change)
 
 
+def test_empty_folders_give_way_to_a_file(history):
+    def change():
+        history.write({"name": None})
+        (history.path / "name/empty/too").mkdir(parents=True)
+
+    there_and_back(history, {"name": "x"}, change)
+
+
 @pytest.mark.parametrize("autocrlf", ["true", "input"])
 def test_bytes_come_back_exactly_whatever_git_would_convert(history, autocrlf):
     history.git("config", "core.autocrlf", autocrlf)

@@ -54,6 +54,14 @@ def test_a_missing_start_does_not_blame_the_turn_before(history):
     assert blamed(history) == [("innocent", "a", False), (NO_PROMPT, "b", True)]
 
 
+def test_the_end_of_another_turn_does_not_vouch_for_the_open_one(history):
+    agent = Agent(history)
+    agent.start("interrupted", prompt_id="p1")
+    history.write({"a": "x"})
+    agent.stop(prompt_id="p2")
+    assert blamed(history) == [("interrupted", "a", True)]
+
+
 def test_duplicate_events_change_nothing(history):
     agent = Agent(history)
     for number, ids in enumerate(({}, {"prompt_id": "p1"}, {})):

@@ -105,6 +105,17 @@ def test_doubt_about_the_turn_is_in_the_answer(history):
     assert "“first agent” probably broke it" in unended["summary"]
 
 
+def test_a_turn_that_only_hides_a_file_from_checkpoints_is_not_blamed_outright(history):
+    checkpoint(history, {"settings.env": "needed"})
+    checkpoint(history, {".gitignore": "*.env\n"}, "ignore the settings")
+    checkpoint(history, {"src/file": "BROKEN"}, "guilty")
+    check = ("--", f"test -e settings.env && {CHECK[1]}")
+    doubtful = history.bisect(*QUICK, *check)
+    assert "uncertain: checkpoints stop holding `settings.env`" in doubtful["summary"]
+    assert "--overlay settings.env" in doubtful["next_steps"][0]
+    assert history.bisect(*QUICK, "--overlay", "settings.env", *check)["culprit"]["label"] == "guilty"
+
+
 def test_a_turn_that_a_rewind_dropped_is_not_blamed(history):
     agent = play(history, 6, broken=2)
     history.firstbad("rewind", "2")

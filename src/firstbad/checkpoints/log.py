@@ -3,7 +3,7 @@
 import json
 import os
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_origin
 
 from firstbad.errors import FirstbadError
 
@@ -79,6 +79,8 @@ def load(path: Path) -> Log:
         log.rewinds = [_record(Rewind, row) for row in stored["rewinds"]]
     except FileNotFoundError:
         pass
+    except OSError as error:
+        raise FirstbadError(f"Cannot read {path}: {error.strerror}.", "Check who owns it.") from None
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise FirstbadError(
             f"The list of checkpoints, {path}, is damaged.",
@@ -127,6 +129,6 @@ _Record = TypeVar("_Record", Checkpoint, Turn, Rewind)
 
 def _record(kind: type[_Record], row: dict[str, Any]) -> _Record:
     for name, wanted in kind.__annotations__.items():
-        if not isinstance(row[name], getattr(wanted, "__origin__", wanted)):
+        if not isinstance(row[name], get_origin(wanted) or wanted):
             raise TypeError(name)
     return kind(*(row[name] for name in kind._fields))

@@ -140,9 +140,12 @@ class _Move:
         self.created = [
             change.path for change in self._writes if not os.path.lexists(self._root / change.path)
         ]
-        changes.write_files(
-            worktree, target.tree, [change.path for change in self._writes], self._aside / "files"
-        )
+        try:
+            paths = [change.path for change in self._writes]
+            changes.write_files(worktree, target.tree, paths, self._aside / "files")
+        except FirstbadError as error:
+            shutil.rmtree(self._aside, ignore_errors=True)
+            raise FirstbadError(error.cause, "No file was changed. Check the free space.") from None
 
     def apply(self) -> None:
         try:
@@ -200,9 +203,12 @@ class _Move:
             place = self._root / folder
             if place.is_symlink() or (place.exists() and not place.is_dir()):
                 return True
-        with suppress(OSError):
-            (self._root / path).rmdir()
-        return os.path.lexists(self._root / path)
+        place = self._root / path
+        if place.is_dir() and not place.is_symlink() and not any(files for _, _, files in os.walk(place)):
+            with suppress(OSError):  # Git records no empty folder, so one may give way.
+                for empty, _, _ in os.walk(place, topdown=False):
+                    os.rmdir(empty)
+        return os.path.lexists(place)
 
     def _remove_empty_parents(self, path: str) -> None:
         with suppress(OSError):

@@ -122,6 +122,6 @@ def opened(folder: Path, patience: float = 60) -> Iterator[Store]:
             yield Store(worktree)
     except OSError as error:
         raise FirstbadError(
-            f"Cannot write {error.filename or worktree.home}: {error.strerror}.",
+            f"Cannot use {error.filename or worktree.home}: {error.strerror}.",
             "Check the free space and the permissions, then run again.",
         ) from None

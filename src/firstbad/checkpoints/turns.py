@@ -69,7 +69,8 @@ def _end(store: Store, event: Event, own: Turn | None) -> None:
     # Another hook can make a turn go on after its end event, which then comes again.
     goes_on = own and (event.continued or (event.turn_id and event.turn_id == own.turn_id))
     if own and (own.state != "ended" or goes_on):
-        turn, blame = own, blame_now(store, own)
+        another_ended = bool(event.turn_id and own.turn_id and not goes_on)
+        turn, blame = own, blame_now(store, own)._replace(unended=another_ended)
     else:
         turn = _new_turn(store, event, NO_PROMPT)
         blame = blame_now(store, turn)._replace(unended=store.last is not None)
@@ -79,7 +80,7 @@ def _end(store: Store, event: Event, own: Turn | None) -> None:
     _remember(store, turn._replace(state="ended"))
     # It was still running when others cut it short, so those stretches are its own after all.
     store.log.checkpoints = [
-        point._replace(unended=False) if own is turn and point.turn == turn.number else point
+        point._replace(unended=False) if not blame.unended and point.turn == turn.number else point
         for point in store.log.checkpoints
     ]
 

@@ -1,10 +1,11 @@
 """Puts a search's answer in terms of turns, prompts and rewinds."""
 
+import shlex
 from dataclasses import replace
 
 from firstbad.checkpoints import log
 from firstbad.checkpoints.log import Checkpoint, one_line
-from firstbad.git import snapshot_changes
+from firstbad.git import history, snapshot_changes
 from firstbad.hunt.turns_line import NOW, TurnLine
 from firstbad.model import Commit, Status, counted, short
 from firstbad.result import Result
@@ -54,8 +55,31 @@ def _found(result: Result, line: TurnLine, culprit: Commit, parent: Commit) -> R
             steps.append(f"Or take back that change alone and keep later work: `{only}`.")
     if result.predicate:
         steps.append(f"Or fix it in place, until `{result.predicate}` passes.")
-    judged = " A person judged each step." if result.judged_by == "person" else ""
-    return replace(result, summary=_blame(point, parent) + judged, next_steps=tuple(steps), diff=diff)
+    summary = _blame(point, parent)
+    if unseen := _no_longer_recorded(result, line, point, parent):
+        shown = log.clean_label(unseen[0])
+        summary += f" That is uncertain: checkpoints stop holding `{shown}` there, and the check may need it."
+        steps.insert(0, f"Rule that out first: search again with `--overlay {shlex.quote(shown)}`.")
+    if result.judged_by == "person":
+        summary += " A person judged each step."
+    return replace(result, summary=summary, next_steps=tuple(steps), diff=diff)
+
+
+def _no_longer_recorded(result: Result, line: TurnLine, point: Checkpoint, parent: Commit) -> list[str]:
+    """Files that became ignored or too large. To a scratch tree, that looks as if the turn deleted them."""
+    worktree = line.worktree
+    held = set(history.list_files(worktree.repo, line.commits[-1].sha))
+    guilty = {hunk.path for hunk in result.hunks}
+    return [
+        change.path
+        for change in snapshot_changes.differences(worktree, parent.sha, point.sha)
+        if not change.is_submodule
+        and (not guilty or change.path in guilty)
+        and (
+            change.path in point.left_out
+            or (change.path not in held and (worktree.root / change.path).exists())
+        )
+    ]
 
 
 def _blame(point: Checkpoint, parent: Commit) -> str:
