@@ -20,6 +20,6 @@ def engine(monkeypatch):
 
 
 @pytest.fixture
-def new_run(engine, tmp_path):
+def new_run(tmp_path):
     with bench(tmp_path) as make:
         yield make

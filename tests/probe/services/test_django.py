@@ -31,10 +31,10 @@ def test_with_a_fresh_service_for_each_run(history, postgres, engine):
     assert engine.containers == {}
 
 
-def test_with_a_running_server_and_reset(history, postgres):
+def test_with_a_running_server_and_reset(history, postgres, new_run):
     port = free_port()
     postgres.start("127.0.0.1", port)
-    assert await_ports([port])
+    assert await_ports(new_run(), [port])
     project = django_project(history, port)
     refused = bisect(history, project)
     assert refused["status"] == "unsupported"

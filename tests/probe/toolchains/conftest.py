@@ -14,8 +14,8 @@ class Job:
             (run.tree / name).write_text(text)
         self.env = toolbox.new_machine(run, scripts)
 
-    def uses(self, action, **inputs):
-        given = {name.replace("_", "-"): value for name, value in inputs.items()}
+    def uses(self, action, exact=(), **inputs):
+        given = {name.replace("_", "-"): value for name, value in inputs.items()} | dict(exact)
         provided = self.toolbox.provide(self.run, action, given, self.env, self.run.tree)
         self.env = provided.over(self.env)
         return provided.outputs

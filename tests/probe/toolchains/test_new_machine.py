@@ -17,6 +17,8 @@ def wheel(tmp_path):
         archive.writestr("mark-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: mark\nVersion: 1\n")
         archive.writestr("mark-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         archive.writestr("mark-1.dist-info/entry_points.txt", "[console_scripts]\nmark = mark:main\n")
+        archive.writestr("mark-1.data/headers/mark.h", "")
+        archive.writestr("mark-1.data/data/lib/pkgconfig/mark.pc", "")
         archive.writestr("mark-1.dist-info/RECORD", "")
     return path
 
@@ -34,6 +36,7 @@ def test_python_installs_stay_with_their_commit(new_job, wheel, install, monkeyp
     first = new_job()
     where = first.sh(f"{install} -q --no-index {wheel} 2>/dev/null; mark")
     assert Path(where).is_relative_to(first.run.state.parent)
+    assert {path.name for path in first.run.state.parent.rglob("mark.*")} >= {"mark.h", "mark.pc"}
     assert new_job().attempt("python -c 'import mark' || mark").code == 127
 
 

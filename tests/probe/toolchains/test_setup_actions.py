@@ -86,7 +86,7 @@ def test_setup_python_twice_is_one_installation(new_job):
 def test_pnpm_is_the_version_that_the_commit_names(new_job):
     manifest = '{"packageManager": "pnpm@9.1.0", "dependencies": {"is-number": "7.0.0"}}'
     job = new_job(files={"package.json": manifest})
-    job.uses("pnpm/action-setup@v4", run_install="- args: [--lockfile-only]")
+    job.uses("pnpm/action-setup@v4", {"run_install": "- args: [--lockfile-only]"})
     assert job.sh("pnpm --version") == "9.1.0"
     assert (job.run.tree / "pnpm-lock.yaml").exists()
 

@@ -155,7 +155,7 @@ class Containers:
             else:
                 ports = fleet.open_ports(service, details)
                 tcp = [int(ports[str(port.inner)]) for port in service.ports if port.protocol == "tcp"]
-                if tcp and not await_ports(tcp):
+                if tcp and not await_ports(run, tcp):
                     fleet.await_health(service, container)  # Says why, if it has stopped meanwhile.
             started.context["services"][service.name] = {
                 "id": container,

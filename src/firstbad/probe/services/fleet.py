@@ -106,7 +106,7 @@ class Fleet:
                 problem = "did not become healthy" if state.get("Running") else "stopped"
                 last = log.rpartition("\n")[2][:200] or "it wrote nothing"
                 raise Untestable(f"the {definition.title} ({definition.image}) {problem}: {last}")
-            time.sleep(0.1)
+            _pause(self._run)
 
     def open_ports(self, definition: Definition, details: Json) -> dict[str, str]:
         """Its ports on our localhost, by the port inside."""
@@ -137,14 +137,20 @@ class Fleet:
         return forwarder.port
 
 
-def await_ports(ports: Sequence[int]) -> bool:
+def await_ports(run: Run, ports: Sequence[int]) -> bool:
     """Until one answers. In CI, the steps before the test give a service time; ours may take none."""
     deadline = time.monotonic() + PORT_SECONDS
     while not any(answers("127.0.0.1", port) for port in ports):
         if time.monotonic() > deadline:
             return False
-        time.sleep(0.1)
+        _pause(run)
     return True
+
+
+def _pause(run: Run) -> None:
+    """As a process of the run, so that its limits and an interrupt end the wait."""
+    if run.execute(["sleep", "0.1"]).timed_out:
+        raise Untestable("time ran out while the job's containers were starting")
 
 
 def _hasten(check: Json) -> None:

@@ -10,6 +10,7 @@ import json
 import os
 import shutil
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def private_python(step: Step, base: Found) -> Provided:
     is_new = not os.path.lexists(root)
     shared = step.search.once(("layout", base.program), lambda: _layout(step, base.program))
     if is_new:
-        _mirror(Path(shared["prefix"]), Path(shared["stdlib"]), base, python, root)
+        _mirror(shared, base, python, root)
     scripts, packages = step.search.once(("own layout", base.program), lambda: _own(step, python, root))
     if is_new:
         _seed(shared, base, root / packages)
@@ -66,7 +67,8 @@ def _own(step: Step, python: Path, root: Path) -> tuple[Path, Path]:
         raise Untestable(f"a copy of Python would still install into {layout['prefix']}") from None
 
 
-def _mirror(prefix: Path, stdlib: Path, base: Found, python: Path, root: Path) -> None:
+def _mirror(shared: dict[str, Any], base: Found, python: Path, root: Path) -> None:
+    prefix = Path(shared["prefix"])
     if WINDOWS:  # Links need a privilege there.
         shutil.copytree(prefix, root, ignore=shutil.ignore_patterns(*_NOT_LINKED, "Scripts", "Doc", "test"))
         if not (root / "python3.exe").exists():
@@ -79,21 +81,21 @@ def _mirror(prefix: Path, stdlib: Path, base: Found, python: Path, root: Path) -
     aliases = ("pypy", f"pypy{major}") if "pypy" in base.program.name else ()
     for alias in ("python", f"python{major}", *aliases):
         python.with_name(alias).symlink_to(real.name)
-    for library in base.program.parent.glob("libpypy*"):
-        python.with_name(library.name).symlink_to(library)
+    _link(python.parent, base.program.parent.glob("libpypy*"))
+    stdlib, headers = Path(shared["stdlib"]), Path(shared["include"])
     own_stdlib = root / stdlib.relative_to(prefix)
-    _link_entries(stdlib, own_stdlib, _NOT_LINKED)
-    # The program may look for its shared libraries in ../lib. Other Pythons' folders stay out.
-    others = {path.name for path in stdlib.parent.glob("python[0-9].*")}
-    _link_entries(stdlib.parent, own_stdlib.parent, {stdlib.name, *others})
-    if (prefix / "include").is_dir():
-        _link_entries(prefix / "include", root / "include", set())
+    _link(own_stdlib, (path for path in stdlib.iterdir() if path.name not in _NOT_LINKED))
+    # No folder that a package can install into may be a link. The program may need libraries in ../lib.
+    _link(own_stdlib.parent, (path for path in stdlib.parent.glob("lib*") if path.is_file()))
+    if headers.is_relative_to(prefix):
+        parts = (*headers.glob("*.h"), *headers.glob("cpython"), *headers.glob("internal"))
+        _link(root / headers.relative_to(prefix), parts)
 
 
-def _link_entries(source: Path, target: Path, left_out: set[str]) -> None:
-    target.mkdir(parents=True, exist_ok=True)
-    for name in set(os.listdir(source)) - left_out:
-        (target / name).symlink_to(source / name)
+def _link(folder: Path, paths: Iterable[Path]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        (folder / path.name).symlink_to(path)
 
 
 def _seed(shared: dict[str, Any], base: Found, packages: Path) -> None:

@@ -140,10 +140,15 @@ def install_program(step: Step, name: str, version: str = "", *extras: str) -> P
     if "Python_ROOT_DIR" not in step.env:
         step = step.after(private_python(step, find(step, PYTHON)))
     venv = step.folder(step.run.state, name)
-    step.must(f"making an environment for {name}", "python", "-m", "venv", venv)
+    step.must(f"making an environment for {name}", "python", "-m", "venv", "--without-pip", venv)
     scripts = venv / ("Scripts" if WINDOWS else "bin")
     requirement = _requirement(name, wanted_range(name, version) if version else ANY)
-    step.must(f"installing {name}", scripts / "python", "-m", "pip", "install", "-q", requirement, *extras)
+    python = scripts / ("python.exe" if WINDOWS else "python")
+    uv = _find_uv(step, ANY).program
+    if step.execute(uv, "pip", "install", "--quiet", "--python", python, requirement, *extras).code != 0:
+        # pip is far slower, but reads pip.conf and serves older Pythons.
+        step.must(f"making an environment for {name}", python, "-m", "ensurepip")
+        step.must(f"installing {name}", python, "-m", "pip", "install", "--quiet", requirement, *extras)
     return Provided((expose(step, name, beside(scripts / name, name, f"pyproject-{name}")),))
 
 

@@ -17,6 +17,12 @@ from firstbad.probe.toolchains.sudo import calls, changes_machine, provide_sudo
 from firstbad.request import Request
 
 _HOME = "home"
+# Work that an install repeats at every commit, and that no test needs.
+_HASTE = {
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+    "npm_config_audit": "false",
+    "npm_config_update_notifier": "false",
+}
 _NODE_PROGRAMS = "node|npm|npx|corepack|yarn"
 # What a hosted runner has with no set-up step: the program, the commands that need it, and its source.
 _PREINSTALLED: tuple[tuple[str, str, Callable[[Step], Provided]], ...] = (
@@ -37,6 +43,9 @@ class Toolbox:
     def __init__(self, request: Request) -> None:
         self._search = Search(request.on_runner)
         self._may_change_machine = request.on_runner or request.options.allow_sudo
+        # Compiling on first import instead would disturb a measurement.
+        haste = _HASTE if request.options.measures else _HASTE | {"PIP_COMPILE": "0"}
+        self._defaults = {**haste, **request.options.env}
         self._unprivileged = request.run_as is not None
 
     def notes(self) -> list[str]:
@@ -56,7 +65,11 @@ class Toolbox:
         home = run.state / _HOME
         home.mkdir()
         step = Step(self._search, run, run.env, run.tree)
-        env = make_home(step, home) | rust.private_rustup(step, home, bool(calls(text, "rustup")))
+        env = (
+            self._defaults
+            | make_home(step, home)
+            | rust.private_rustup(step, home, bool(calls(text, "rustup")))
+        )
         run.share(home)
         expire_built_wheels(run.tree)
         step = Step(self._search, run, env, run.tree)
