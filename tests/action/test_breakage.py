@@ -155,3 +155,20 @@ def test_a_personal_token_finds_its_own_comments(project):
     project.report(project.plan_run(run, token=token), found(commits, 2), token=token)
 
     assert project.plan_run(run, token=token).search is None
+
+
+def test_a_scheduled_command_is_silent_while_it_passes_and_closes_its_own_issue(project):
+    commits = project.line()
+    passing = Result(Status.BAD_PASSES, "It passes.")
+
+    for result, states in ((passing, []), (found(commits, 2), ["open"]), (passing, ["closed"])):
+        project.report(project.plan("schedule", command="sh check.sh"), result)
+        assert [issue["state"] for issue in project.issues] == states
+
+
+def test_the_author_is_pinged_only_on_request(project):
+    commits, plan = reported(project)
+
+    project.report(plan, found(commits, 2), ping="true")
+
+    assert ["@ann" in body for body in project.hub.bodies] == [False, True]

@@ -21,7 +21,7 @@ def test_the_culprit_is_posted_on_its_pull_request_and_then_explained(project):
     assert comment["issue"] == 7
     assert comment["body"].startswith("<!-- firstbad")
     assert f"/commit/{commits[2]}" in comment["body"]
-    assert "zoe" in comment["body"]
+    assert "Test Author" in comment["body"]
     assert "@zoe" not in comment["body"]
     assert ["Still looking" in body for body in project.hub.bodies] == [True, False]
     assert [done.outputs[name] for name in ("status", "culprit", "parent")] == [

@@ -58,7 +58,7 @@ def test_every_request_and_answer_fits_githubs_description(hub, api):
     api.react(comment.place.comment, "eyes")
     api.remove_label(7, "bisect")
 
-    assert hub.violations == []
+    assert not hub.violations, "\n".join(hub.violations)
 
 
 @needs_description

@@ -40,7 +40,15 @@ def _errors(schema, value):
     from openapi_schema_validator import OAS30Validator
 
     validator = OAS30Validator({**schema, "components": _description()["components"]})
-    return [f"{error.json_path}: {error.message[:200]}" for error in validator.iter_errors(value)]
+    # The description marks some lists of words and some unions as nullable without listing null in them.
+    errors = (error for error in validator.iter_errors(value) if not _is_allowed_null(error))
+    return [f"{error.json_path}: {error.message[:200]}" for error in errors]
+
+
+def _is_allowed_null(error):
+    return error.instance is None and (
+        error.schema.get("nullable") or error.json_path.endswith(".archived_by")
+    )
 
 
 def _json_schema(node):

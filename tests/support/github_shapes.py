@@ -119,7 +119,7 @@ class Shapes:
         }
 
     def label(self, name):
-        blank = _each("description archived_at archived_by", None)
+        blank = _each("archived_at archived_by", None) | {"description": ""}
         return {**_resource(1, self.api), **blank, "name": name, "color": "ffffff", "default": False}
 
     def comment(self, comment):

@@ -66,6 +66,19 @@ def plan_red(scene: Scene, red: RedRun, good: str | None) -> Plan:
     return Plan(search=search, record=record, earlier=earlier, revisions=fixes)
 
 
+def plan_check(scene: Scene, search: Search, branch: str) -> Plan:
+    """A check that no run has made: only running it can say whether an earlier failure goes on."""
+    record = breakage_record(search, branch)
+    if search.run:
+        return Plan(search=search, record=record)
+    standing = tuple(
+        post.place
+        for post, old in scene.ledger.breakages(search.spot.workflow, branch, 0)
+        if old.key == record.key and not old.fixed and history.is_ancestor(scene.repo, old.bad, search.bad)
+    )
+    return Plan(search=search, record=record, only_if_bad=True, fixed_if_good=standing)
+
+
 def breakage_record(search: Search, branch: str, failing: Sequence[str] = ()) -> Record:
     hunted = search.hints.tests
     return Record(

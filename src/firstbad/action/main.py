@@ -1,10 +1,8 @@
 """`firstbad action`: from an event and inputs to a plan, a search and a report."""
 
 import os
-import tempfile
 import threading
 import time
-from pathlib import Path
 
 from firstbad.action import isolation, phases
 from firstbad.action.console import OUTPUTS, Console
@@ -12,7 +10,7 @@ from firstbad.action.deadline import stopped_by_signals
 from firstbad.action.scene import Scene
 from firstbad.action.settings import Inputs, Runner
 from firstbad.errors import FirstbadError
-from firstbad.folders import remove
+from firstbad.probe.area import scratch_area
 from firstbad.report.markdown import Context, notice
 
 WRONG_USE = 2
@@ -21,9 +19,8 @@ INTERRUPTED = 130
 
 def main() -> int:
     started, console, stop = time.time(), Console(os.environ), threading.Event()
-    folder = Path(tempfile.mkdtemp(prefix="firstbad-action-"))
     try:
-        with stopped_by_signals(stop):
+        with stopped_by_signals(stop), scratch_area(shared=False) as folder:
             inputs, runner = Inputs.read(os.environ), Runner.read(os.environ)
             console.secrets = inputs.secrets
             isolation.hide_token()
@@ -35,7 +32,6 @@ def main() -> int:
         return INTERRUPTED if stop.is_set() else WRONG_USE
     finally:
         console.write_outputs()
-        remove(folder)
     return 0
 
 

@@ -16,16 +16,9 @@ from firstbad.result import Result
 
 def plan_night(scene: Scene, branch: str, search: Search) -> Plan:
     """`search.good` is the `good` input, which overrides the baseline."""
-    runner, spot = scene.runner, search.spot
-    key = digest(
-        "baseline",
-        runner.workflow,
-        runner.job if scene.inputs.phase == "all" else "",
-        branch,
-        *_measure(scene),
-    )
+    key = digest("baseline", scene.runner.workflow, branch, *_measure(scene))
     entry = scene.ledger.issue_with(key, "all")
-    record = entry.record if entry else Record("baseline", key, spot, branch, good=search.good)
+    record = entry.record if entry else Record("baseline", key, search.spot, branch, good=search.good)
     earlier = entry.post.place if entry else None
     good = search.good or record.good
     if not good or not scene.clone.obtain(good):
@@ -37,12 +30,13 @@ def plan_night(scene: Scene, branch: str, search: Search) -> Plan:
         return Plan("No commit has come since the baseline.")
     if entry and entry.post.open and record.bad == search.bad and record.status != Status.INCOMPLETE:
         return Plan("No commit has come since the slowdown was reported.")
-    record = replace(record, bad=search.bad)
-    return Plan(search=replace(search, good=good), record=record, earlier=earlier, only_if_bad=True)
+    doubted = (entry.post.place,) if entry and record.status and not record.fixed else ()
+    search, record = replace(search, good=good), replace(record, bad=search.bad)
+    return Plan(search=search, record=record, earlier=earlier, only_if_bad=True, fixed_if_good=doubted)
 
 
 def plan_accept(entry: Entry | None) -> Plan:
-    if entry is None or entry.record.kind != "baseline" or not entry.record.bad:
+    if entry is None or entry.record.kind != "baseline" or not entry.record.bad or entry.record.fixed:
         raise FirstbadError(
             "There is no slowdown to accept here.", "Write `/bisect accept` on the issue that reports one."
         )

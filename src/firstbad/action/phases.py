@@ -15,7 +15,8 @@ from firstbad.action.scene import Scene
 from firstbad.action.verify import checked_result
 from firstbad.errors import FirstbadError
 from firstbad.hunt import rounds
-from firstbad.hunt.engine import RESULT_FILE, plan_lines
+from firstbad.hunt.dry_run import plan_lines
+from firstbad.hunt.storing import RESULT_FILE
 from firstbad.model import Status
 from firstbad.report import markdown
 from firstbad.report.result_json import to_json

@@ -98,6 +98,7 @@ class Plan:
     reply: Reply | None = None
     revisions: tuple[Revision, ...] = ()
     only_if_bad: bool = False  # Nothing has failed yet, so a passing check is no news.
+    fixed_if_good: tuple[Place, ...] = ()  # Our posts that a passing check would settle.
     planned_in: str = ""  # The job.
 
     @property

@@ -61,7 +61,7 @@ def _on_branch(scene: Scene, branch: str) -> Plan:
     if not (inputs.command or asked):
         return Plan(f"Nothing has failed on `{branch}`.")
     search = subjects.on_branch(scene, branch, Command(bad=options.bad or scene.runner.sha))
-    return Plan(search=search, record=breakage.breakage_record(search, branch), only_if_bad=not search.run)
+    return breakage.plan_check(scene, search, branch)
 
 
 def _in_pull(scene: Scene, pull: Pull) -> Plan:

@@ -103,13 +103,14 @@ class Reporter:
         pull = self._pull_of(result)
         context = replace(
             self._context(),
-            pull_request=pull and pull.number,
-            author_login=pull.author if pull else "",
+            pull_request=pull.number if pull else None,
+            author_login=pull.author if pull and self._scene.inputs.ping else "",
+            ping=self._scene.inputs.ping,
             explaining=explaining,
         )
         if plan.only_if_bad and not self._is_news(result):
-            if plan.earlier and record.status and not record.fixed and result.status is Status.BAD_PASSES:
-                self._revise(Revision(plan.earlier, "fixed", record.bad))
+            for place in plan.fixed_if_good if result.status is Status.BAD_PASSES else ():
+                self._revise(Revision(place, "fixed", record.bad))
             return context
         self._record = record = self._updated(result)
         context = replace(context, fixed_by=record.fixed)

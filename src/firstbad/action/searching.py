@@ -29,6 +29,7 @@ class Narrator(Listener):
     def __init__(self, say: Callable[[str], None], confirmed: Callable[[Result], None] | None = None) -> None:
         self._say = say
         self._confirmed = confirmed
+        self._suspects = 0
         self._spoke = time.monotonic()
 
     def message(self, text: str) -> None:
@@ -47,7 +48,9 @@ class Narrator(Listener):
         self.message(f"{seen.phase} {short(seen.sha)} {seen.outcome} in {seen.seconds:.1f} s{reason}")
 
     def narrowed(self, window: Window) -> None:
-        self.message(f"{counted(len(window.suspects), 'suspect')} left")
+        if len(window.suspects) != self._suspects:
+            self._suspects = len(window.suspects)
+            self.message(f"{counted(self._suspects, 'suspect')} left")
 
     def confirmed(self, result: Result) -> None:
         if self._confirmed:
@@ -66,6 +69,8 @@ def prepare(scene: Scene, search: Search) -> Request:
     obtain_ends(scene, search)
     clone.stand_at(search.bad)
     clone.fetch_extras(search.good or None, search.bad, *filter(None, [search.base]))
+    if runner.workflow and runner.workflow_sha:  # It holds our own time limit.
+        clone.obtain(runner.workflow_sha)
     clone.forget_token()
     user = isolation.tested_user(runner)
     if user is None and runner.workspace and keeps_credentials(runner.workspace):

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from firstbad.errors import FirstbadError
-from firstbad.options import OPTIONS, read_options
+from firstbad.options import OPTIONS, read_options, read_switch
 from firstbad.request import Options
 
 PHASES = ("all", "plan", "bisect", "report", "round", "probe")
@@ -31,6 +31,7 @@ class Inputs:
     branches: tuple[str, ...]
     command: str
     bot: str
+    ping: bool
     phase: str
     plan: str
     runners: int
@@ -62,6 +63,7 @@ class Inputs:
             branches=tuple(name.removeprefix("refs/heads/") for name in branches if name),
             command=given("command"),
             bot=given("bot") or "github-actions[bot]",
+            ping=_ping(given("ping") or "false"),
             phase=_phase(given("phase").lower() or "all"),
             plan=given("plan"),
             runners=_runners(given("runners") or "16"),
@@ -152,6 +154,13 @@ def _matrix_value(line: str) -> tuple[str, str]:
     if not equals:
         raise FirstbadError(f"`matrix` takes KEY=VALUE, one a line, not {line[:80]!r}.")
     return key.strip(), value.strip()
+
+
+def _ping(text: str) -> bool:
+    try:
+        return read_switch(text)
+    except ValueError as wanted:
+        raise FirstbadError(f"`ping` takes {wanted}, not {text[:80]!r}.") from None
 
 
 def _phase(text: str) -> str:

@@ -86,6 +86,9 @@ def on_branch(scene: Scene, branch: str, command: Command) -> Search:
         return red_run(scene, run, command.job or inputs.job).search(
             "" if command.good else good_input(scene)
         )
+    if bad and (run := still_red(scene, branch)):
+        failure = red_run(scene, run, command.job or inputs.job).search(good_input(scene) or "")
+        return replace(failure, bad=bad, hints=Hints(), run=0)
     if not (bad or command.good or command.job or command.tests or inputs.command):
         raise FirstbadError(f"`{branch}` is green, so it is not known what to check.", _WHAT_TO_SUPPLY)
     return at_commit(scene, bad or scene.clone.tip(branch) or resolve(scene, branch), command)

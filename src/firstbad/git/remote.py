@@ -11,8 +11,7 @@ from firstbad.errors import FirstbadError
 from firstbad.git import history
 from firstbad.git.repo import Repo
 from firstbad.git.store import without_password
-from firstbad.git.submodules import _beside as beside
-from firstbad.git.submodules import _declared as declared
+from firstbad.git.submodules import beside, declared_submodules
 
 _TRUST = ("-c", "safe.directory=*")  # In a container the workspace belongs to another user.
 _LOCAL_SERVER = "--upload-pack=git -c safe.directory=* upload-pack"  # `-c` does not reach a local server.
@@ -145,7 +144,7 @@ def _submodules(repo: Repo, ends: list[str], span: list[str]) -> Iterator[tuple[
     found = {
         (name, entry["url"], entry["path"])
         for sha in versions
-        for name, entry in declared(repo, sha).items()
+        for name, entry in declared_submodules(repo, sha).items()
         if entry.get("url") and entry.get("path") and entry.get("update") != "none"
     }
     for name, url, path in sorted(found):

@@ -150,8 +150,7 @@ def moment(text: str | None) -> float:
 
 def _is_other(head: Json | None, base: Json | None) -> bool:
     """A head repository that is missing was a fork, since deleted."""
-    return (
-        not head
-        or not base
-        or (head.get("id"), head.get("full_name")) != (base.get("id"), base.get("full_name"))
-    )
+    if not head or not base:
+        return True
+    key = "id" if "id" in head and "id" in base else "full_name"
+    return head.get(key) is None or head.get(key) != base.get(key)
