@@ -164,7 +164,14 @@ ROLES = {
         "npm run release",
     ],
     Role.REPORT: ["bash <(curl -s https://codecov.io/bash)", "coveralls"],
-    Role.OTHER: ["test -f x", "echo npm publish", "cargo publish --dry-run", "pytest --version", "# pytest"],
+    Role.OTHER: [
+        "test -f x",
+        "echo npm publish",
+        "cargo publish --dry-run",
+        "pytest --version",
+        "# pytest",
+        "docs/",
+    ],
 }
 
 

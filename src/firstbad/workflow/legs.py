@@ -18,6 +18,7 @@ from firstbad.workflow.runners import can_stand_in, system_of
 
 MAX_CALL_DEPTH = 10
 MAX_LEGS = 4096
+MAX_STEPS_IN_ALL = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,9 +146,10 @@ def _strategy(place: int, total: int) -> dict[str, Any]:
 def all_legs(workflow: Workflow, scope: Scope, caller: Leg | None = None) -> list[Leg]:
     """Every leg that has steps, through local reusable workflows, in the file's order."""
     legs = list(islice(_leaves(workflow, scope, caller), MAX_LEGS + 1))
-    if len(legs) > MAX_LEGS:
+    if len(legs) > MAX_LEGS or sum(len(leg.job.steps) for leg in legs) > MAX_STEPS_IN_ALL:
         raise FirstbadError(
-            f"{workflow.path} is past the limit of {MAX_LEGS:,} jobs in all.", "Give a command."
+            f"{workflow.path} expands past the limit of {MAX_LEGS:,} jobs or {MAX_STEPS_IN_ALL:,} steps.",
+            "Split it, or give a command.",
         )
     return legs
 

@@ -1,5 +1,6 @@
 """Decides what becomes of each step: replayed, provided, passed over or refused."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,8 +14,10 @@ from firstbad.workflow.roles import Role, publishing_command, role_of
 from firstbad.workflow.walk import Move
 
 Provides = Callable[[str], str | None]  # What we stand in for an action with, as a phrase.
-GIVE_COMMAND = "Give the line that runs the test, as `--command 'LINE'`, or `command: LINE` in the action."
-GIVE_SETUP = "Give the lines that prepare the test, as `--setup 'LINE'`, or `setup: LINE` in the action."
+GIVE_COMMAND = (
+    "Give the line that runs the test: `-- LINE` after the options, or `command: LINE` in the action."
+)
+GIVE_SETUP = "Give the lines that prepare the test: `--setup 'LINE'`, or `setup: LINE` in the action."
 
 
 class Fate(StrEnum):
@@ -58,11 +61,13 @@ def decide(move: Move, provides: Provides) -> Decision:
 
 def _decide_script(move: Move) -> Decision:
     role, publishing = role_of(move.step), publishing_command(move.step.run)
-    if role is Role.PUBLISH or publishing or role is Role.REPORT:
+    reports = role is Role.REPORT and not re.search(r"GITHUB_(?:ENV|OUTPUT|PATH)", move.step.run)
+    if role is Role.PUBLISH or publishing or reports:
         reason = f"it publishes with `{publishing[:60]}`" if publishing else "it publishes or uploads"
         if move.part is Part.TARGET or (move.part is Part.CANDIDATE and role is Role.TEST):
             return Decision(Fate.REFUSED, reason)
-        return Decision(Fate.PASSED_OVER, reason, doubt=role is not Role.REPORT, advice=GIVE_SETUP)
+        harmless = reports and re.search(r"(?i)cov|result|report|log|slack", move.label + move.step.run)
+        return Decision(Fate.PASSED_OVER, reason, not harmless, GIVE_SETUP)
     if move.replaced:
         return Decision(Fate.PASSED_OVER, "`setup` takes its place")
     return Decision(Fate.REPLAYED)

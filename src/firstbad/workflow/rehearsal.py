@@ -4,14 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from firstbad.errors import FirstbadError
 from firstbad.workflow.actions import AllChanged, is_change_filter, is_checkout
 from firstbad.workflow.checkouts import Checkout, main_checkout, read_checkout
 from firstbad.workflow.course import Course
 from firstbad.workflow.expressions.pending import Pending, pending
-from firstbad.workflow.expressions.template import fill_pieces, references
+from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.legs import Leg
 from firstbad.workflow.model import LocalAction, load_action
 from firstbad.workflow.plan import Decision, Fate, Provides, decide, is_ruled_out
@@ -58,27 +57,6 @@ class Rehearsal:
     def checkout(self) -> Checkout:
         moves = (move for move in self.happening() if is_checkout(move.step))
         return main_checkout([read_checkout(move.inputs, move.scope) for move in moves])
-
-    @cached_property
-    def secrets_read(self) -> dict[str, str]:
-        """Each secret that a replayed step can see, with the step or job that names it."""
-        found: dict[str, str] = {}
-        owners: list[tuple[str, object]] = [
-            (f"step `{move.label}`", [link.step.data for link in move.chain])
-            for move in self.happening()
-            if move.step.run
-        ]
-        for link in self.leg.chain:
-            named = [
-                link.workflow.data.get("env"),
-                *(link.job.data.get(key) for key in ("env", "services", "container")),
-            ]
-            owners.append((f"job `{self.leg.name}`", named))
-        for owner, data in owners:
-            for path in sorted(references(data)):
-                if len(path) == 2 and (path[0] == "secrets" or path == ("github", "token")):
-                    found.setdefault(path[1].upper() if path[0] == "secrets" else "GITHUB_TOKEN", owner)
-        return found
 
     def open(self, move: Move) -> tuple[LocalAction, str] | None:
         folder = action_folder(move.step.uses, self.checkout.path)

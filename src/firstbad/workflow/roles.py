@@ -22,8 +22,8 @@ def commands(script: str) -> list[str]:
         command = " ".join(part[:400].strip(" \t(){}").split()) + " "
         prefix = _PREFIX.match(command)
         program, _, rest = command[prefix.end() if prefix else 0 :].partition(" ")
-        if program and program != "test":  # The shell's own `test` is no test suite.
-            found.append(f"{program.rpartition('/')[2]} {rest}".strip())
+        if (name := program.rpartition("/")[2]) and program != "test":  # The shell's `test` is no suite.
+            found.append(f"{name} {rest}".strip())
     return found
 
 

@@ -24,6 +24,7 @@ _PACKAGERS = "pip3?|pipx|poetry|pdm|pipenv|conda|mamba|micromamba|gem|bundle|com
 _SYSTEM_PACKAGERS = "apt|apt-get|apk|dnf|yum|brew|choco"
 _SCRIPT = r"\.(?:sh|py|[cm]?js|ts|rb)"
 _NO_CHECK = r"(?![\w:-]*(?:test|check|lint|build))"
+_NO_SUBJECT = r"(?!(?: (?!to |and )\w+)? (?:tests?|checks?)$)"  # "Push notification tests" pushes nothing.
 _END = r"(?!\S)"
 
 
@@ -81,9 +82,9 @@ COMMANDS = {
 # Searched for in a step's name.
 NAMES = {
     Role.SETUP: (r"^\W*(?:install|set ?up|prepare|init|cache|restore|download|start|create|configure|get)",),
-    Role.REPORT: (r"^\W*(?:upload|send|post|store|save|archive|notify|comment)\b|codecov|coveralls",),
+    Role.REPORT: (rf"^\W*(?:upload|send|notify|comment)\b{_NO_SUBJECT}|codecov|coveralls",),
     Role.PUBLISH: (
-        r"^\W*(?:publish|deploy|release|push|ship|tag)\b(?! (?:build|mode|tests?|checks?)\b)",
+        rf"^\W*(?:publish|deploy|release|push|ship)\b(?! (?:build|mode|tests?|checks?)\b){_NO_SUBJECT}",
         r"(?:\band|&|\bthen) (?:publish|deploy|push|release)",
     ),
     Role.LINT: (r"lint|\bformat|\bstyle|\btype[ -]?check|\btypes\b|\btyping\b|\bmypy|\bclippy|\bspell",),

@@ -5,7 +5,8 @@ import subprocess
 import pytest
 
 from firstbad.errors import FirstbadError
-from firstbad.hunt.engine import hunt, plan_lines
+from firstbad.hunt.dry_run import plan_lines
+from firstbad.hunt.engine import hunt
 from firstbad.model import Status
 from firstbad.request import Options, Request, WorkflowCheck
 from tests.support.workflows import CI, composite, job, jobs
@@ -76,17 +77,17 @@ def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
     ("workflow", "words"),
     [
         (job("- uses: acme/prepare@v1\n- {name: Test, run: cat prepared}"), ["acme/prepare", "--setup"]),
-        (job("- uses: actions/checkout@v4\n- uses: acme/run-suite@v1"), ["acme/run-suite", "--command"]),
-        (job("- run: 'true'\n- {name: Lint, uses: acme/thing@v1}"), ["Lint", "--command"]),
+        (job("- uses: actions/checkout@v4\n- uses: acme/run-suite@v1"), ["acme/run-suite", "command: LINE"]),
+        (job("- run: 'true'\n- {name: Lint, uses: acme/thing@v1}"), ["Lint", "command: LINE"]),
         (job("- run: make test", "runs-on: windows-latest"), ["Windows", "firstbad/host@v1"]),
         (
             job("- {name: Test, run: 'test -n \"$K\"', env: {K: '${{ secrets.KEY }}'}}"),
             ["Test", "--env KEY="],
         ),
         (job("- run: sudo make install\n- run: make test"), ["sudo make install", "--allow-sudo"]),
-        (job("- run: npm test && npm publish"), ["npm publish", "--command"]),
+        (job("- run: npm test && npm publish"), ["npm publish", "command: LINE"]),
         (job("- run: make test ${{ matrix.a"), ["make test", "not closed"]),
-        (jobs("test: {uses: acme/ci/.github/workflows/test.yml@v1}"), ["acme/ci", "COMMAND"]),
+        (jobs("test: {uses: acme/ci/.github/workflows/test.yml@v1}"), ["acme/ci", "command: LINE"]),
     ],
     ids=["action", "test action", "later action", "system", "secret", "sudo", "publish", "invalid", "remote"],
 )
@@ -94,6 +95,23 @@ def test_what_cannot_be_replayed_is_named_with_its_cure(history, workflow, words
     result, _ = search(history, workflow, {})
     assert result.status is Status.UNSUPPORTED
     assert [word for word in words if word not in " ".join((result.summary, *result.next_steps))] == []
+
+
+@pytest.mark.parametrize(
+    ("script", "named"),
+    [("acme-tool", "acme/setup"), (': "${API:?}"', "--env KEY=")],
+    ids=["program", "secret"],
+)
+def test_the_commit_that_began_to_need_what_we_leave_out_is_not_blamed(history, script, named):
+    steps = "- uses: acme/setup@v1\n- {name: Test, run: sh suite, env: {API: '${{ secrets.KEY }}'}}"
+    result, _ = search(history, job(steps), {0: {"suite": ""}, 2: {"suite": f"{script}; exit 1"}})
+    assert result.status is Status.UNSUPPORTED
+    assert named in " ".join((result.summary, *result.next_steps))
+
+
+def test_a_command_needs_nothing_of_a_job_that_cannot_be_read(history):
+    remote = jobs("test: {uses: acme/ci/.github/workflows/test.yml@v1}")
+    assert search(history, remote, {2: {"broken": ""}}, step="Theirs", command="test ! -e broken")[1] == 2
 
 
 def test_drift_is_not_put_down_to_harmless_actions(history):

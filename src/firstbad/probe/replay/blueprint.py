@@ -19,8 +19,8 @@ from firstbad.workflow.contexts import run_scope
 from firstbad.workflow.course import INSIDE, Course, open_course
 from firstbad.workflow.document import MAX_BYTES
 from firstbad.workflow.expressions.pending import pending
-from firstbad.workflow.legs import Leg, all_legs
-from firstbad.workflow.model import Workflow, load_workflow, workflow_paths
+from firstbad.workflow.legs import Leg, all_legs, job_legs
+from firstbad.workflow.model import Job, Workflow, load_workflow, workflow_paths
 from firstbad.workflow.names import name_scope
 from firstbad.workflow.needs import earlier_legs
 from firstbad.workflow.rehearsal import Rehearsal
@@ -68,6 +68,8 @@ class Blueprint:
         self.legs = all_legs(workflow, self.scope)
         self.leg = choose_leg(self.legs, check, self.system)
         unreadable = self.leg.error or self.leg.job.uses
+        if unreadable and check.command:  # The command needs nothing of the job.
+            self.leg = job_legs(workflow, Job(self.leg.job.key, {}, ()), self.scope)[0]
         self.course = choose_course(
             self.leg, replace(check, step=None) if unreadable else check, options.setup
         )

@@ -14,8 +14,10 @@ from firstbad.workflow.needs import outputs_read
 from firstbad.workflow.plan import GIVE_COMMAND, GIVE_SETUP, Decision, Fate
 from firstbad.workflow.rehearsal import Entry, Rehearsal
 from firstbad.workflow.roles import CHECKS, role_of
+from firstbad.workflow.secrets import TOKEN, SecretUse, secrets_read
 
 _ASKS_FOR_TOKEN = re.compile(r"G(?:H|ITHUB)_TOKEN|Bad credentials|API rate limit|gh auth login")
+_NO_PROGRAM = re.compile(r"command not found|: not found$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,10 @@ class Findings:
     def refusal(self) -> Unsupported | None:
         """Why no commit can be replayed."""
         leg, system = self.rehearsal.leg, self.blueprint.system
-        if leg.error or self.rehearsal.error:
-            error = leg.error or self.rehearsal.error
-            return Unsupported(f"Job `{leg.name}` cannot be read. {error and error.cause}", *_PLAIN_COMMAND)
+        if error := leg.error or self.rehearsal.error:
+            return Unsupported(f"Job `{leg.name}` cannot be read. {error.cause}", GIVE_COMMAND)
         if leg.job.uses:
-            return Unsupported(leg.obstacle(system) or "", *_PLAIN_COMMAND)
+            return Unsupported(leg.obstacle(system) or "", GIVE_COMMAND)
         if (obstacle := leg.obstacle(system)) and not self.blueprint.check.command:
             return self._other_system(obstacle)
         if self.rehearsal.course.last < 0:
@@ -42,23 +43,38 @@ class Findings:
                     return decision.refusal(entry.move.label)
         return None
 
-    def doubts(self, failure_output: str = "") -> list[Unsupported]:
-        """What the replay leaves out that could change the test's result, the likeliest first."""
+    def missing_secrets(self, output: str = "") -> list[SecretUse]:
+        """Many workflows pass the token to every step, so it counts only when a failure asks for it."""
         given = {name.upper() for name in self.supplies.request.options.env}
-        secrets = [
-            Unsupported(
-                f"The secret {name} is read by {owner}, and was not given.",
-                f"Give `--env {name}=VALUE`, or `env: {name}=${{{{ secrets.{name} }}}}` in the action.",
-            )
-            for name, owner in self.rehearsal.secrets_read.items()
-            if name not in given and (name != "GITHUB_TOKEN" or _ASKS_FOR_TOKEN.search(failure_output))
+        asked = _ASKS_FOR_TOKEN.search(output)
+        return [
+            use
+            for use in secrets_read(self.rehearsal)
+            if use.name not in given and (use.name != TOKEN or asked)
         ]
-        secrets = [doubt for doubt in secrets if not re.search(r"CODECOV|COVERALLS", doubt.cause)]
-        steps = [] if self.supplies.request.options.setup else list(self._passed_over())
+
+    def doubts(self, output: str = "") -> list[Unsupported]:
+        """What the replay leaves out that could change the test's result, the likeliest first."""
+        secrets = self.missing_secrets(output)
         obstacle = self.rehearsal.leg.obstacle(self.blueprint.system)
-        named = [doubt for doubt in secrets if doubt.cause.split()[2] in failure_output]
-        rest = [doubt for doubt in secrets if doubt not in named]
-        return [*named, *steps, *rest, *([self._other_system(obstacle)] if obstacle else [])]
+        return [
+            *(use.refusal() for use in secrets if use.is_named_in(output)),
+            *self._passed_over(),
+            *(use.refusal() for use in secrets if not use.is_named_in(output)),
+            *([self._other_system(obstacle)] if obstacle else []),
+        ]
+
+    def evident_cause(self, output: str) -> Unsupported | None:
+        """What was left out, when the failure here points at it and the one in CI did not.
+
+        The ends may well show a flip then: at the commit that began to need it, which broke nothing.
+        """
+        in_ci = self.supplies.request.hints.log
+        for use in self.missing_secrets(output):
+            if use.is_named_in(output) and not use.is_named_in(in_ci):
+                return use.refusal()
+        lacks_program = _NO_PROGRAM.search(output) and not _NO_PROGRAM.search(in_ci)
+        return next(self._passed_over(), None) if lacks_program else None
 
     def unreachable_check(self) -> Unsupported | None:
         """A step that may be the failed one, when all that can be replayed has passed."""
@@ -135,7 +151,7 @@ class Findings:
         return entry.decision
 
     def _passed_over(self) -> Iterator[Unsupported]:
-        for rehearsal in reversed(self._rehearsals()):
+        for rehearsal in () if self.supplies.request.options.setup else reversed(self._rehearsals()):
             for entry in rehearsal.entries:
                 if entry.decision.doubt:
                     cause = f"Step `{entry.move.label}` was passed over: {entry.decision.reason}."
@@ -147,9 +163,6 @@ class Findings:
             obstacle,
             f"Bisect there with the host action: `runs-on: {label}` and `uses: firstbad/firstbad/host@v1`.",
         )
-
-
-_PLAIN_COMMAND = ("Give the test itself: `firstbad run -- COMMAND`, or `command: LINE` in the action.",)
 
 
 def _line(fate: Fate, label: str, reason: str) -> str:

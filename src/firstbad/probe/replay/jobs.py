@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from firstbad.errors import Untestable
+from firstbad.errors import Unsupported, Untestable
 from firstbad.probe.contract import Exit, Run
 from firstbad.probe.replay.artifacts import Artifacts
 from firstbad.probe.replay.blueprint import Blueprint, downloads
 from firstbad.probe.replay.steps import Site, Steps
 from firstbad.probe.replay.supplies import Supplies
 from firstbad.probe.replay.workspace import hash_files, make_workspace
+from firstbad.probe.services import Started
 from firstbad.workflow.actions import is_checkout
 from firstbad.workflow.checkouts import read_checkout
 from firstbad.workflow.choice import choose_leg, rank
@@ -87,8 +88,7 @@ class Jobs:
         others = [read_checkout(move.inputs, move.scope) for move in moves if is_checkout(move.step)]
         others = [other for other in others if other.path != rehearsal.checkout.path]
         workspace = make_workspace(run, rehearsal.checkout.path, [other.path for other in others])
-        containers = self._supplies.containers(leg)
-        started = containers.start(run) if containers else None
+        started = self._start_containers(leg, run)
         if started or any(not other.repository for other in others):
             self.self_contained = False
         env = (started and started.env) or self._supplies.toolbox.new_machine(
@@ -108,6 +108,16 @@ class Jobs:
             self._artifacts,
             started,
         )
+
+    def _start_containers(self, leg: Leg, run: Run) -> Started | None:
+        containers = self._supplies.containers(leg)
+        try:
+            return containers.start(run) if containers else None
+        except Unsupported as error:
+            if not (containers.in_container and self._blueprint.check.command):
+                raise
+            run.note(f"{error.cause} Running the command on this machine.")
+            return None
 
     def _with_needs(self, leg: Leg, steps: Sequence[Step], extra: Any = None) -> Leg:
         """The same leg, seeing this commit's real outputs in place of pending ones."""

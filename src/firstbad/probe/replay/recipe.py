@@ -10,6 +10,7 @@ from firstbad.errors import FirstbadError, Unsupported, Untestable
 from firstbad.git.repo import Repo
 from firstbad.model import Failure, short
 from firstbad.probe.contract import Exit, Install, Launch, Run
+from firstbad.probe.replay import outline
 from firstbad.probe.replay.blueprint import Blueprint, read_workflow, repository_name
 from firstbad.probe.replay.findings import Findings
 from firstbad.probe.replay.jobs import Jobs
@@ -17,19 +18,13 @@ from firstbad.probe.replay.predicate import predicate_text
 from firstbad.probe.replay.steps import Ended, Site, Steps
 from firstbad.probe.replay.supplies import Supplies
 from firstbad.probe.replay.workspace import Inventory
-from firstbad.probe.toolchains import provides, version_files
 from firstbad.request import Request, WorkflowCheck
 from firstbad.workflow.choice import counterpart
-from firstbad.workflow.course import Course, Part, may_run
-from firstbad.workflow.expressions.pending import shown
-from firstbad.workflow.expressions.template import fill_pieces
-from firstbad.workflow.gates import sums_up
+from firstbad.workflow.course import Course
 from firstbad.workflow.legs import Leg
-from firstbad.workflow.names import name_scope
 from firstbad.workflow.rehearsal import Rehearsal
-from firstbad.workflow.roles import CHECKS, Role, role_of
-from firstbad.workflow.shells import splice
-from firstbad.workflow.walk import Move, Progress, Walk, start
+from firstbad.workflow.roles import CHECKS, role_of
+from firstbad.workflow.walk import Progress, Walk, start
 
 
 @dataclass(frozen=True)
@@ -61,39 +56,20 @@ class WorkflowRecipe:
 
     @property
     def command(self) -> str:
-        moves = [
-            move for move in self._rehearsal.happening() if move.part is not Part.BEFORE and move.step.run
-        ]
-        tests = [move for move in moves if role_of(move.step) is Role.TEST] or moves
-        course = self._rehearsal.course
-        return _script(tests[-1]) if tests else course.labels[course.last] if course.last >= 0 else ""
+        return outline.deciding_command(self._rehearsal)
 
     @property
     def setup_text(self) -> str:
-        first = self._rehearsal.course.first
-        moves = [move for move in self._rehearsal.happening() if move.place < first]
-        lines = (_script(move) or (provides(move.step.uses) and f"# {move.step.uses}") for move in moves)
-        return "\n".join(filter(None, lines))
+        return outline.install_text(self._rehearsal)
 
     @property
     def install_inputs(self) -> Sequence[str]:
-        rehearsal = self._rehearsal
-        named = [
-            name for move in rehearsal.happening() for name in version_files(move.step.uses, move.step.inputs)
-        ]
-        named += [word.strip("'\"") for word in self.setup_text.split()]
-        inside = [name.removeprefix("./").removeprefix(f"{rehearsal.checkout.path}/") for name in named]
-        folders = {
-            move.setting("working-directory").removeprefix("./").strip("/")
-            for move in rehearsal.happening()
-            if move.step.run
-        }
-        inside += [f"{folder}/{name}" for folder in folders - {"", "."} for name in inside]
-        return [
-            *inside,
-            *rehearsal.action_files,
-            *(link.workflow.path for link in rehearsal.leg.chain if self._check.own_workflow),
-        ]
+        return [*outline.install_files(self._rehearsal), *(self.files if self._check.own_workflow else ())]
+
+    @property
+    def files(self) -> Sequence[str]:
+        """The workflow file, and the reusable ones on the way to the job."""
+        return [link.workflow.path for link in self._blueprint.leg.chain]
 
     @property
     def max_jobs(self) -> int | None:
@@ -103,20 +79,18 @@ class WorkflowRecipe:
             return None
 
     def notes(self, proved: bool) -> Sequence[str]:
-        findings, leg = self._findings, self._as_run or self._blueprint.leg
+        findings, leg, system = self._findings, self._as_run or self._blueprint.leg, self._blueprint.system
+        if findings.refusal():
+            return []
         source = "each commit's own copy of" if self._check.own_workflow else f"{short(self._source)}'s"
         step = f", up to step `{self._failure.step}`" if self._failure.step else ""
         notes = [f"Replayed job `{leg.name}` from {source} {leg.workflow.path}{step}."]
-        if findings.refusal():
-            return []
-        if not proved:
-            unreachable = None if self._failure.step else findings.unreachable_check()
-            notes += [unreachable.cause] if unreachable else []
-            notes += self._other_choices()
-        ending = " The two ends show that it is not needed." if proved else ""
-        notes += [doubt.cause + ending for doubt in findings.doubts(self._failure_output)]
-        if leg.system not in (None, self._blueprint.system) and not leg.obstacle(self._blueprint.system):
-            notes.append(f"The job is written for {leg.system}, and ran on {self._blueprint.system}.")
+        if not proved and not self._failure.step:
+            notes += [unreachable.cause] if (unreachable := findings.unreachable_check()) else []
+        notes += [] if proved else self._other_choices()
+        notes += [doubt.cause for doubt in findings.doubts(self._failure_output)]
+        if leg.system not in (None, system) and not leg.obstacle(system):
+            notes.append(f"The job is written for {leg.system}, and ran on {system}.")
         return [*notes, *self._supplies.notes()]
 
     def refusal(self) -> Exception | None:
@@ -127,12 +101,10 @@ class WorkflowRecipe:
 
     def plan(self) -> Sequence[str]:
         findings = self._findings
-        refusal = findings.refusal()
-        ending = (
-            [f"Unsupported: {refusal}"]
-            if refusal
-            else [doubt.cause for doubt in findings.doubts() if "secret" in doubt.cause]
-        )
+        if refusal := findings.refusal():
+            ending = [f"Unsupported: {refusal}"]
+        else:
+            ending = [use.refusal().cause for use in findings.missing_secrets()]
         return [*findings.lines(), *ending, *self._other_choices()]
 
     def script(self) -> str:
@@ -167,14 +139,24 @@ class WorkflowRecipe:
     def test(self, run: Run, install: Install, prepare: Callable[[Launch], Launch]) -> Exit:
         installed: _Installed = install.memo
         ended = installed.ended or self._test(run, installed, prepare)
-        if ended.code == 0 and run.sha == self._bad and not self._has_own_check():
-            if unreachable := self._findings.unreachable_check():
-                raise unreachable
-        elif ended.code != 0:
-            self._failure_output = ended.output
-            if run.sha == self._bad and not self._failure.step:
-                self._failure = Failure(step=ended.step, timed_out=ended.timed_out)
+        if run.sha == self._bad:
+            self._learn(ended)
         return ended
+
+    def _learn(self, at_bad: Exit) -> None:
+        """A result at the bad commit that is our own doing must not start a search."""
+        if at_bad.code == 0:
+            own_checks = [
+                move for move in self._rehearsal.happening() if move.step.run and role_of(move.step) in CHECKS
+            ]
+            refusal = None if own_checks else self._findings.unreachable_check()
+        else:
+            self._failure_output = at_bad.output
+            if not self._failure.step:
+                self._failure = Failure(step=at_bad.step, timed_out=at_bad.timed_out)
+            refusal = self._findings.evident_cause(at_bad.output)
+        if refusal:
+            raise refusal
 
     def _test(self, run: Run, installed: _Installed, prepare: Callable[[Launch], Launch]) -> Exit:
         installed.inventory.restore()
@@ -188,9 +170,6 @@ class WorkflowRecipe:
         with _faults_of_the_commit():
             ended = _walked(lambda: walk.test(min(installed.course.first, course.first)))
         return ended or steps.passed
-
-    def _has_own_check(self) -> bool:
-        return any(move.step.run and role_of(move.step) in CHECKS for move in self._rehearsal.happening())
 
     def _way_for(self, run: Run) -> tuple[Blueprint, Course]:
         if run.failure.step:
@@ -215,25 +194,7 @@ class WorkflowRecipe:
         return Findings(self._supplies, self._blueprint, self._rehearsal)
 
     def _other_choices(self) -> list[str]:
-        """What else the user may have meant, where we chose for them."""
-        blueprint, check, course = self._blueprint, self._check, self._rehearsal.course
-        jobs = dict.fromkeys(
-            leg.key for leg in blueprint.legs if leg.key != blueprint.leg.key and not sums_up(leg.job)
-        )
-        legs = sum(leg.key == blueprint.leg.key for leg in blueprint.legs)
-        lines = []
-        if jobs and not check.job:
-            lines.append(
-                f"`--job` chooses another job: {', '.join(list(jobs)[:12])}{', ...' * (len(jobs) > 12)}."
-            )
-        if legs > 1 and not check.matrix and check.job != blueprint.leg.name:
-            lines.append(f"`--matrix KEY=VALUE` chooses another of the job's {legs} legs.")
-        scope = name_scope(blueprint.leg)
-        later = [step for step in course.steps[course.last + 1 :] if step.run and may_run(step, scope)]
-        later = [step for step in later if role_of(step) not in (Role.PUBLISH, Role.REPORT)]
-        if later and course.open:
-            lines.append(f"No step after `{course.labels[course.last]}` runs, unless `--step` names it.")
-        return lines
+        return list(outline.other_choices(self._blueprint, self._rehearsal.course))
 
 
 @contextlib.contextmanager
@@ -253,7 +214,3 @@ def _walked(walk: Callable[[], None]) -> Exit | None:
     except Ended as ended:
         return ended.exit
     return None
-
-
-def _script(move: Move) -> str:
-    return shown(splice(fill_pieces(move.step.run, move.scope), posix=True)[0]).strip()

@@ -18,7 +18,7 @@ from firstbad.workflow.expressions.values import (
 MAX_JSON_DEPTH = 100
 
 
-def joined(pieces: Iterator[str]) -> str:
+def _joined(pieces: Iterator[str]) -> str:
     """The pieces as one text, given up as soon as it is too long."""
     kept, length = [], 0
     for piece in pieces:
@@ -43,7 +43,7 @@ def format_text(template: Any, count: int, argument: Callable[[int], Any]) -> st
             raise ExpressionError(f"The format string `{text[:80]}` names more arguments than it has.")
         return to_text(argument(int(piece[1:-1])))
 
-    return joined(map(fill, re.findall(r"\{\{|\}\}|\{[0-9]{1,9}\}|[{}]|[^{}]+", text)))
+    return _joined(map(fill, re.findall(r"\{\{|\}\}|\{[0-9]{1,9}\}|[{}]|[^{}]+", text)))
 
 
 def _on_texts(test: Callable[[str, str], bool]) -> Callable[[Any, Any], bool]:
@@ -60,7 +60,7 @@ def _join(items: Any, separator: Any = ",") -> str:
     if not isinstance(items, list):
         return to_text(items) if is_primitive(items) else ""
     between = to_text(separator) if is_primitive(separator) else ","
-    return joined((between if place else "") + to_text(item) for place, item in enumerate(items))
+    return _joined((between if place else "") + to_text(item) for place, item in enumerate(items))
 
 
 def _json_pieces(value: Any, indent: str) -> Iterator[str]:
@@ -102,5 +102,5 @@ FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "fromjson": _from_json,
     "join": _join,
     "startswith": _on_texts(str.startswith),
-    "tojson": lambda value: joined(_json_pieces(value, "")),
+    "tojson": lambda value: _joined(_json_pieces(value, "")),
 }

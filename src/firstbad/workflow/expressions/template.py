@@ -5,9 +5,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from firstbad.workflow.expressions.evaluate import Scope
-from firstbad.workflow.expressions.functions import joined
 from firstbad.workflow.expressions.syntax import STATUS_CHECKS, Node, parse
-from firstbad.workflow.expressions.values import ExpressionError, Foreign, holds_foreign, to_text, truthy
+from firstbad.workflow.expressions.values import (
+    ExpressionError,
+    Foreign,
+    check_length,
+    holds_foreign,
+    to_text,
+    truthy,
+)
 
 _BODY = re.compile(r"((?:'[^']*+'|[^'}]|\}(?!\}))*+)\}\}")
 
@@ -26,13 +32,16 @@ def split(text: str) -> list[str]:
 
 
 def fill_pieces(text: str, scope: Scope) -> list[str]:
-    return [to_text(scope.evaluate(piece)) if place % 2 else piece for place, piece in enumerate(split(text))]
+    pieces, length = split(text), 0
+    for place in range(1, len(pieces), 2):
+        pieces[place] = to_text(scope.evaluate(pieces[place]))
+        check_length(length := length + len(pieces[place]))
+    return pieces
 
 
 def fill_text(value: Any, scope: Scope) -> str:
     pieces = fill_pieces(to_text(value), scope)
-    text = joined(iter(pieces))
-    return Foreign(text) if holds_foreign(pieces) else text
+    return Foreign("".join(pieces)) if holds_foreign(pieces) else "".join(pieces)
 
 
 def fill(value: Any, scope: Scope) -> Any:

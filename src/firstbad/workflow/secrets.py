@@ -1,0 +1,56 @@
+"""The secrets that a replay would read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from firstbad.errors import Unsupported
+from firstbad.workflow.expressions.template import references
+from firstbad.workflow.model import mapping
+from firstbad.workflow.rehearsal import Rehearsal
+
+TOKEN = "GITHUB_TOKEN"
+_FOR_REPORTS = re.compile(r"CODECOV|COVERALLS|SLACK|SONAR")
+
+
+@dataclass(frozen=True)
+class SecretUse:
+    name: str
+    owner: str  # The step or job that names it.
+    variables: tuple[str, ...]  # Those that carry it to the test.
+
+    def is_named_in(self, output: str) -> bool:
+        return any(re.search(rf"\b{re.escape(name)}\b", output) for name in (self.name, *self.variables))
+
+    def refusal(self) -> Unsupported:
+        name = self.name
+        return Unsupported(
+            f"The secret {name} is read by {self.owner}, and was not given.",
+            f"Give `--env {name}=VALUE`, or `env: {name}=${{{{ secrets.{name} }}}}` in the action.",
+        )
+
+
+def secrets_read(rehearsal: Rehearsal) -> list[SecretUse]:
+    found: dict[str, SecretUse] = {}
+    for owner, settings in _readers(rehearsal):
+        for name in _names(settings):
+            variables = (key for key, value in mapping(settings.get("env")).items() if name in _names(value))
+            found.setdefault(name, SecretUse(name, owner, tuple(variables)))
+    return [use for use in found.values() if not _FOR_REPORTS.search(use.name)]
+
+
+def _readers(rehearsal: Rehearsal) -> Iterator[tuple[str, Any]]:
+    for move in rehearsal.happening():
+        for link in move.chain if move.step.run else ():
+            yield f"step `{link.label}`", link.step.data
+    leg = rehearsal.leg
+    yield f"job `{leg.name}`", {key: leg.job.data.get(key) for key in ("env", "services", "container")}
+    yield f"job `{leg.name}`", {"env": leg.workflow.data.get("env")}
+
+
+def _names(value: Any) -> list[str]:
+    paths = sorted(path for path in references(value) if len(path) == 2)
+    return [name.upper() for context, name in paths if context == "secrets"] + [TOKEN] * (
+        ("github", "token") in paths
+    )
