@@ -9,6 +9,9 @@ RUN apt-get update \
     # The workspace belongs to the runner's user and scratch trees to another; git would refuse both.
     && git config --system safe.directory '*'
 
+# The base image has no bytecode and tested code cannot write it, so each `pip` would compile for seconds.
+RUN python -m compileall -q -x '/(test|tests|lib2to3)/' /usr/local/lib/python3.11
+
 # The action must start as root. Tested code runs as this user, whose id no runner gives to its own.
 ENV FIRSTBAD_RUN_AS=54321
 RUN groupadd --gid "$FIRSTBAD_RUN_AS" tested \
@@ -31,4 +34,4 @@ VOLUME /scratch
 ENV TMPDIR=/scratch
 
 # No shell, which would drop inputs with a hyphen in their name. `-I`, or the workspace could shadow our imports.
-ENTRYPOINT ["/usr/bin/tini", "--", "/opt/firstbad/bin/python", "-I", "-m", "firstbad", "action"]
+ENTRYPOINT ["/usr/bin/tini", "-s", "--", "/opt/firstbad/bin/python", "-I", "-m", "firstbad", "action"]

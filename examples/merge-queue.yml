@@ -1,4 +1,4 @@
-# Says which pull request of a merge group broke it. Leave `bisect` out of the required checks.
+# Tells a queued pull request which commit broke its merge group. Leave `bisect` out of the required checks.
 name: CI
 on:
   merge_group:

@@ -14,7 +14,7 @@ from firstbad.options import OPTIONS
 ROOT = Path(__file__).parents[1]
 CONTRACT_INPUTS = {"token", "workflow", "job", "label", "branches", "command", "phase"}
 CONTRACT_OUTPUTS = {"status", "culprit", "parent", "result", "comment-url"}
-REUSABLE = [".github/workflows/bisect.yml", ".github/workflows/fan-out.yml", ".github/workflows/round.yml"]
+REUSABLE = [".github/workflows/bisect.yml", ".github/workflows/fan-out.yml"]
 EXAMPLES = sorted(f"examples/{path.name}" for path in (ROOT / "examples").glob("*.yml"))
 
 

@@ -1,5 +1,5 @@
 # bisect.yml with three rounds in front of the search. A round of n runners divides the range by n + 1.
-# examples/fan-out.yml calls it.
+# Each job passes its journal on as an artifact. examples/fan-out.yml calls this file.
 name: Bisect across runners
 on:
   workflow_call:
@@ -108,62 +108,127 @@ jobs:
           jobs: ${{ inputs.jobs }}
           no-explain: ${{ inputs.no-explain }}
 
-  round-1:
+  round-1: # Chooses the commits. The first round also proves that the two ends differ.
     needs: plan
     if: ${{ !cancelled() && needs.plan.outputs.search == 'true' }}
+    runs-on: ${{ inputs.runs-on }}
+    continue-on-error: true
     permissions:
       contents: read
-    uses: ./.github/workflows/round.yml
-    with:
-      number: 1
-      plan: ${{ needs.plan.outputs.plan }}
-      runners: ${{ inputs.runners }}
-      runs-on: ${{ inputs.runs-on }}
-      command: ${{ inputs.command }}
-      setup: ${{ inputs.setup }}
-      env: ${{ inputs.env }}
-      overlay: ${{ inputs.overlay }}
-      reset: ${{ inputs.reset }}
-      timeout: ${{ inputs.timeout }}
+    outputs:
+      commits: ${{ steps.firstbad.outputs.commits }}
+    steps: &round
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: firstbad-journal-*
+          path: ${{ runner.temp }}/journals
+      - id: firstbad
+        uses: firstbad/firstbad/host@v1
+        with:
+          phase: round
+          plan: ${{ needs.plan.outputs.plan }}
+          journals: ${{ runner.temp }}/journals
+          runners: ${{ inputs.runners }}
+          out: ${{ runner.temp }}/firstbad
+          command: ${{ inputs.command }}
+          setup: ${{ inputs.setup }}
+          env: ${{ inputs.env }}
+          overlay: ${{ inputs.overlay }}
+          reset: ${{ inputs.reset }}
+          timeout: ${{ inputs.timeout }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: firstbad-journal-${{ github.job }}
+          path: ${{ runner.temp }}/firstbad
+          overwrite: true
+          retention-days: 7
+
+  probe-1:
+    needs: [plan, round-1]
+    if: ${{ !cancelled() && contains(needs.round-1.outputs.commits, '"') }} # The list is not empty.
+    runs-on: ${{ inputs.runs-on }}
+    continue-on-error: true # What a lost runner should have tested stays a suspect, for a later job.
+    strategy:
+      fail-fast: false
+      matrix:
+        commit: ${{ fromJSON(needs.round-1.outputs.commits || '[]') }}
+    permissions:
+      contents: read
+    steps: &probe
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: firstbad-journal-*
+          path: ${{ runner.temp }}/journals
+      - uses: firstbad/firstbad/host@v1
+        with:
+          phase: probe
+          plan: ${{ needs.plan.outputs.plan }}
+          journals: ${{ runner.temp }}/journals
+          commit: ${{ matrix.commit }}
+          out: ${{ runner.temp }}/firstbad
+          command: ${{ inputs.command }}
+          setup: ${{ inputs.setup }}
+          env: ${{ inputs.env }}
+          overlay: ${{ inputs.overlay }}
+          reset: ${{ inputs.reset }}
+          timeout: ${{ inputs.timeout }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: firstbad-journal-${{ github.job }}-${{ matrix.commit }}
+          path: ${{ runner.temp }}/firstbad
+          overwrite: true
+          retention-days: 7
 
   round-2:
-    needs: [plan, round-1]
+    needs: [plan, probe-1]
     if: ${{ !cancelled() && needs.plan.outputs.search == 'true' }}
+    runs-on: ${{ inputs.runs-on }}
+    continue-on-error: true
     permissions:
       contents: read
-    uses: ./.github/workflows/round.yml
-    with:
-      number: 2
-      plan: ${{ needs.plan.outputs.plan }}
-      runners: ${{ inputs.runners }}
-      runs-on: ${{ inputs.runs-on }}
-      command: ${{ inputs.command }}
-      setup: ${{ inputs.setup }}
-      env: ${{ inputs.env }}
-      overlay: ${{ inputs.overlay }}
-      reset: ${{ inputs.reset }}
-      timeout: ${{ inputs.timeout }}
+    outputs:
+      commits: ${{ steps.firstbad.outputs.commits }}
+    steps: *round
+
+  probe-2:
+    needs: [plan, round-2]
+    if: ${{ !cancelled() && contains(needs.round-2.outputs.commits, '"') }}
+    runs-on: ${{ inputs.runs-on }}
+    continue-on-error: true
+    strategy:
+      fail-fast: false
+      matrix:
+        commit: ${{ fromJSON(needs.round-2.outputs.commits || '[]') }}
+    permissions:
+      contents: read
+    steps: *probe
 
   round-3:
-    needs: [plan, round-2]
+    needs: [plan, probe-2]
     if: ${{ !cancelled() && needs.plan.outputs.search == 'true' }}
+    runs-on: ${{ inputs.runs-on }}
+    continue-on-error: true
     permissions:
       contents: read
-    uses: ./.github/workflows/round.yml
-    with:
-      number: 3
-      plan: ${{ needs.plan.outputs.plan }}
-      runners: ${{ inputs.runners }}
-      runs-on: ${{ inputs.runs-on }}
-      command: ${{ inputs.command }}
-      setup: ${{ inputs.setup }}
-      env: ${{ inputs.env }}
-      overlay: ${{ inputs.overlay }}
-      reset: ${{ inputs.reset }}
-      timeout: ${{ inputs.timeout }}
+    outputs:
+      commits: ${{ steps.firstbad.outputs.commits }}
+    steps: *round
+
+  probe-3:
+    needs: [plan, round-3]
+    if: ${{ !cancelled() && contains(needs.round-3.outputs.commits, '"') }}
+    runs-on: ${{ inputs.runs-on }}
+    continue-on-error: true
+    strategy:
+      fail-fast: false
+      matrix:
+        commit: ${{ fromJSON(needs.round-3.outputs.commits || '[]') }}
+    permissions:
+      contents: read
+    steps: *probe
 
   bisect: # Finishes what lost runners left, and confirms the culprit.
-    needs: [plan, round-3]
+    needs: [plan, probe-3]
     if: ${{ !cancelled() && needs.plan.outputs.search == 'true' }}
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: 360

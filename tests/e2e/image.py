@@ -47,7 +47,8 @@ class Runner(ExitStack):
         for name in ("output", "summary", "env", "path"):
             (self.commands / name).touch()
         (self.temp / "git-credentials.config").write_text(TOKEN)
-        self.mounts["/var/run/docker.sock"] = self._stand_in_socket()
+        # Not through the link /var/run, which buildah would follow out of the container.
+        self.mounts["/run/docker.sock"] = self._stand_in_socket()
         self.container = buildah("from", "--pull-never", "localhost/firstbad").stdout.strip()
         self.callback(buildah, "rm", self.container)
         return self

@@ -103,9 +103,8 @@ def test_a_merge_group(act, hub, history):
     base = history.commit(FILES | {".github/workflows/ci.yml": example("merge-queue.yml")})
     queue = f"gh-readonly-queue/main/pr-8-{base}"
     history.git("switch", "-q", "-c", queue)
-    culprit, head = history.commit(BREAK, "First in the queue (#7)"), history.commit(None, "Second (#8)")
-    hub.add_pull(7, [culprit], merged=False)
-    hub.add_pull(8, [head], merged=False)
+    culprit, head = history.commit(BREAK), history.commit()
+    hub.add_pull(8, [culprit, head], merged=False)
     hub.add_run(head, None, jobs("failure"), id=1, event="merge_group", head_branch=queue)
     group = {
         "base_sha": base,
@@ -114,7 +113,7 @@ def test_a_merge_group(act, hub, history):
         "head_ref": f"refs/heads/{queue}",
     }
     payload = {"action": "checks_requested", "repository": hub.shapes.repository(), "merge_group": group}
-    assert_named(hub, 7, culprit, act.run(hub, example("merge-queue.yml"), "merge_group", payload).outputs)
+    assert_named(hub, 8, culprit, act.run(hub, example("merge-queue.yml"), "merge_group", payload).outputs)
 
 
 def test_the_nightly_benchmark(act, hub, history):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.image import RUNNER_USER, Runner
-from tests.e2e.scenes import BREAK, FILES, answer, assert_named, jobs
+from tests.e2e.scenes import BREAK, CI, FILES, answer, assert_named, jobs
 from tests.support import projects
 
 # Run as tested code, it says which of the runner's things are within its reach.
@@ -101,3 +101,17 @@ def test_a_project_is_bisected_from_its_workflow_alone(runner, hub, history, bui
 
     assert_named(hub, 7, project.culprit, outputs)
     assert project.test in answer(hub, 7)
+
+
+def test_a_step_can_install_a_system_package(runner, hub, history):
+    install = "      - run: sudo apt-get update && sudo apt-get install -y hello && hello\n      - name: Test"
+    workflow = {".github/workflows/ci.yml": CI.replace("      - name: Test", install)}
+    good, bad = history.line(1, {0: FILES | workflow, 1: BREAK})
+    hub.add_pull(7, [bad])
+    hub.add_run(good, "success", jobs("success"))
+    red = hub.add_run(bad, "failure", jobs("failure"))
+
+    outputs = runner.action("workflow_run", hub.run_event(red), {"no-explain": "true", "confirm": "1"})
+
+    assert_named(hub, 7, bad, outputs)
+    assert all("Hello, world!" in log.read_text() for log in Path(outputs["out"]).glob("logs/*confirm*"))

@@ -2,9 +2,8 @@
 
 import json
 import os
-import shutil
 
-from tests.e2e.act import ROOT, example
+from tests.e2e.act import example
 from tests.e2e.scenes import assert_named, red_main, red_pull
 
 
@@ -20,15 +19,15 @@ def test_rounds_pass_the_journal_on_and_outlive_a_lost_runner(act, hub, history)
     # FIRSTBAD_E2E_FAN_OUT="16 4000" runs it at full size, which takes minutes.
     runners, length = map(int, os.environ.get("FIRSTBAD_E2E_FAN_OUT", "2 20").split())
     culprit, red = red_main(history, hub, length, at=length * 2 // 3)
-    # act looks for a nested workflow in the caller's folder; GitHub looks beside the workflow that names it.
-    shutil.copy(ROOT / ".github/workflows/round.yml", history.path / ".github/workflows")
     workflow = example("fan-out.yml").replace("runners: 16", f"runners: {runners}")
 
-    run = act.run(hub, workflow, "workflow_run", hub.run_event(red), {"E2E_LOSE": "firstbad-journal-2-*"})
+    run = act.run(
+        hub, workflow, "workflow_run", hub.run_event(red), {"E2E_LOSE": "firstbad-journal-probe-2-*"}
+    )
 
     assert_named(hub, 7, culprit, run.outputs)
-    assert (act.artifacts / "lost").exists()
-    probed = {path.name.rpartition("-")[2] for path in act.artifacts.glob("firstbad-journal-*-*")}
+    assert "failure" in run.results("probe-2")
+    probed = {path.name.rpartition("-")[2] for path in act.artifacts.glob("firstbad-journal-probe-*")}
     steps = json.loads((act.artifacts / "firstbad-result/result.json").read_text())["steps"]
     left_to_the_last_job = {step["sha"] for step in steps if step["phase"] == "search"} - probed
     assert len(probed) >= 2 * runners
