@@ -15,7 +15,8 @@ from firstbad.cli import exit_codes
 from firstbad.cli.live import watching
 from firstbad.errors import FirstbadError
 from firstbad.git.repo import Repo
-from firstbad.hunt.engine import hunt, plan_lines
+from firstbad.hunt.dry_run import plan_lines
+from firstbad.hunt.engine import hunt
 from firstbad.model import Status
 from firstbad.options import OPTIONS, read_options
 from firstbad.report import terminal

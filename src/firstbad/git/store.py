@@ -19,7 +19,8 @@ class Store(Repo):
     @classmethod
     def empty(cls, folder: Path, object_format: str, env: dict[str, str]) -> "Store":
         folder.mkdir(parents=True)
-        store = cls(folder, {**env, **OUR_IDENTITY, "GIT_DIR": str(folder)})
+        access = {name: value for name, value in env.items() if name != "GIT_WORK_TREE"}
+        store = cls(folder, {**access, **OUR_IDENTITY, "GIT_DIR": str(folder)})
         store.run(
             "init", "--quiet", "--bare", "--template=", f"--object-format={object_format}", env=_FILE_REFS
         )
@@ -107,7 +108,7 @@ def _settings(source: Repo) -> dict[str, str]:
 def _access(source: Repo, settings: dict[str, str]) -> dict[str, str]:
     """The clone's own way of reaching its server, as variables: credentials stay out of our files."""
     count = int({**os.environ, **source.env}.get("GIT_CONFIG_COUNT") or 0)
-    env = {}
+    env: dict[str, str] = {}
     for name, value in settings.items():
         if name.startswith("local:") and re.match(_ACCESS_SETTINGS, key := name.removeprefix("local:")):
             env |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}

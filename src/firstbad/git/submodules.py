@@ -22,7 +22,7 @@ class Submodules:
 
     def at(self, store: Store, sha: str) -> dict[str, tuple[Store, str]]:
         """By path, the store and the commit of each submodule."""
-        declared = _declared(store, sha)
+        declared = declared_submodules(store, sha)
         by_path = {entry["path"]: name for name, entry in declared.items() if entry.get("path")}
         if not by_path:
             return {}
@@ -55,17 +55,16 @@ class Submodules:
     def _open(self, parent: Store, name: str, path: str, url: str) -> Store:
         folder = self._folder / str(len(self._stores))
         copy = _users_copy(parent.source, name, path) if parent.source else None
-        inherited = {key: value for key, value in parent.env.items() if key != "GIT_DIR"}
-        store = Store.of(copy, folder) if copy else Store.empty(folder, parent.object_format, inherited)
+        store = Store.of(copy, folder) if copy else Store.empty(folder, parent.object_format, parent.env)
         if url.startswith(("./", "../")):
-            url = _beside(parent.origin or str(parent.source.folder if parent.source else ""), url)
+            url = beside(parent.origin or str(parent.source.folder if parent.source else ""), url)
         store.origin = store.origin or url
         # A commit chooses the address, so it may name no helper program.
         store.env["GIT_ALLOW_PROTOCOL"] = "file:git:http:https:ssh"
         return store
 
 
-def _declared(store: Store, sha: str) -> dict[str, dict[str, str]]:
+def declared_submodules(store: Repo, sha: str) -> dict[str, dict[str, str]]:
     listing = store.call("config", "-z", "--blob", f"{sha}:.gitmodules", "--get-regexp", r"^submodule\.")
     declared: dict[str, dict[str, str]] = {}
     for row in listing.out.decode(errors="surrogateescape").split("\0"):
@@ -98,7 +97,7 @@ def _users_copy(source: Repo, name: str, path: str) -> Repo | None:
     return None
 
 
-def _beside(base: str, relative: str) -> str:
+def beside(base: str, relative: str) -> str:
     """A relative submodule address is counted from the superproject's."""
     base, joint = base.rstrip("/"), "/"
     for part in relative.split("/"):

@@ -41,7 +41,7 @@ def found(
     else:
         summary = f"{name} broke {what}: {proof}."
     if narrowed := next((seen.verdict.narrowed for seen in runs if seen.verdict.narrowed), ""):
-        session.note(f"The search and the confirmation ran only the failing tests: {narrowed}.")
+        session.note(f"The search and the confirmation ran {narrowed}.")
     return session.result(
         Status.FOUND,
         summary,

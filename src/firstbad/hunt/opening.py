@@ -134,7 +134,7 @@ def _identify(request: Request, ground: Ground) -> str:
 
 def _choose_out(request: Request, repo: Repo, search: str) -> Path:
     if request.options.out:
-        return Path(request.options.out).absolute()
+        return Path(os.path.abspath(request.options.out))
     runs = repo.git_dir / "firstbad" / "runs"
     if request.options.resume:
         journals = runs.glob(f"*/{journal.FILE_NAME}")

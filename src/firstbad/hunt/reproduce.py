@@ -2,6 +2,7 @@
 
 import shlex
 
+from firstbad.model import Commit
 from firstbad.options import OPTIONS
 from firstbad.request import CommandCheck, Options, Request
 
@@ -21,10 +22,10 @@ _LEFT_OUT = {
 }
 
 
-def reproduce_line(request: Request, good: str | None, bad: str | None) -> str:
+def reproduce_line(request: Request, good: Commit | None, bad: Commit | None) -> str:
     words = ["firstbad", "run"]
-    for flag, sha in (("--good", good), ("--bad", bad)):
-        words += [flag, sha[:12]] if sha else []
+    for flag, commit in (("--good", good), ("--bad", bad)):
+        words += [flag, commit.sha[:12]] if commit else []
     for option in OPTIONS:
         field = option.name.replace("-", "_")
         value = getattr(request.options, field)

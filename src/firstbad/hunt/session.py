@@ -158,7 +158,7 @@ class Session:
         """The same answer, with the runs and notes that have come since."""
         proved = result.status in (Status.FOUND, Status.RANGE)
         good, bad = (result.parent, result.culprit) if result.culprit else (result.good, result.bad)
-        line = "" if self.request.line else reproduce_line(self.request, good and good.sha, bad and bad.sha)
+        line = "" if self.request.line else reproduce_line(self.request, good, bad)
         return replace(
             result,
             steps=result.steps + tuple(map(Step.of, self.observations[len(result.steps) :])),

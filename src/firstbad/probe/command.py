@@ -28,7 +28,8 @@ class CommandRecipe:
         return None
 
     def plan(self) -> Sequence[str]:
-        return [*([f"Set up: {self.setup_text}"] if self.setup_text else []), f"Test: {self.command}"]
+        test = self.command or "you judge each candidate"
+        return [*([f"Set up: {self.setup_text}"] if self.setup_text else []), f"Test: {test}"]
 
     def script(self) -> str:
         lines = [f"{shlex.join(_portable(self.setup_text))} || exit 125"] if self.setup_text else []

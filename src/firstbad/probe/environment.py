@@ -48,6 +48,13 @@ def for_run(env: Mapping[str, str], checkout: Path | None, tree: Path, temp: Pat
     return moved
 
 
+def of_user(user: int, home: Path) -> dict[str, str]:
+    import pwd
+
+    name = next((account.pw_name for account in pwd.getpwall() if account.pw_uid == user), "firstbad")
+    return {"HOME": str(home), "USER": name, "LOGNAME": name}
+
+
 def with_tree_environment(env: Mapping[str, str], tree: Path) -> dict[str, str]:
     """A virtual environment that set-up made, or that was lent, is active for the test."""
     for name in (".venv", "venv"):

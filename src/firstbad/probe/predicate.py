@@ -21,7 +21,7 @@ FIRSTBAD_SHA=$(git rev-parse HEAD)
 spare=$(mktemp -d) || exit 255
 # Python's bytecode cannot tell apart two commits that are checked out within a second.
 PYTHONPYCACHEPREFIX="$spare/bytecode"
-export FIRSTBAD_SHA PYTHONPYCACHEPREFIX
+export here FIRSTBAD_SHA PYTHONPYCACHEPREFIX
 trap 'exit 130' INT TERM
 """
 
@@ -56,7 +56,7 @@ def write(out: Path, body: str, options: Options, overlay: Overlay, failure: Fai
     if options.reset:
         parts.append(f"(\n{options.reset}\n) || exit 125\n")
     untestable = "125" if failure.missing_command else "125 | 126 | 127"
-    if options.timeout:
+    if options.timeout and not (options.flaky or options.measures):  # Those bodies are loops of many runs.
         limit = f"$(command -v timeout >/dev/null && echo timeout {options.timeout:g})"
         body = f'{limit} sh -c {shlex.quote(body)} "$0"'
         untestable += "" if failure.timed_out else " | 124"

@@ -59,7 +59,7 @@ class ActiveRun:
         self.tree, self.state, self.temp, self.cache = slot.tree.path, slot.state, slot.temp, runner.cache
         self.env = environment.for_run(runner.inherited, runner.checkout, self.tree, self.temp)
         if self.user is not None:
-            self.env["HOME"] = str(self.state)
+            self.env |= environment.of_user(self.user, self.state)
         self.env |= {**request.options.env, "FIRSTBAD_SHA": trial.sha}
         self.processes = Processes(slot.folder, log, self.user, tick)
         self.cleanup = contextlib.ExitStack()

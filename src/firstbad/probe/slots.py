@@ -85,8 +85,8 @@ class Slots:
     """Hands out idle slots. Up to `limit` exist, so that installs for several commits can stay."""
 
     def __init__(self, area: Path, store: Store, user: int | None, limit: int) -> None:
-        self._make = lambda number: Slot(area / str(number), store, submodules, user)
         submodules = Submodules(area / "submodules")
+        self._make: Callable[[int], Slot] = lambda number: Slot(area / str(number), store, submodules, user)
         self._limit = limit
         self._made = 0
         self._idle: list[Slot] = []  # The longest unused first.

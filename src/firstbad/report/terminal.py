@@ -21,7 +21,7 @@ def render(result: Result) -> str:
 
 def _named(commit: Commit) -> str:
     if commit.id is not None:
-        return f"checkpoint {commit.id}  {commit.label or commit.subject}"
+        return f"{'the files now' if commit.id == 'now' else f'checkpoint {commit.id}'}  {commit.subject}"
     return f"{commit.sha[:12]}  {commit.subject}  ({commit.author})"
 
 
@@ -32,6 +32,9 @@ def _verdict(result: Result) -> Iterator[str]:
     if result.status is not Status.FOUND and not result.suspects:
         rows += [("good", result.good), ("bad", result.bad)]
     yield from (f"  {role:8}{_named(commit)}" for role, commit in rows if commit)
+    if result.culprit and result.culprit.label not in (None, result.culprit.subject):
+        yield "Prompt"
+        yield from _indented(result.culprit.label or "")
     if len(result.candidates) > len(result.suspects):
         yield f"  and {len(result.candidates) - len(result.suspects):,} more"
     for further in result.more:
@@ -83,7 +86,7 @@ def _closing(result: Result) -> Iterator[str]:
     yield from (f"Next: {step}" for step in result.next_steps)
     yield from (f"Note: {note}" for note in result.notes)
     where = f" Report, predicate and logs: {PurePath(result.predicate).parent}" if result.predicate else ""
-    yield f"{counted(len(result.steps), 'run')} in {result.seconds:.1f} s.{where}"
+    yield f"{counted(len(result.steps), 'answer' if result.judged_by == 'person' else 'run')} in {result.seconds:.1f} s.{where}"
 
 
 def _indented(text: str) -> Iterator[str]:

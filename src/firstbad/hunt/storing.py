@@ -1,0 +1,39 @@
+"""Writes an answer into the output folder."""
+
+import json
+from pathlib import Path
+
+from firstbad.hunt.session import Session
+from firstbad.probe import predicate
+from firstbad.probe.narrowing.predicate import hunting_script
+from firstbad.report import html, markdown
+from firstbad.report.result_json import to_json
+from firstbad.result import Result
+
+RESULT_FILE = "result.json"
+
+
+def store_result(session: Session, result: Result) -> Result:
+    if result.predicate:
+        body = session.predicate_body or hunting_script(
+            session.failure, session.recipe.script(), session.narrowed
+        )
+        predicate.write(session.out, body, session.options, session.runner.overlay, session.failure)
+    _replace(session.out / "report.html", html.render(result))
+    write_result(result, session.out)
+    return result
+
+
+def write_result(result: Result, out: Path) -> None:
+    """The parts that read no file which the result names, so it may be one that tested code wrote."""
+    out.mkdir(parents=True, exist_ok=True)
+    _replace(out / "report.md", markdown.render(result))
+    _replace(out / RESULT_FILE, json.dumps(to_json(result), indent=2) + "\n")
+
+
+def _replace(path: Path, text: str) -> None:
+    """A kill leaves no half file, and a link that someone put there is not followed."""
+    draft = path.with_name(f"{path.name}.new")
+    draft.unlink(missing_ok=True)
+    draft.write_bytes(text.encode(errors="replace"))
+    draft.replace(path)
