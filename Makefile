@@ -8,6 +8,8 @@ NODE := .tools/js/node_modules/.bin
 OPENAPI := .tools/openapi/api.github.com.json
 WORKFLOWS := $(wildcard .github/workflows/*.yml examples/*.yml)
 ACTIONS := action.yml host/action.yml
+# Tests run make themselves, which must not take itself for a part of this one.
+PYTEST := env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS $(BIN)/pytest --dist worksteal -ra
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/$(CONDA):$(CURDIR)/$(NODE):$(PATH)
 
 # uv is several times faster; pip knows a mirror that is set in its own configuration.
@@ -24,7 +26,7 @@ demo: .venv/.runtime ## Bisect a small repository and show the comment
 	@$(BIN)/firstbad demo
 
 test: dev ## Run the tests; those that need a missing program are skipped
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal -ra --ignore tests/e2e $(PYTEST_ARGS)
+	$(PYTEST) --numprocesses auto --maxprocesses 8 --ignore tests/e2e $(PYTEST_ARGS)
 
 lint: dev tools ## Run every linter
 	$(BIN)/ruff check
@@ -44,7 +46,7 @@ format: dev ## Format the code and apply safe fixes
 	$(BIN)/ruff format
 
 e2e: dev $(CONDA)/act image ## Run the examples under act, and the image (Debian or Ubuntu, as root)
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -ra tests/e2e $(PYTEST_ARGS)
+	$(PYTEST) --numprocesses 2 tests/e2e $(PYTEST_ARGS)
 
 image: ## Build the Dockerfile with buildah
 	scripts/apt-install.sh buildah mmdebstrap debian-archive-keyring iproute2

@@ -23,6 +23,8 @@ inputs:
     default: bisect
   branches:
     description: "Branches whose red runs are bisected, as names or globs. Default: the default branch."
+  ping:
+    description: Mention the pull request's author in the comment. `true` or `false`.
   bot:
     description: "The login that the token posts as. Default: github-actions[bot]."
   good:

@@ -20,6 +20,8 @@ inputs:
     default: bisect
   branches:
     description: "Branches whose red runs are bisected, as names or globs. Default: the default branch."
+  ping:
+    description: Mention the pull request's author in the comment. `true` or `false`.
   bot:
     description: "The login that the token posts as. Default: github-actions[bot]."
   good:
@@ -153,6 +155,7 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_LABEL: ${{ inputs.label }}
         INPUT_BRANCHES: ${{ inputs.branches }}
+        INPUT_PING: ${{ inputs.ping }}
         INPUT_BOT: ${{ inputs.bot }}
         INPUT_GOOD: ${{ inputs.good }}
         INPUT_BAD: ${{ inputs.bad }}

@@ -5,6 +5,7 @@ Usage, from the project's root: python -m scripts.screenshot docs/comment.png
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -33,6 +34,8 @@ a {{ color: #0969da; text-decoration: none; }}
 code {{ padding: .2em .4em; border-radius: 6px; background: #eff1f3; font: 85% "DejaVu Sans Mono", monospace; }}
 pre {{ padding: 12px 16px; border-radius: 6px; background: #f6f8fa; overflow: hidden; line-height: 1.3; }}
 pre code {{ padding: 0; background: none; }}
+del {{ color: #82071e; background: #ffebe9; text-decoration: none; }}
+ins {{ color: #116329; background: #dafbe1; text-decoration: none; }}
 table {{ border-collapse: collapse; }}
 th, td {{ padding: 5px 13px; border: 1px solid #d1d9e0; }}
 ul, ol {{ padding-left: 2em; }}
@@ -68,8 +71,14 @@ def post_comment(folder: Path) -> str:
         return comment["body"]
 
 
+def colour_diff(block: re.Match[str]) -> str:
+    removed = re.sub(r"(?m)^-.*", r"<del>\g<0></del>", block[0])
+    return re.sub(r"(?m)^\+.*", r"<ins>\g<0></ins>", removed)
+
+
 def photograph(markdown: str, folder: Path, target: Path) -> None:
     body = cmarkgfm.github_flavored_markdown_to_html(markdown, Options.CMARK_OPT_UNSAFE)  # For <details>.
+    body = re.sub(r'(?s)<pre lang="diff">.*?</pre>', colour_diff, body)
     page, shot = folder / "comment.html", folder / "comment.png"
     header = "<header><b>github-actions</b> commented</header>"
     page.write_text(
@@ -87,9 +96,7 @@ def photograph(markdown: str, folder: Path, target: Path) -> None:
 
     picture = Image.open(shot).convert("RGB")
     bottom = ImageChops.invert(picture).getbbox()[3] + MARGIN * SCALE
-    picture.crop((0, 0, picture.width, bottom)).quantize(128, Image.Quantize.FASTOCTREE).save(
-        target, optimize=True
-    )
+    picture.crop((0, 0, picture.width, bottom)).save(target, optimize=True)
 
 
 if __name__ == "__main__":

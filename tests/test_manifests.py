@@ -3,12 +3,14 @@
 import re
 import shlex
 import tomllib
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 import yaml
 from packaging.requirements import Requirement
 
+from firstbad.action.settings import Inputs
 from firstbad.options import OPTIONS
 
 ROOT = Path(__file__).parents[1]
@@ -30,7 +32,8 @@ CONTAINER, HOST = load("action.yml"), load("host/action.yml")
 
 
 def test_every_option_of_run_is_an_input_and_none_is_required():
-    assert set(CONTAINER["inputs"]) >= CONTRACT_INPUTS | {option.name for option in OPTIONS}
+    read = {field.name for field in fields(Inputs)} - {"options"} | {option.name for option in OPTIONS}
+    assert set(CONTAINER["inputs"]) == read >= CONTRACT_INPUTS
     assert set(CONTAINER["outputs"]) >= CONTRACT_OUTPUTS
     assert not any("required" in spec for spec in CONTAINER["inputs"].values())
 

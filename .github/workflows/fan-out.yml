@@ -37,6 +37,9 @@ on:
       label:
         description: "The pull request label that starts a search. Default: bisect."
         type: string
+      ping:
+        description: Mention the pull request's author in the comment, when `true`.
+        type: string
       branches:
         description: "Branches whose red runs are bisected. Default: the default branch."
         type: string
@@ -291,3 +294,4 @@ jobs:
           plan: ${{ needs.plan.outputs.plan }}
           out: ${{ runner.temp }}/firstbad
           label: ${{ inputs.label }}
+          ping: ${{ inputs.ping }}

@@ -9,7 +9,8 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - name: Test
-        run: make test
+        run: make ${{ env.TARGET }}
+        env: { TARGET: test }
 """
 FILES = {
     ".github/workflows/ci.yml": CI,

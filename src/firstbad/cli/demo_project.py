@@ -71,7 +71,7 @@ _STORY: dict[str, tuple[Edit, ...]] = {
         *_module("cart", "What a customer is buying, as (price, count) pairs.", "money"),
         _code("cart", "subtotal(items)", "sum(price * count for price, count in items)"),
         _code("cart", "tax(items)", "money.percent(subtotal(items), 5)"),
-        _test("cart", "half_a_cent_of_tax_rounds_up", "tax([(1050, 1)])", 53),
+        _test("cart", "tax_rounds_up", "tax([(1050, 1)])", 53),
     ),
     "Count the items in a cart": (
         _code("cart", "size(items)", "sum(count for _, count in items)"),
