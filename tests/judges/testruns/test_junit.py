@@ -81,3 +81,16 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
 def test_an_unusable_file_is_refused_with_the_cause(data, problem):
     with pytest.raises(ValueError, match=problem):
         states(data)
+
+
+@pytest.mark.parametrize(
+    ("case", "test"),
+    [
+        ('classname="x.CalcTest" name="initializationError"><error/>', "x.CalcTest"),
+        ('classname="x.CalcTest" name="x.CalcTest"><error/>', "x.CalcTest"),
+        ('classname="" name="tests.test_a"><error message="collection failure"/>', "tests.test_a"),
+        ('classname="test_a" name="test_a"><failure/>', "test_a::test_a"),
+    ],
+)
+def test_only_a_class_or_module_that_did_not_load_is_an_id_by_itself(case, test):
+    assert states(f"<testsuite><testcase {case}</testcase></testsuite>".encode()) == {test: "failed"}

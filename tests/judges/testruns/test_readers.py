@@ -94,10 +94,11 @@ def test_quiet_cargo_leaves_out_the_crate(tmp_path):
 
 
 def test_a_project_name_before_the_path_is_not_part_of_the_id(tmp_path):
+    package = '{"jest": {"displayName": "@scope/web", "transform": {}}}'
     config = (
         "export default { test: { globals: true, projects: [{ extends: true, test: { name: 'web' } }] } };"
     )
-    files = {**suites.VITEST, "vitest.config.mjs": config, "jest.config.json": '{"displayName": "web"}'}
+    files = {**suites.VITEST, "vitest.config.mjs": config, "package.json": package}
     for command in ("NO_COLOR=1 vitest run", "FORCE_COLOR=1 vitest run", "jest -i --colors"):
         assert set(read_failure(run(tmp_path, files, command)).tests) == suites.JAVASCRIPT_FAILED, command
 

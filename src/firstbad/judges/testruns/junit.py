@@ -16,6 +16,7 @@ MAX_BYTES = 20 * 1024 * 1024
 MAX_DEPTH = 100
 _MAVEN = re.compile(r"(?:\[ERROR\] )?(\S.*?)(?: --| ) Time elapsed: .*<<< (?:FAILURE|ERROR)!")
 _OLD_MAVEN = re.compile(r"(.+)\(([\w$]+(?:\.[\w$]+)+)\)")
+_JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.)+[A-Z][\w$]*")
 _ENCODING = re.compile(rb"<\?xml[^>]{0,100}encoding=[\"']([\w-]+)")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")  # Runners copy colour codes into their reports.
 
@@ -63,7 +64,10 @@ def read(lines: Sequence[str]) -> Report:
 
 def _id(owner: str, name: str) -> str:
     """A class that could not be set up is reported as a test with one of these names."""
-    return owner if name in ("", owner, "initializationError", "classMethod") else f"{owner}::{name}"
+    whole = name in ("", "initializationError", "classMethod") or (
+        name == owner and _JAVA_CLASS.fullmatch(name)
+    )
+    return owner if whole else f"{owner}::{name}"
 
 
 def _maven_id(title: str) -> str:
