@@ -12,7 +12,7 @@ def change(levels, name="p95", unit="s"):
     return MetricChange(name, unit, series[0], series[-1], 6.5, (6.1, 6.9), series)
 
 
-def test_a_line_of_medians_and_a_bar_at_the_culprit():
+def test_a_bar_for_each_median_and_the_culprits_apart():
     metric = change([0.04, 0.041, 0.3])
     assert metric_chart(metric, metric.series[2].sha).splitlines()[2:] == [
         "xychart-beta",
@@ -20,7 +20,7 @@ def test_a_line_of_medians_and_a_bar_at_the_culprit():
         '    x-axis ["0000000", "0000001", "0000002"]',
         '    y-axis "ms" 1 --> 339',
         "    bar [1, 1, 300]",
-        "    line [40, 41, 300]",
+        "    bar [40, 41, 1]",
         "```",
     ]
 

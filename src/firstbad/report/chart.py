@@ -11,7 +11,7 @@ MAX_POINTS = 12  # More labels than this overlap at GitHub's width.
 
 
 def metric_chart(metric: MetricChange, culprit: str | None) -> str:
-    """A fenced block: a line through each measured commit's median, and a bar at the culprit."""
+    """A fenced block: a bar for each measured commit's median, and the culprit's in red."""
     series = _thinned([point for point in metric.series if point.values], culprit)
     if len(series) < 2:
         return ""
@@ -23,15 +23,17 @@ def metric_chart(metric: MetricChange, culprit: str | None) -> str:
     lines = [
         "```mermaid",
         '%%{init: {"xyChart": {"width": 860, "height": 320}, '
-        '"themeVariables": {"xyChart": {"plotColorPalette": "#e5534b, #4184e4"}}}}%%',
+        '"themeVariables": {"xyChart": {"plotColorPalette": "#e5534b, #8c959f"}}}}%%',
         "xychart-beta",
         f'    title "{title} at the measured commits"',
         f"    x-axis [{labels}]",
         f'    y-axis "{_label(unit) or "median"}" {_plain(low)} --> {_plain(high)}',
     ]
-    bars = [level if point.sha == culprit else low for point, level in zip(series, levels, strict=True)]
-    lines.append(f"    bar [{', '.join(map(_plain, bars))}]")
-    lines.append(f"    line [{', '.join(map(_plain, levels))}]")
+    # A series has one colour, so the culprit is a series of its own, behind the others.
+    for guilty in (True, False):
+        pairs = zip(series, levels, strict=True)
+        bars = (level if (point.sha == culprit) is guilty else low for point, level in pairs)
+        lines.append(f"    bar [{', '.join(map(_plain, bars))}]")
     return "\n".join([*lines, "```"])
 
 

@@ -162,4 +162,5 @@ def _pair(tally: Tally) -> tuple[int, int]:
 
 
 def _entropy(rate: Floats) -> Floats:
-    return -rate * np.log2(rate) - (1 - rate) * np.log2(1 - rate)
+    bits: Floats = -rate * np.log2(rate) - (1 - rate) * np.log2(1 - rate)
+    return bits

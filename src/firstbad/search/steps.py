@@ -126,6 +126,7 @@ class StepSearch:
         known = [bench.values(name, sha) for sha in stretch.ends]
         if all(known) and not bench.noise(name):
             return bench.scale(name).level(known[1][0]) - bench.scale(name).level(known[0][0])
+        resolution = max(resolution, bench.noise(name))  # A smaller step could not be confirmed anyway.
         seen = yield from bench.compare(name, stretch.ends, Phase.SEARCH, 0.03, resolution=resolution)
         return seen.shift.size if seen.direction else 0.0
 

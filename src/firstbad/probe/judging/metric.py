@@ -83,7 +83,8 @@ class MetricJudge:
         return (sorted(path.glob(_CRITERION_FILES)) if path.is_dir() else []) or [path]
 
     def _from_files(self, tree: Path, temp: Path) -> dict[str, float]:
-        root, values = tree / str(self.path), {}
+        root = tree / str(self.path)
+        values: dict[str, float] = {}
         for path in self._files(tree)[: metrics.MAX_BENCHMARKS]:
             data = written.read(path, str(self.path), temp, metrics.MAX_FILE_BYTES)
             name = "/".join(path.relative_to(root).parts[:-2])  # Criterion has a folder for each benchmark.
