@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -77,3 +78,15 @@ def test_an_output_gives_the_hosts_path(tmp_path, monkeypatch):
     seen = as_the_job_sees(runner_in(tmp_path), tmp_path / "github/runner_temp/firstbad/result.json")
 
     assert seen == str(tmp_path / "work/_temp/firstbad/result.json")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this switch")
+def test_on_the_host_our_process_cannot_be_read_and_passes_no_token_on():
+    script = (
+        "import ctypes, os; from firstbad.action.isolation import hide_token; hide_token();"
+        "print(ctypes.CDLL(None).prctl(3, 0, 0, 0, 0), os.environ.get('INPUT_TOKEN'))"  # PR_GET_DUMPABLE
+    )
+
+    said = subprocess.check_output([sys.executable, "-c", script], env={**os.environ, "INPUT_TOKEN": TOKEN})
+
+    assert said.split() == [b"0", b"None"]

@@ -169,3 +169,29 @@ def test_wrong_inputs_are_named_with_no_traceback(project):
 
     assert done.log.startswith("::error title=firstbad::`jobs` takes a whole number")
     assert "takes a whole number" in done.summary
+
+
+def test_an_artifact_is_rebuilt_for_each_commit(project):
+    workflow = """\
+on: push
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: ls > listing
+      - uses: actions/upload-artifact@v4
+        with: {name: built, path: listing}
+  test:
+    needs: build
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/download-artifact@v4
+        with: {name: built}
+      - name: Test
+        run: test -s listing && ! grep broken listing
+"""
+    commits = project.line(3, {0: {".github/workflows/ci.yml": workflow}, 2: BREAK})
+    project.ci(commits[0], "success")
+
+    assert project.after_run(project.ci(commits[3], "failure")).outputs["culprit"] == commits[2]

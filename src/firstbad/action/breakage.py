@@ -158,8 +158,8 @@ def _same_stretch(scene: Scene, record: Record, search: Search) -> bool:
 
 
 def _worth_repeating(scene: Scene, record: Record, sha: str) -> bool:
-    """An unfinished search is; so is a refused one, once the workflows have been edited."""
-    if record.status == Status.UNSUPPORTED:
+    """An unfinished search is; so is one that could not show the flip, once the workflows have been edited."""
+    if record.status in (Status.UNSUPPORTED, Status.GOOD_FAILS, Status.BAD_PASSES):
         return any(
             change.path.startswith(".github/") for change in history.changes(scene.repo, record.bad, sha)
         )

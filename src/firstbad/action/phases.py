@@ -16,10 +16,9 @@ from firstbad.action.verify import checked_result
 from firstbad.errors import FirstbadError
 from firstbad.hunt import rounds
 from firstbad.hunt.dry_run import plan_lines
-from firstbad.hunt.storing import RESULT_FILE
+from firstbad.hunt.storing import RESULT_FILE, write_result
 from firstbad.model import Status
 from firstbad.report import markdown
-from firstbad.report.result_json import to_json
 from firstbad.result import Result
 
 
@@ -141,13 +140,7 @@ def _fan_out(scene: Scene, plan: Plan, search: Search, started: float) -> None:
 
 def _keep(scene: Scene, result: Result) -> None:
     """The engine has stored its own answer, which may have been followed up or refused since."""
-    scene.out.mkdir(parents=True, exist_ok=True)
-    for name, text in (
-        (RESULT_FILE, json.dumps(to_json(result), indent=2) + "\n"),
-        ("report.md", markdown.render(result)),
-    ):
-        (scene.out / name).unlink(missing_ok=True)  # It may be a link that tested code put there.
-        (scene.out / name).write_bytes(text.encode(errors="replace"))
+    write_result(result, scene.out)
     scene.console.say(f"{result.status}: {result.summary}")
     scene.console.output(
         {
