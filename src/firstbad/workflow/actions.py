@@ -32,6 +32,10 @@ def is_download(step: Step) -> bool:
     return step.action == "actions/download-artifact"
 
 
+def moves_files(step: Step) -> bool:
+    return is_checkout(step) or is_upload(step) or is_download(step)
+
+
 def is_change_filter(step: Step) -> bool:
     return step.action in _CHANGE_FILTERS
 

@@ -39,7 +39,7 @@ class Step:
 
     @property
     def run(self) -> str:
-        return self.text("run")
+        return "" if self.uses else self.text("run")
 
     @property
     def uses(self) -> str:

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from firstbad.errors import FirstbadError
-from firstbad.workflow.actions import AllChanged, is_change_filter, is_checkout
+from firstbad.workflow.actions import AllChanged, is_change_filter, is_checkout, moves_files
 from firstbad.workflow.checkouts import Checkout, main_checkout, read_checkout
 from firstbad.workflow.course import Course
 from firstbad.workflow.expressions.pending import Pending, pending
-from firstbad.workflow.expressions.template import fill_pieces
+from firstbad.workflow.expressions.template import fill_pieces, fill_texts
 from firstbad.workflow.legs import Leg
 from firstbad.workflow.model import LocalAction, load_action
 from firstbad.workflow.plan import Decision, Fate, Provides, decide, is_ruled_out
+from firstbad.workflow.shells import default_shell, shell_for
 from firstbad.workflow.walk import SKIPPED, Effects, Move, Walk, start
 
 TREE = pending("FIRSTBAD_TREE")
@@ -70,9 +71,9 @@ class Rehearsal:
         try:
             decision = decide(move, self.provides)
             if decision.fate is Fate.REPLAYED:
-                fill_pieces(move.step.run, move.scope)
-            elif decision.fate is Fate.PROVIDED and is_checkout(move.step):
-                read_checkout(move.inputs, move.scope)
+                _try_settings(move)
+            elif decision.fate is Fate.PROVIDED and moves_files(move.step):
+                fill_texts(move.step.inputs, move.scope)
         except FirstbadError as error:
             decision = Decision(Fate.REFUSED, error.cause[0].lower() + error.cause[1:].rstrip("."))
         entry = Entry(move, decision, f"STEP{len(self.entries) + 1}_")
@@ -86,6 +87,13 @@ class Rehearsal:
         written = re.findall(r"(\w+)(?:=|<<)", move.step.run) if "GITHUB_ENV" in move.step.run else []
         outcome = pending(f"{entry.output_prefix}_OUTCOME") if move.step.run else "success"
         return Effects(outcome, Pending(entry.output_prefix), {name: pending(name) for name in written})
+
+
+def _try_settings(move: Move) -> object:
+    """Evaluates all that the step needs, so that a fault shows in the plan."""
+    shell = shell_for(move.setting("shell"), default_shell("Linux"))
+    settings = move.setting("working-directory"), move.timeout, [link.may_fail for link in move.chain]
+    return fill_pieces(move.step.run, move.scope), shell, settings
 
 
 def action_folder(uses: str, checkout_path: str) -> str | None:

@@ -1,4 +1,4 @@
-"""The secrets that a replay would read."""
+"""The secrets and configuration variables that a replay would read."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ _FOR_REPORTS = re.compile(r"CODECOV|COVERALLS|SLACK|SONAR")
 
 @dataclass(frozen=True)
 class SecretUse:
+    context: str  # `secrets` or `vars`.
     name: str
     owner: str  # The step or job that names it.
     variables: tuple[str, ...]  # Those that carry it to the test.
@@ -24,19 +25,19 @@ class SecretUse:
         return any(re.search(rf"\b{re.escape(name)}\b", output) for name in (self.name, *self.variables))
 
     def refusal(self) -> Unsupported:
-        name = self.name
+        name, kind = self.name, "secret" if self.context == "secrets" else "variable"
         return Unsupported(
-            f"The secret {name} is read by {self.owner}, and was not given.",
-            f"Give `--env {name}=VALUE`, or `env: {name}=${{{{ secrets.{name} }}}}` in the action.",
+            f"The {kind} {name} is read by {self.owner}, and was not given.",
+            f"Give `--env {name}=VALUE`, or `env: {name}=${{{{ {self.context}.{name} }}}}` in the action.",
         )
 
 
 def secrets_read(rehearsal: Rehearsal) -> list[SecretUse]:
     found: dict[str, SecretUse] = {}
     for owner, settings in _readers(rehearsal):
-        for name in _names(settings):
-            variables = (key for key, value in mapping(settings.get("env")).items() if name in _names(value))
-            found.setdefault(name, SecretUse(name, owner, tuple(variables)))
+        for read in _read(settings):
+            variables = (key for key, value in mapping(settings.get("env")).items() if read in _read(value))
+            found.setdefault(read[1], SecretUse(*read, owner, tuple(variables)))
     return [use for use in found.values() if not _FOR_REPORTS.search(use.name)]
 
 
@@ -49,8 +50,8 @@ def _readers(rehearsal: Rehearsal) -> Iterator[tuple[str, Any]]:
     yield f"job `{leg.name}`", {"env": leg.workflow.data.get("env")}
 
 
-def _names(value: Any) -> list[str]:
-    paths = sorted(path for path in references(value) if len(path) == 2)
-    return [name.upper() for context, name in paths if context == "secrets"] + [TOKEN] * (
-        ("github", "token") in paths
+def _read(value: Any) -> list[tuple[str, str]]:
+    paths = [("secrets", TOKEN) if path == ("github", "token") else path for path in references(value)]
+    return sorted(
+        (path[0], path[1].upper()) for path in paths if len(path) == 2 and path[0] in ("secrets", "vars")
     )

@@ -52,7 +52,7 @@ COMMANDS = {
         rf"(?:eslint|prettier|biome|oxlint|stylelint|staticcheck|gofmt|shellcheck|rubocop){_END}",
         rf"(?:codespell|typos|pre-commit|prek){_END}(?! install)|tsc .*--noEmit|cargo (?:\+\S+ )?check",
         rf"(?:{_TASKS}|tox|nox){_words(4)} (?!-)\S*(?:lint|fmt|format|type-?check|check-types|clippy|mypy)\b",
-        rf"go vet|\w*-?lint[\w-]*(?:{_SCRIPT})?{_END}",
+        rf"go vet|compileall|py_compile|\w*-?lint[\w-]*(?:{_SCRIPT})?{_END}",
     ),
     Role.SETUP: (
         rf"(?:{_PACKAGERS}|{_SYSTEM_PACKAGERS}|{_NODE}|uv(?: pip| tool| python)?|rustup(?: \w+)?)(?: -\S+)*"
@@ -71,7 +71,7 @@ COMMANDS = {
     ),
     Role.BUILD: (
         rf"{_TASKS}{_words(4)} (?:build|compile|docs?)(?:[:_-]\S*)?{_END}|(?:uv|poetry|docker|mkdocs) build",
-        rf"(?:make|cmake|ninja|meson|tsc|build|gcc|cc|clang|javac|rustc|sphinx-build|compileall)\b|{_JVM}",
+        rf"(?:make|cmake|ninja|meson|tsc|build|gcc|cc|clang|javac|rustc|sphinx-build)\b|{_JVM}",
     ),
     Role.CHECK: (
         rf"(?:node )?(?:check|verify|validate)[\w-]*(?:{_SCRIPT})?{_END}",

@@ -87,9 +87,12 @@ def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
         (job("- run: sudo make install\n- run: make test"), ["sudo make install", "--allow-sudo"]),
         (job("- run: npm test && npm publish"), ["npm publish", "command: LINE"]),
         (job("- run: make test ${{ matrix.a"), ["make test", "not closed"]),
+        (job("- {run: make test, shell: fish}"), ["make test", "`fish`"]),
+        (job("- {run: make test, timeout-minutes: '${{ nope }}'}"), ["make test", "`nope`"]),
+        (job("- {name: Test, run: 'exit ${{ vars.CODE || 1 }}'}"), ["variable CODE", "vars.CODE"]),
         (jobs("test: {uses: acme/ci/.github/workflows/test.yml@v1}"), ["acme/ci", "command: LINE"]),
     ],
-    ids=["action", "test action", "later action", "system", "secret", "sudo", "publish", "invalid", "remote"],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
 )
 def test_what_cannot_be_replayed_is_named_with_its_cure(history, workflow, words):
     result, _ = search(history, workflow, {})

@@ -25,7 +25,7 @@ from firstbad.workflow.names import name_scope
 from firstbad.workflow.needs import earlier_legs
 from firstbad.workflow.rehearsal import Rehearsal
 from firstbad.workflow.runners import this_system
-from firstbad.workflow.walk import Move
+from firstbad.workflow.walk import Move, start
 
 MAX_PRODUCERS = 8
 
@@ -67,9 +67,13 @@ class Blueprint:
         )
         self.legs = all_legs(workflow, self.scope)
         self.leg = choose_leg(self.legs, check, self.system)
+        try:
+            start(self.leg)
+        except FirstbadError as error:
+            self.leg = replace(self.leg, error=self.leg.error or error)
         unreadable = self.leg.error or self.leg.job.uses
         if unreadable and check.command:  # The command needs nothing of the job.
-            self.leg = job_legs(workflow, Job(self.leg.job.key, {}, ()), self.scope)[0]
+            self.leg = job_legs(replace(workflow, data={}), Job(self.leg.job.key, {}, ()), self.scope)[0]
         self.course = choose_course(
             self.leg, replace(check, step=None) if unreadable else check, options.setup
         )

@@ -43,7 +43,7 @@ def install_files(rehearsal: Rehearsal) -> Iterator[str]:
     checkout = f"{rehearsal.checkout.path}/"
     for move in rehearsal.happening():
         if move.place < rehearsal.course.first:
-            folder = move.setting("working-directory") if move.step.run else ""
+            folder = move.setting("working-directory") if not move.step.uses else ""
             words = [word.strip("'\";") for word in _script(move).split()]
             for name in (*version_files(move.step.uses, move.step.inputs), *words):
                 yield posixpath.normpath(posixpath.join(folder, name)).removeprefix(checkout)
@@ -68,4 +68,5 @@ def other_choices(blueprint: Blueprint, course: Course) -> Iterator[str]:
 
 
 def _script(move: Move) -> str:
-    return shown(splice(fill_pieces(move.step.run, move.scope), posix=True)[0]).strip()
+    pieces = [] if move.step.uses else fill_pieces(move.step.run, move.scope)
+    return shown(splice(pieces, posix=True)[0]).strip()

@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterator, Mapping
 
 from firstbad.probe.replay.blueprint import Blueprint
-from firstbad.workflow.actions import is_checkout, is_download, is_upload
+from firstbad.probe.toolchains import ignores_inputs
+from firstbad.workflow.actions import is_checkout, is_download, is_upload, moves_files
 from firstbad.workflow.artifact_names import upload_name
 from firstbad.workflow.checkouts import read_checkout
 from firstbad.workflow.contexts import runner_variables
@@ -15,13 +16,12 @@ from firstbad.workflow.expressions.values import MARK, to_text, truthy
 from firstbad.workflow.legs import Leg
 from firstbad.workflow.plan import is_forced
 from firstbad.workflow.rehearsal import TREE, Entry, Rehearsal
-from firstbad.workflow.roles import only_checks
+from firstbad.workflow.roles import CHECKS, only_checks, role_of
 from firstbad.workflow.shell_text import condition, word
 from firstbad.workflow.shells import default_shell, shell_for, splice
-from firstbad.workflow.walk import Move
 
 _START = """\
-origin=$PWD work=$(mktemp -d) || exit 125
+origin=$PWD suspect='' work=$(mktemp -d) || exit 125
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
 GITHUB_SHA=$(git rev-parse HEAD) || exit 125
@@ -36,9 +36,12 @@ home=$HOME
 new_job() {
   export GITHUB_WORKSPACE="$work/$1/workspace" RUNNER_TEMP="$work/$1/temp" RUNNER_TOOL_CACHE="$work/$1/tools"
   export HOME="$work/$1/home" FIRSTBAD_TREE="$GITHUB_WORKSPACE/$2" npm_config_prefix="$work/$1/npm"
-  mkdir -p "$RUNNER_TEMP" "$HOME/.config" "$FIRSTBAD_TREE" || exit 125
-  for kept in .cache .npm .npmrc .pip .m2 .gradle .cargo .config/pip .config/uv .config/go; do
-    [ ! -e "$home/$kept" ] || ln -s "$home/$kept" "$HOME/$kept"
+  mkdir -p "$RUNNER_TEMP" "$HOME/.config" "$HOME/.cargo" "$HOME/.m2" "$FIRSTBAD_TREE" || exit 125
+  for cache in .cache .npm .cargo/registry .m2/repository; do
+    [ ! -e "$home/$cache" ] || ln -s "$home/$cache" "$HOME/$cache"
+  done
+  for settings in .npmrc .pip .config/pip .config/uv .config/go .cargo/config.toml .m2/settings.xml; do
+    [ ! -e "$home/$settings" ] || cp -RL "$home/$settings" "$HOME/$settings"
   done
   PATH="$HOME/.local/bin:$HOME/go/bin:$npm_config_prefix/bin:$PATH"
   git clone -q --shared --no-checkout "$origin" "$FIRSTBAD_TREE" &&
@@ -135,6 +138,12 @@ def _job(job: Rehearsal, number: int, hangs: bool, in_place: bool) -> Iterator[s
             yield f"# The job's {name} must be provided by this machine."
     for entry in job.entries:
         lines = list(_step(job, entry, hangs)) if entry.happens else []
+        if (
+            entry.happens
+            and not lines
+            and (moves_files(entry.move.step) or ignores_inputs(entry.move.step.uses))
+        ):
+            continue
         remark = "" if lines else f" ({'expected of this machine: ' * entry.happens}{entry.decision.reason})"
         yield f"\n# {_one_line(entry.move.label + remark)}"
         tests = [test for link in entry.move.chain if not is_forced(link) and (test := condition(link))]
@@ -193,19 +202,18 @@ def _script(entry: Entry, hangs: bool) -> Iterator[str]:
 
 def _on_failure(entry: Entry, hangs: bool) -> str:
     move = entry.move
-    outcome = f"{entry.output_prefix}_OUTCOME"
-    if move.part is not Part.TARGET and _is_tolerated(move):
-        return f" && export {outcome}=success || export {outcome}=failure"
-    passed = f" && export {outcome}=success" if move.step.id else ""
-    if move.part is Part.BEFORE:
-        return f"{passed} || exit 125"
-    if move.timeout and not hangs:
-        return f"{passed} || {{ code=$?; [ $code != 124 ] || code=125; exit $code; }}"
-    return f"{passed} || exit"
-
-
-def _is_tolerated(move: Move) -> bool:
-    return any(link.may_fail for link in move.chain) or (move.part is Part.BEFORE and only_checks(move.step))
+    outcome = f"export {entry.output_prefix}_OUTCOME"
+    may_fail = any(link.may_fail for link in move.chain if link.part is not Part.TARGET)
+    if move.part is not Part.TARGET and may_fail:
+        failed = f"{outcome}=failure"
+    elif move.part is not Part.BEFORE:
+        timed_out = "[ $code != 124 ] || code=125; " if move.timeout and not hangs else ""
+        failed = f'{{ code=$?; {timed_out}exit "${{suspect:-$code}}"; }}'
+    elif role_of(move.step) in CHECKS:
+        failed = f"{outcome}=failure" + ("" if only_checks(move.step) else " suspect=125")
+    else:
+        failed = "exit 125"
+    return f" && {outcome}=success || {failed}" if move.step.id else f" || {failed}"
 
 
 def _exports(variables: Mapping[str, str]) -> Iterator[str]:

@@ -26,7 +26,7 @@ from firstbad.workflow.legs import Leg
 from firstbad.workflow.model import LocalAction, load_action
 from firstbad.workflow.plan import GIVE_COMMAND, NOT_ACTIVE, Fate, decide, is_forced
 from firstbad.workflow.rehearsal import action_folder
-from firstbad.workflow.roles import Role, only_checks, role_of
+from firstbad.workflow.roles import CHECKS, Role, only_checks, role_of
 from firstbad.workflow.shells import Shell, default_shell, shell_for, splice
 from firstbad.workflow.step_files import assignments, printed_outputs
 from firstbad.workflow.walk import SKIPPED, Effects, Move
@@ -230,7 +230,7 @@ class Steps:
             if self.suspect:
                 raise Untestable(f"step `{self.suspect}` failed before `{move.label}` did")
             raise Ended(ended)
-        if ended.timed_out or not (only_checks(move.step) or role_of(move.step) is Role.CHECK):
+        if ended.timed_out or role_of(move.step) not in CHECKS:
             raise Untestable(f"step `{move.label}` {how}")
         self.run.note(f"That step {how}, which is not the failure being hunted. Going on.")
         if not only_checks(move.step):

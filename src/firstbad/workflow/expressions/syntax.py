@@ -30,7 +30,7 @@ ARGUMENTS = {
 _LEVELS = (("||",), ("&&",), ("==", "!="), ("<", "<=", ">", ">="))
 _KEYWORDS = {"true": True, "false": False, "null": None, "NaN": math.nan, "Infinity": math.inf}
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
-_SYMBOL = re.compile(r"\s*('(?:[^']|'')*+'|&&|\|\||[=!<>]=|[()\[\],*!<>])")
+_SYMBOL = re.compile(r"\s*('(?:[^']|'')*'|&&|\|\||[=!<>]=|[()\[\],*!<>])")
 _NUMBER = re.compile(r"\s*([-+.0-9][^\s()\[\],!<>=&|]*)")
 _WORD = re.compile(r"\s*(\.|\S[^\s()\[\],.!<>=&|]*)")
 

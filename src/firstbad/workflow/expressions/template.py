@@ -15,7 +15,7 @@ from firstbad.workflow.expressions.values import (
     truthy,
 )
 
-_BODY = re.compile(r"((?:'[^']*+'|[^'}]|\}(?!\}))*+)\}\}")
+_BODY = re.compile(r"((?:'[^']*'|[^'}]|\}(?!\}))*)\}\}")
 
 
 def split(text: str) -> list[str]:
