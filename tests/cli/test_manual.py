@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from firstbad.cli.manual import run_manual
@@ -103,6 +104,18 @@ def test_setup_runs_first_and_its_failure_is_a_skip_that_undo_passes_over(histor
     result, asked = interview(history, [None, Action.UNDO], good=commits[0], setup="test ! -e wip")
     assert (result.culprit.sha, asked[2]) == (commits[4], commits[4])
     assert commits[2] not in asked
+
+
+def test_what_the_setup_starts_runs_until_the_answer(history, commits):
+    servers = []
+
+    def ask(question):
+        servers.append(psutil.Process(int((question.tree / "pid").read_text())))
+        assert servers[0].status() != psutil.STATUS_ZOMBIE
+        return Action.QUIT
+
+    hunt_manual(request_for(history, good=commits[0], setup="sleep 600 & echo $! >pid"), ask, Listener())
+    assert not servers[0].is_running() or servers[0].status() == psutil.STATUS_ZOMBIE
 
 
 @pytest.mark.parametrize(("good", "bad", "cause"), [(8, 8, "same files"), (8, 0, "newer than")])

@@ -76,7 +76,7 @@ def read_event(agent: str, payload: bytes) -> Event | None:
         raise FirstbadError(
             "The hook's input is not a JSON object.", "`firstbad checkpoint` records by hand."
         )
-    name = _text(fields, "hook_event_name").lower()
+    name = _text(fields, "hook_event_name").strip().lower()
     starts = name in (known.start.lower() for known in AGENTS.values()) if name else "prompt" in fields
     if (
         name

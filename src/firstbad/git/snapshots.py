@@ -6,9 +6,10 @@ every conversion and filter switched off, reads them. Agent hooks run this: keep
 
 import os
 import stat
+import threading
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -157,9 +158,10 @@ class Worktree:
         return private
 
     def _write_tree(self, raw: QuickRepo, max_bytes: int) -> tuple[str, dict[str, str]]:
-        wanted = self._listing()
+        listing = _in_background(self._listing)  # It and `diff-files` each walk the whole tree.
         held = _entries(raw.run("ls-files", "-z", "--stage"))
         touched = raw.run("diff-files", "-z", "--name-only", "--ignore-submodules=all").split(b"\0")
+        wanted = listing()
         absent = b"0 " + b"0" * (64 if self._object_format == "sha256" else 40) + b" 0"
         entries = dict.fromkeys(held.keys() - wanted.keys(), absent)
         submodules = {path for path, prefix in wanted.items() if prefix.startswith(b"160000", 2)}
@@ -236,6 +238,23 @@ class _Files:
             above = self._is_real_folder(folder.rpartition(b"/")[0])
             self._real_folders[folder] = above and not os.path.islink(self._root + folder)
         return self._real_folders[folder]
+
+
+def _in_background(work: Callable[[], dict[bytes, bytes]]) -> Callable[[], dict[bytes, bytes]]:
+    """Returns a call that waits for the answer. `concurrent.futures` takes longer to import than it saves."""
+    answers = []
+
+    def attempt() -> None:
+        with suppress(Exception):  # The second attempt raises it, in the caller's thread.
+            answers.append(work())
+
+    def wait() -> dict[bytes, bytes]:
+        thread.join()
+        return answers[0] if answers else work()
+
+    thread = threading.Thread(target=attempt)
+    thread.start()
+    return wait
 
 
 def _entries(listing: bytes) -> Mapping[bytes, bytes]:

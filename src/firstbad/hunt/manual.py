@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from firstbad.errors import FirstbadError
 from firstbad.git import history
 from firstbad.hunt import explaining
-from firstbad.hunt.engine import store_result
 from firstbad.hunt.manual_asking import BY_PERSON, SKIPPED, Action, Ask, ask_about
 from firstbad.hunt.opening import open_session
 from firstbad.hunt.progress import Listener
 from firstbad.hunt.session import Session
+from firstbad.hunt.storing import store_result
 from firstbad.model import Outcome, Phase, Status, counted, short
 from firstbad.probe import journal
 from firstbad.request import Request
