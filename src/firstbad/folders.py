@@ -1,11 +1,14 @@
 """Removing, locking and handing over the folders that tested code works in."""
 
 import contextlib
+import errno
 import os
 import shutil
 import stat
 import sys
 from pathlib import Path
+
+FULL_DISK_BYTES = 64 << 10
 
 
 def remove(path: Path) -> None:
@@ -38,6 +41,12 @@ def give(path: Path, user: int | None) -> None:
         for _, folders, files, handle in os.fwalk(path):
             for name in folders + files:
                 os.chown(name, user, user, dir_fd=handle, follow_symlinks=False)
+
+
+def check_space(folder: Path) -> None:
+    """Programs report a full disk in many ways, some of which look like a failing test."""
+    if shutil.disk_usage(folder).free < FULL_DISK_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
 
 
 def hold(handle: int) -> None:

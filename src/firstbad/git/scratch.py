@@ -11,7 +11,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from firstbad.errors import Untestable
-from firstbad.folders import give, remove
+from firstbad.folders import check_space, give, remove
 from firstbad.git.repo import GitError, Repo
 from firstbad.git.store import Store, without_password
 from firstbad.git.submodules import Submodules
@@ -97,6 +97,7 @@ class ScratchTree:
         try:
             self._git.run(*self._flags(), "read-tree", "--reset", "-u", "--no-recurse-submodules", sha)
         except GitError as error:
+            check_space(self.path)
             if "lfs" not in str(error).lower():
                 raise
             self.wipe()

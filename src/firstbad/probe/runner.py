@@ -1,9 +1,6 @@
 """Runs one commit: a clean tree, the install, the test, the verdict, and nothing left running."""
 
 import contextlib
-import errno
-import os
-import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from firstbad.errors import Untestable
-from firstbad.folders import empty, give
+from firstbad.folders import check_space, empty, give
 from firstbad.git import history
 from firstbad.git.store import Store
 from firstbad.judges.dependency_files import is_dependency_file
@@ -28,7 +25,6 @@ from firstbad.probe.slots import Kept, Slot, Slots
 from firstbad.request import CommandCheck, Request
 
 SPARE_SLOTS = 3
-FULL_DISK_BYTES = 64 << 10
 
 
 class Reuse(Enum):
@@ -138,10 +134,10 @@ class Runner:
             except Untestable as reason:
                 verdict = Verdict(Outcome.SKIP, str(reason))
                 log.write(f"Untestable: {reason}\n".encode(errors="replace"))
-        if log.error or (
-            verdict.outcome is not Outcome.PASS and shutil.disk_usage(self.cache).free < FULL_DISK_BYTES
-        ):
-            raise log.error or OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.cache.parent))
+        if log.error:
+            raise log.error
+        if verdict.outcome is not Outcome.PASS:
+            check_space(self.cache)
         seen = Observation(
             trial.sha,
             trial.phase,

@@ -86,7 +86,8 @@ def _closing(result: Result) -> Iterator[str]:
     yield from (f"Next: {step}" for step in result.next_steps)
     yield from (f"Note: {note}" for note in result.notes)
     where = f" Report, predicate and logs: {PurePath(result.predicate).parent}" if result.predicate else ""
-    yield f"{counted(len(result.steps), 'answer' if result.judged_by == 'person' else 'run')} in {result.seconds:.1f} s.{where}"
+    made = counted(len(result.steps), "answer" if result.judged_by == "person" else "run")
+    yield f"{made} in {result.seconds:.1f} s.{where}"
 
 
 def _indented(text: str) -> Iterator[str]:

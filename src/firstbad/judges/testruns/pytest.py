@@ -19,6 +19,7 @@ _STATES = {
 _WORD = "|".join(_STATES)
 _VERBOSE_END = re.compile(rf" ({_WORD})(?: \(| +\[ *\d|$)")
 _WORD_FIRST = re.compile(rf"(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?({_WORD}) (\S.*)")
+_SUMMARY_FAILURE = re.compile(r"FAILED [^\s:]+\.py::")
 _SUBTEST = re.compile(r"SUBFAIL(?:ED)?[\[( ].*? (\S+\.py::.*)")
 _PROGRESS = re.compile(r"(\S+\.py) ([.FEsxXRu,]+)(?: +\[[ \d%/]+\])?")
 _MORE_PROGRESS = re.compile(r"()([.FEsxXRu,]+)(?: +\[[ \d%/]+\])?")
@@ -77,7 +78,7 @@ class _Session:
             self._progress(line)
 
     def _progress(self, line: str) -> None:
-        if line.startswith("[gw"):
+        if line.startswith("[gw") or _SUMMARY_FAILURE.match(line):  # A cut log may lack the summary's title.
             self._summary(line)
         elif "::" in line and (end := _VERBOSE_END.search(line)):
             test = line[: end.start()].partition(" <- ")[0]
