@@ -129,6 +129,7 @@ _Record = TypeVar("_Record", Checkpoint, Turn, Rewind)
 
 def _record(kind: type[_Record], row: dict[str, Any]) -> _Record:
     for name, wanted in kind.__annotations__.items():
-        if not isinstance(row[name], get_origin(wanted) or wanted):
+        plain: Any = get_origin(wanted) or wanted
+        if not isinstance(row[name], plain):
             raise TypeError(name)
     return kind(*(row[name] for name in kind._fields))
