@@ -19,6 +19,7 @@ from firstbad.search.steps_bench import SMALLEST, Comparison
 from firstbad.search.steps_suite import EXPLAINED, Suite
 
 MAX_PREDICATE_RUNS = 15
+CLEAR_STEP = 3  # Times the noise. A smaller step is sometimes missed.
 
 
 class Findings:
@@ -86,14 +87,21 @@ class Findings:
         if not suite.moved:
             return self.nothing_moved()
         ends = suite.ends[suite.moved[0]]
+        noise = suite.bench.noise(ends.name)
+        why, advice = (
+            "explains it",
+            ["Profile the two ends side by side. The chart shows where the number moved."],
+        )
+        if ends.shift.size < CLEAR_STEP * noise:
+            why = f"stands out from the noise of {noise:.0%} a run"
+            advice.insert(
+                0, "So much noise can hide a step: measure for longer in each run, or on a quieter machine."
+            )
         return self._result(
             Status.GRADUAL,
-            f"Across the range {self._went(ends)}, but no single commit explains it, so nobody is named.",
+            f"Across the range {self._went(ends)}, but no single commit {why}, so nobody is named.",
             ends,
-            next_steps=(
-                "Profile the two ends side by side. The chart shows where the number rose.",
-                "A step too small for this machine's noise looks the same: measure for longer in each run.",
-            ),
+            next_steps=tuple(advice),
             tests=self._names(suite.moved),
         )
 

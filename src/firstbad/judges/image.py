@@ -25,7 +25,7 @@ EDGE_INK = 0.2  # At an edge that both pictures have, this share of its contrast
 SMALLEST_PATCH = 4  # Changed pixels that touch. Fewer are specks.
 SPECK = 9  # Noise in patches up to this size may land anywhere, so it cannot be masked by place.
 LINE_REACH = (7, 241)  # Rows and columns around changing text in which the rest of its line may change too.
-BAND = 256  # Rows compared at a time, to bound memory.
+BAND = 128  # Rows handled at a time, to bound memory.
 
 Pixels = NDArray[np.uint8]  # Rows × columns × RGB.
 Mask = NDArray[np.bool_]
@@ -47,8 +47,8 @@ class Difference:
     @property
     def box(self) -> tuple[int, int, int, int]:
         """Left, top, right and bottom of what changed."""
-        columns, rows = (np.flatnonzero(self.changed.any(axis=axis)) for axis in (0, 1))
-        return int(columns[0]), int(rows[0]), int(columns[-1]), int(rows[-1])
+        rows, columns = _around(self.changed)
+        return columns.start, rows.start, columns.stop - 1, rows.stop - 1
 
 
 def decode(data: bytes) -> Pixels:
@@ -59,11 +59,18 @@ def decode(data: bytes) -> Pixels:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
-            return _flatten(image)
+            return _pixels(image)
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError, EOFError):
         raise NoPicture(f"is not a whole {', '.join(FORMATS[:-1])} or {FORMATS[-1]} picture") from None
+
+
+def _pixels(image: Image.Image) -> Pixels:
+    pixels = np.empty((image.height, image.width, 3), dtype=np.uint8)
+    for top in range(0, image.height, BAND):
+        pixels[top : top + BAND] = _flatten(image.crop((0, top, image.width, min(top + BAND, image.height))))
+    return pixels
 
 
 def _flatten(image: Image.Image) -> Pixels:
@@ -104,16 +111,22 @@ class Baseline:
         shared = _changed(self.pixels[:rows, :columns], other[:rows, :columns], self._slack[:rows, :columns])
         changed = np.ones(tuple(map(max, self.pixels.shape[:2], other.shape[:2])), dtype=bool)
         if shared.any():
-            patches, sizes = _patches(shared)
-            shared = (sizes >= self._smallest)[patches]
+            area = _around(shared)
+            patches, sizes = _patches(shared[area])
+            shared[area] = (sizes >= self._smallest)[patches]
         changed[:rows, :columns] = shared
         return Difference(changed)
 
     def _learn(self, one: Pixels, other: Pixels) -> None:
-        gap = (np.maximum(one, other) - np.minimum(one, other)).max(axis=2)
-        if not gap.any():
-            return
-        self._slack = np.minimum(ndimage.maximum_filter(gap, size=9), 170) // 2 * 3
+        gap = np.zeros_like(self._slack)
+        for a, b in zip(np.moveaxis(one, 2, 0), np.moveaxis(other, 2, 0), strict=True):
+            np.maximum(gap, np.maximum(a, b) - np.minimum(a, b), out=gap)
+        if gap.any():
+            area = _around(gap > 0, margin=LINE_REACH[1])
+            self._learn_in(gap[area], one[area], self._slack[area])
+
+    def _learn_in(self, gap: Pixels, one: Pixels, slack: Pixels) -> None:
+        slack[:] = np.minimum(ndimage.maximum_filter(gap, size=9), 170) // 2 * 3
         loud = gap > 8 * TOLERANCE
         if not loud.any():
             return
@@ -128,7 +141,7 @@ class Baseline:
         patches, sizes = _patches(ndimage.maximum_filter((edges | loud) & near, size=(1, 11)))
         noisy = np.zeros(len(sizes), dtype=bool)
         noisy[patches[loud]] = True
-        self._slack[ndimage.maximum_filter(noisy[patches], size=(7, 25))] = 255
+        slack[ndimage.maximum_filter(noisy[patches], size=(7, 25))] = 255
 
 
 def highlight(picture: Pixels, difference: Difference) -> Pixels:
@@ -160,6 +173,15 @@ def _changed(one: Pixels, other: Pixels, slack: Pixels) -> Mask:
 
 def _range(pixels: NDArray[np.int16]) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
     return ndimage.minimum_filter(pixels, size=(3, 3, 1)), ndimage.maximum_filter(pixels, size=(3, 3, 1))
+
+
+def _around(mask: Mask, margin: int = 0) -> tuple[slice, slice]:
+    """The rows and columns that hold all of a mask that is not empty."""
+    rows, columns = (np.flatnonzero(mask.any(axis=axis)).tolist() for axis in (1, 0))
+    return (
+        slice(max(rows[0] - margin, 0), rows[-1] + margin + 1),
+        slice(max(columns[0] - margin, 0), columns[-1] + margin + 1),
+    )
 
 
 def _patches(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
