@@ -122,6 +122,16 @@ def test_submodules_follow_each_commit(history, tmp_path, fresh_clone):
     assert repo.snapshot() == before
 
 
+def test_a_submodule_that_cannot_be_fetched(history, tmp_path):
+    shas = with_submodule(history, tmp_path)
+    clone = clone_of(history, tmp_path / "clone")
+    shutil.rmtree(tmp_path / "library")
+    unneeded = search(clone, "[ $(ls notes | wc -l) -le 3 ]", good=shas[0], bad=shas[5], confirm=1)
+    assert (culprit_of(unneeded), "empty at every commit" in unneeded.notes[0]) == (shas[3], True)
+    needed = search(clone, "! test -d lib || grep -q ok lib/state", good=shas[0], confirm=1)
+    assert (needed.status, list(needed.candidates)) == ("range", shas[1:])
+
+
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
 @pytest.mark.parametrize("fresh_clone", [False, True])
 def test_lfs_files_follow_each_commit(history, tmp_path, fresh_clone):

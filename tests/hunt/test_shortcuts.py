@@ -85,7 +85,7 @@ def test_only_the_failing_test_runs_and_the_likely_commit_is_tried_first(history
 
 def test_with_a_log_the_whole_suite_never_runs(history, tmp_path):
     shas = python_project(history, tmp_path, 4, {3: {"words.py": "WORD = 'b'\n"}})
-    log = "FAILED test_words.py::test_word - assert\nFAILED test_calc.py::test_half - oops\n2 failed, 1 passed in 0.1s\n"
+    log = "FAILED test_words.py::test_word - assert\nFAILED test_calc.py::test_half - oops\n"
     result = search(history, PYTEST, Hints(log=log), good=shas[0], confirm=1)
     assert (culprit_of(result), result.tests) == (shas[3], ("test_words.py::test_word",))
     assert not (tmp_path / "slow").exists()

@@ -71,7 +71,7 @@ def test_workspace_links_lead_to_each_commits_own_code(history, absolute):
         history.path / "packages/lib" if absolute else "../packages/lib"
     )
     before = history.snapshot()
-    cached = "test -e node_modules/.cache/passed || { node test.js && mkdir node_modules/.cache && touch node_modules/.cache/passed; }"
+    cached = "test -e node_modules/.cache/passed || { node test.js && mkdir -p node_modules/.cache/passed; }"
     assert culprit_of(search(history, cached, good=shas[0], confirm=1)) == shas[4]
     assert history.snapshot() == before
 

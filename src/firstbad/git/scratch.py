@@ -31,6 +31,7 @@ class ScratchTree:
         self, store: Store, path: Path, control: Path, submodules: Submodules, user: int | None
     ) -> None:
         self.path = path
+        self.missing: dict[str, str] = {}  # Submodules that could not be fetched, with the reason.
         self._store = store
         self._control = control
         self._submodules = submodules
@@ -51,13 +52,19 @@ class ScratchTree:
                 raise
             self.wipe()  # A test may have left what git cannot remove.
             self._switch(sha, keep)
-        nested = self._submodules.at(self._store, sha) if (self.path / ".gitmodules").is_file() else {}
-        gone = [path for path, tree in self._nested.items() if nested.get(path, [None])[0] is not tree._store]
+        pins = self._submodules.at(self._store, sha) if (self.path / ".gitmodules").is_file() else {}
+        nested = {path: pin for path, pin in pins.items() if not pin.problem}
+        self.missing = {path: pin.problem for path, pin in pins.items() if pin.problem}
+        gone = [
+            path
+            for path, tree in self._nested.items()
+            if path not in nested or nested[path].store is not tree._store
+        ]
         for path in gone:
             self._nested.pop(path).wipe()
         if gone:
             self._switch(sha, keep)
-        for path, (store, pinned) in nested.items():
+        for path, (store, pinned, _) in nested.items():
             if path not in self._nested:
                 control = self._control / os.urandom(4).hex()
                 self._nested[path] = ScratchTree(
@@ -65,6 +72,7 @@ class ScratchTree:
                 )
             inside = [kept.removeprefix(f"{path}/") for kept in keep if kept.startswith(f"{path}/")]
             self._nested[path].check_out(pinned, inside)
+            self.missing |= {f"{path}/{inner}": why for inner, why in self._nested[path].missing.items()}
         self._lay_git_folder(sha)
 
     def untracked(self) -> list[str]:

@@ -3,13 +3,19 @@
 import posixpath
 import threading
 from pathlib import Path
+from typing import NamedTuple
 
-from firstbad.errors import Untestable
 from firstbad.git import history
 from firstbad.git.repo import GitError, Repo
 from firstbad.git.store import Store
 
 GITLINK = "160000"
+
+
+class Pin(NamedTuple):
+    store: Store
+    sha: str
+    problem: str | None  # Why the store lacks that commit.
 
 
 class Submodules:
@@ -18,39 +24,50 @@ class Submodules:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._stores: dict[tuple[Path, str, str], Store] = {}
+        self._fetched: dict[Path, str | None] = {}  # By store, what went wrong with fetching all of it.
+        self._left_out: set[tuple[Path, str]] = set()
         self._lock = threading.Lock()
 
-    def at(self, store: Store, sha: str) -> dict[str, tuple[Store, str]]:
-        """By path, the store and the commit of each submodule."""
-        declared = declared_submodules(store, sha)
-        by_path = {entry["path"]: name for name, entry in declared.items() if entry.get("path")}
-        if not by_path:
+    def leave_out_missing(self, store: Store, sha: str) -> dict[str, str]:
+        """What this commit must do without, all commits do without, or they could not be compared."""
+        problems = {}
+        for path, pin in self.at(store, sha).items():
+            if pin.problem:
+                self._left_out.add((store.folder, path))
+                problems[path] = pin.problem
+            else:
+                inside = self.leave_out_missing(pin.store, pin.sha)
+                problems |= {f"{path}/{inner}": problem for inner, problem in inside.items()}
+        return problems
+
+    def at(self, store: Store, sha: str) -> dict[str, Pin]:
+        """A commit's submodules, by path."""
+        wanted = {
+            entry["path"]: (name, entry.get("url", ""))
+            for name, entry in declared_submodules(store, sha).items()
+            if entry.get("path") and entry.get("update") != "none"
+        }
+        if not wanted:
             return {}
-        found = {}
-        for row in store.paths("--literal-pathspecs", "ls-tree", "-z", sha, "--", *by_path):
+        pins = {}
+        for row in store.paths("--literal-pathspecs", "ls-tree", "-z", sha, "--", *wanted):
             facts, _, path = row.partition("\t")
             mode, _, pinned = facts.split()
-            if mode == GITLINK and path in by_path and declared[by_path[path]].get("update") != "none":
-                name = by_path[path]
+            if mode == GITLINK and path in wanted and (store.folder, path) not in self._left_out:
                 with self._lock:
-                    found[path] = (
-                        self._holding(store, name, path, declared[name].get("url", ""), pinned),
-                        pinned,
-                    )
-        return found
+                    pins[path] = self._pin(store, path, *wanted[path], pinned)
+        return pins
 
-    def _holding(self, parent: Store, name: str, path: str, url: str, pinned: str) -> Store:
+    def _pin(self, parent: Store, path: str, name: str, url: str, pinned: str) -> Pin:
         key = (parent.folder, name, url)
         if key not in self._stores:
             self._stores[key] = self._open(parent, name, path, url)
         store = self._stores[key]
-        if not history.find(store, pinned):
-            problem = store.deepen()
-            if not history.find(store, pinned):
-                problem = store.fetch(pinned) or problem
-            if not history.find(store, pinned):
-                raise Untestable(f"submodule `{path}` cannot be fetched: {problem}")
-        return store
+        if store.folder not in self._fetched and not history.find(store, pinned):
+            self._fetched[store.folder] = store.deepen()
+        if history.find(store, pinned):
+            return Pin(store, pinned, None)
+        return Pin(store, pinned, self._fetched[store.folder] or store.fetch(pinned))
 
     def _open(self, parent: Store, name: str, path: str, url: str) -> Store:
         folder = self._folder / str(len(self._stores))

@@ -88,6 +88,10 @@ def open_session(request: Request, listener: Listener, stop: threading.Event) ->
             )
             for note in ground.notes:
                 session.note(note)
+            for path, problem in runner.slots.submodules.leave_out_missing(ground.store, ground.bad).items():
+                session.note(
+                    f"Submodule `{path}` cannot be fetched, so it was empty at every commit ({problem})."
+                )
             if request.options.resume:
                 listener.message(f"The journal holds {counted(len(earlier.observations), 'finished run')}.")
             yield session

@@ -131,6 +131,11 @@ class Runner:
                     finally:
                         run.processes.end()
                 self._guard.check(slot.temp)
+                for path, problem in slot.tree.missing.items():
+                    if verdict.outcome is not Outcome.PASS:
+                        raise Untestable(
+                            f"it fails without submodule `{path}`, which cannot be fetched ({problem})"
+                        )
             except Untestable as reason:
                 verdict = Verdict(Outcome.SKIP, str(reason))
                 log.write(f"Untestable: {reason}\n".encode(errors="replace"))

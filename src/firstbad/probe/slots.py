@@ -85,7 +85,7 @@ class Slots:
     """Hands out idle slots. Up to `limit` exist, so that installs for several commits can stay."""
 
     def __init__(self, area: Path, store: Store, user: int | None, limit: int) -> None:
-        submodules = Submodules(area / "submodules")
+        self.submodules = submodules = Submodules(area / "submodules")
         self._make: Callable[[int], Slot] = lambda number: Slot(area / str(number), store, submodules, user)
         self._limit = limit
         self._made = 0
