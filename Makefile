@@ -7,6 +7,7 @@ CONDA := .tools/conda/bin
 NODE := .tools/js/node_modules/.bin
 OPENAPI := .tools/openapi/api.github.com.json
 WORKFLOWS := $(wildcard .github/workflows/*.yml examples/*.yml)
+LINTERS := lint-style lint-types lint-imports lint-ci lint-skill
 ACTIONS := action.yml host/action.yml
 # Tests run make themselves, which must not take itself for a part of this one.
 PYTEST := env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS $(BIN)/pytest --dist worksteal -ra
@@ -16,7 +17,7 @@ export PATH := $(CURDIR)/$(BIN):$(CURDIR)/$(CONDA):$(CURDIR)/$(NODE):$(PATH)
 install = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable $(1) \
 	|| $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable $(1)
 
-.PHONY: help demo test lint format e2e image dev tools constraints screenshot clean
+.PHONY: help demo test lint format e2e image dev tools constraints screenshot clean $(LINTERS)
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -28,16 +29,28 @@ demo: .venv/.runtime ## Bisect a small repository and show the comment
 test: dev ## Run the tests; those that need a missing program are skipped
 	$(PYTEST) --numprocesses auto --maxprocesses 8 --ignore tests/e2e $(PYTEST_ARGS)
 
-lint: dev tools ## Run every linter
+lint: $(LINTERS) ## Run every linter
+
+lint-style: dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+
+lint-types: dev
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+
+lint-imports: dev
+	$(BIN)/lint-imports --no-logo
+
+lint-ci: dev tools
 	$(CONDA)/actionlint $(WORKFLOWS)
 	$(BIN)/zizmor --offline --quiet --config .github/zizmor.yml $(WORKFLOWS) $(ACTIONS)
 	$(BIN)/check-jsonschema --builtin-schema vendor.github-workflows $(WORKFLOWS)
 	$(BIN)/check-jsonschema --builtin-schema vendor.github-actions $(ACTIONS)
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+lint-skill: export CLAUDE_CONFIG_DIR := $(CURDIR)/.tools/claude
+lint-skill: export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC := 1
+lint-skill: dev tools
 	$(BIN)/agentskills validate skills/bisect
 	for folder in . plugins/*; do $(NODE)/claude plugin validate --strict "$$folder" || exit; done
 

@@ -13,7 +13,7 @@ def test_it_finds_the_planted_break_offline_and_leaves_nothing_behind(tmp_path):
     env = os.environ | {"http_proxy": closed, "https_proxy": closed}
     done = subprocess.run([*FIRSTBAD, "demo"], cwd=tmp_path, env=env, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert CULPRIT in next(line for line in done.stdout.splitlines() if line.startswith("#"))
+    assert CULPRIT in next(line for line in done.stdout.splitlines() if line.startswith("| Culprit"))
     for part in ("test_tax_rounds_up", "round(cents * rate / 100)", "- [ ] "):
         assert part in done.stdout
     assert "suspects left" in done.stderr

@@ -114,7 +114,8 @@ def _read(root: Path, path: str) -> bytes | None:
 
 
 def _runs_firstbad(workflow: Workflow) -> bool:
-    used = (part.uses for job in workflow.jobs.values() for part in (job, *job.steps))
+    jobs = workflow.jobs.values()
+    used = [job.uses for job in jobs] + [step.uses for job in jobs for step in job.steps]
     return any(name.lower().partition("@")[0].split("/")[1:2] == ["firstbad"] for name in used)
 
 
