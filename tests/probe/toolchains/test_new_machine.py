@@ -40,8 +40,14 @@ def test_python_installs_stay_with_their_commit(new_job, wheel, install, monkeyp
     assert new_job().attempt("python -c 'import mark' || mark").code == 127
 
 
-def test_the_packages_of_this_machine_are_not_there(new_job):
-    assert "No module named 'pytest'" in new_job().attempt("python -c 'import pytest'").output
+def test_a_job_that_installs_its_packages_does_not_see_this_machines(new_job):
+    assert "No module named 'yaml'" in new_job("pip install .").attempt("python -c 'import yaml'").output
+
+
+def test_a_job_that_installs_nothing_can_import_them_but_pip_cannot_touch_them(new_job):
+    job = new_job()
+    job.sh("""python -c 'import yaml, importlib.metadata as m; m.version("PyYAML")'""")
+    assert "yaml" not in job.sh("pip list").lower()
 
 
 def test_uv_installs_this_commits_code_into_the_private_python(new_job):

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from firstbad.errors import Untestable
+from firstbad.probe.toolchains import machine_packages
 from firstbad.probe.toolchains.finding import Found
 from firstbad.probe.toolchains.launchers import write_launcher
 from firstbad.probe.toolchains.step import WINDOWS, Provided, Step
@@ -24,10 +25,14 @@ _DESCRIBE = (
     "import json, sys, sysconfig as c; "
     "print(json.dumps(dict(c.get_paths(), prefix=sys.prefix, wheels=c.get_config_var('WHEEL_PKG_DIR'))))"
 )
+_PACKAGE_FOLDERS = (
+    "import json, sys; print(json.dumps([p for p in sys.path if p.endswith('-packages')"
+    " and sys.version_info[:2] == {}]))"
+)
 _NOT_LINKED = {"site-packages", "dist-packages", "EXTERNALLY-MANAGED"}
 
 
-def private_python(step: Step, base: Found) -> Provided:
+def private_python(step: Step, base: Found, inherits: bool = False) -> Provided:
     """Asking again for the same Python within one install gives the same installation, as on a runner."""
     name = hashlib.sha256(os.fsencode(base.program)).hexdigest()[:6]
     root = step.run.state / f"python{base.version[0]}.{base.version[1]}-{name}"
@@ -43,12 +48,26 @@ def private_python(step: Step, base: Found) -> Provided:
         for pip in ("pip", f"pip{base.version[0]}", f"pip{base.version[0]}.{base.version[1]}"):
             # Not `-m pip`, which would import modules from the current folder.
             write_launcher(root / scripts / pip, python, root / packages / "pip")
+        if inherits and base.version >= (3, 8):
+            _inherit(step, base, root / packages)
         step.run.share(root)
     return Provided(
         tuple(dict.fromkeys((str(python.parent), str(root / scripts)))),
         dict.fromkeys(("pythonLocation", "Python_ROOT_DIR", "Python3_ROOT_DIR"), str(root)),
         {"python-path": str(python)},
     )
+
+
+def _inherit(step: Step, base: Found, packages: Path) -> None:
+    def ask() -> list[str]:
+        question = _PACKAGE_FOLDERS.format(base.version[:2])
+        ended = step.run.execute(["python" if WINDOWS else "python3", "-Ec", question], cwd=step.run.temp)
+        return list(json.loads(ended.output.strip().splitlines()[-1])) if ended.code == 0 else []
+
+    if folders := step.search.once(("machine packages", base.program), ask):
+        shutil.copyfile(machine_packages.__file__, packages / "_firstbad.py")
+        hook = f"import sys, _firstbad; sys.meta_path.append(_firstbad.LastResort({folders!a}))\n"
+        (packages / "_firstbad.pth").write_text(hook)
 
 
 def _layout(step: Step, python: Path) -> dict[str, Any]:

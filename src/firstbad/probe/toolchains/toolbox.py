@@ -1,5 +1,6 @@
 """Gives a replayed job the new machine and the tools that its steps expect."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ _HASTE = {
     "npm_config_audit": "false",
     "npm_config_update_notifier": "false",
 }
+_INSTALLERS = r"\b(pip3?|uv|poetry|pdm|pipenv)\s+(install|sync|pip)\b"
 _NODE_PROGRAMS = "node|npm|npx|corepack|yarn"
 # What a hosted runner has with no set-up step: the program, the commands that need it, and its source.
 _PREINSTALLED: tuple[tuple[str, str, Callable[[Step], Provided]], ...] = (
@@ -77,7 +79,10 @@ class Toolbox:
         set_up = {stand_in.provide for name in uses if (stand_in := stand_in_for(name))}
         if set_up & {rust.setup_rust, rust.setup_rust_strictly}:
             set_up.add(rust.default_rust)
-        for provide in self._preinstalled(step, text):
+        # A job that brings no Python relies on the machine's. On a laptop, only if it installs nothing.
+        own_python = set_up & {python.setup_python, python.setup_uv, python.setup_pdm}
+        inherits = not own_python and (self._search.on_runner or not re.search(_INSTALLERS, text))
+        for provide in self._preinstalled(step, text, inherits):
             if provide not in set_up:
                 try:
                     step = step.after(provide(step))
@@ -85,11 +90,13 @@ class Toolbox:
                     run.note(f"Going on without a tool: {reason}")
         return dict(step.env)
 
-    def _preinstalled(self, step: Step, text: str) -> list[Callable[[Step], Provided]]:
+    def _preinstalled(self, step: Step, text: str, inherits: bool) -> list[Callable[[Step], Provided]]:
         needed: list[Callable[[Step], Provided]] = []
         # Python and Node are made private even when no step names them: a Makefile may install into them.
         if calls(text, "python3?|pip3?") or step.which("python3") or step.which("python"):
-            needed.append(lambda step: Provided(private_python(step, find(step, python.PYTHON)).path))
+            needed.append(
+                lambda step: Provided(private_python(step, find(step, python.PYTHON), inherits).path)
+            )
         if find_here(step, node.NODE):
             needed.append(lambda step: Provided(node.setup_node(step).path))
         elif calls(text, _NODE_PROGRAMS):
