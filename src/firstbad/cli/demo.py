@@ -12,9 +12,9 @@ from pathlib import Path
 
 from firstbad.cli import demo_project, exit_codes
 from firstbad.cli.live import watching
-from firstbad.cli.run import stopping_on_signals
 from firstbad.errors import FirstbadError
 from firstbad.hunt.engine import hunt
+from firstbad.hunt.signals import stopping_on_signals
 from firstbad.model import counted, short
 from firstbad.report import markdown
 from firstbad.request import Options, Request, WorkflowCheck

@@ -1,13 +1,10 @@
 """`firstbad run`."""
 
 import argparse
-import contextlib
 import json
 import os
-import signal
 import sys
 import threading
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +14,7 @@ from firstbad.errors import FirstbadError
 from firstbad.git.repo import Repo
 from firstbad.hunt.dry_run import plan_lines
 from firstbad.hunt.engine import hunt
+from firstbad.hunt.signals import stopping_on_signals
 from firstbad.model import Status
 from firstbad.options import OPTIONS, read_options
 from firstbad.report import terminal
@@ -85,21 +83,6 @@ def _search(request: Request, checkpoints: bool, stop: threading.Event) -> Resul
 
             return hunt_turns(request, listener, stop)
         return hunt(request, listener, stop)
-
-
-@contextlib.contextmanager
-def stopping_on_signals(stop: threading.Event) -> Iterator[None]:
-    """A signal only asks the search to stop, so that it never breaks into the cleaning up."""
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    numbers = [
-        number for number in numbers if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN
-    ]
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _request(args: argparse.Namespace) -> Request:

@@ -119,6 +119,7 @@ class ScratchTree:
     def _flags(self) -> list[str]:
         settings = {"core.sparseCheckout": "false", "core.splitIndex": "false", "core.ignoreStat": "false"}
         settings |= {"core.trustctime": "true", "core.checkStat": "default", "core.longpaths": "true"}
+        settings |= {"checkout.workers": "0"}  # One for each core.
         return [
             word for key, value in {**settings, **self._settings}.items() for word in ("-c", f"{key}={value}")
         ]

@@ -1,10 +1,10 @@
 """Prove that the good end passes, or find one that does, and make it an ancestor of the bad end."""
 
 from dataclasses import replace
+from functools import partial
 
-from firstbad.errors import FirstbadError
 from firstbad.git import history
-from firstbad.hunt import answers, evidence
+from firstbad.hunt import answers, evidence, older
 from firstbad.hunt.opening import make_recipe
 from firstbad.hunt.session import Session
 from firstbad.model import Observation, Outcome, Phase, counted, short
@@ -61,27 +61,21 @@ def _turn_to_own_workflows(session: Session, good: str) -> bool:
     check = session.request.check
     if not isinstance(check, WorkflowCheck) or session.own_workflows:
         return False
-    then, now = (history.read_file(session.store, sha, check.path) for sha in (good, session.bad))
-    if then is None or then == now:
+    read = partial(history.read_file, session.store)
+    edited = [path for path in session.recipe.files if read(good, path) != read(session.bad, path)]
+    if not edited or read(good, check.path) is None:
         return False
     request = replace(session.request, check=replace(check, own_workflow=True))
     session.recipe = make_recipe(request, session.store, session.bad)
     session.own_workflows = True
     session.note(
-        f"The good end does not pass with the newer `{check.path}`, so each commit ran with its own copy."
+        f"The good end does not pass with the newer `{edited[0]}`, so each commit ran with its own copy."
     )
     return True
 
 
 def _reach_ancestor(session: Session, good: str) -> Result | None:
-    if session.request.line:
-        return None
-    bases = history.merge_bases(session.store, good, session.bad)
-    if not bases:
-        raise FirstbadError(
-            f"{short(good)} and {short(session.bad)} have no history in common.",
-            "Choose a good commit among the bad one's ancestors, or fetch the missing history.",
-        )
+    bases = older.merge_bases(session, good)
     if bases == [good]:
         return None
     if bases == [session.bad]:
@@ -100,13 +94,7 @@ def _reach_ancestor(session: Session, good: str) -> Result | None:
 
 
 def _look_back(session: Session) -> Result | None:
-    dated = history.mainline(session.store, session.bad)
-    mainline = [sha for sha, _ in dated]
-    start = 1
-    if session.options.since:
-        since = history.read_date(session.store, session.options.since)
-        start = next((index for index, (_, time) in enumerate(dated) if time <= since), len(dated))
-    tags = history.tagged(session.store)
+    mainline, tags, start = older.way_back(session, first_stride=1)
     at_bad = _at_bad(session)[-1]
     runs: list[Observation] = []
     tried: dict[str, Outcome] = {}

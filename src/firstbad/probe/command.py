@@ -12,6 +12,7 @@ from firstbad.request import CommandCheck
 
 
 class CommandRecipe:
+    files = ()
     max_jobs = None
 
     def __init__(self, check: CommandCheck, setup: str | None, in_bad_commit: Callable[[str], bool]) -> None:

@@ -97,6 +97,10 @@ class Recipe(Protocol):
         """Files besides the usual dependency files whose change needs a new install."""
 
     @property
+    def files(self) -> Sequence[str]:
+        """The repository's files that the recipe itself was read from."""
+
+    @property
     def max_jobs(self) -> int | None:
         """1 when runs cannot overlap, as with a service on a fixed port."""
 

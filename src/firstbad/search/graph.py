@@ -12,8 +12,18 @@ class Graph:
     def of_line(cls, line: Sequence[str]) -> "Graph":
         return cls({child: (parent,) for parent, child in pairwise(line)})
 
+    def reaches(self, good: str) -> bool:
+        """Whether good is an ancestor of the range."""
+        return any(good in parents for parents in reversed(list(self.parents.values())))
+
     def line(self, good: str, bad: str) -> tuple[str, ...]:
         """A path from good to bad that leaves the first parents only where it must."""
+        path = [bad]
+        while parents := self.parents.get(path[-1]):
+            path.append(parents[0])
+        return tuple(reversed(path)) if path[-1] == good else self._through_merges(good, bad)
+
+    def _through_merges(self, good: str, bad: str) -> tuple[str, ...]:
         child_of: dict[str, str] = {}
         waiting = [(bad, "")]
         while good not in child_of:
