@@ -193,7 +193,7 @@ class Findings:
 
     def _cut(self, shown: Comparison, status: Status) -> float:
         """Past this, one run counts as bad: halfway up the step, or clear of the noise when there is none."""
-        before, after = map(median, zip(*shown.values, strict=True))
+        before, after = (float(median(side)) for side in zip(*shown.values, strict=True))
         if self.options.threshold is not None:
             return self.options.threshold
         if status in (Status.FOUND, Status.RANGE, Status.GRADUAL):
@@ -245,6 +245,6 @@ class Findings:
 
 def _step(seen: Observation, judge: MetricJudge) -> Step:
     values = seen.verdict.values
-    if judge.name not in values:
+    if judge.name is None or judge.name not in values:
         return replace(Step.of(seen), outcome=Outcome.SKIP, reason=seen.verdict.reason or "no such benchmark")
     return replace(Step.of(seen), outcome=judge.outcome(values), value=values[judge.name])

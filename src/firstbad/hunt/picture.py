@@ -69,7 +69,7 @@ def hunt_picture(session: Session) -> Result:
     return replace(
         result,
         summary=result.summary.replace("broke the check", f"changed the picture `{path}`"),
-        pictures=after and _pictures(session, judge, files[0], after),
+        pictures=_pictures(session, judge, files[0], after) if after else None,
     )
 
 

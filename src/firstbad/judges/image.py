@@ -184,7 +184,7 @@ def _around(mask: Mask, margin: int = 0) -> tuple[slice, slice]:
     )
 
 
-def _patches(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+def _patches(mask: Mask) -> tuple[NDArray[np.int32 | np.intp], NDArray[np.intp]]:
     """A number for each patch of touching pixels, and the patches' sizes. Number 0, the rest, has none."""
     labels, _ = ndimage.label(mask, structure=_TOUCHING)
     return labels, np.bincount(labels[mask], minlength=1)

@@ -154,7 +154,8 @@ class Posterior:
 
     def _quantiles(self, shares: Floats) -> Floats:
         rising = np.concatenate(([0.0], self._mass.cumsum()))
-        return np.interp(shares * rising[-1], rising, self._marks)
+        places: Floats = np.interp(shares * rising[-1], rising, self._marks)
+        return places
 
 
 def _pair(tally: Tally) -> tuple[int, int]:
