@@ -40,6 +40,6 @@ buildah inspect --type image "$base" >/dev/null 2>&1 || make_base
 
 # A machine behind a package mirror may trust a certificate that the image does not know.
 certificates=${SSL_CERT_FILE:-/etc/ssl/certs/ca-certificates.crt}
-buildah bud --pull-never --layers --tag firstbad \
+buildah bud --quiet --pull-never --layers --tag firstbad \
   --volume "$certificates:/etc/ssl/certs/ca-certificates.crt:ro" "$root"
 buildah rmi --prune >/dev/null 2>&1 || true
