@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from firstbad.hunt.engine import hunt
+from firstbad.request import Options, Request, WorkflowCheck
 from tests.support.history import History
 from tests.support.searching import OK, breaking_line, culprit_of, search
 
@@ -120,6 +122,30 @@ def test_submodules_follow_each_commit(history, tmp_path, fresh_clone):
     assert culprit_of(search(repo, "test -e lib/state -a -e lib/.git", good=shas[1])) == shas[6]
     assert culprit_of(search(repo, "! test -e lib/own -a ! -e lib/.git", good=shas[1])) == shas[6]
     assert repo.snapshot() == before
+
+
+def replayed(history, checkout, check):
+    steps = f"[{{uses: actions/checkout@v4, with: {{{checkout}}}}}, {{name: Test, run: '{check}'}}]"
+    history.commit(
+        {".github/workflows/ci.yml": f"on: push\njobs: {{test: {{runs-on: ubuntu-latest, steps: {steps}}}}}"}
+    )
+    request = Request(history.path, WorkflowCheck(".github/workflows/ci.yml"), Options(repeat=1, max_runs=1))
+    return hunt(request).steps[0].outcome
+
+
+@pytest.mark.parametrize(("checkout", "outcome"), [("", "fail"), ("submodules: true", "pass")])
+def test_a_job_gets_submodules_only_when_it_asks(history, tmp_path, checkout, outcome):
+    history.git("reset", "-q", "--hard", with_submodule(history, tmp_path)[1])
+    assert replayed(history, checkout, "test -e lib/state") == outcome
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
+@pytest.mark.parametrize(("checkout", "outcome"), [("", "fail"), ("lfs: true", "pass")])
+def test_a_job_gets_lfs_files_only_when_it_asks(history, checkout, outcome):
+    history.git("lfs", "install", "--local")
+    history.git("lfs", "track", "state")
+    history.commit({"state": "ok\n"})
+    assert replayed(history, checkout, "grep -qx ok state") == outcome
 
 
 def test_a_submodule_that_cannot_be_fetched(history, tmp_path):

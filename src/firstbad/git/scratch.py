@@ -16,6 +16,7 @@ from firstbad.git.repo import GitError, Repo
 from firstbad.git.store import Store, without_password
 from firstbad.git.submodules import Submodules
 
+ALL_EXTRAS = frozenset({"submodules", "lfs"})
 _LFS = {
     "filter.lfs.clean": "git-lfs clean -- %f",
     "filter.lfs.smudge": "git-lfs smudge -- %f",
@@ -36,6 +37,7 @@ class ScratchTree:
         self._control = control
         self._submodules = submodules
         self._user = user
+        self._with_lfs = True
         self._nested: dict[str, ScratchTree] = {}
         # The other user gets none of the store's credentials.
         access = store.env if user is None else {"HOME": str(control), "XDG_CONFIG_HOME": str(control)}
@@ -43,8 +45,11 @@ class ScratchTree:
         self._git = Repo(path, {**access, **{name: str(place) for name, place in places.items()}}, user)
         self._settings = self._lfs_settings() if shutil.which("git-lfs") else {}
 
-    def check_out(self, sha: str, keep: Collection[str] = ()) -> None:
-        """Leave exactly this commit's files, and the untracked paths in `keep`."""
+    def check_out(self, sha: str, extras: frozenset[str], keep: Collection[str] = ()) -> None:
+        """Leave exactly this commit's files, with these of `ALL_EXTRAS`, and the untracked paths in `keep`."""
+        if self._with_lfs != ("lfs" in extras):
+            self._with_lfs = "lfs" in extras
+            remove(self._control / "index")  # Or git would keep the files that it wrote the other way.
         try:
             self._switch(sha, keep)
         except GitError:
@@ -52,7 +57,8 @@ class ScratchTree:
                 raise
             self.wipe()  # A test may have left what git cannot remove.
             self._switch(sha, keep)
-        pins = self._submodules.at(self._store, sha) if (self.path / ".gitmodules").is_file() else {}
+        wanted = "submodules" in extras and (self.path / ".gitmodules").is_file()
+        pins = self._submodules.at(self._store, sha) if wanted else {}
         nested = {path: pin for path, pin in pins.items() if not pin.problem}
         self.missing = {path: pin.problem for path, pin in pins.items() if pin.problem}
         gone = [
@@ -71,7 +77,7 @@ class ScratchTree:
                     store, self.path / path, control, self._submodules, self._user
                 )
             inside = [kept.removeprefix(f"{path}/") for kept in keep if kept.startswith(f"{path}/")]
-            self._nested[path].check_out(pinned, inside)
+            self._nested[path].check_out(pinned, extras, inside)
             self.missing |= {f"{path}/{inner}": why for inner, why in self._nested[path].missing.items()}
         self._lay_git_folder(sha)
 
@@ -101,9 +107,12 @@ class ScratchTree:
                 folder.mkdir(parents=True)
                 give(folder, self._user)
         remove(self.path / ".git")
-        used = (self._control / "index").exists()
+        used = any(self.path.iterdir())
+        smudge = {"GIT_LFS_SKIP_SMUDGE": "0" if self._with_lfs else "1"}
         try:
-            self._git.run(*self._flags(), "read-tree", "--reset", "-u", "--no-recurse-submodules", sha)
+            self._git.run(
+                *self._flags(), "read-tree", "--reset", "-u", "--no-recurse-submodules", sha, env=smudge
+            )
         except GitError as error:
             check_space(self.path)
             if "lfs" not in str(error).lower():

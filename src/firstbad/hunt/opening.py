@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from firstbad.errors import FirstbadError
+from firstbad.errors import FirstbadError, Unsupported, Untestable
 from firstbad.folders import hold
 from firstbad.git import history
 from firstbad.git.repo import Repo
@@ -88,13 +88,20 @@ def open_session(request: Request, listener: Listener, stop: threading.Event) ->
             )
             for note in ground.notes:
                 session.note(note)
-            for path, problem in runner.slots.submodules.leave_out_missing(ground.store, ground.bad).items():
-                session.note(
-                    f"Submodule `{path}` cannot be fetched, so it was empty at every commit ({problem})."
-                )
+            _leave_out_missing_submodules(session)
             if request.options.resume:
                 listener.message(f"The journal holds {counted(len(earlier.observations), 'finished run')}.")
             yield session
+
+
+def _leave_out_missing_submodules(session: Session) -> None:
+    with contextlib.suppress(Untestable, Unsupported):  # The first run will say so.
+        if "submodules" in session.recipe.extras(session.bad):
+            missing = session.runner.slots.submodules.leave_out_missing(session.store, session.bad)
+            for path, problem in missing.items():
+                session.note(
+                    f"Submodule `{path}` cannot be fetched, so it was empty at every commit ({problem})."
+                )
 
 
 def make_recipe(request: Request, store: Store, bad: str) -> Recipe:

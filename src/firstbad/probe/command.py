@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable, Sequence
 
 from firstbad.errors import Untestable
+from firstbad.git.scratch import ALL_EXTRAS
 from firstbad.model import short
 from firstbad.probe.contract import Exit, Install, Launch, Run
 from firstbad.probe.environment import with_tree_environment
@@ -21,6 +22,9 @@ class CommandRecipe:
         self.setup_text = setup or ""
         self.install_inputs = [word.removeprefix("./") for word in words_of(self.setup_text)]
         self._scripts = [path for path in scripts_of(self.command) if in_bad_commit(path)]
+
+    def extras(self, sha: str) -> frozenset[str]:
+        return ALL_EXTRAS
 
     def notes(self, proved: bool) -> Sequence[str]:
         return ()

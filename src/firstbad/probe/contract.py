@@ -104,6 +104,9 @@ class Recipe(Protocol):
     def max_jobs(self) -> int | None:
         """1 when runs cannot overlap, as with a service on a fixed port."""
 
+    def extras(self, sha: str) -> frozenset[str]:
+        """Which of `submodules` and `lfs` this commit's tree is to have."""
+
     def notes(self, proved: bool) -> Sequence[str]:
         """What a reader should know, such as steps passed over. `proved`: the ends showed the flip."""
 

@@ -120,7 +120,7 @@ class Runner:
         with contextlib.closing(log), self.slots.take(lambda kept: self._fits(kept, trial)) as (slot, kept):
             ended, warm = None, False
             try:
-                warm = self.lay_out(slot, trial.sha, kept)
+                warm = self._lay_out(slot, trial, kept)
                 run = ActiveRun(self, trial, slot, log, lambda: tick(log.last_line))
                 with run.cleanup:
                     try:
@@ -156,11 +156,12 @@ class Runner:
             replace(seen, exit_code=ended.code, step=ended.step, timed_out=ended.timed_out) if ended else seen
         )
 
-    def lay_out(self, slot: Slot, sha: str, kept: Kept | None = None) -> bool:
+    def _lay_out(self, slot: Slot, trial: Trial, kept: Kept | None) -> bool:
         """Put a commit's files in a slot. True when the kept install is there too."""
-        warm = kept is not None and slot.start_from(kept, sha)
+        extras = trial.recipe.extras(trial.sha)
+        warm = kept is not None and slot.start_from(kept, trial.sha, extras)
         if not warm:
-            slot.start_clean(sha)
+            slot.start_clean(trial.sha, extras)
         self.overlay.lay(slot.tree.path, self.request.run_as)
         return warm
 

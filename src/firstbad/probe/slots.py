@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from firstbad.folders import empty, give, remove
+from firstbad.git.repo import GitError
 from firstbad.git.scratch import ScratchTree
 from firstbad.git.store import Store
 from firstbad.git.submodules import Submodules
@@ -40,7 +41,7 @@ class Slot:
         name = (source.root or source.git_dir).name.removesuffix(".git") if source else ""
         self.tree = ScratchTree(store, folder / "work" / (name or "repo"), folder / "git", submodules, user)
 
-    def start_clean(self, sha: str) -> None:
+    def start_clean(self, sha: str, extras: frozenset[str]) -> None:
         self.kept = None
         workspace = self.tree.path.parent
         if workspace.is_symlink() or not workspace.is_dir():
@@ -50,15 +51,18 @@ class Slot:
                 remove(other)
         empty(self.state, self._user)
         empty(self.temp, self._user)
-        self.tree.check_out(sha)
+        self.tree.check_out(sha, extras)
 
-    def start_from(self, kept: Kept, sha: str) -> bool:
-        """False when a test has removed part of the install."""
+    def start_from(self, kept: Kept, sha: str, extras: frozenset[str]) -> bool:
+        """False when a test has removed part of the install, or left what git cannot clean."""
         if not all((self.tree.path / path).exists() for path in kept.paths):
             return False
         empty(self.temp, self._user)
         self.kept = replace(kept, shared=kept.shared or sha != kept.sha)
-        self.tree.check_out(sha, kept.paths)
+        try:
+            self.tree.check_out(sha, extras, kept.paths)
+        except GitError:
+            return False
         for path in kept.paths:
             if PurePosixPath(path).name == "node_modules" and not (self.tree.path / path).is_symlink():
                 for cache in TOOL_CACHES:
