@@ -3,6 +3,7 @@ import pytest
 from firstbad.request import WorkflowCheck
 from firstbad.workflow.choice import choose_course, choose_leg
 from firstbad.workflow.contexts import run_scope
+from firstbad.workflow.counterpart import counterpart
 from firstbad.workflow.legs import all_legs
 from firstbad.workflow.model import Step
 from firstbad.workflow.roles import Role, role_of
@@ -113,6 +114,9 @@ def test_the_default_is_a_usual_leg_of_the_job_that_tests():
     [
         ("[run: npm ci, run: npm test, run: npm run build, run: ./ship-it]", 2),
         ("[run: npm ci, run: npm run lint, run: ./ci.sh, run: npm publish]", 2),
+        ("[run: make test, run: make -j 4, run: make ship]", 1),
+        ("[run: pytest, {name: Announce the build, run: ./tell}]", 0),
+        ("[run: pytest, run: npm run build && ./away]", 0),
         ("[run: pytest, run: codecov, run: mypy .]", 2),
         ("[run: make, run: ./go, {run: ./tidy, if: always()}]", 1),
         ("[run: pytest, {run: mypy ., continue-on-error: true}]", 0),
@@ -131,6 +135,27 @@ def test_the_search_for_the_failed_step_ends_at_the_last_check(steps, last):
 def test_a_command_takes_the_place_of_the_first_test_or_follows_the_build(steps, place):
     course = choose(job(steps), command="mine")[1]
     assert (course.last, course.steps[place].run) == (place, "mine")
+
+
+@pytest.mark.parametrize(
+    ("old", "scripts"),
+    [
+        ("[run: ./a, run: ./b -q, run: ./away]", ["./a", "./b -q"]),
+        ("[run: ./b -q, run: ./gone]", ["./b -q"]),
+        ("[run: ./a, run: ./away]", ["./a", "true"]),
+        ("[run: ./a, run: ./away, run: ./b -q]", ["./a", "true"]),
+    ],
+)
+def test_another_version_of_the_job_never_runs_what_follows_the_failed_step(old, scripts):
+    new = choose(job("[run: ./a, run: ./b -v, run: ./away]"), step="./b -v")[1]
+    course = counterpart(new, choose(job(old))[1], None)
+    assert [step.run for step in course.steps[: course.last + 1]] == scripts
+
+
+def test_a_long_step_name_is_cut_and_still_names_its_step():
+    text = job(f"[run: pytest {LONG * 9}, run: pytest]")
+    label = choose(text)[1].labels[0]
+    assert (len(label), choose(text, step=label)[1].last) == (200, 0)
 
 
 ROLES = {

@@ -128,28 +128,6 @@ def choose_course(leg: Leg, check: WorkflowCheck, setup: str | None) -> Course:
     return course.with_command((tests or [course.last])[0], check.command)
 
 
-def counterpart(course: Course, other: Course, command: str | None) -> Course:
-    """The other version of a job, ended at the step that stands for the one that ends `course`."""
-    if (course.open and not command) or other.last < 0:
-        return other
-    step, label = course.steps[course.last], course.labels[course.last]
-    places = range(len(other.steps))
-    for same in (
-        [at for at in places if other.labels[at] == label],
-        [at for at in places if step.id and other.steps[at].id == step.id],
-        [at for at in places if (other.steps[at].run, other.steps[at].action) == (step.run, step.action)],
-        [
-            at
-            for at in reversed(places)
-            if at <= other.last and role_of(other.steps[at]) is role_of(step) in CHECKS
-        ],
-        [other.main_test],
-    ):
-        if same:
-            break
-    return other.with_command(same[0], command) if command else other.ending_at(same[0], course.inner)
-
-
 def _with_added_command(course: Course, command: str) -> Course:
     """The job has no test step, so the command follows all that prepares."""
     after = [at for at, step in enumerate(course.steps) if at > course.last and role_of(step) is Role.PUBLISH]

@@ -12,10 +12,11 @@ from firstbad.workflow.expressions.template import condition_tree, holds, refere
 from firstbad.workflow.expressions.values import ExpressionError
 from firstbad.workflow.model import Step
 from firstbad.workflow.names import step_name
-from firstbad.workflow.roles import CHECKS, Role, role_of
+from firstbad.workflow.roles import CHECKS, Role, only_builds, role_of
 from firstbad.workflow.wrappers import unwrap
 
 INSIDE = " › "  # Between a composite action's step and one of its own.
+MAX_LABEL = 200
 
 
 class Part(Enum):
@@ -96,6 +97,7 @@ def open_course(written: Sequence[Step], scope: Scope) -> Course:
     """Goes as far as the last step that checks or builds something, and stops short of publishing."""
     steps = tuple(map(unwrap, written))
     names = [step_name(step, scope).replace(INSIDE, " > ") for step in steps]
+    names = [name if len(name) <= MAX_LABEL else f"{name[: MAX_LABEL - 3]}..." for name in names]
     labels = tuple(
         f"{name} ({n + 1})" if (n := names[:at].count(name)) else name for at, name in enumerate(names)
     )
@@ -125,7 +127,7 @@ def _last(steps: Sequence[Step], roles: dict[int, Role]) -> int:
     working = [at for at in strict if roles[at] is not Role.SETUP and not _is_afterthought(steps[at])]
     if checks:
         only_lint = all(roles[place] is Role.LINT for place in checks)
-        return max([*checks, *(place for place in working if only_lint or roles[place] is Role.BUILD)])
+        return max([*checks, *(place for place in working if only_lint or only_builds(steps[place]))])
     theirs = [place for place in roles if place not in ours]
     likely = [place for place in theirs if roles[place] in CHECKS]
     unexplained = [place for place in working if roles[place] is Role.OTHER]

@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 
 from firstbad.workflow.model import Step
-from firstbad.workflow.vocabulary import COMMANDS, LEAD_INS, NAMES
+from firstbad.workflow.vocabulary import COMMANDS, LEAD_INS, NAMES, PLAIN_BUILDS
 from firstbad.workflow.vocabulary import Role as Role
 
 CHECKS = (Role.TEST, Role.LINT, Role.CHECK)
 _COMMANDS = {role: re.compile("|".join(patterns)) for role, patterns in COMMANDS.items()}
 _NAMES = {role: re.compile("|".join(patterns)) for role, patterns in NAMES.items()}
 _PREFIX = re.compile(f"(?:(?:{'|'.join(LEAD_INS)}) )*")
+_PLAIN_BUILD = re.compile("|".join(PLAIN_BUILDS))
 _EXPRESSION = re.compile(r"\$\{\{.{0,300}?\}\}", re.DOTALL)
 
 
@@ -59,6 +60,14 @@ def role_of(step: Step) -> Role:
 def only_checks(step: Step) -> bool:
     """Whether the steps after it are sure to work the same when it fails."""
     return role_of(step) in (Role.TEST, Role.LINT) and not command_roles(step.run) & {Role.SETUP, Role.BUILD}
+
+
+def only_builds(step: Step) -> bool:
+    """Whether its commands are known to do nothing else. `make ship` and a script may publish."""
+    found = commands("\n".join(each.run for each in (step, *step.inner_steps)))
+    return role_of(step) is Role.BUILD and all(
+        _PLAIN_BUILD.match(command) or command_roles(command) <= {Role.SETUP, *CHECKS} for command in found
+    )
 
 
 def publishing_command(script: str) -> str | None:

@@ -32,6 +32,18 @@ def _words(most: int) -> str:
     return rf"(?: \S+){{0,{most}}}"
 
 
+_BUILD_TASK = (
+    rf"{_TASKS}{_words(4)} (?:build|compile|docs?)(?:[:_-]\S*)?{_END}|(?:uv|poetry|docker|mkdocs) build"
+)
+_COMPILERS = "cmake|ninja|meson|tsc|build|gcc|cc|clang|javac|rustc|sphinx-build"
+
+# Builds that name no task of the project's own, and the commands that go with them.
+PLAIN_BUILDS = (
+    _BUILD_TASK,
+    rf"(?:{_COMPILERS}|cd|echo|set|export|mkdir|ls){_END}|build{_SCRIPT}",
+    rf"make(?: -\S+| \d+| all| html)*$|{_JVM}(?: -\S+| clean| compile| package| assemble| install)*$",
+)
+
 # Matched at the start of a command.
 COMMANDS = {
     Role.PUBLISH: (
@@ -69,10 +81,7 @@ COMMANDS = {
         rf"(?:run[_-]?)?tests?(?:[_-][\w-]+)?(?:{_SCRIPT})?{_END}|[\w-]+[_-]tests?{_SCRIPT}",
         rf"node (?:\S*/)?(?:run-)?tests?(?:/\S*|{_SCRIPT})",
     ),
-    Role.BUILD: (
-        rf"{_TASKS}{_words(4)} (?:build|compile|docs?)(?:[:_-]\S*)?{_END}|(?:uv|poetry|docker|mkdocs) build",
-        rf"(?:make|cmake|ninja|meson|tsc|build|gcc|cc|clang|javac|rustc|sphinx-build)\b|{_JVM}",
-    ),
+    Role.BUILD: (_BUILD_TASK, rf"(?:make|{_COMPILERS})\b|{_JVM}"),
     Role.CHECK: (
         rf"(?:node )?(?:check|verify|validate)[\w-]*(?:{_SCRIPT})?{_END}",
         rf"{_TASKS}(?: run)? check|git diff .*--exit-code",

@@ -9,7 +9,7 @@ from firstbad.hunt.dry_run import plan_lines
 from firstbad.hunt.engine import hunt
 from firstbad.model import Status
 from firstbad.request import Options, Request, WorkflowCheck
-from tests.support.workflows import CI, composite, job, jobs
+from tests.support.workflows import CI, composite, job, jobs, replayer
 
 CHECKED = """
     - uses: actions/checkout@v4
@@ -39,6 +39,29 @@ def test_lint_that_failed_for_a_while_is_not_blamed(history):
 
 def test_a_failed_lint_is_bisected_like_a_test(history):
     assert search(history, job(CHECKED), {1: {"broken": ""}, 4: {"untidy": ""}})[1] == 4
+
+
+def test_a_good_commit_that_runs_alongside_stops_at_the_failed_step_too(history, tmp_path):
+    steps = f"- run: test ! -e broken\n- run: touch '{tmp_path}/shipped'"
+    assert search(history, job(steps), {2: {"broken": ""}}, {"jobs": 3})[1] == 2
+    assert not (tmp_path / "shipped").exists()
+
+
+@pytest.mark.parametrize(
+    ("steps", "extras"),
+    [
+        ("[uses: actions/checkout@v4, run: pytest]", set()),
+        (
+            "[{uses: actions/checkout@v4, with: {submodules: recursive, lfs: false}}, run: pytest]",
+            {"submodules"},
+        ),
+        ("[uses: actions/checkout@v4, run: git lfs pull, run: pytest]", {"lfs"}),
+    ],
+)
+def test_submodules_and_lfs_are_wanted_only_where_the_job_has_them(history, steps, extras):
+    bad = history.commit({CI: job(steps)})
+    with replayer(history) as replaying:
+        assert replaying.recipe.extras(bad) == extras
 
 
 def test_a_failed_install_is_bisected_too(history):
@@ -102,8 +125,8 @@ def test_what_cannot_be_replayed_is_named_with_its_cure(history, workflow, words
 
 @pytest.mark.parametrize(
     ("script", "named"),
-    [("acme-tool", "acme/setup"), (': "${API:?}"', "--env KEY=")],
-    ids=["program", "secret"],
+    [("acme-tool", "acme/setup"), ("cat made-by-it", "acme/setup"), (': "${API:?}"', "--env KEY=")],
+    ids=["program", "file", "secret"],
 )
 def test_the_commit_that_began_to_need_what_we_leave_out_is_not_blamed(history, script, named):
     steps = "- uses: acme/setup@v1\n- {name: Test, run: sh suite, env: {API: '${{ secrets.KEY }}'}}"

@@ -122,6 +122,13 @@ class Blueprint:
                     furthest[producer.leg] = producer
         return list(furthest.values())
 
+    def with_earlier_jobs(self, rehearsal: Rehearsal) -> list[Rehearsal]:
+        """All the jobs that build artifacts for this one, in the order that they run, then itself."""
+        found = [rehearsal]
+        for job in found:
+            found += [each for each in self.earlier_jobs(job) if each not in found]
+        return found[::-1]
+
     def download_fault(self, rehearsal: Rehearsal, download: Move) -> str | None:
         """Why the artifact cannot be built again."""
         if download.inputs.get("run-id") not in (None, "", self.scope.contexts["github"]["run_id"]):

@@ -18,6 +18,13 @@ from firstbad.workflow.secrets import TOKEN, SecretUse, secrets_read
 
 _ASKS_FOR_TOKEN = re.compile(r"G(?:H|ITHUB)_TOKEN|Bad credentials|API rate limit|gh auth login")
 _NO_PROGRAM = re.compile(r"command not found|: not found$", re.MULTILINE)
+# These occur in sound output too, so they count only near its end. A project's own modules do not count.
+_NO_SUPPLY = re.compile(
+    r"No module named '?\w+'?\r?$|Cannot find (?:module|package) '[\w@]|No such file or directory|ENOENT"
+    r"|Connection refused|ECONNREFUSED",
+    re.MULTILINE,
+)
+_END_OF_OUTPUT = 3000
 
 
 @dataclass(frozen=True)
@@ -73,8 +80,9 @@ class Findings:
         for use in self.missing_secrets(output):
             if use.is_named_in(output) and not use.is_named_in(in_ci):
                 return use.refusal()
-        lacks_program = _NO_PROGRAM.search(output) and not _NO_PROGRAM.search(in_ci)
-        return next(self._passed_over(), None) if lacks_program else None
+        signs = ((_NO_PROGRAM, output), (_NO_SUPPLY, output[-_END_OF_OUTPUT:]))
+        lacks = any(sign.search(text) and not sign.search(in_ci) for sign, text in signs)
+        return next(self._passed_over(), None) if lacks else None
 
     def unreachable_check(self) -> Unsupported | None:
         """A step that may be the failed one, when all that can be replayed has passed."""
@@ -106,11 +114,7 @@ class Findings:
             yield _line(Fate.PASSED_OVER, label, "it comes after the test")
 
     def _rehearsals(self) -> list[Rehearsal]:
-        """The jobs that build artifacts, then the chosen one."""
-        found = [self.rehearsal]
-        for rehearsal in found:
-            found += [each for each in self.blueprint.earlier_jobs(rehearsal) if each not in found]
-        return found[::-1]
+        return self.blueprint.with_earlier_jobs(self.rehearsal)
 
     def _step_lines(self, rehearsal: Rehearsal) -> Iterator[str]:
         for entry in rehearsal.entries:

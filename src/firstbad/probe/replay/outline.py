@@ -1,6 +1,7 @@
 """A replay in a few words, for the engine and for reports."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from firstbad.probe.replay.blueprint import Blueprint
@@ -47,6 +48,20 @@ def install_files(rehearsal: Rehearsal) -> Iterator[str]:
             words = [word.strip("'\";") for word in _script(move).split()]
             for name in (*version_files(move.step.uses, move.step.inputs), *words):
                 yield posixpath.normpath(posixpath.join(folder, name)).removeprefix(checkout)
+
+
+def checkout_extras(rehearsal: Rehearsal) -> frozenset[str]:
+    """Those that the checkout asks for or a step fetches. The user's own lines may rely on both."""
+    inputs = rehearsal.checkout.inputs
+    steps = [entry.move.step for entry in rehearsal.entries]
+    text = "\n".join(step.run or step.uses for step in steps)
+    return frozenset(
+        name
+        for name, mention in (("submodules", "submodule"), ("lfs", r"\blfs\b"))
+        if inputs.get(name, "").lower() not in ("", "false")
+        or re.search(mention, text)
+        or any(step.given for step in steps)
+    )
 
 
 def other_choices(blueprint: Blueprint, course: Course) -> Iterator[str]:

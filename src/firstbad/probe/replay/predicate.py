@@ -93,11 +93,8 @@ def predicate_text(
     blueprint: Blueprint, rehearsal: Rehearsal, as_run: Leg | None, hangs: bool, in_place: bool
 ) -> str:
     """`as_run` has the values that other jobs gave at the bad commit. `in_place` keeps the test's files."""
-    jobs = [rehearsal]
-    for job in jobs:
-        jobs += [each for each in blueprint.earlier_jobs(job) if each not in jobs]
     lines = list(_learnt(as_run)) if as_run else []
-    for number, job in reversed(list(enumerate(jobs))):
+    for number, job in enumerate(blueprint.with_earlier_jobs(rehearsal)):
         body = "\n".join(_job(job, number, hangs, in_place and job is rehearsal))
         lines += [
             "",

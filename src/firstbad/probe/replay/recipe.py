@@ -19,8 +19,8 @@ from firstbad.probe.replay.steps import Ended, Site, Steps
 from firstbad.probe.replay.supplies import Supplies
 from firstbad.probe.replay.workspace import Inventory
 from firstbad.request import Request, WorkflowCheck
-from firstbad.workflow.choice import counterpart
-from firstbad.workflow.course import Course
+from firstbad.workflow.counterpart import counterpart
+from firstbad.workflow.course import Course, Part
 from firstbad.workflow.legs import Leg
 from firstbad.workflow.rehearsal import Rehearsal
 from firstbad.workflow.roles import CHECKS, role_of
@@ -73,10 +73,21 @@ class WorkflowRecipe:
 
     @property
     def max_jobs(self) -> int | None:
+        if (
+            sum(move.part is Part.CANDIDATE and bool(move.step.run) for move in self._rehearsal.happening())
+            > 1
+        ):
+            return 1  # Until the bad commit shows which step fails, a good one would run past it.
         try:
             return self._supplies.containers(self._blueprint.leg).max_jobs
         except FirstbadError:
             return None
+
+    def extras(self, sha: str) -> frozenset[str]:
+        """Which of `submodules` and `lfs` the job's checkout of this commit has."""
+        blueprint, course = self._way_at(sha, self._failure.step)
+        jobs = blueprint.with_earlier_jobs(blueprint.rehearse(blueprint.leg, course))
+        return frozenset().union(*map(outline.checkout_extras, jobs))
 
     def notes(self, proved: bool) -> Sequence[str]:
         findings, leg, system = self._findings, self._as_run or self._blueprint.leg, self._blueprint.system
@@ -174,11 +185,14 @@ class WorkflowRecipe:
     def _way_for(self, run: Run) -> tuple[Blueprint, Course]:
         if run.failure.step:
             self._failure = run.failure
-        course = self._blueprint.course_to(run.failure.step)
-        if not self._check.own_workflow or run.sha == self._source:
+        return self._way_at(run.sha, run.failure.step)
+
+    def _way_at(self, sha: str, failed_step: str | None) -> tuple[Blueprint, Course]:
+        course = self._blueprint.course_to(failed_step)
+        if not self._check.own_workflow or sha == self._source:
             return self._blueprint, course
         try:
-            workflow = read_workflow(self._repo, run.sha, self._blueprint.workflow.path)
+            workflow = read_workflow(self._repo, sha, self._blueprint.workflow.path)
             own = self._blueprint.in_version(workflow, self._request.options)
         except FirstbadError as error:
             raise Untestable(error.cause) from None

@@ -69,7 +69,7 @@ def setup_python(step: Step) -> Provided:
     provided = Provided()
     for text in reversed(versions or [""]):
         base = find_python(step, text, step.switch("freethreaded"))
-        provided = provided.then(private_python(step, base))
+        provided = provided.then(private_python(step, base, step.inherits))
     python = provided.outputs["python-path"]
     pip = [f"pip=={step.input('pip-version')}.*"] if step.input("pip-version") else []
     if packages := pip + words(step.input("pip-install")):

@@ -64,6 +64,7 @@ class Step:
     inputs: Mapping[str, str] = field(default_factory=dict)
     ref: str = ""  # What follows the `@` in `uses`.
     in_container: bool = False  # The job's steps see the scratch area, and none of this machine's programs.
+    inherits: bool = False  # The job installs no Python package, and may import this machine's.
 
     def input(self, *names: str) -> str:
         """The first of these inputs that is not empty."""

@@ -18,6 +18,7 @@ from firstbad.probe.toolchains.sudo import calls, changes_machine, provide_sudo
 from firstbad.request import Request
 
 _HOME = "home"
+_INHERITS = "inherits-packages"
 # Work that an install repeats at every commit, and that no test needs.
 _HASTE = {
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
@@ -25,6 +26,7 @@ _HASTE = {
     "npm_config_update_notifier": "false",
 }
 _INSTALLERS = r"\b(pip3?|uv|poetry|pdm|pipenv)\s+(install|sync|pip)\b"
+_MAY_INSTALL = r"(?i)install|\b(?:sync|make|setup|bootstrap|venv|pip3?)\b"
 _NODE_PROGRAMS = "node|npm|npx|corepack|yarn"
 # What a hosted runner has with no set-up step: the program, the commands that need it, and its source.
 _PREINSTALLED: tuple[tuple[str, str, Callable[[Step], Provided]], ...] = (
@@ -82,6 +84,13 @@ class Toolbox:
         # A job that brings no Python relies on the machine's. On a laptop, only if it installs nothing.
         own_python = set_up & {python.setup_python, python.setup_uv, python.setup_pdm}
         inherits = not own_python and (self._search.on_runner or not re.search(_INSTALLERS, text))
+        # So does one that picks a version and then calls it, with nothing that could install a package.
+        if (
+            own_python == {python.setup_python}
+            and calls(text, "python3?")
+            and not re.search(_MAY_INSTALL, text)
+        ):
+            (run.state / _INHERITS).touch()
         for provide in self._preinstalled(step, text, inherits):
             if provide not in set_up:
                 try:
@@ -120,4 +129,5 @@ class Toolbox:
         given = {name.lower(): value for name, value in inputs.items()}
         in_container = not (run.state / _HOME).exists()  # Only a job container goes without `new_machine`.
         ref = uses.strip().partition("@")[2]
-        return stand_in.provide(Step(self._search, run, env, workspace, given, ref, in_container))
+        inherits = (run.state / _INHERITS).exists() and not given.get("pip-install")
+        return stand_in.provide(Step(self._search, run, env, workspace, given, ref, in_container, inherits))
