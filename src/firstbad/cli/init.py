@@ -68,8 +68,10 @@ def main(args: argparse.Namespace) -> int:
     tested, bisectors = _survey(root)
     if not tested:
         raise FirstbadError(
-            "No workflow in .github/workflows tests, checks or builds anything.",
-            "Add one first, or bisect from here with `firstbad run -- COMMAND`.",
+            "No workflow in .github/workflows has steps of its own that test, check or build anything.",
+            "A job that only calls another repository's workflow or action cannot be replayed: paste the "
+            "workflow from firstbad's README, and give the action a `command`.",
+            "Or bisect from here with `firstbad run -- COMMAND`.",
         )
     for each in tested:
         _show(each)

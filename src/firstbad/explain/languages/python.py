@@ -8,7 +8,7 @@ from firstbad.explain.files import folders, join
 from firstbad.git.inspection import Tree
 
 _STRINGS_AND_COMMENTS = re.compile(
-    r'''"""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z)|#.*|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?'''
+    r'''"""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z)|#.*|"(?>(?:[^"\\\n]++|\\.)*)"?|'(?>(?:[^'\\\n]++|\\.)*)'?'''
 )
 _IMPORT = re.compile(
     r"(?m)(?:^|[;:])[ \t]*+(?:from[ \t]*+(\.*+)[ \t]*+([\w.]*?)[ \t]*+)?"

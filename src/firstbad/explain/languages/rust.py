@@ -9,7 +9,7 @@ from firstbad.git.inspection import Tree
 
 _MOD = re.compile(r'(?:#\[path\s*+=\s*+"([^"\n]++)"\]\s*+(?:pub(?:\([^()]*+\))?\s++)?|\b)mod\s++(\w++)\s*+;')
 _USE = re.compile(r"\b(?:use|extern crate)\s++([\w\s:{},*]{1,5000});")
-_QUALIFIED = re.compile(r"(?<![\w:])[a-z_]\w*+(?:::\w++)++")
+_QUALIFIED = re.compile(r"(?<![\w:])[a-z_]\w*+(?>(?:::\w++)+)")
 _NAME = re.compile(r"""(?m)^\[(?:package|lib)\][^\[]*?^\s*+name\s*+=\s*+["']([\w-]+)""")
 _INLINE_TESTS = "#[cfg(test)]"
 _ROOT_FOLDERS = ("tests", "examples", "benches", "bin")
