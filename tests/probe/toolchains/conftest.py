@@ -7,12 +7,12 @@ from tests.support.bench import a_request, bench
 class Job:
     """The steps of one install."""
 
-    def __init__(self, toolbox, run, scripts, files):
+    def __init__(self, toolbox, run, scripts, files, uses):
         self.toolbox, self.run = toolbox, run
         for name, text in files.items():
             (run.tree / name).parent.mkdir(parents=True, exist_ok=True)
             (run.tree / name).write_text(text)
-        self.env = toolbox.new_machine(run, scripts)
+        self.env = toolbox.new_machine(run, scripts, uses)
 
     def uses(self, action, exact=(), **inputs):
         given = {name.replace("_", "-"): value for name, value in inputs.items()} | dict(exact)
@@ -35,8 +35,8 @@ def new_job(tmp_path):
     toolboxes = {}
     with bench(tmp_path) as new_run:
 
-        def make(*scripts, files=None, **request):
+        def make(*scripts, files=None, uses=(), **request):
             toolbox = toolboxes.setdefault(tuple(request.items()), Toolbox(a_request(**request)))
-            return Job(toolbox, new_run(), scripts, files or {})
+            return Job(toolbox, new_run(), scripts, files or {}, uses)
 
         yield make

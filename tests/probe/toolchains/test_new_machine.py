@@ -50,6 +50,13 @@ def test_a_job_that_installs_nothing_can_import_them_but_pip_cannot_touch_them(n
     assert "yaml" not in job.sh("pip list").lower()
 
 
+@pytest.mark.parametrize(("first", "code"), [("true", 0), ("scripts/install", 1)])
+def test_a_python_that_is_set_up_sees_them_only_if_nothing_installs(new_job, first, code):
+    job = new_job(first, "python -m pytest", uses=["actions/setup-python@v5"])
+    job.uses("actions/setup-python@v5")
+    assert job.attempt("python -c 'import yaml'").code == code
+
+
 def test_uv_installs_this_commits_code_into_the_private_python(new_job):
     project = '[project]\nname = "mark"\nversion = "1"\ndescription = "x"\n'
     project += '[build-system]\nrequires = ["flit_core"]\nbuild-backend = "flit_core.buildapi"\n'

@@ -90,6 +90,7 @@ class Toolbox:
             and calls(text, "python3?")
             and not re.search(_MAY_INSTALL, text)
         ):
+            inherits = True
             (run.state / _INHERITS).touch()
         for provide in self._preinstalled(step, text, inherits):
             if provide not in set_up:
