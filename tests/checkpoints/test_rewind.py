@@ -110,6 +110,15 @@ def test_a_folder_covered_by_an_uncommitted_ignore_rule_survives_rewind_and_undo
     assert sorted(files_of(history)) == [".gitignore", "a.txt", "data/results.csv"]
 
 
+def test_what_one_rewind_uncovers_survives_the_next(history):
+    first = checkpoint(history, {"a.txt": "1"})
+    second = checkpoint(history, {"a.txt": "2", "b.txt": "2"})
+    checkpoint(history, {".gitignore": "data/\n", "data/results.csv": "precious"})
+    rewind(history, second)
+    assert list(rewind(history, first).left_alone) == ["data/results.csv"]
+    assert sorted(files_of(history)) == ["a.txt", "data/results.csv"]
+
+
 def test_a_file_that_was_ignored_at_the_checkpoint_survives(history):
     point = checkpoint(history, {"sub/.gitignore": "data/\n", "sub/data/results.csv": "precious"})
     history.write({"sub/.gitignore": None, "sub/new.txt": "x"})
@@ -172,13 +181,21 @@ def test_one_turn_is_taken_back_and_later_work_in_the_same_file_stays(history):
     assert files_of(history) == before
 
 
+def test_a_turn_is_taken_back_from_a_file_that_was_renamed_since(history):
+    checkpoint(history, {"old": "a\nb\nc\n"})
+    guilty = checkpoint(history, {"old": "a\nBROKEN\nc\n"})
+    checkpoint(history, {"old": None, "new": "a\nBROKEN\nc\n"})
+    take_back(history, guilty)
+    assert {name: data for name, (data, _) in files_of(history).items()} == {"new": b"a\nb\nc\n"}
+
+
 @pytest.mark.parametrize("later", ["later\n", None])
 def test_taking_back_a_turn_that_later_work_built_on_changes_nothing(history, later):
     first = checkpoint(history, {"code": "a\n", "other": "a\n"})
     guilty = checkpoint(history, {"code": "b\n", "other": "b\n"})
     history.write({"code": later})
     before = files_of(history)
-    with pytest.raises(FirstbadError, match=r"of code\. No file was changed.*rewind 1"):
+    with pytest.raises(FirstbadError, match=r"changed code\. No file was changed.*rewind 1"):
         take_back(history, guilty)
     with pytest.raises(FirstbadError, match="earliest"):
         take_back(history, first)

@@ -74,9 +74,9 @@ def load(path: Path) -> Log:
                 "Upgrade firstbad.",
             )
         log.next_id = int(stored["next_id"])
-        log.checkpoints = [_record(Checkpoint, row) for row in stored["checkpoints"]]
-        log.turns = [_record(Turn, row) for row in stored["turns"]]
-        log.rewinds = [_record(Rewind, row) for row in stored["rewinds"]]
+        log.checkpoints = _records(Checkpoint, stored["checkpoints"])
+        log.turns = _records(Turn, stored["turns"])
+        log.rewinds = _records(Rewind, stored["rewinds"])
     except FileNotFoundError:
         pass
     except OSError as error:
@@ -127,9 +127,9 @@ def _is_control(letter: str) -> bool:
 _Record = TypeVar("_Record", Checkpoint, Turn, Rewind)
 
 
-def _record(kind: type[_Record], row: dict[str, Any]) -> _Record:
-    for name, wanted in kind.__annotations__.items():
-        plain: Any = get_origin(wanted) or wanted
-        if not isinstance(row[name], plain):
-            raise TypeError(name)
-    return kind(*(row[name] for name in kind._fields))
+def _records(kind: type[_Record], rows: list[dict[str, Any]]) -> list[_Record]:
+    types: list[Any] = [get_origin(wanted) or wanted for wanted in kind.__annotations__.values()]
+    records = [kind(*[row[name] for name in kind._fields]) for row in rows]
+    if not all(all(map(isinstance, record, types)) for record in records):
+        raise TypeError(kind)
+    return records

@@ -7,6 +7,7 @@ import shutil
 import stat
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from firstbad.checkpoints import log
@@ -15,7 +16,8 @@ from firstbad.checkpoints.store import Blame, Store
 from firstbad.checkpoints.turns import blame_now
 from firstbad.errors import FirstbadError
 from firstbad.git import snapshot_changes as changes
-from firstbad.git.snapshot_changes import ABSENT, Difference
+from firstbad.git.patches import ABSENT
+from firstbad.git.snapshot_changes import Difference
 from firstbad.git.snapshots import Worktree
 
 
@@ -44,12 +46,13 @@ def take_back(store: Store, name: str) -> Rewound:
         )
     present = _save_present(store)
     tree, conflicts = changes.without_change(
-        store.worktree, present.tree, _usable(store, before).tree, point.tree
+        store.worktree, present.sha, _usable(store, before).sha, point.sha
     )
     if tree is None:
+        named = ", ".join(map(log.clean_label, conflicts[:5]))
         raise FirstbadError(
-            f"Checkpoint {point.id} cannot be taken back alone: later work changed the same lines "
-            f"of {', '.join(map(log.clean_label, conflicts[:5]))}. No file was changed.",
+            f"Checkpoint {point.id} cannot be taken back alone: it conflicts with later work"
+            f"{named and f', which also changed {named}'}. No file was changed.",
             f"Edit by hand, or go back to just before it with `firstbad rewind {before.id}`.",
         )
     target = before._replace(tree=tree, left_out=before.left_out | point.left_out)
@@ -136,7 +139,9 @@ class _Move:
         # A file that was ignored then may well have existed: its absence from the snapshot says nothing.
         unseen = changes.ignored_at(worktree, rules or target.tree, extra - ours, self._aside / "rules")
         self.done.left_alone |= dict.fromkeys(sorted(unseen), f"ignored at checkpoint {target.id}")
-        self._deletions = sorted(extra - unseen)
+        uncovered = self._uncovered(store, extra - unseen - ours)
+        self.done.left_alone |= uncovered
+        self._deletions = sorted(extra - unseen - uncovered.keys())
         self.created = [
             change.path for change in self._writes if not os.path.lexists(self._root / change.path)
         ]
@@ -179,6 +184,21 @@ class _Move:
             else:
                 permitted.append(change)
         return permitted
+
+    def _uncovered(self, store: Store, paths: set[str]) -> dict[str, str]:
+        """Files that came into view only because a rewind took their ignore rule away. No turn made them."""
+        worktree, found = store.worktree, {}
+        for before, point in pairwise(store.log.checkpoints if paths else ()):
+            ends = [before.tree, point.tree]
+            if point.kind != log.REWIND or worktree.look_up([f"{end}^{{tree}}" for end in ends]) != ends:
+                continue
+            made = changes.differences(worktree, *ends)
+            if any(change.path.endswith(".gitignore") for change in made):
+                appeared = {change.path for change in made if change.old_mode == ABSENT}
+                folder = self._aside / f"rules-{before.id}"
+                for path in sorted(changes.ignored_at(worktree, before.tree, appeared & paths, folder)):
+                    found[path] = f"ignored at checkpoint {before.id}"
+        return found
 
     def _write(self, change: Difference) -> None:
         source, target = self._aside / "files" / change.path, self._root / change.path

@@ -5,9 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from firstbad.git import patches
 from firstbad.git.snapshots import GITLINK, Worktree
-
-ABSENT = "000000"
 
 
 class Difference(NamedTuple):
@@ -68,22 +67,14 @@ def ignored_at(worktree: Worktree, tree: str, paths: Collection[str], folder: Pa
     return {os.fsdecode(name).removeprefix("./") for name in reply.out.split(b"\0") if name}
 
 
-def without_change(worktree: Worktree, tree: str, before: str, after: str) -> tuple[str | None, list[str]]:
-    """A tree with the change from `before` to `after` taken back; or None, and the files in the way."""
+def without_change(worktree: Worktree, now: str, before: str, after: str) -> tuple[str | None, list[str]]:
+    """The tree of `now` with the change from `before` to `after` taken back; or None, and the files that
+    changed both then and since. It is the merge that a search's revert check makes, so the two agree."""
     with worktree.raw_git() as raw:
-        backwards = raw.run(
-            "diff-tree", "-p", "--binary", "--full-index", "--ignore-submodules", after, before
-        )
-        if not backwards:
-            return tree, []
-        raw.run("read-tree", tree)
-        if raw.call("apply", "--cached", "--3way", "--whitespace=nowarn", stdin=backwards).code == 0:
-            return raw.text("write-tree", "--missing-ok"), []
-        conflicts = {row.partition("\t")[2] for row in raw.paths("ls-files", "-z", "--unmerged")}
-    if not conflicts:  # Git gives up before merging when a file is missing or in the way.
-        since = {change.path for change in differences(worktree, after, tree)}
-        conflicts = since & {change.path for change in differences(worktree, before, after)}
-    return None, sorted(conflicts)
+        if reverted := patches.revert(raw, after, before, now):
+            return raw.text("rev-parse", f"{reverted}^{{tree}}"), []
+    since = {change.path for change in differences(worktree, after, now)}
+    return None, sorted(since & {change.path for change in differences(worktree, before, after)})
 
 
 def _joined(paths: Collection[str]) -> bytes:

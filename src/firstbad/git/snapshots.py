@@ -94,6 +94,7 @@ class Worktree:
 
     def capture(self, max_bytes: int, previous: str | None) -> Snapshot:
         """Write the files as a tree. Only those that changed since the snapshot `previous` are read."""
+        listing = _in_background(self._listing)  # It and `diff-files` each walk the whole tree.
         names = ["HEAD^{commit}", *([f"{self._ref(previous)}^{{tree}}"] if previous else [])]
         head, *kept = self.look_up(names)
         with self.raw_git() as raw:
@@ -101,12 +102,12 @@ class Worktree:
             # An index is trusted only while a ref holds its tree: `git gc` may have taken any other's blobs.
             if kept and _copy_index(index.with_name(f"index-{kept[0]}"), index):
                 try:
-                    tree, left_out = self._write_tree(raw, max_bytes)
+                    tree, left_out = self._write_tree(raw, listing, max_bytes, kept[0])
                 except FirstbadError:  # The index is a cache, and a crash may have damaged it.
                     index.unlink(missing_ok=True)
-                    tree, left_out = self._write_tree(raw, max_bytes)
+                    tree, left_out = self._write_tree(raw, listing, max_bytes)
             else:
-                tree, left_out = self._write_tree(raw, max_bytes)
+                tree, left_out = self._write_tree(raw, listing, max_bytes)
             for old in index.parent.glob("index-*"):
                 if old.name not in (f"index-{name}" for name in kept):
                     old.unlink()
@@ -157,8 +158,14 @@ class Worktree:
             attributes.write_bytes(raw)  # Last, so that it stands for the rest.
         return private
 
-    def _write_tree(self, raw: QuickRepo, max_bytes: int) -> tuple[str, dict[str, str]]:
-        listing = _in_background(self._listing)  # It and `diff-files` each walk the whole tree.
+    def _write_tree(
+        self,
+        raw: QuickRepo,
+        listing: Callable[[], dict[bytes, bytes]],
+        max_bytes: int,
+        known: str | None = None,
+    ) -> tuple[str, dict[str, str]]:
+        """`known` is the tree that the index holds to begin with."""
         held = _entries(raw.run("ls-files", "-z", "--stage"))
         touched = raw.run("diff-files", "-z", "--name-only", "--ignore-submodules=all").split(b"\0")
         wanted = listing()
@@ -180,6 +187,8 @@ class Worktree:
                     entries[path] = listed.entry
             elif not readable and path in held:
                 entries[path] = absent
+        if known and not entries and not to_read:
+            return known, left_out
         if entries:
             rows = b"".join(b"%s\t%s\0" % (entry, path) for path, entry in entries.items())
             raw.run("update-index", "-z", "--index-info", stdin=rows)

@@ -7,7 +7,7 @@ from firstbad.checkpoints import log
 from firstbad.checkpoints.log import Checkpoint, one_line
 from firstbad.git import history, snapshot_changes
 from firstbad.hunt.turns_line import NOW, TurnLine
-from firstbad.model import Commit, Status, counted, short
+from firstbad.model import Commit, Outcome, Status, counted, short
 from firstbad.result import Result
 
 MAX_DIFF = 20_000
@@ -50,7 +50,9 @@ def _found(result: Result, line: TurnLine, culprit: Commit, parent: Commit) -> R
     if parent.id:
         steps.append(f"Go back to just before it: `firstbad rewind {parent.id}`.")
         has_later_work = culprit != line.commits[-1] or not line.ends_now
-        if has_later_work and (result.revert is None or result.revert.applies):
+        if has_later_work and result.revert and result.revert.outcome is Outcome.FAIL:
+            steps.append("Taking back that change alone is not enough: the check still fails.")
+        elif has_later_work and (result.revert is None or result.revert.applies):
             only = f"firstbad rewind --only {point.id}"
             steps.append(f"Or take back that change alone and keep later work: `{only}`.")
     if result.predicate:
