@@ -56,6 +56,12 @@ def test_what_the_code_shows(history):
     assert list(reasons(found, "owner")) == ["@all", "@org/payments"]
 
 
+def test_importers_of_json(history):
+    history.commit({"rates.json": "1", "a.js": "require('./rates.json')", "a.test.js": "require('./a')"})
+    found = survey(history, history.commit({"rates.json": "2"}))
+    assert (list(reasons(found, "importer")), list(reasons(found, "test"))) == (["a.js"], ["a.test.js"])
+
+
 def test_importers_of_a_file_that_is_gone(history):
     history.commit(SHOP)
     found = survey(history, history.commit({"shop/money.py": None, "shop/cash.py": LONG}))
@@ -134,6 +140,24 @@ def test_what_history_shows(history):
         same[:8]: "edits the culprit's lines in `shop/money.py`: Drop x20"
     }
     assert (list(reasons(found, "release")), set(reasons(found, "branch"))) == (["v2"], {"main", "side"})
+
+
+def test_a_busy_file_and_many_tags_take_few_items(history):
+    history.commit({"NEWS.md": "", "a.py": ""})
+    culprit = history.commit({"NEWS.md": "new\n", "a.py": "a = 1\n"})
+    news = []
+    for n in range(11):
+        news.append(history.commit({"NEWS.md": f"{n}\n"}, f"News {n}")[:8])
+        history.git("tag", f"v{n:02}")
+    code = history.commit({"a.py": "a = 2\n"}, "Two")
+    found = survey(history, culprit)
+    then = ", ".join(f"`{sha}`" for sha in news[1:6])
+    assert list(reasons(found, "later_commit").items()) == [
+        (code[:8], "edits the culprit's lines in `a.py`: Two"),
+        (news[0], f"edits the culprit's lines in `NEWS.md` (then {then} and 5 more): News 0"),
+    ]
+    assert list(reasons(found, "release")) == ["v00", "v01", "v02", "v03", "v04", "v10"]
+    assert reasons(found, "release")["v10"].endswith("as do 5 more before it")
 
 
 def test_a_partial_clone_is_not_fetched_into(history, tmp_path):

@@ -141,6 +141,32 @@ def test_other_broken_tests_and_a_revert_that_breaks_later_work(history):
     assert result["next_steps"][0].startswith("Fix forward in `zoo.py`")
 
 
+def test_a_check_that_stops_at_the_first_failure_hides_nothing(history, monkeypatch):
+    monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")  # Our plugin is what lifts the `-x`.
+    tests = "import zoo\ndef test_a(): assert zoo.A == 1\ndef test_b(): assert zoo.A < 2\n"
+    good = history.commit({"zoo.py": "A = 1\n", "test_zoo.py": tests})
+    history.commit({"zoo.py": "A = 2\n"})
+    history.commit({"test_zz.py": "def test_unrelated(): assert 0\n"})
+    result = search(history, good, f"{PYTEST} -x")
+    broken = [item["target"] for item in result["blast_radius"] if item["kind"] == "also_broken"]
+    assert broken == ["test_zoo.py::test_b"]
+    assert result["revert"] == {"applies": True, "outcome": "pass"}
+    assert "The revert does not mend `test_zz.py::test_unrelated`." in result["notes"]
+
+
+def test_the_guilty_files_own_test_leads_the_others(history):
+    files = {"a.py": "", "z.py": "", "test_a.py": "import a\n", "test_both.py": "import a, z\n"}
+    good = history.commit(files)
+    history.commit({"a.py": "x = 1\n", "z.py": "bug = 1\n"})
+    result = search(history, good, "! grep -q bug z.py")
+    assert [
+        (item["target"], item["reason"]) for item in result["blast_radius"] if item["kind"] == "test"
+    ] == [
+        ("test_both.py", "imports `z.py`"),
+        ("test_a.py", "imports `a.py`"),
+    ]
+
+
 def test_a_conflict_means_fix_forward(history):
     good, *_ = (history.commit({"src/a": text}) for text in ("fine\n", "bug\n", "bug, reworded\n"))
     result = search(history, good, NO_BUG)

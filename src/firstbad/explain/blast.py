@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from firstbad.explain import dependencies, from_code, from_history
-from firstbad.explain.files import Role, decode, role
+from firstbad.explain.files import Role, decode, is_minor, role
 from firstbad.explain.owners import PLACES, owners
 from firstbad.git import inspection, patches
 from firstbad.git.patches import FileChange
@@ -86,13 +86,24 @@ def blast_radius(store: Repo, culprit: str, parent: str, bad: str | None) -> Sur
     return found
 
 
+def led_by(
+    store: Repo, culprit: str, guilty: Sequence[FileChange], items: list[BlastItem]
+) -> list[BlastItem]:
+    """The importers and tests of the guilty files first, each with a reason that names a guilty file."""
+    leading, _ = from_code.dependants(inspection.Tree(store, culprit), guilty)
+    changed = {item.target for item in items if item.kind == "changed"}
+    leading = [item for item in leading if item.kind == "test" or item.target not in changed]
+    told = {(item.kind, item.target) for item in leading}
+    return leading + [item for item in items if (item.kind, item.target) not in told]
+
+
 def ranked(items: Iterable[BlastItem]) -> list[BlastItem]:
     """Interleave the kinds. Within a kind, the order given stands."""
     seen: Counter[str] = Counter()
     scored = []
     for item in items:
         first, fall = _RANKS[item.kind]
-        if item.kind == "changed" and seen["changed"] and role(item.target) in (Role.TEST, Role.OTHER):
+        if item.kind == "changed" and seen["changed"] and is_minor(item.target):
             first += MINOR
         if seen[item.kind] < MOST_OF_A_KIND:
             scored.append((first + fall * seen[item.kind], item))

@@ -35,7 +35,7 @@ _CONFIGURATION = re.compile(
     r"|[^/]*\.config\.\w+|[^/]*config[^/]*\.json)$"
 )
 _VENDORED = re.compile(r"(^|/)(node_modules|vendor|site-packages)/")
-_JSON_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.DOTALL)
+_JSON_EXTRAS = re.compile(r'("(?>(?:[^"\\\n]|\\.)*)"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.DOTALL)
 
 
 def role(path: str) -> Role:
@@ -50,6 +50,11 @@ def role(path: str) -> Role:
     if _CONFIGURATION.search(path):
         return Role.CONFIGURATION
     return Role.SOURCE if is_code(path) else Role.OTHER
+
+
+def is_minor(path: str) -> bool:
+    """A test, a document or data: seldom what a reader should look at first."""
+    return role(path) in (Role.TEST, Role.OTHER)
 
 
 def is_code(path: str) -> bool:

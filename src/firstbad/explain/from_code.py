@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from firstbad.explain.files import Role, is_code, is_test, role, stem, tested_stem
-from firstbad.explain.imports import SUFFIXES, Imports, Reach, spread
+from firstbad.explain.imports import ASSETS, SUFFIXES, Imports, Reach, is_asset, spread
 from firstbad.git.inspection import Tree
 from firstbad.git.patches import ABSENT, SUBMODULE, Edits, FileChange
 from firstbad.model import counted, short
@@ -52,27 +52,24 @@ def _what(change: FileChange, edits: Edits) -> str:
 
 def dependants(tree: Tree, changes: Sequence[FileChange]) -> tuple[list[BlastItem], set[str]]:
     """Importers and covering tests, nearest first; and the changed code that no test covers."""
-    changed = [change.path for change in changes if is_code(change.path)]
+    changed = [change.path for change in changes if is_code(change.path) or is_asset(change.path)]
     if not changed:
         return [], set()
     # Imports of a file that is gone must still resolve: those importers matter most.
     gone = {change.old.path: change.old.blob for change in changes if change.old.path not in tree.files}
-    tree.files.update({path: blob for path, blob in gone.items() if path.endswith(SUFFIXES)})
+    tree.files.update({path: blob for path, blob in gone.items() if path.endswith(SUFFIXES + ASSETS)})
     importers = Imports(tree).importers(changed)
     tests = [path for path in tree.files if path not in gone and is_test(path)]
     starts = dict.fromkeys([*(change.path for change in changes), *gone])
     # A changed test is listed for the code that it covers, if it covers any.
     reached = spread(importers, starts) | spread(importers, (path for path in starts if not is_test(path)))
-    items = [
-        BlastItem("test" if is_test(path) else "importer", path, _route(reach, importers.get(path, ())))
-        for path, reach in reached.items()
-        if reach.distance
-    ]
     by_stem = {stem(path): path for path in changed if role(path) is Role.SOURCE}
     named = {test: by_stem[tested_stem(test)] for test in tests if tested_stem(test) in by_stem}
-    items += [
-        BlastItem("test", test, f"named after `{named[test]}`") for test in named if test not in reached
-    ]
+    why = {path: _route(reach, importers.get(path, ())) for path, reach in reached.items() if reach.distance}
+    for test, path in named.items():
+        if test not in reached or reached[test].origin not in (path, test):
+            why[test] = f"named after `{path}`"
+    items = [BlastItem("test" if is_test(path) else "importer", path, why[path]) for path in why]
     inline = [path for path in changed if path.endswith(".rs") and path in importers.get(path, ())]
     items += [BlastItem("test", path, "has tests of its own") for path in inline if not is_test(path)]
     nearness = {path: 0 if path in starts else reach.distance for path, reach in reached.items()}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from firstbad.explain.files import is_minor
 from firstbad.explain.lockfiles import is_lock_file
 from firstbad.git import history, inspection, patches
 from firstbad.git.patches import ABSENT, Edit, Edits, FileChange
@@ -12,7 +13,7 @@ from firstbad.result import BlastItem
 
 MOST_PATHS = 100
 MOST_LATER = 1000
-MOST_LATER_SHOWN = 10
+MOST_NAMED = 5  # Of the later commits to a file, and of tags and branches. The rest are counted.
 LARGEST_COMMIT = 50  # Files. A sweep over more says nothing about which belong together.
 FEWEST_TOGETHER = 3
 WHOLE_FILE = range(10**9)
@@ -39,10 +40,9 @@ def companions(repo: Repo, parent: str, changes: Sequence[FileChange], window: i
 def later_commits(
     repo: Repo, culprit: str, bad: str, changes: Sequence[FileChange], edits: Edits
 ) -> Iterator[BlastItem]:
-    """Follows the culprit's lines from blob to blob, which holds across merges too."""
-    files = [change for change in changes if change.new.is_file and not is_lock_file(change.path)][
-        :MOST_PATHS
-    ]
+    """One item for each file, code first. Lines are followed from blob to blob, which holds across merges."""
+    files = [change for change in changes if change.new.is_file and not is_lock_file(change.path)]
+    files = sorted(files, key=lambda change: is_minor(change.path))[:MOST_PATHS]
     tracked = {}
     for old, new in files:
         made = [edit.new for edit in edits.get((old.blob, new.blob), ())]
@@ -50,17 +50,25 @@ def later_commits(
     commits = inspection.descendants(repo, culprit, bad, MOST_LATER) if files and culprit != bad else []
     merges = {commit[0] for commit in commits if len(commit) > 2}
     pairs = [(sha, parent) for sha, *parents in commits for parent in parents]
-    touched: dict[str, str] = {}
+    touched: dict[str, list[str]] = {change.path: [] for change in files}
     for sha, (before, after), later in patches.edits_along(repo, pairs, [change.path for change in files]):
         if before in tracked:
             path, spans = tracked[before]
             tracked.setdefault(after, (path, [_moved(span, later) for span in spans]))
             if sha not in merges and any(_meet(span, edit.old) for span in spans for edit in later):
-                touched.setdefault(sha, path)
-        if len(touched) == MOST_LATER_SHOWN:
-            break
-    for commit in history.describe(repo, touched):
-        why = f"edits the culprit's lines in `{touched[commit.sha]}`: {commit.subject.replace('`', '')}"
+                touched[path].append(sha)
+    groups: dict[str, tuple[str, list[str]]] = {}
+    told: set[str] = set()
+    for path, shas in touched.items():
+        if new_ones := [sha for sha in shas if sha not in told]:
+            groups[new_ones[0]] = (path, new_ones[1:])
+            told.update(new_ones)
+    for commit in history.describe(repo, groups):
+        path, others = groups[commit.sha]
+        named = ", ".join(f"`{short(sha)}`" for sha in others[:MOST_NAMED])
+        rest = f" and {len(others) - MOST_NAMED:,} more" if others[MOST_NAMED:] else ""
+        then = f" (then {named}{rest})" if others else ""
+        why = f"edits the culprit's lines in `{path}`{then}: {commit.subject.replace('`', '')}"
         yield BlastItem("later_commit", short(commit.sha), why)
 
 
@@ -81,12 +89,17 @@ def _moved(span: range, edits: Sequence[Edit]) -> range:
 
 
 def carriers(repo: Repo, culprit: str) -> Iterator[BlastItem]:
-    seen = set()
+    """The oldest few of each kind, and the newest, which stands for the rest."""
+    tags: dict[str, None] = {}
+    branches: dict[str, None] = {}
     for ref in inspection.refs_containing(repo, culprit):
         _, kind, name = ref.split("/", 2)
-        name = name.removeprefix("origin/") if kind == "remotes" else name
-        if kind == "tags":
-            yield BlastItem("release", name, "this tag carries the culprit")
-        elif name not in seen:
-            seen.add(name)
-            yield BlastItem("branch", name, "carries the culprit")
+        (tags if kind == "tags" else branches)[
+            name.removeprefix("origin/") if kind == "remotes" else name
+        ] = None
+    for kind, noun, names in (("release", "tag", list(tags)), ("branch", "branch", list(branches))):
+        why = f"this {noun} carries the culprit"
+        skipped = names[MOST_NAMED:-1]
+        yield from (BlastItem(kind, name, why) for name in (names[:MOST_NAMED] if skipped[1:] else names))
+        if skipped[1:]:
+            yield BlastItem(kind, names[-1], f"{why}, as do {len(skipped):,} more before it")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
-from firstbad.explain.files import decode, is_test, is_vendored
+from firstbad.explain.files import Role, decode, is_test, is_vendored, role
 from firstbad.explain.languages.go import Go
 from firstbad.explain.languages.javascript import JavaScript
 from firstbad.explain.languages.python import Python
@@ -13,6 +13,7 @@ from firstbad.git.repo import Repo
 
 LANGUAGES = (Python, JavaScript, Go, Rust)
 SUFFIXES = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
+ASSETS = (".json", ".css", ".scss", ".less")  # JavaScript imports these too.
 MOST_FILES = 20_000  # Of the changed languages. Past that, only those nearest to the change are read.
 
 
@@ -51,6 +52,7 @@ class Imports:
             suffix
             for language in LANGUAGES
             if any(path.endswith(language.suffixes) for path in changed)
+            or (language is JavaScript and any(map(is_asset, changed)))
             for suffix in language.suffixes
         )
         paths = [path for path in self.tree.files if path.endswith(suffixes) and not is_vendored(path)]
@@ -76,6 +78,10 @@ class Imports:
         if kind not in self._languages:
             self._languages[kind] = kind(self.tree)
         return self._languages[kind]
+
+
+def is_asset(path: str) -> bool:
+    return path.endswith(ASSETS) and role(path) is not Role.DEPENDENCY
 
 
 def imported_by(repo: Repo, sha: str, paths: Iterable[str]) -> dict[str, int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from firstbad.explain import dependencies
-from firstbad.explain.blast import blast_radius, cause, ranked
+from firstbad.explain.blast import blast_radius, cause, led_by, ranked
 from firstbad.explain.files import is_test
 from firstbad.explain.guilty import HunkSearch
 from firstbad.explain.lockfiles import is_lock_file
@@ -48,6 +48,11 @@ def explain(session: Session, result: Result) -> Result:
 
 def _noted(result: Result, *notes: str) -> Result:
     return replace(result, notes=result.notes + notes)
+
+
+def _distance(item: BlastItem, guilty: set[str]) -> int:
+    """The guilty files come first, then what is listed because of them."""
+    return 0 if item.target in guilty else 2 if guilty.isdisjoint(item.reason.split("`")[1::2]) else 1
 
 
 class Inquiry:
@@ -101,13 +106,19 @@ class Inquiry:
             self.note(f"The revert breaks {listed(broken)}.")
         elif outcome is Outcome.PASS and TestState.ABSENT in seen.verdict.tests.values():
             self.note("The revert also removes a failing test, which the culprit added.")
+        if outcome is Outcome.PASS and seen.verdict.failed:
+            self.note(f"The revert does not mend {listed(seen.verdict.failed)}.")
         self.result = replace(self.result, revert=Revert(True, outcome))
 
     def _newly_failing(self, reverted: Observation) -> list[str]:
-        at_bad = [seen.verdict for seen in self.session.observations if seen.sha == self.bad]
-        if self.session.request.hints.tests and all(verdict.narrowed for verdict in at_bad):
-            return []  # We were asked about some tests, and have not seen the others at the bad end.
+        session = self.session
+        at_bad = [seen.verdict for seen in session.observations if seen.sha == self.bad]
         known = {test for verdict in at_bad for test in (*verdict.failed, *verdict.tests)}
+        if known.issuperset(reverted.verdict.failed):
+            return []
+        if not self._whole_run(self.bad):  # They may fail there too, unseen.
+            judge = session.test_judge(session.failure, narrow=False)
+            known.update(session.run(self.bad, Phase.EXPLAIN, judge=judge).verdict.failed)
         return [test for test in reverted.verdict.failed if test not in known]
 
     def find_hunks(self) -> None:
@@ -131,13 +142,20 @@ class Inquiry:
         store = self.session.store
         bumps = dependencies.bumps(store, patches.file_changes(store, self.parent, pieces.commit(chosen)))
         guilty = {hunk.path for hunk in hunks} | {bump.package for bump in bumps}
-        items = sorted(self.result.blast_radius, key=lambda item: item.target not in guilty)
+        changes = list(dict.fromkeys(piece.change for piece in chosen))
+        items = list(self.result.blast_radius)
+        if len(changes) < len(pieces.changes):
+            items = led_by(store, self.culprit, changes, items)
+        items.sort(key=lambda item: _distance(item, guilty))
         self.result = replace(
             self.result, hunks=tuple(hunks), bumps=tuple(bumps), blast_radius=tuple(ranked(items))
         )
 
     def find_also_broken(self) -> None:
-        whole = self._whole_run(self.culprit) or self._run_whole(self.culprit, Failure())
+        anything = Failure(
+            runner=self.session.failure.runner
+        )  # A known runner is made to go on after a failure.
+        whole = self._whole_run(self.culprit) or self._run_whole(self.culprit, anything)
         hunted = {test for seen in self.at_culprit for test in seen.verdict.tests}.union(self.result.tests)
         before = self._whole_run(self.parent)
         excused = hunted.union(before.verdict.failed if before else ())
@@ -155,10 +173,13 @@ class Inquiry:
             )
 
     def _whole_run(self, sha: str) -> Observation | None:
-        runs = (seen for seen in self.session.observations if seen.sha == sha and not seen.warm)
-        return next(
-            (seen for seen in runs if not seen.verdict.narrowed and seen.outcome is not Outcome.SKIP), None
-        )
+        """The first runs at the bad end are the user's command as typed, which may stop at one failure."""
+        for seen in self.session.observations:
+            as_typed = seen.phase is Phase.ANCHOR and seen.outcome is Outcome.FAIL
+            partial = as_typed or seen.verdict.narrowed or seen.outcome is Outcome.SKIP
+            if seen.sha == sha and not seen.warm and not partial:
+                return seen
+        return None
 
     def _run_whole(self, sha: str, failure: Failure) -> Observation:
         self.session.listener.message(f"Running the whole check at {short(sha)}, for other broken tests.")

@@ -231,14 +231,10 @@ def _revert(result: Result, context: Context) -> str:
     revert = result.revert
     if revert is None:
         return ""
-    then = {
-        Outcome.PASS: f"✅ applies, and {'the tests that it broke pass' if result.more else 'the check passes'}",
-        Outcome.FAIL: "❌ applies, but the check still fails",
-        Outcome.SKIP: "⏭️ applies, but the result cannot be tested",
-        None: "applies; the check was not run",
-    }[revert.outcome]
+    outcome = revert.outcome if revert.applies else Outcome.FAIL
+    sign = f"{evidence.SIGNS[outcome]} " if outcome else ""
     on = f" on {context.commit(result.bad)}" if result.bad else ""
-    return f"Revert tried{on} in a scratch tree: {then if revert.applies else '❌ it conflicts'}."
+    return f"Revert tried{on} in a scratch tree: {sign}{evidence.revert_verdict(revert, result)}."
 
 
 def _reproduce(result: Result, context: Context) -> str:

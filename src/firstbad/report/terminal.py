@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from firstbad.model import Commit, Outcome, Status, counted, short
+from firstbad.report.evidence import revert_verdict
 from firstbad.report.figures import movement
 from firstbad.report.safe import log_text
 from firstbad.result import Result, Step
@@ -70,6 +71,8 @@ def _cause(result: Result) -> Iterator[str]:
     if result.diff:
         yield "What the turn changed"
         yield from _indented(result.diff)
+    if result.revert:
+        yield f"Revert, tried in a scratch tree: {revert_verdict(result.revert, result)}."
     if result.pictures:
         yield f"Pictures: {result.pictures.changed_pixels:,} pixels differ, see {result.pictures.difference}"
 
