@@ -39,7 +39,7 @@ def test_a_set_up_that_builds_runs_for_every_commit(history):
 
 def test_a_build_that_passes_for_an_install_is_caught_by_confirmation(history):
     shas = breaking_line(history, 16, 5, {0: {"requirements.txt": "1\n"}, 1: {"requirements.txt": "2\n"}})
-    result = search(history, "grep -q ok built", good=shas[0], setup="cat stat? > built")
+    result = search(history, "grep -q ok built", good=shas[0], setup="cat stat? requirements.txt > built")
     assert culprit_of(result) == shas[5]
     assert any("without any" in note for note in result.notes)
 

@@ -54,7 +54,7 @@ def test_a_test_that_wrecks_its_tree(history, mischief):
     assert scratch_areas() == []
 
 
-@pytest.mark.parametrize("detach", ["", "start_new_session=True", "start_new_session=True, env={}"])
+@pytest.mark.parametrize("detach", ["", "start_new_session=True", "start_new_session=True, env={}, cwd='/'"])
 def test_an_orphan_holding_the_output_ends_with_the_run(history, tmp_path, detach):
     shas = breaking_line(history, 1, 1)
     orphan = f"subprocess.Popen(['/bin/sleep', '600'], {detach})"

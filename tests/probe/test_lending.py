@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.searching import culprit_of, search
+from tests.support.searching import OK, breaking_line, culprit_of, search
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 CHECK = "python -c 'import app, dep; assert app.VALUE == dep.WANTED'"
@@ -85,3 +85,11 @@ def test_other_lock_files_get_the_setup_line_and_no_blame(history):
     result = search(history, "node test.js", good=shas[0])
     assert (result.status, "--setup 'npm ci'" in result.summary) == ("unsupported", True)
     assert culprit_of(search(history, "grep -q 1 packages/lib/index.js", good=shas[0], confirm=1)) == shas[4]
+
+
+def test_a_lock_file_that_is_not_committed_does_not_stop_the_loan(history):
+    files = {".gitignore": "node_modules\npackage-lock.json\n", "package.json": "{}"}
+    shas = breaking_line(history, 2, 2, {0: files})
+    history.write({"package-lock.json": "{}", "node_modules/dep/index.js": ""})
+    result = search(history, f"test -e node_modules/dep && {OK}", good=shas[0], confirm=1)
+    assert culprit_of(result) == shas[2]

@@ -1,12 +1,13 @@
 """Each way that a search can end, in words: what happened, and what to do now."""
 
+import re
 from collections.abc import Sequence
 
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.git import history
 from firstbad.hunt import evidence
 from firstbad.hunt.session import Session
-from firstbad.judges.exit_code import COMMAND_MISSING
+from firstbad.judges.testruns import unstarted
 from firstbad.model import Observation, Outcome, Status, counted, short
 from firstbad.probe.shell import scripts_of
 from firstbad.request import CommandCheck
@@ -216,6 +217,9 @@ def _cost_of_flaky(session: Session, failures: int, runs: Sequence[Observation])
 
 
 def _tree_is_bare(session: Session) -> str:
+    root = session.repo.root
+    if root and re.search(rf"{re.escape(str(root))}(?![\w.-])", session.recipe.command):
+        return "The command has a full path into your checkout, which is the same at every commit: make it relative. "
     if isinstance(session.request.check, CommandCheck) and not session.options.setup:
         return "A scratch tree holds only committed files: if the command needs a build or an install, add `--setup`. "
     return ""
@@ -244,9 +248,15 @@ def _refuse_missing_command(session: Session, runs: Sequence[Observation]) -> No
             raise FirstbadError(
                 f"`{script}` was not found.", "The command runs at the repository's root: check the path."
             )
-    if session.failure.missing_command and all(seen.exit_code in (*COMMAND_MISSING, None) for seen in runs):
-        said = next(seen for seen in session.observations if seen.sha == session.bad).verdict.excerpt.strip()
-        last_line = said.rpartition("\n")[2] or session.recipe.command
+    if session.failure.missing_command and all(
+        evidence.lacks_command(seen) or seen.exit_code is None for seen in runs
+    ):
+        said = next(seen for seen in session.observations if seen.sha == session.bad).verdict
+        last_line = (
+            said.reason.partition(unstarted.REASON)[2]
+            or said.excerpt.strip().rpartition("\n")[2]
+            or session.recipe.command
+        )
         raise FirstbadError(
             f"The command was not found, or could not be started: {last_line}.",
             "Check its spelling, or install it with `--setup`.",

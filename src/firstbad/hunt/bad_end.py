@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from firstbad.hunt import answers
-from firstbad.hunt.evidence import any_failure, failing_tests, hunt_only
+from firstbad.hunt.evidence import any_failure, failing_tests, hunt_only, lacks_command
 from firstbad.hunt.session import Session
-from firstbad.judges.exit_code import COMMAND_MISSING
 from firstbad.judges.testruns import read_failure
 from firstbad.model import Failure, Observation, Outcome, Phase
 from firstbad.probe.runner import Reuse
@@ -33,7 +32,7 @@ def prove_bad(session: Session) -> Result | None:
         seen.verdict.runner,
         seen.step,
         seen.timed_out,
-        seen.exit_code in COMMAND_MISSING,
+        lacks_command(seen),
     )
     if len(runs) > 1:
         return answers.flaky(session, session.bad, runs)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from firstbad.hunt.session import Session
+from firstbad.judges.exit_code import COMMAND_MISSING
+from firstbad.judges.testruns import unstarted
 from firstbad.model import Failure, Observation, Outcome, Phase, TestState
 from firstbad.probe.runner import Reuse
 
@@ -11,6 +13,10 @@ from firstbad.probe.runner import Reuse
 def any_failure(step: str | None = None) -> Failure:
     """What is hunted before the bad end has run."""
     return Failure(step=step, timed_out=True, missing_command=True)
+
+
+def lacks_command(seen: Observation) -> bool:
+    return seen.exit_code in COMMAND_MISSING or seen.verdict.reason.startswith(unstarted.REASON)
 
 
 def reading(session: Session, seen: Observation) -> Outcome | None:

@@ -1,5 +1,6 @@
 """Prove that the good end passes, or find one that does, and make it an ancestor of the bad end."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -108,10 +109,15 @@ def _look_back(session: Session) -> Result | None:
             session.note(f"The good end was found by looking back {counted(mainline.index(sha), 'commit')}.")
             return None
         runs.append(seen)
-        # Another exit code may be another, older fault, with good commits on this side of it.
-        alike = bool(session.failure.tests) or seen.exit_code == at_bad.exit_code
+        # Another way of failing may be another, older fault, with good commits on this side of it.
+        alike = bool(session.failure.tests) or _manner(seen) == _manner(at_bad)
         tried[sha] = seen.outcome if alike else Outcome.SKIP
     for seen in runs:
         if not session.own_workflows and _turn_to_own_workflows(session, seen.sha):
             return _look_back(session)
     return answers.nothing_passes(session, runs)
+
+
+def _manner(seen: Observation) -> tuple[int | None, str]:
+    """The exit code and the last words, without the times, counts and ids that vary anyway."""
+    return seen.exit_code, re.sub(r"\w*\d\w*", "", seen.verdict.excerpt.strip().rpartition("\n")[2])

@@ -3,7 +3,7 @@
 from firstbad.hunt import evidence, shortcuts
 from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session, Stopped
-from firstbad.model import Outcome, Phase
+from firstbad.model import Outcome, Phase, TestState
 from firstbad.probe.runner import Reuse
 from firstbad.search.descent import Advice, Descent, Flip, Hidden, Probe
 from firstbad.search.line import runs_needed
@@ -16,6 +16,7 @@ class Narrowing:
         self._descent = Descent(graph, good, session.bad, lambda line: shortcuts.weights(session, line))
         self._twins = shortcuts.Twins(session, good, session.bad)
         self._borrowed: dict[str, Outcome] = {}
+        self._steers_past_named_tests = not (session.failure.tests or session.own_judge)
         session.dispatcher.recall(Phase.SEARCH, session.question())
 
     def advise(self, width: int) -> Advice:
@@ -37,17 +38,28 @@ class Narrowing:
                 advice = self.advise(session.width)
                 if isinstance(advice, Probe):
                     self._test(advice)
+                elif self._steers_past_named_tests:
+                    self._steers_past_named_tests = False
+                    self._borrowed.clear()
+                elif isinstance(advice, Flip) and self._set_aside_mended(advice):
+                    self._borrowed.clear()
                 elif not (isinstance(advice, Hidden) and self._doubt_skips(advice)):
                     session.candidates = (
                         advice.candidates if isinstance(advice, Hidden) else (advice.culprit,)
                     )
                     return advice
         except Stopped:
+            self._steers_past_named_tests = False
             session.candidates = self._descent.candidates(self._known())
             raise
 
     def _known(self) -> dict[str, Outcome]:
-        return {**self._borrowed, **evidence.outcomes(self._session)}
+        known = {**self._borrowed, **evidence.outcomes(self._session)}
+        if self._steers_past_named_tests:
+            # The bad end names no test, so these may have another fault. Look for a pass after them first.
+            named = (seen.sha for seen in list(self._session.observations) if seen.verdict.failed)
+            known |= {sha: Outcome.PASS for sha in named if known.get(sha) is Outcome.FAIL}
+        return known
 
     def _test(self, probe: Probe) -> None:
         session = self._session
@@ -65,6 +77,22 @@ class Narrowing:
 
         reuse = Reuse.NOTHING if probe.decisive else Reuse.SAME_DEPENDENCIES
         evidence.try_commits(session, [(sha, reuse) for sha in probe.shas], Phase.SEARCH, needed)
+
+    def _set_aside_mended(self, flip: Flip) -> bool:
+        """Stop hunting the tests that this commit broke and a later one passes: they broke again since."""
+        session = self._session
+        runs = [seen for seen in session.observations if evidence.reading(session, seen)]
+        broken = {test for seen in runs if seen.sha == flip.culprit for test in evidence.failing_tests(seen)}
+        mended: set[str] = set()
+        for seen in runs:
+            passed = {test for test in broken if seen.verdict.tests.get(test) is TestState.PASSED}
+            if passed and flip.culprit in self._descent.graph.ancestors([seen.sha]) - {seen.sha}:
+                mended |= passed
+        rest = [test for test in session.failure.tests if test not in mended]
+        if not 0 < len(rest) < len(session.failure.tests):
+            return False
+        evidence.hunt_only(session, rest)
+        return True
 
     def _doubt_skips(self, hidden: Hidden) -> bool:
         """Run again, by itself and afresh, a commit that a shortcut may have made untestable."""

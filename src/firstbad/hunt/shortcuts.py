@@ -1,5 +1,6 @@
 """Ways to search sooner. Each may steer a search; none proves anything."""
 
+import os
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,9 +8,10 @@ from itertools import pairwise
 from firstbad.git import history
 from firstbad.hunt.bad_end import allowed_width
 from firstbad.hunt.session import Session
+from firstbad.judges.dependency_files import is_dependency_file
 from firstbad.model import Outcome, Phase
 from firstbad.probe.runner import Reuse
-from firstbad.probe.shell import builds
+from firstbad.probe.shell import builds, installs_dependencies, scripts_of, words_of
 from firstbad.search import priors
 from firstbad.search.line import Outcomes
 
@@ -42,10 +44,25 @@ def try_reusing_installs(session: Session, good: str, suspects: int) -> None:
         return
     seen = session.run_all([(session.bad, Reuse.ANY_INSTALL)], Phase.ANCHOR)[0]
     if seen.outcome is not Outcome.FAIL and (
-        builds(recipe.setup_text) or session.runner.same_dependencies(recipe, good, session.bad)
+        builds(recipe.setup_text)
+        or session.runner.same_dependencies(recipe, good, session.bad)
+        or not _may_read_dependency_files(session)
     ):
         session.reuses_installs = False
         session.note("The set-up builds the commit's own code, so it ran for every commit.")
+
+
+def _may_read_dependency_files(session: Session) -> bool:
+    """Whether a change to them can be why the two ends' installs differ."""
+    setup = session.recipe.setup_text
+    scripts = (history.read_file(session.store, session.bad, path) or b"" for path in scripts_of(setup))
+    text = "\n".join([setup, *(script.decode(errors="replace") for script in scripts)])
+    out_of_sight = any(os.path.isabs(word) and os.path.isfile(word) for word in words_of(setup)[:2])
+    return (
+        out_of_sight
+        or installs_dependencies(text)
+        or any(map(is_dependency_file, re.findall(r"[\w./-]+", text)))
+    )
 
 
 def weights(session: Session, line: Sequence[str]) -> list[float] | None:

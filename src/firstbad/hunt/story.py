@@ -33,6 +33,7 @@ def prove_ends(session: Session) -> Result | None:
 def _search(session: Session, renamed: tuple[str, ...] = ()) -> Result | None:
     """None when a shortcut misled it. `renamed` are hunted tests that had other names earlier."""
     assert session.good
+    hunted = session.failure.tests
     found = Narrowing(session, session.good).conclude()
     passing, failing = (
         (found.parent, found.culprit) if isinstance(found, Flip) else (found.passing, found.failing)
@@ -60,4 +61,5 @@ def _search(session: Session, renamed: tuple[str, ...] = ()) -> Result | None:
         return _search(session, renamed or added)
     if added and new_tests.fails_only_alone(session, found):
         return None
+    evidence.hunt_only(session, hunted)  # Any that the search set aside have culprits of their own.
     return answers.found(session, found, runs.runs, renamed or runs.tests, newly_added=bool(added))

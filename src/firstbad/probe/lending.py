@@ -67,7 +67,7 @@ class Lender:
         self.loans: list[Loan] = []
         if checkout and self._root:
             for path in history.ignored_folders(checkout):
-                loan = _loan(self._root, path)
+                loan = _loan(checkout, self._root, path)
                 if loan and not (_MAKES_ENVIRONMENT if loan.is_python else _MAKES_NODE_MODULES).search(setup):
                     self.loans.append(loan)
 
@@ -102,19 +102,23 @@ class Lender:
         )
 
 
-def _loan(root: Path, path: str) -> Loan | None:
+def _loan(checkout: Repo, root: Path, path: str) -> Loan | None:
     folder = PurePosixPath(path)
     is_node = folder.name == "node_modules"
     if not is_node and not (root / path / "pyvenv.cfg").is_file():
         return None
+
+    def is_pin(file: PurePosixPath) -> bool:
+        """A lock file that was never committed is in no scratch tree, so it would match none."""
+        return (root / file).is_file() and history.file_size(checkout, "HEAD", str(file)) is not None
+
     locks, manifest = (_NODE_LOCKS, "package.json") if is_node else (_PYTHON_LOCKS, "pyproject.toml")
-    pins = next(([up / name] for up in folder.parents for name in locks if (root / up / name).is_file()), [])
+    pins = next(([up / name] for up in folder.parents for name in locks if is_pin(up / name)), [])
     if not pins:
         pins = [folder.parent / manifest]
         if not is_node:
-            pins += [
-                folder.parent / file.name for file in sorted((root / path).parent.glob("requirements*.txt"))
-            ]
+            lists = sorted((root / path).parent.glob("requirements*.txt"))
+            pins += filter(is_pin, (folder.parent / file.name for file in lists))
     lines = (_INSTALL_LINES[pin.name] for pin in reversed(pins) if pin.name in _INSTALL_LINES)
     return Loan(path, tuple(map(str, pins)), next(lines, "npm install" if is_node else PYTHON_INSTALL))
 

@@ -25,6 +25,21 @@ export here FIRSTBAD_SHA PYTHONPYCACHEPREFIX
 trap 'exit 130' INT TERM
 """
 
+# Only while bisecting, when nobody is at work in the checkout, and never a path that was there before.
+_NOTE_UNTRACKED = """\
+git -c core.quotePath=false ls-files --others --directory >"$spare/before" || { rm -rf "$spare"; exit 255; }
+"""
+_REMOVE_BUILT = """\
+# What this run built and git ignores would be stale at the next commit.
+if [ -s "$(git rev-parse --git-path BISECT_START)" ]; then
+  git -c core.quotePath=false ls-files --others --ignored --exclude-standard --directory |
+    while IFS= read -r built; do
+      awk 'index($0, built) == 1 || index(built, $0) == 1 { exit 1 }' built="$built" "$spare/before" &&
+        rm -rf "./$built"
+    done
+fi
+"""
+
 _OVERLAY = """\
 overlaid() {{ for file in {paths}; do "$1" "$file"; done; }}
 lay() {{
@@ -47,6 +62,7 @@ def write(out: Path, body: str, options: Options, overlay: Overlay, failure: Fai
         parts.append(
             f'[ -n "${{{name}+set}}" ] || {{ echo "Set {name} first." >&2; rmdir "$spare"; exit 255; }}\n'
         )
+    parts.append(_NOTE_UNTRACKED)
     if overlay.paths:
         remove(out / "overlay")
         shutil.copytree(overlay.folder, out / "overlay")
@@ -60,9 +76,8 @@ def write(out: Path, body: str, options: Options, overlay: Overlay, failure: Fai
         limit = f"$(command -v timeout >/dev/null && echo timeout {options.timeout:g})"
         body = f'{limit} sh -c {shlex.quote(body)} "$0"'
         untestable += "" if failure.timed_out else " | 124"
-    parts.append(
-        f"(\n{body}\n)\ncase $? in\n  0) exit 0 ;;\n  {untestable}) exit 125 ;;\n  *) exit 1 ;;\nesac\n"
-    )
+    parts += [f"(\n{body}\n)\ncode=$?\n", _REMOVE_BUILT]
+    parts.append(f"case $code in\n  0) exit 0 ;;\n  {untestable}) exit 125 ;;\n  *) exit 1 ;;\nesac\n")
     path = out / FILE_NAME
     path.write_bytes("".join(parts).encode(errors="surrogateescape"))
     path.chmod(0o755)

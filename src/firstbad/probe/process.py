@@ -38,11 +38,13 @@ class Processes:
         self._earlier = set(psutil.pids())
         self._started: list[subprocess.Popen[bytes]] = []
         self._readers: list[threading.Thread] = []
+        self._pipes: set[str] = set()
 
     def execute(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float | None) -> Exit:
         self._tick()
         began = time.perf_counter()
         read_end, write_end = os.pipe()
+        self._pipes.add(f"pipe:[{os.fstat(write_end).st_ino}]")
         output = _Output(read_end, self._log)
         self._readers.append(output)
         output.start()
@@ -68,7 +70,8 @@ class Processes:
         return Exit(code, self._log.text(output.result()), seconds)
 
     def survivors(self) -> list[psutil.Process]:
-        return running_in(self._home, set(psutil.pids()) - self._earlier)
+        new = set(psutil.pids()) - self._earlier
+        return list({*running_in(self._home, new), *_writing_to(self._pipes, new)})
 
     def end(self) -> None:
         for _ in range(5):  # One of them may be starting another just now.
@@ -183,6 +186,16 @@ def running_in(home: Path, pids: Iterable[int]) -> list[psutil.Process]:
                 process.ppid() == 1 and not mark and process.cwd().startswith(inside)
             ):
                 found.append(process)
+    return found
+
+
+def _writing_to(pipes: set[str], pids: Iterable[int]) -> list[psutil.Process]:
+    """A daemon may drop the mark and leave the folder, and still hold the output. Only Linux tells."""
+    found = []
+    for pid in pids:
+        with contextlib.suppress(psutil.Error, OSError):
+            if any(os.readlink(f"/proc/{pid}/fd/{number}") in pipes for number in (1, 2)):
+                found.append(psutil.Process(pid))
     return found
 
 

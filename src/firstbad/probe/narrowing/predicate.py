@@ -34,6 +34,15 @@ judge() {{
 exit $verdict"""
 
 
+# Plain unittest names no passes. One whole invocation that skipped nothing has run every test.
+_WHOLE_UNITTEST = re.compile(
+    r"((ba)?sh -c ')?[\w./]*python[\d.]*( -[BES])* -m unittest( [\w./]+| -[bqst])*'?"
+)
+_UNNAMED_TESTS_PASSED = (
+    "said '^FAILED [(]' && ! said 'skipped=|expected (fail|succ)|_FailedTest|: setUp(Class|Module)' && code=0"
+)
+
+
 class _Signs(NamedTuple):
     failed: str
     passed: str = ""
@@ -48,6 +57,8 @@ def hunting_script(failure: Failure, script: str, narrow: bool = True) -> str:
     if runner == "junit" or not named or not 0 < len(cases) <= MAX_NAMES:
         return script
     judgements = "\n".join(_judgement(runner, case) for case in cases)
+    if runner == "unittest" and _WHOLE_UNITTEST.fullmatch(script.rpartition("\n")[2]):
+        judgements = f"{_UNNAMED_TESTS_PASSED}\n{judgements}"
     return _SCRIPT.format(
         exports="\n".join(_exports(runner, cases, narrow)), script=script, judgements=judgements
     )

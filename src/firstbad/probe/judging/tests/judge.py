@@ -9,11 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from firstbad.git.repo import Repo
-from firstbad.judges.exit_code import CANNOT_TEST, by_exit_code
+from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, by_exit_code
 from firstbad.judges.testruns import READERS, excerpt, read_all, records
 from firstbad.judges.testruns.ids import JAVASCRIPT, Case, guess_runner, split
 from firstbad.judges.testruns.lines import plain_lines
 from firstbad.judges.testruns.report import Report
+from firstbad.judges.testruns.unstarted import nothing_started
 from firstbad.model import Failure, Outcome, TestState, Verdict, counted
 from firstbad.probe.contract import Exit, Launch, Run
 from firstbad.probe.judging.tests.mentions import files_mentioned, without_tree
@@ -62,6 +63,8 @@ class TestJudge:
         sources = self._sources_of(self.runner or "junit")
         found = {test: sources.find(case, run.sha, run.tree) for test, case in cases.items()}
         wanted = [Wanted(test, self._as_here(cases[test], found[test]), found[test].files) for test in cases]
+        for test, case in cases.items():
+            launch = self._with_older_path(run, launch, case, found[test])
         if self.runner:
             launch = equip(run, launch, kit_for(self.runner, wanted, self.narrow, os.path.realpath(run.tree)))
         elif not wanted and re.search(r"\bpytest\b", launch.script):
@@ -83,6 +86,8 @@ class TestJudge:
             return self._hunt(run, ended, lines, start)
         report = self._discover(run, lines, start) if verdict.outcome is Outcome.FAIL else None
         if report is None:
+            if ended.code not in COMMAND_MISSING and (reason := nothing_started(lines)):
+                verdict = Verdict(Outcome.FAIL if self.failure.missing_command else Outcome.SKIP, reason)
             return _described(verdict, lines, run, start)
         verdict = replace(verdict, failed=report.failed, runner=report.runner)
         first = report.failed[0]
@@ -142,6 +147,21 @@ class TestJudge:
         if self.runner == "go" and (found.absent or list(found.files) != self._homes(case)):
             return case._replace(place="")
         return case
+
+    def _with_older_path(self, run: Run, launch: Launch, case: Case, found: Whereabouts) -> Launch:
+        """A command that names the test's file gets the name that the file has at this commit."""
+        homes = self._homes(case)
+        if found.absent or len(homes) != 1 or len(found.files) != 1 or os.path.lexists(run.tree / homes[0]):
+            return launch
+        paths = [Path(os.path.relpath(run.tree / path, launch.cwd)) for path in (homes[0], found.files[0])]
+        spellings = [[path.as_posix() for path in paths]]
+        if self.runner == "unittest":
+            spellings.append([".".join(path.with_suffix("").parts) for path in paths])
+        script = launch.script
+        for new, old in spellings:
+            if re.fullmatch(r"\w[\w./-]*", old):
+                script = re.sub(rf"(?<=[ '\"])(\./)?{re.escape(new)}(?![\w/-]|\.py\b)", old, script)
+        return replace(launch, script=script)
 
     def _homes(self, case: Case) -> list[str]:
         return self._sources_of(self.runner or "junit").homes(case, self.bad)
