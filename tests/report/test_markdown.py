@@ -101,6 +101,12 @@ def test_a_conflict_and_work_in_progress_are_said():
     assert "Still looking" in body
 
 
+def test_a_test_that_heads_its_output_is_not_listed_above_it():
+    one = replace(FOUND, summary="Broken.", tests=("t.py::lone",), failure="t.py::lone\nE boom")
+    assert render(one).count("t.py::lone") == 1
+    assert "t.py::other" in render(replace(one, tests=(*one.tests, "t.py::other")))
+
+
 def test_ten_items_are_in_view_and_the_rest_folded():
     in_view, folded = render(FOUND).split("<details><summary>3 more items")
     assert (in_view.count("- [ ]"), folded.count("- [ ]")) == (10, 3)

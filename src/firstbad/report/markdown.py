@@ -159,7 +159,7 @@ def _parts(result: Result, context: Context, room: Room) -> list[str]:
         runs,
         _circumstances(result, context),
         evidence.pictures(result, context),
-        section("Failure", some(result.tests, 5), result.failure and safe.block(result.failure, lines=12)),
+        _failure(result),
         _cause(result, context, room),
         section("Fix route" if found else "What to do", bullets(next_steps), _revert(result, context)),
         section("More culprits", evidence.further(result, context)),
@@ -179,6 +179,13 @@ def _circumstances(result: Result, context: Context) -> str:
         "⏳ Still looking for the guilty lines and trying a revert." if context.explaining else "",
     )
     return " ".join(filter(None, sentences))
+
+
+def _failure(result: Result) -> str:
+    """The list of tests is left out when the output below it begins with the only one."""
+    told = tuple(result.failure.splitlines()[:1]) == result.tests
+    output = result.failure and safe.block(result.failure, lines=12)
+    return section("Failure", "" if told else some(result.tests, 5), output)
 
 
 def _cause(result: Result, context: Context, room: Room) -> str:

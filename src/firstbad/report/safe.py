@@ -19,7 +19,7 @@ _TOKENS = re.compile(
     r"|\bsk-(?:ant-|proj-)[\w-]{20,}|\b[sr]k_live_\w{16,}|(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"
     r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----"
     # A key may be cut short, or only its first line quoted: what follows it is not swallowed.
-    r"(?:[\w\s+/=:,\\-]{0,8000}?-----END [A-Z ]{0,20}PRIVATE KEY-----|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{20,})*)"
+    r"(?:[\w\s+/=:,\\-]{0,8000}?-----END [A-Z ]{0,20}PRIVATE KEY-----|(?:(?>(?:\s|\\n)+)[A-Za-z0-9+/=]{20,})*)"
 )
 _CREDENTIALS = re.compile(
     r"(?i)(://[^\s/:@]{0,200}:(?=[^\s/@]{1,500}@)|authorization: {0,3}(?:bearer|basic|token) {1,3})[^\s@'\"]+"
