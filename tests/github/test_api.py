@@ -46,7 +46,7 @@ def test_every_request_and_answer_fits_githubs_description(hub, api):
 
     assert (api.default_branch(), api.token_owner(), api.permission("eve")) == ("main", "robot", "read")
     assert next(api.runs("ci.yml", branch="main", status="failure")) == [api.run(run)]
-    assert next(api.runs(None, head_sha=SHA)) == [api.run(run)]
+    assert next(api.runs(head_sha=SHA)) == [api.run(run)]
     assert api.jobs(run) == api.jobs(run, 1)
     assert api.job_log(api.jobs(run)[0].outline.id) == "text"
     assert api.pulls_of(SHA) == [api.pull(7)]
@@ -133,9 +133,7 @@ def test_an_expired_log_is_empty(hub, api):
 
 
 def test_a_runs_path_may_carry_a_repository_and_a_ref_and_a_missing_head_is_a_fork():
-    run = Run.read(
-        {"id": 1, "head_sha": SHA, "path": "o/r/.github/workflows/ci.yml@main", "repository": {"id": 1}}
-    )
+    run = Run.read({"id": 1, "head_sha": SHA, "path": "o/r/.github/workflows/ci.yml@main"}, {"id": 1})
 
     assert (run.path, run.fork) == (".github/workflows/ci.yml", True)
 

@@ -1,38 +1,46 @@
 """One breakage has one post and one search, however many red runs follow, until it is marked fixed."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from firstbad.action.green import are_related
 from firstbad.action.ledger import Entry
 from firstbad.action.plan import Plan, Revision, Search
 from firstbad.action.record import Record, Spot, digest, digests
-from firstbad.action.red_run import RedRun, conclusion_at, step_log
+from firstbad.action.red_run import RedRun, conclusion_at, step_log, with_path
 from firstbad.action.scene import Scene
 from firstbad.git import history
+from firstbad.git.merging import first_parent_line
+from firstbad.github.connection import ApiError
 from firstbad.github.types import FAILED, Job, Run
 from firstbad.judges.testruns import read_failure
 from firstbad.model import Status, short
 
 EARLIER_LOGS = 3
 MOST_HUNTED = 20
+MOST_SUSPECTS = 50
 
 
 def plan_green(scene: Scene, run: Run) -> Plan:
-    before = [
-        other.created
-        for other in next(scene.api.runs(run.workflow))
-        if other.conclusion == "success" and other.branch == run.branch and other.created < run.created
-    ]
+    if not run.path:
+        scene.clone.require(run.sha)
+        run = with_path(scene.repo, run)
+    before = []
+    with contextlib.suppress(ApiError):  # They only say how far back to read.
+        before = [
+            other.created
+            for other in next(scene.api.runs(run.path, run.workflow_id))
+            if other.conclusion == "success" and other.branch == run.branch and other.created < run.created
+        ]
     # The run before the last, since a hollow green may stand between the breakage and this one.
     since = sorted(before)[-2] if len(before) > 1 else 0
-    entries = [
-        entry for entry in scene.ledger.breakages(run.path, run.branch, since) if not entry.record.fixed
-    ]
+    reports = scene.ledger.breakages(run.path, run.branch, since, _suspects(scene, "", run.sha))
+    entries = [entry for entry in reports if not entry.record.fixed]
     if not entries:
         return Plan("The run is green.")
     scene.clone.require(run.sha)
-    return Plan("The run is green.", revisions=_fixes(scene, entries, run, scene.api.jobs(run.id)))
+    return Plan("The run is green.", revisions=_fixes(scene, entries, run, scene.api.known_jobs(run.id)))
 
 
 def plan_red(scene: Scene, red: RedRun, good: str | None) -> Plan:
@@ -41,7 +49,9 @@ def plan_red(scene: Scene, red: RedRun, good: str | None) -> Plan:
         return Plan("No job that is watched failed in that run.")
     search = red.search(good)
     green = red.past.green if good is None else None
-    entries = scene.ledger.breakages(run.path, run.branch, green.created if green else 0)
+    seen_before = run.attempt > 1 or (good is None and red.past.reds)
+    suspects = _suspects(scene, search.good, run.sha) if seen_before else ()
+    entries = scene.ledger.breakages(run.path, run.branch, green.created if green else 0, suspects)
     fixes = _fixes(scene, entries, run, red.jobs)
     if green:  # A job with `if: failure()` never hears of green runs.
         same_step = [entry for entry in entries if entry.record.spot.family == search.spot.family]
@@ -100,13 +110,19 @@ def green_tip(scene: Scene, record: Record) -> str:
         return ""
     runs = [
         run
-        for run in next(scene.api.runs(record.spot.workflow.rpartition("/")[2]))
+        for run in next(scene.api.runs(record.spot.workflow))
         if run.tested_its_commit and run.branch == record.branch and run.conclusion in (*FAILED, "success")
     ]
     tip = max(runs, key=lambda run: (run.created, run.id), default=None)
     if tip is None or tip.id <= record.run or history.is_ancestor(scene.repo, tip.sha, record.bad):
         return ""
-    return tip.sha if _passes(scene, record, tip, scene.api.jobs(tip.id)) else ""
+    return tip.sha if _passes(scene, record, tip, scene.api.known_jobs(tip.id)) else ""
+
+
+def _suspects(scene: Scene, good: str, tip: str) -> Iterator[str]:
+    """Commits whose pull requests may hold a report. Nothing is fetched until they are asked for."""
+    scene.clone.require(tip)
+    yield from first_parent_line(scene.repo, good, tip)[-MOST_SUSPECTS:]
 
 
 def _fixes(scene: Scene, entries: Sequence[Entry], run: Run, jobs: Sequence[Job]) -> tuple[Revision, ...]:

@@ -17,13 +17,16 @@ class Console:
         self._outputs = environ.get("GITHUB_OUTPUT")
         self._summary = environ.get("GITHUB_STEP_SUMMARY")
         self._values: dict[str, str] = {}
+        self._warned: set[str] = set()
         self._lock = threading.Lock()
 
     def say(self, text: str) -> None:
         self._print(self._line(text))
 
     def warn(self, text: str) -> None:
-        self._annotate("warning", text)
+        if text not in self._warned:
+            self._warned.add(text)
+            self._annotate("warning", text)
 
     def fail(self, text: str) -> None:
         self._annotate("error", text)

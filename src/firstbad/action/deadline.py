@@ -1,10 +1,6 @@
-"""Ending in time: before the job's limit, and within the few seconds that a cancellation leaves."""
+"""Ending before the job's time limit, with time left to post."""
 
-import contextlib
-import signal
-import threading
 import time
-from collections.abc import Iterator
 
 from firstbad.action.red_run import workflow_at
 from firstbad.action.scene import Scene
@@ -13,17 +9,6 @@ from firstbad.workflow.api_jobs import job_timeout
 
 DEFAULT_LIMIT = 360 * 60
 LONGEST_MARGIN = 180
-
-
-@contextlib.contextmanager
-def stopped_by_signals(stop: threading.Event) -> Iterator[None]:
-    numbers = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(number, lambda *_: stop.set()) for number in numbers]
-    try:
-        yield
-    finally:
-        for number, handler in zip(numbers, before, strict=True):
-            signal.signal(number, handler)
 
 
 def deadline(scene: Scene, started: float) -> float:

@@ -1,7 +1,7 @@
 """What an event asks of us. Deciding that takes no request, so most runs end here."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from firstbad.action.command import find_command
 from firstbad.action.record import MARKER_START
@@ -89,7 +89,11 @@ def _unwatched(branch: str) -> Nothing:
 
 
 def _run_ended(runner: Runner, inputs: Inputs, default_branch: str) -> Trigger:
-    run = Run.read({"repository": runner.event.get("repository"), **runner.event["workflow_run"]})
+    run = Run.read(
+        {"path": (runner.event.get("workflow") or {}).get("path"), **runner.event["workflow_run"]},
+        runner.home,
+    )
+    run = replace(run, path=run.path or inputs.workflow)
     if run.conclusion not in (*FAILED, "success"):
         return Nothing(f"The run's conclusion, {run.conclusion or 'none yet'}, says nothing about the code.")
     if run.fork or run.event not in ("push", "schedule"):
@@ -102,7 +106,7 @@ def _run_ended(runner: Runner, inputs: Inputs, default_branch: str) -> Trigger:
 
 
 def _pull(runner: Runner, inputs: Inputs) -> Trigger:
-    pull = Pull.read(runner.event["pull_request"])
+    pull = Pull.read({"number": runner.event.get("number"), **runner.event["pull_request"]}, runner.home)
     if runner.event.get("action") == "labeled":
         label = runner.event["label"]["name"]
         if label.casefold() != inputs.label.casefold():
@@ -117,6 +121,11 @@ def _comment(runner: Runner) -> Trigger:
     comment, issue = runner.event["comment"], runner.event["issue"]
     body = comment.get("body") or ""
     arguments = find_command(body)
-    if runner.event.get("action") != "created" or arguments is None or body.startswith(MARKER_START):
+    if (
+        runner.event.get("action", "created") != "created"
+        or arguments is None
+        or body.startswith(MARKER_START)
+    ):
         return Nothing("This is no new comment with a `/bisect` command.")
-    return Commented(Post.of_issue(issue), "pull_request" in issue, comment["id"], arguments, login(comment))
+    on_pull, by = issue.get("pull_request") is not None, login(comment) or login(runner.event, "sender")
+    return Commented(Post.of_issue(issue), on_pull, comment["id"], arguments, by)

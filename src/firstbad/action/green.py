@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from firstbad.git import history
 from firstbad.git.repo import Repo
@@ -31,7 +32,7 @@ def look_back(api: Api, repo: Repo, red: Run, reading: Reading) -> Past:
     try:
         finder.find()
     except ApiError as error:
-        if error.status not in (403, 404):
+        if not error.withheld:
             raise
         finder.past.notes.append(
             f"Earlier runs cannot be read, so the search stepped back by itself. {error}"
@@ -53,11 +54,11 @@ class _Finder:
 
     def find(self) -> None:
         """The unfiltered list is fresh but crowded; the others reach further, past the cap of 1,000 too."""
-        workflow, branch = self._red.workflow, self._red.branch
+        runs, branch = partial(self._api.runs, self._red.path, self._red.workflow_id), self._red.branch
         lists = [
-            itertools.islice(self._api.runs(workflow), UNFILTERED_PAGES),
-            itertools.islice(self._api.runs(workflow, branch=branch), 1),
-            self._api.runs(workflow, branch=branch, status="success"),
+            itertools.islice(runs(), UNFILTERED_PAGES),
+            itertools.islice(runs(branch=branch), 1),
+            runs(branch=branch, status="success"),
         ]
         while self._lookups[True] and sum(map(self._read_on, lists)):
             if self._check(self._on_mainline()):
@@ -108,7 +109,7 @@ class _Finder:
                 continue
             self._seen.add(run.id)
             self._lookups[green] -= 1
-            jobs = self._api.jobs(run.id)
+            jobs = self._api.known_jobs(run.id)
             conclusion = self._reading(run, jobs)
             if conclusion == "success":
                 self.past.green = run

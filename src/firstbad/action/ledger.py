@@ -30,14 +30,19 @@ class Ledger:
         record = Record.of(post.body)
         return Entry(post, record) if record and post.author in (self._inputs.bot, self._login) else None
 
-    def breakages(self, workflow: str, branch: str, since: float) -> list[Entry]:
-        """Those written or edited since then, at least. What the token may not read is left out."""
+    def breakages(
+        self, workflow: str, branch: str, since: float, suspects: Iterable[str] = ()
+    ) -> list[Entry]:
+        """Those written or edited since then, at least. What the token may not read is left out.
+
+        Where the repository's comments cannot be listed, the pull requests of `suspects` are read instead.
+        """
         found: list[Entry] = []
-        for posts in (self._comments_since(since), itertools.islice(self._issues("all"), PAGE_SIZE)):
+        for posts in (self._comments(since, suspects), itertools.islice(self._issues("all"), PAGE_SIZE)):
             try:
                 found += self._ours(posts)
             except ApiError as error:
-                if error.status not in (403, 404, 410):
+                if not error.withheld:
                     raise
                 self._console.warn(f"Earlier reports cannot be read. {error}")
         wanted = ("breakage", workflow, branch)
@@ -51,7 +56,7 @@ class Ledger:
         return self._first_with(key, self._api.comments_on(issue))
 
     def issue_with(self, key: str, state: str) -> Entry | None:
-        return self._first_with(key, self._issues(state))
+        return self._first_with(key, (post for post in self._issues(state) if post.open or state == "all"))
 
     @cached_property
     def _login(self) -> str:
@@ -67,10 +72,19 @@ class Ledger:
     def _issues(self, state: str) -> Iterator[Post]:
         yield from self._api.issues_by(self._login, state)
 
+    def _comments(self, since: float, suspects: Iterable[str]) -> Iterator[Post]:
+        try:
+            yield from self._comments_since(since)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            for number in {pull.number for sha in suspects for pull in self._api.pulls_of(sha)}:
+                yield from self._api.comments_on(number)
+
     def _comments_since(self, since: float) -> Iterator[Post]:
         for page in itertools.islice(self._api.recent_comments(), COMMENT_PAGES):
             yield from page
-            if page and page[-1].updated < since:
+            if page and 0 < page[-1].updated < since:
                 return
 
     def _ours(self, posts: Iterable[Post]) -> Iterator[Entry]:

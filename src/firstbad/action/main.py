@@ -6,10 +6,10 @@ import time
 
 from firstbad.action import isolation, phases
 from firstbad.action.console import OUTPUTS, Console
-from firstbad.action.deadline import stopped_by_signals
 from firstbad.action.scene import Scene
 from firstbad.action.settings import Inputs, Runner
 from firstbad.errors import FirstbadError
+from firstbad.hunt.signals import stopping_on_signals
 from firstbad.probe.area import scratch_area
 from firstbad.report.markdown import Context, notice
 
@@ -20,7 +20,7 @@ INTERRUPTED = 130
 def main() -> int:
     started, console, stop = time.time(), Console(os.environ), threading.Event()
     try:
-        with stopped_by_signals(stop), scratch_area(shared=False) as folder:
+        with stopping_on_signals(stop), scratch_area(shared=False) as folder:
             inputs, runner = Inputs.read(os.environ), Runner.read(os.environ)
             console.secrets = inputs.secrets
             isolation.hide_token()

@@ -10,6 +10,7 @@ from firstbad.action.plan import Plan, Reply, Revision, Search
 from firstbad.action.record import Record, digest
 from firstbad.action.scene import Scene
 from firstbad.errors import FirstbadError
+from firstbad.github.connection import ApiError
 from firstbad.model import Status, short
 from firstbad.result import Result
 
@@ -17,7 +18,12 @@ from firstbad.result import Result
 def plan_night(scene: Scene, branch: str, search: Search) -> Plan:
     """`search.good` is the `good` input, which overrides the baseline."""
     key = digest("baseline", scene.runner.workflow, branch, *_measure(scene))
-    entry = scene.ledger.issue_with(key, "all")
+    try:
+        entry = scene.ledger.issue_with(key, "all")
+    except ApiError as error:
+        if not (error.withheld and search.good):
+            raise
+        entry = None
     record = entry.record if entry else Record("baseline", key, search.spot, branch, good=search.good)
     earlier = entry.post.place if entry else None
     good = search.good or record.good

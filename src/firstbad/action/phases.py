@@ -1,5 +1,6 @@
 """The action's work in one job, or split so that the job which runs tested code can write nothing."""
 
+import contextlib
 import json
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,10 +22,12 @@ from firstbad.model import Status
 from firstbad.report import markdown
 from firstbad.result import Result
 
+PLAN_FILE = "plan.txt"
+
 
 def run_phase(scene: Scene, started: float) -> None:
     phase = scene.inputs.phase
-    plan = _make_plan(scene) if phase in ("all", "plan") else Plan.decode(scene.inputs.plan)
+    plan = _make_plan(scene) if phase in ("all", "plan") else _given_plan(scene)
     if plan.reason:
         scene.console.say(plan.reason)
     if scene.inputs.options.dry_run:
@@ -41,11 +44,27 @@ def run_phase(scene: Scene, started: float) -> None:
         _fan_out(scene, plan, plan.search, started)
 
 
+def _given_plan(scene: Scene) -> Plan:
+    """The `plan` input; else the one left in `out`, or a new one from the same event.
+
+    The report phase never reads one from `out`, where tested code could have put it.
+    """
+    if scene.inputs.plan:
+        return Plan.decode(scene.inputs.plan)
+    if scene.inputs.phase != "report":
+        with contextlib.suppress(OSError, ValueError):
+            occasion, text = (scene.out / PLAN_FILE).read_text("ascii").split()
+            if occasion == scene.runner.occasion:
+                return Plan.decode(text)
+    return replace(_make_plan(scene), planned_in="")
+
+
 def _make_plan(scene: Scene) -> Plan:
     trigger = trigger_of(scene.runner, scene.inputs, scene.default_branch)
     if isinstance(trigger, Labelled | Commented) and (denial := trust.denial(scene, trigger.by)):
         return Plan(denial)
-    if (thread := thread_of(trigger)) and not scene.inputs.options.dry_run:
+    first = scene.inputs.phase in ("all", "plan") and not scene.inputs.options.dry_run
+    if first and (thread := thread_of(trigger)):
         acknowledge(scene, thread)
     return replace(plan_for(scene, trigger), planned_in=scene.runner.job)
 
@@ -62,6 +81,9 @@ def _hand_over(scene: Scene, plan: Plan) -> None:
     search, fork = plan.search is not None, bool(plan.search and plan.search.fork)
     flags = {"search": json.dumps(search), "fork": json.dumps(fork)}
     scene.console.output({"plan": "" if plan.empty else plan.encode(), **flags})
+    with contextlib.suppress(OSError):  # Only for a later phase that is not given the output.
+        scene.out.mkdir(parents=True, exist_ok=True)
+        (scene.out / PLAN_FILE).write_text(f"{scene.runner.occasion} {plan.encode()}\n", "ascii")
     Reporter(scene, plan).announce()
 
 

@@ -119,7 +119,7 @@ class Plan:
     def decode(cls, text: str) -> "Plan":
         advice = "Set `plan` to the `plan` output of the plan phase, run with the same version of firstbad."
         if not text.startswith(PREFIX):
-            raise FirstbadError("This phase needs a plan.", advice)
+            raise FirstbadError("`plan` is not a plan.", advice)
         try:
             packed = base64.b64decode(text.removeprefix(PREFIX))
             return records.load(

@@ -1,5 +1,6 @@
 """Turns a trigger into a plan. This only reads: from the API, and from the private clone."""
 
+import contextlib
 from dataclasses import replace
 
 from firstbad.action import breakage, nightly, subjects
@@ -10,6 +11,7 @@ from firstbad.action.record import Record, digest
 from firstbad.action.red_run import RedRun
 from firstbad.action.scene import Scene
 from firstbad.errors import FirstbadError
+from firstbad.github.connection import ApiError
 from firstbad.github.types import Pull, Run
 
 
@@ -49,24 +51,26 @@ def _on_branch(scene: Scene, branch: str) -> Plan:
     if options.measures and not options.bad:
         search = subjects.at_commit(scene, subjects.own_commit(scene, branch), Command())
         return nightly.plan_night(scene, branch, search)
+    asked = bool(options.bad or options.good) and event != "push"
     if not options.bad:
         if red := subjects.own_failure(scene, subjects.own_commit(scene, branch, fetch=False), branch):
             return _red(scene, red.run, red)
-        if event != "push" and (run := subjects.still_red(scene, branch)):
+        if event != "push" and (
+            run := subjects.still_red(scene, branch, needed=not (inputs.command or asked))
+        ):
             if event == "schedule":
                 return _red(scene, run)
             search = subjects.red_run(scene, run, inputs.job).search(subjects.good_input(scene))
             return Plan(search=search, record=breakage.breakage_record(search, branch))
-    asked = bool(options.bad or options.good) and event != "push"
-    if not (inputs.command or asked):
+    if not (inputs.command or asked or (event == "push" and not scene.own_jobs)):
         return Plan(f"Nothing has failed on `{branch}`.")
-    search = subjects.on_branch(scene, branch, Command(bad=options.bad or scene.runner.sha))
+    search = subjects.on_branch(scene, branch, Command(bad=options.bad or scene.runner.sha or branch))
     return breakage.plan_check(scene, search, branch)
 
 
 def _in_pull(scene: Scene, pull: Pull) -> Plan:
     red = subjects.own_failure(scene, pull.head, pull.head_branch, pull.number)
-    if red is None and not scene.inputs.command:
+    if red is None and scene.own_jobs and not scene.inputs.command:
         return Plan("Nothing has failed in this run.")
     search = subjects.of_pull(scene, pull, Command(), red)
     return _answering(scene, Thread(pull.number, True), Plan(search=search, only_if_bad=red is None))
@@ -74,7 +78,7 @@ def _in_pull(scene: Scene, pull: Pull) -> Plan:
 
 def _in_queue(scene: Scene, group: InQueue) -> Plan:
     red = subjects.own_failure(scene, group.head, scene.runner.branch)
-    if red is None and not (scene.inputs.command or scene.inputs.workflow):
+    if red is None and scene.own_jobs and not (scene.inputs.command or scene.inputs.workflow):
         return Plan("Nothing has failed in this run.")
     scene.clone.require(group.head)
     search = red.search(group.base) if red else subjects.at_commit(scene, group.head, Command())
@@ -101,7 +105,11 @@ def _commanded(scene: Scene, comment: Commented) -> Plan:
         command = read_command(comment.arguments)
     except FirstbadError as error:
         return Plan(reply=Reply("Usage", (error.cause, *error.next_steps), USAGE))
-    ours = scene.ledger.entry(comment.issue)
+    issue = comment.issue
+    if not (comment.on_pull or (issue.author and issue.body)):
+        with contextlib.suppress(ApiError):
+            issue = scene.api.read(issue.place)
+    ours = scene.ledger.entry(issue)
     if command.accept:
         return nightly.plan_accept(ours)
     search: Search

@@ -29,6 +29,16 @@ def workflow_at(repo: Repo, sha: str, path: str) -> Workflow | None:
         return None
 
 
+def with_path(repo: Repo, run: Run) -> Run:
+    """A run that does not name its workflow's file is of the workflow with its name, or the usual one."""
+    if run.path:
+        return run
+    paths = workflow_paths(history.list_files(repo, run.sha))
+    workflows = filter(None, (workflow_at(repo, run.sha, path) for path in paths))
+    named = next((workflow.path for workflow in workflows if workflow.name == run.name), "")
+    return replace(run, path=named or (usual_spot(repo, run.sha, "", "") or Spot()).workflow)
+
+
 def usual_spot(repo: Repo, sha: str, path: str, job: str) -> Spot | None:
     """The job that tests this project, for when no failure points at one."""
     paths = [path] if path else workflow_paths(history.list_files(repo, sha))
@@ -49,10 +59,11 @@ def usual_spot(repo: Repo, sha: str, path: str, job: str) -> Spot | None:
 def conclusion_at(repo: Repo, spot: Spot, bad: str, run: Run, jobs: Sequence[Job]) -> str | None:
     """What another run says of the step that failed at `bad`, under whatever name it has there."""
     workflow = workflow_at(repo, bad, spot.workflow)
-    if workflow is None or not spot.job:
+    if workflow is None or not spot.job or not jobs:
         return "failure" if run.conclusion in FAILED else run.conclusion
-    failed = Failed(ApiJob(spot.job, "failure"), spot.step or None, spot.occurrence)
     outlines = [job.outline for job in jobs]
+    step = spot.step if any(outline.steps for outline in outlines) else ""  # Some lists leave steps out.
+    failed = Failed(ApiJob(spot.job, "failure"), step or None, spot.occurrence)
     return step_conclusion(workflow, failed, outlines, workflow_at(repo, run.sha, spot.workflow))
 
 
@@ -67,10 +78,9 @@ def step_log(api: Api, spot: Spot, jobs: Iterable[Job]) -> str:
 
 def newest_red(api: Api, branch: str, workflow: str, ignored: str) -> Run | None:
     """The newest failed run of a branch that no later run of the same workflow has made good."""
-    name = workflow.rpartition("/")[2] or None
-    runs = [*next(api.runs(name, branch=branch)), *next(api.runs(name))]
+    runs = [*next(api.runs(workflow, branch=branch)), *next(api.runs(workflow))]
     newest = {
-        run.path: run
+        run.path or run.name: run
         for run in sorted(runs, key=lambda run: (run.created, run.id))
         if run.tested_its_commit and run.branch == branch and run.conclusion in (*FAILED, "success")
     }
@@ -78,23 +88,25 @@ def newest_red(api: Api, branch: str, workflow: str, ignored: str) -> Run | None
 
 
 def red_at(api: Api, sha: str, workflow: str, ignored: str) -> Run | None:
-    runs = [*next(api.runs(None, head_sha=sha)), *next(api.runs(None))]
+    runs = [*next(api.runs(head_sha=sha)), *next(api.runs())]
     in_order = sorted(runs, key=lambda run: (run.created, run.id))
-    newest = {run.path: run for run in in_order if run.sha == sha and run.conclusion in (*FAILED, "success")}
+    newest = {
+        run.path or run.name: run
+        for run in in_order
+        if run.sha == sha and run.conclusion in (*FAILED, "success")
+    }
     # The others carry the default branch's commit, whatever they worked on.
     own = [run for run in newest.values() if run.tested_its_commit or run.event == "pull_request"]
     return _newest_failure(own, workflow, ignored)
 
 
 def _newest_failure(runs: Iterable[Run], workflow: str, ignored: str) -> Run | None:
-    failed = [
-        run
-        for run in runs
-        if run.conclusion in FAILED
-        and (
-            run.path == workflow if workflow else run.path != ignored and not run.path.startswith("dynamic/")
+    def is_watched(path: str) -> bool:
+        return not path or (
+            path == workflow if workflow else path != ignored and not path.startswith("dynamic/")
         )
-    ]
+
+    failed = [run for run in runs if run.conclusion in FAILED and is_watched(run.path)]
     return max(failed, key=lambda run: (run.created, run.id), default=None)
 
 
@@ -104,7 +116,7 @@ class RedRun:
     def __init__(
         self, api: Api, repo: Repo, run: Run, job: str | int = "", jobs: Sequence[Job] | None = None
     ) -> None:
-        self.run = run
+        self.run = with_path(repo, run)
         self._api, self._repo = api, repo
         self._notes: list[str] = []
         self.jobs = self._listed_jobs() if jobs is None else jobs
@@ -177,7 +189,7 @@ class RedRun:
             if any(job.attempt > self.run.attempt for job in jobs):
                 return self._api.jobs(self.run.id, self.run.attempt)
         except ApiError as error:
-            if error.status not in (403, 404, 410):
+            if not error.withheld:
                 raise
             self._notes.append(f"The run's jobs cannot be read, so which one failed is not known. {error}")
             return []

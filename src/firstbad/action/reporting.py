@@ -9,6 +9,7 @@ from firstbad.action.console import SUMMARY_LIMIT
 from firstbad.action.plan import Plan, Reply, Revision, Thread
 from firstbad.action.record import Record, digests
 from firstbad.action.scene import Scene
+from firstbad.git.merging import commits_between
 from firstbad.github.connection import ApiError
 from firstbad.github.types import Place, Post, Pull
 from firstbad.model import Status, short
@@ -81,8 +82,12 @@ class Reporter:
 
     def finish(self) -> None:
         thread = self._plan.thread
-        if self._post:
-            self._scene.console.output({"comment-url": self._post.url})
+        if post := self._post:
+            self._scene.console.output({"comment-url": post.url})
+            if post.author and Record.of(post.body) and not self._scene.ledger.entry(post):
+                self._scene.console.warn(
+                    f"Later runs will not know this post as ours. Set `bot: {post.author}`."
+                )
         if thread and thread.label:
             with self._tolerant("The label could not be taken off."):
                 self._scene.api.remove_label(thread.number, thread.label)
@@ -157,16 +162,25 @@ class Reporter:
         """The one that brought the culprit in; not an open one that merely contains it."""
         if result.culprit is None:
             return None
-        sha, thread = result.culprit.sha, self._plan.thread
+        sha = result.culprit.sha
         if sha not in self._pulls:
             self._pulls[sha] = None
             with self._tolerant("The culprit's pull request could not be looked up."):
                 pulls = self._scene.api.pulls_of(sha)
                 if not any(pull.merged for pull in pulls) and result.merge and result.merge != sha:
                     pulls += self._scene.api.pulls_of(result.merge)
-                asked = (pull for pull in pulls if thread and pull.number == thread.number)
-                self._pulls[sha] = next((pull for pull in pulls if pull.merged), next(asked, None))
+                self._pulls[sha] = next((pull for pull in pulls if pull.merged), None) or self._asked(
+                    sha, pulls
+                )
         return self._pulls[sha]
+
+    def _asked(self, sha: str, pulls: list[Pull]) -> Pull | None:
+        """The pull request that we answer on, if the commit is its own. GitHub lists none for a fork's."""
+        search, thread = self._plan.search, self._plan.thread
+        if listed := next((pull for pull in pulls if thread and pull.number == thread.number), None):
+            return listed
+        own = search and search.base and sha in commits_between(self._scene.repo, search.base, search.bad)
+        return self._scene.api.pull(search.pull) if search and search.pull and own else None
 
     def _context(self) -> Context:
         runner, search = self._scene.runner, self._plan.search
@@ -206,9 +220,14 @@ class Reporter:
             try:
                 return self._scene.api.read(place)
             except ApiError as error:
-                if error.status not in (404, 410):
+                if not error.withheld:
                     raise
-        entry = ledger.comment_with(key, number) if number else ledger.issue_with(key, "open")
+        try:
+            entry = ledger.comment_with(key, number) if number else ledger.issue_with(key, "open")
+        except ApiError as error:
+            if not error.withheld:
+                raise
+            return self._post  # Posting may be allowed all the same, and else names the permission.
         return entry and entry.post
 
     @contextlib.contextmanager

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from firstbad.action.record import digest
 from firstbad.errors import FirstbadError
 from firstbad.options import OPTIONS, read_options, read_switch
 from firstbad.request import Options
@@ -54,7 +55,7 @@ class Inputs:
         branches = (name.strip(" '\"[]") for name in re.split(r"[,\s]+", given("branches")))
         return cls(
             options=read_options(texts, prefix=""),
-            token=given("token"),
+            token=given("token") or environ.get("GITHUB_TOKEN", "").strip(),
             workflow=workflow if "/" in workflow or not workflow else WORKFLOWS + workflow,
             job=given("job"),
             step=given("step"),
@@ -94,9 +95,11 @@ class Runner:
     job: str
     name: str
     workflow: str  # The path of the file that calls us, when known.
+    workflow_name: str
     workflow_sha: str
     workspace: Path | None
     temp: Path
+    occasion: str  # The same for all phases of one run.
     self_hosted: bool
     run_as: int | None  # Set in the container only.
 
@@ -118,24 +121,37 @@ class Runner:
         if not re.match(r"https?://\w", api_url):
             raise FirstbadError("GITHUB_API_URL is no web address.", "Leave it as the runner sets it.")
         workflow = re.search(r"\.github/workflows/[^@]+", given("GITHUB_WORKFLOW_REF"))
+        event = _event(given("GITHUB_EVENT_PATH"))
+        occasion = digest(
+            given("GITHUB_REPOSITORY"), given("GITHUB_RUN_ID"), json.dumps(event, sort_keys=True)
+        )
+        here = Path.cwd() if Path(".git").exists() else None
         return cls(
             api_url=api_url,
             server_url=given("GITHUB_SERVER_URL").rstrip("/") or _server_of(api_url),
             repository=given("GITHUB_REPOSITORY"),
             event_name=given("GITHUB_EVENT_NAME"),
-            event=_event(given("GITHUB_EVENT_PATH")),
-            sha=given("GITHUB_SHA"),
+            event=event,
+            sha=given("GITHUB_SHA")
+            or (str(event.get("after") or "") if given("GITHUB_EVENT_NAME") == "push" else ""),
             branch=ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else "",
             run_id=number("GITHUB_RUN_ID"),
             job=given("GITHUB_JOB"),
             name=given("RUNNER_NAME"),
             workflow=workflow[0] if workflow else "",
+            workflow_name=given("GITHUB_WORKFLOW"),
             workflow_sha=given("GITHUB_WORKFLOW_SHA") or given("GITHUB_SHA"),
-            workspace=Path(given("GITHUB_WORKSPACE")).absolute() if given("GITHUB_WORKSPACE") else None,
-            temp=Path(given("RUNNER_TEMP") or tempfile.gettempdir()),
+            workspace=Path(given("GITHUB_WORKSPACE")).absolute() if given("GITHUB_WORKSPACE") else here,
+            temp=Path(given("RUNNER_TEMP") or Path(tempfile.gettempdir(), f"runner-{occasion}")),
+            occasion=occasion,
             self_hosted=given("RUNNER_ENVIRONMENT") == "self-hosted",
             run_as=number("FIRSTBAD_RUN_AS") or None,
         )
+
+    @property
+    def home(self) -> Mapping[str, Any]:
+        """Our own repository, as far as the event describes it."""
+        return {"full_name": self.repository, **(self.event.get("repository") or {})}
 
     @property
     def repository_url(self) -> str:

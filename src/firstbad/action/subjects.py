@@ -1,5 +1,7 @@
 """What to search, for each thing that can be pointed at: a run, a branch, a pull request, an old report."""
 
+import contextlib
+from collections.abc import Callable
 from dataclasses import replace
 
 from firstbad.action.command import Command, RunLink
@@ -41,24 +43,27 @@ def red_run(scene: Scene, run: Run, job: str | int) -> RedRun:
     return RedRun(scene.api, scene.repo, run, job)
 
 
-def still_red(scene: Scene, branch: str) -> Run | None:
-    return newest_red(scene.api, branch, scene.inputs.workflow, scene.runner.workflow)
+def still_red(scene: Scene, branch: str, *, needed: bool) -> Run | None:
+    """`needed` says that nothing else tells what to check, so that unreadable runs are an error."""
+    inputs, runner = scene.inputs, scene.runner
+    return _looked_up(scene, lambda: newest_red(scene.api, branch, inputs.workflow, runner.workflow), needed)
 
 
 def own_failure(scene: Scene, sha: str, branch: str, pull: int = 0) -> RedRun | None:
     """The run that we are part of, if a job or step of it has failed. It has no conclusion yet."""
-    runner = scene.runner
-    try:
-        jobs = scene.api.jobs(runner.run_id) if runner.run_id else []
-    except ApiError as error:
-        if error.status != 404 and not (error.status == 403 and scene.inputs.command):
-            raise
-        scene.console.warn(str(error))
-        return None
+    runner, jobs = scene.runner, scene.own_jobs
     if not any(job.failed for job in jobs):
         return None
     scene.clone.require(sha, *_pull_refs(pull))
-    run = replace(scene.api.run(runner.run_id), sha=sha, branch=branch, event=runner.event_name, fork=False)
+    run = Run(
+        runner.run_id, sha, runner.workflow, runner.event_name, branch, None, False, name=runner.workflow_name
+    )
+    with contextlib.suppress(ApiError):
+        listed = scene.api.run(runner.run_id)
+        run = replace(
+            listed, sha=sha, path=listed.path or run.path, event=run.event, branch=branch, fork=False
+        )
+    run = replace(run, attempt=max(run.attempt, *(job.attempt for job in jobs)))
     red = RedRun(scene.api, scene.repo, run, scene.inputs.job, jobs)
     return red if red.spot else None
 
@@ -81,26 +86,28 @@ def at_commit(scene: Scene, sha: str, command: Command) -> Search:
 def on_branch(scene: Scene, branch: str, command: Command) -> Search:
     inputs = scene.inputs
     bad = resolve(scene, command.bad) if command.bad else None
-    run = _failed_run(scene, bad) if bad else still_red(scene, branch)
+    told = bool(bad or command.good or command.job or command.tests or inputs.command)
+    run = _failed_run(scene, bad) if bad else still_red(scene, branch, needed=not told)
     if run:
         return red_run(scene, run, command.job or inputs.job).search(
             "" if command.good else good_input(scene)
         )
-    if bad and (run := still_red(scene, branch)):
+    if bad and (run := still_red(scene, branch, needed=False)):
         failure = red_run(scene, run, command.job or inputs.job).search(good_input(scene) or "")
         return replace(failure, bad=bad, hints=Hints(), run=0)
-    if not (bad or command.good or command.job or command.tests or inputs.command):
+    if not told:
         raise FirstbadError(f"`{branch}` is green, so it is not known what to check.", _WHAT_TO_SUPPLY)
     return at_commit(scene, bad or scene.clone.tip(branch) or resolve(scene, branch), command)
 
 
 def of_pull(scene: Scene, pull: Pull, command: Command, red: RedRun | None = None) -> Search:
+    """With no failed run, the head is still searched: its merge may fail with a base that has moved."""
     inputs = scene.inputs
+    pull = pull if pull.head else scene.api.pull(pull.number)
+    pull = replace(pull, base_branch=pull.base_branch or scene.default_branch)
     scene.clone.require(pull.head, *_pull_refs(pull.number))
     if red is None and (run := _failed_run(scene, pull.head)):
         red = red_run(scene, run, command.job or inputs.job)
-    if red is None and not (command.job or command.tests or inputs.command or inputs.workflow or inputs.job):
-        raise FirstbadError("No run of this pull request's newest commit has failed.", _WHAT_TO_SUPPLY)
     search = red.search("") if red else at_commit(scene, pull.head, command)
     base = scene.clone.tip(pull.base_branch)
     if base is None or history.is_ancestor(scene.repo, pull.head, base):  # Merged since.
@@ -167,10 +174,15 @@ def _against(scene: Scene, search: Search, base: str) -> Search:
 
 
 def _failed_run(scene: Scene, sha: str) -> Run | None:
+    inputs, runner = scene.inputs, scene.runner
+    return _looked_up(scene, lambda: red_at(scene.api, sha, inputs.workflow, runner.workflow), False)
+
+
+def _looked_up(scene: Scene, find: Callable[[], Run | None], needed: bool) -> Run | None:
     try:
-        return red_at(scene.api, sha, scene.inputs.workflow, scene.runner.workflow)
+        return find()
     except ApiError as error:
-        if error.status not in (403, 404) or not (scene.inputs.command or scene.inputs.workflow):
+        if needed or not error.withheld:
             raise
         scene.console.warn(str(error))
         return None

@@ -9,7 +9,7 @@ def denial(scene: Scene, login: str) -> str | None:
     """Everyone may read a public repository, and triage may set labels, so neither is enough."""
     try:
         level = scene.api.permission(login)
-    except (ApiError, KeyError, TypeError) as error:
+    except ApiError as error:
         return f"The permission of `{login}` cannot be checked, so nothing is searched. {error}"
     return (
         None if level in ("admin", "write") else f"`{login}` has no write permission, which a search needs."

@@ -7,8 +7,9 @@ _FIXED_DATE = {"GIT_AUTHOR_DATE": "@0 +0000", "GIT_COMMITTER_DATE": "@0 +0000"} 
 
 
 def first_parent_line(repo: Repo, older: str, newer: str) -> list[str]:
-    """Oldest first, without `older`."""
-    return repo.text("rev-list", "--first-parent", "--reverse", newer, f"^{older}", "--").split()
+    """Oldest first, without `older`; with no `older`, from the start."""
+    span = [newer, *([f"^{older}"] if older else [])]
+    return repo.text("rev-list", "--first-parent", "--reverse", *span, "--").split()
 
 
 def merge_commit(repo: Repo, base: str, head: str) -> str | None:

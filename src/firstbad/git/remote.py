@@ -23,13 +23,22 @@ _LFS_BATCH = 200
 class Clone:
     """The token goes to single commands through their environment, and to none after `forget_token`."""
 
-    def __init__(self, folder: Path, workspace: Path | None, server_url: str, name: str, token: str) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        workspace: Path | None,
+        server_url: str,
+        name: str,
+        token: str,
+        clone_url: str = "",
+    ) -> None:
         self.repo = Repo(folder)
         self.notes: list[str] = []
         self._access: dict[str, str] | None = _access(server_url, token)
         self._workspace = workspace if workspace and (workspace / ".git").exists() else None
-        self._origin = _origin_of(self._workspace) if self._workspace else f"{server_url}/{name}.git"
-        self._create()
+        home = f"{server_url}/{name}"
+        self._origin = _origin_of(self._workspace) if self._workspace else f"{home}.git"
+        self._create([] if self._workspace else [home, *filter(None, [clone_url])])
 
     def forget_token(self) -> None:
         """Call this before any tested code runs: it could plant settings that a later fetch would obey."""
@@ -58,6 +67,11 @@ class Clone:
     def tip(self, branch: str) -> str | None:
         return history.find(self.repo, f"refs/remotes/origin/{branch}")
 
+    @property
+    def default_branch(self) -> str:
+        reply = self.repo.call("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+        return os.fsdecode(reply.out).strip().removeprefix("refs/remotes/origin/") or "main"
+
     def stand_at(self, sha: str) -> None:
         self.repo.run("update-ref", "--no-deref", "HEAD", sha)
 
@@ -75,12 +89,15 @@ class Clone:
                 batch = [*([] if good else ["--all"]), "origin", *commits[start : start + _LFS_BATCH]]
                 self.repo.call("lfs", "fetch", *batch, env=self._access)
 
-    def _create(self) -> None:
+    def _create(self, other_addresses: list[str]) -> None:
         problem = "the workspace has no remote named origin"
         if self._origin:
             whole = self._workspace and _has_every_object(self._workspace)
             borrowed = ["--reference-if-able", str(self._workspace), "--dissociate"] if whole else []
             problem = self._clone(self._origin, *borrowed)
+        for url in other_addresses:
+            if problem and not self._clone(url):
+                self._origin, problem = url, ""
         if problem and self._workspace and not self._clone(str(self._workspace)):
             self._fetch(self.repo, str(self._workspace), "refs/remotes/origin/*:refs/remotes/origin/*")
             if not _has_every_object(self._workspace):
@@ -100,9 +117,9 @@ class Clone:
         folder = self.repo.folder
         command = ["clone", "--quiet", "--no-checkout", "--no-local", "--template=", *flags, *_reach(url)]
         reply = Repo(folder.parent).call(*_TRUST, *command, folder.name, env=self._access)
-        return (
-            without_password(reply.error or "git failed").splitlines()[-1].rstrip(".") if reply.code else ""
-        )
+        lines = without_password(reply.error or "git failed").splitlines()
+        cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
+        return cause.removeprefix("fatal: ").rstrip(".") if reply.code else ""
 
     def _fetch(self, repo: Repo, url: str, *refspecs: str) -> None:
         env = {**(self._access or {}), "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}

@@ -28,6 +28,11 @@ class ApiError(FirstbadError):
         """The request may have had its effect all the same."""
         return self.status == 0 or self.status >= 500
 
+    @property
+    def withheld(self) -> bool:
+        """Forbidden, absent or expired: asking again would not help."""
+        return self.status in (403, 404, 410)
+
 
 class Answer(NamedTuple):
     status: int  # 0 when there was none.
@@ -76,7 +81,10 @@ class Connection:
         """Each page is asked for only when the caller wants it."""
         for page in itertools.count(1):
             answer = self.send("GET", path, needs, {**query, "per_page": PAGE_SIZE, "page": page})
-            yield answer.data[key] if key else answer.data
+            items = answer.data.get(key) if isinstance(answer.data, dict) else answer.data
+            if not isinstance(items, list):
+                raise ApiError(404, f"GitHub's answer to `GET {path}` is not a list.")
+            yield items
             if 'rel="next"' not in answer.headers.get("link", ""):
                 return
 
@@ -90,7 +98,8 @@ class Connection:
             return Answer(status, headers, json.loads(text or "null"))
         except ValueError:
             garbled = {"message": "the answer is not JSON"}
-            return Answer(0, headers, garbled) if status < 300 else Answer(status, headers, text)
+            expected = status >= 300 or path.endswith("/logs")
+            return Answer(status, headers, text) if expected else Answer(0, headers, garbled)
 
 
 def backoff(attempt: int) -> float:

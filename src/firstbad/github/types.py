@@ -21,22 +21,25 @@ class Run:
     branch: str
     conclusion: str | None  # None while it runs.
     fork: bool
-    workflow: str  # What the API accepts as the workflow's id.
+    workflow_id: int = 0
+    name: str = ""  # Of the workflow.
     attempt: int = 1
     created: float = 0.0
 
     @classmethod
-    def read(cls, data: Json) -> "Run":
+    def read(cls, data: Json, home: Json) -> "Run":
+        """`home` is what is known of our own repository."""
         path = re.sub(r"^[^/]+/[^/]+/(?=\.github/)|(?<=ml)@.*", "", data.get("path") or "")
         return cls(
             id=data["id"],
             sha=data["head_sha"],
             path=path,
-            event=data.get("event") or "",
+            event=data.get("event") or "push",
             branch=data.get("head_branch") or "",
             conclusion=data.get("conclusion"),
-            fork=_is_other(data.get("head_repository"), data.get("repository")),
-            workflow=str(data.get("workflow_id") or path.rpartition("/")[2]),
+            fork=_is_other(data.get("head_repository"), {**home, **(data.get("repository") or {})}),
+            workflow_id=data.get("workflow_id") or 0,
+            name=data.get("name") or "",
             attempt=data.get("run_attempt") or 1,
             created=moment(data.get("created_at")),
         )
@@ -61,9 +64,9 @@ class Job:
         outline = ApiJob(
             name=data["name"],
             conclusion=data.get("conclusion"),
-            steps=tuple(ApiStep(step["name"], step.get("conclusion")) for step in steps),
+            steps=tuple(ApiStep(step.get("name") or "", step.get("conclusion")) for step in steps),
             labels=tuple(data.get("labels") or ()),
-            id=data["id"],
+            id=data.get("id") or 0,
         )
         times = tuple((moment(step.get("started_at")), moment(step.get("completed_at"))) for step in steps)
         runner = data.get("runner_name") or ""
@@ -90,16 +93,17 @@ class Pull:
     author: str
 
     @classmethod
-    def read(cls, data: Json) -> "Pull":
+    def read(cls, data: Json, home: Json) -> "Pull":
         head, base = data.get("head") or {}, data.get("base") or {}
+        signs = [data[key] for key in ("merged", "merged_at") if key in data]
         return cls(
             number=data["number"],
             head=head.get("sha") or "",
             head_branch=head.get("ref") or "",
             base=base.get("sha") or "",
             base_branch=base.get("ref") or "",
-            fork=_is_other(head.get("repo"), base.get("repo")),
-            merged=bool(data.get("merged_at") or data.get("merged")),
+            fork=_is_other(head.get("repo"), {**home, **(base.get("repo") or {})}),
+            merged=any(signs) if signs else data.get("state") != "open",
             author=login(data),
         )
 
@@ -123,7 +127,8 @@ class Post:
 
     @classmethod
     def of_comment(cls, data: Json, issue: int | None = None) -> "Post":
-        return cls._read(data, Place(issue or int(data["issue_url"].rpartition("/")[2]), data["id"]))
+        linked = re.search(r"/(\d+)(?:#|$)", data.get("issue_url") or data.get("html_url") or "")
+        return cls._read(data, Place(issue or (int(linked[1]) if linked else 0), data["id"]))
 
     @classmethod
     def of_issue(cls, data: Json) -> "Post":
@@ -148,9 +153,9 @@ def moment(text: str | None) -> float:
         return 0.0
 
 
-def _is_other(head: Json | None, base: Json | None) -> bool:
+def _is_other(head: Json | None, base: Json) -> bool:
     """A head repository that is missing was a fork, since deleted."""
-    if not head or not base:
+    if not head:
         return True
-    key = "id" if "id" in head and "id" in base else "full_name"
-    return head.get(key) is None or head.get(key) != base.get(key)
+    key = "id" if head.get("id") and base.get("id") else "full_name"
+    return not head.get(key) or str(head[key]).lower() != str(base.get(key)).lower()
