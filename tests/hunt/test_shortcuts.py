@@ -83,6 +83,15 @@ def test_only_the_failing_test_runs_and_the_likely_commit_is_tried_first(history
     assert any("only the failing test" in note for note in result.notes)
 
 
+def test_in_a_busy_file_the_commit_on_the_failing_line_is_tried_first(history):
+    def source(number):
+        return f"n = 1\nassert n == {1 + (number >= 5)}\n" + "# A note.\n" * number
+
+    shas = history.line(32, {number: {"check.py": source(number)} for number in range(33)})
+    result = search(history, "python -S check.py", good=shas[0], confirm=1)
+    assert (culprit_of(result), len(runs_in(result, "search"))) == (shas[5], 2)
+
+
 def test_with_a_log_the_whole_suite_never_runs(history, tmp_path):
     shas = python_project(history, tmp_path, 4, {3: {"words.py": "WORD = 'b'\n"}})
     log = "FAILED test_words.py::test_word - assert\nFAILED test_calc.py::test_half - oops\n"

@@ -107,14 +107,14 @@ def test_a_wrong_guess_costs_at_most_two_runs(seed):
 
 @pytest.mark.parametrize("culprit", [1, 17, 64, 100, 128])
 def test_a_right_guess_takes_two_runs(culprit):
-    weights = priors.weigh(range(129), {culprit: ["a.py"]}, {"a.py": 1.0}, {})
+    weights = priors.weigh(range(129), {culprit: ["a.py"]}, {"a.py": 1.0}, {}, {})
     found, outcomes, _ = line_search(128, culprit, weights)
     assert found.culprit == culprit
     assert len(outcomes) <= 2
 
 
 def test_verdicts_of_ci_steer_but_do_not_decide():
-    weights = priors.weigh(range(129), {}, {}, {90: PASS, 92: FAIL})
+    weights = priors.weigh(range(129), {}, {}, {90: PASS, 92: FAIL}, {})
     assert len(line_search(128, 91, weights)[1]) <= 3
     assert line_search(128, 5, weights)[0].culprit == 5
 

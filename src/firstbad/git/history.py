@@ -128,3 +128,11 @@ def ignored_folders(repo: Repo) -> list[str]:
     """The outermost ignored folders of a working tree, and the links that stand for folders."""
     ignored = repo.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return [path.rstrip("/") for path in ignored if (repo.folder / path).is_dir()]
+
+
+def last_to_change(repo: Repo, good: str, bad: str, path: str, lines: Iterable[int]) -> set[str]:
+    """The commits along bad's first parents, and after good, that last changed these lines of its file."""
+    ranges = [f"-L{line},{line}" for line in lines]
+    blame = repo.call("blame", "--first-parent", "--incremental", *ranges, f"{good}..{bad}", "--", path)
+    found = re.findall(rb"^([0-9a-f]{40,64}) \d+ \d+ \d+$", blame.out, re.MULTILINE)
+    return {sha.decode() for sha in found} - {good}

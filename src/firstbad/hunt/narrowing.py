@@ -3,6 +3,7 @@
 from firstbad.hunt import evidence, shortcuts
 from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session, Stopped
+from firstbad.hunt.weights import weights
 from firstbad.model import Outcome, Phase, TestState
 from firstbad.probe.runner import Reuse
 from firstbad.search.descent import Advice, Descent, Flip, Hidden, Probe
@@ -13,7 +14,7 @@ class Narrowing:
     def __init__(self, session: Session, good: str) -> None:
         self._session = session
         graph = session.graph(good, session.bad)
-        self._descent = Descent(graph, good, session.bad, lambda line: shortcuts.weights(session, line))
+        self._descent = Descent(graph, good, session.bad, lambda line: weights(session, line))
         self._twins = shortcuts.Twins(session, good, session.bad)
         self._borrowed: dict[str, Outcome] = {}
         self._steers_past_named_tests = not (session.failure.tests or session.own_judge)

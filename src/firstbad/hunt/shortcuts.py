@@ -2,8 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
-from itertools import pairwise
 
 from firstbad.git import history
 from firstbad.hunt.bad_end import allowed_width
@@ -12,11 +10,8 @@ from firstbad.judges.dependency_files import is_dependency_file
 from firstbad.model import Outcome, Phase
 from firstbad.probe.runner import Reuse
 from firstbad.probe.shell import builds, installs_dependencies, scripts_of, words_of
-from firstbad.search import priors
 from firstbad.search.line import Outcomes
 
-MAX_WEIGHED_COMMITS = 20_000  # Beyond this, reading the log costs more than the runs that it saves.
-MAX_WEIGHED_FILES = 200
 _ASKS_WHICH_COMMIT = re.compile(r"FIRSTBAD_SHA|\bgit\b")
 
 
@@ -63,37 +58,6 @@ def _may_read_dependency_files(session: Session) -> bool:
         or installs_dependencies(text)
         or any(map(is_dependency_file, re.findall(r"[\w./-]+", text)))
     )
-
-
-def weights(session: Session, line: Sequence[str]) -> list[float] | None:
-    if not 3 < len(line) <= MAX_WEIGHED_COMMITS:
-        return None
-    scores = _relevant_files(session)
-    touched: dict[str, list[str]] = {}
-    if scores and session.request.line:
-        touched = {
-            new: [change.path for change in history.changes(session.store, old, new, renames=False)]
-            for old, new in pairwise(line)
-        }
-    elif scores:
-        touched = history.files_touched(session.store, line[0], line[-1], scores)
-    return priors.weigh(line, touched, scores, session.request.hints.verdicts)
-
-
-def _relevant_files(session: Session) -> dict[str, float]:
-    at_bad = (seen.verdict.files for seen in session.observations if seen.sha == session.bad)
-    mentioned = next(filter(None, at_bad), ())[:20]
-    if not mentioned:
-        return {}
-    from firstbad.explain.imports import imported_by
-
-    test_files = {test.partition("::")[0] for test in session.failure.tests} & set(mentioned)
-    # The test is in every traceback, so its being there says less than the code's.
-    mentioned = tuple(sorted(mentioned, key=lambda path: path in test_files))
-    scores = priors.relevance(
-        mentioned, imported_by(session.store, session.bad, sorted(test_files or mentioned))
-    )
-    return dict(sorted(scores.items(), key=lambda item: -item[1])[:MAX_WEIGHED_FILES])
 
 
 class Twins:

@@ -22,8 +22,12 @@ def weigh(
     touched: Mapping[str, Sequence[str]],
     scores: Mapping[str, float],
     ci_verdicts: Mapping[str, Outcome],
+    on_lines: Mapping[str, Sequence[str]],
 ) -> list[float] | None:
-    """A weight for each commit of the line, or None when nothing is known."""
+    """A weight for each commit of the line, or None when nothing is known.
+
+    `touched` has the files that a commit changed; `on_lines` those where it changed a line of the traceback.
+    """
     suspects = line[1:]
     changes = Counter(path for sha in suspects for path in touched.get(sha, ()) if path in scores)
     judged = {index: ci_verdicts[sha] for index, sha in enumerate(line) if sha in ci_verdicts}
@@ -32,6 +36,7 @@ def weigh(
     # A file's score is shared among the commits that changed it: a busy file says little of each.
     evidence = [
         sum(scores[path] / changes[path] for path in touched.get(sha, ()) if path in scores)
+        + sum(scores.get(path, 0) for path in on_lines.get(sha, ()))
         for sha in suspects
     ]
     floor = UNEXPLAINED * (sum(evidence) or 1) / len(suspects)
