@@ -31,7 +31,7 @@ def test_javascript_behind_npm(history, runner):
     need("npm", script.split()[0])
 
     def suite(body, how="it"):
-        return f'{imports}\ndescribe("sums", () => {{ {how}("{NAME}", () => {{ {body} }}); }});\n'
+        return f'{imports}\ndescribe("sums ", () => {{ {how}("{NAME} ", () => {{ {body} }}); }});\n'
 
     fails = "throw new Error('no sums today')"
     other = suite(f"process.getBuiltinModule('fs').writeFileSync('ran-other', ''); {fails}")

@@ -39,6 +39,15 @@ def split(runner: str, test: str) -> Case:
     return Case(place, tuple(classes), name, rest[len(stem) :] if stem else "")
 
 
+def tidy(runner: str, test: str) -> str:
+    """Spaces around a JavaScript title survive in some parts of a runner's output and not in others."""
+    if runner not in JAVASCRIPT:
+        return test
+    place, separator, rest = test.partition("::")
+    titles = NESTING.join(title.strip() for title in (rest or place).split(NESTING))
+    return f"{place}{separator}{titles}" if rest else titles
+
+
 def guess_runner(test: str) -> str | None:
     """For an id that a person typed. JavaScript's runners share one form, so they are not told apart."""
     place, separator, rest = test.partition("::")

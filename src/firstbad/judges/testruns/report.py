@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from firstbad.judges.testruns.ids import tidy
 from firstbad.model import TestState
 
 EVERYWHERE = ""  # As a place in `Report.clean`: the totals vouch for the whole run.
@@ -26,6 +27,7 @@ class Report:
 
     def add(self, test: str, state: TestState) -> None:
         """A test may run several times in one output. A failure outranks a pass, and a pass a skip."""
+        test = tidy(self.runner, test)
         if test not in self.states:
             self._id_text += len(test)
             if self._id_text > MAX_ID_TEXT:
@@ -37,6 +39,7 @@ class Report:
 
     def fail(self, test: str) -> list[str]:
         """Record a failure, and return the list that takes its lines."""
+        test = tidy(self.runner, test)
         self.add(test, TestState.FAILED)
         return self.details.setdefault(test, []) if test in self.states else []
 

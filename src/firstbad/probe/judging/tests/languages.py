@@ -51,7 +51,7 @@ _PYTHON = r"(?m)^[ \t]*(?:async def|def|class)[ \t]+NAME\b"
 _LANGUAGES = {
     "pytest": Language((".py",), _PYTHON, _tail),
     "unittest": Language((".py",), _PYTHON, _module),
-    **dict.fromkeys(JAVASCRIPT, Language(SCRIPTS, r"""\(\s*["'`]NAME["'`]""", _tail)),
+    **dict.fromkeys(JAVASCRIPT, Language(SCRIPTS, r"""\(\s*["'`] *NAME *["'`]""", _tail)),
     "go": Language(("_test.go",), r"(?m)^func NAME\(", _package, place_is_file=False),
     "cargo": Language((".rs",), r"\b(?:fn|mod) NAME\b", _crate, place_is_file=False, paths_are_scopes=True),
 }

@@ -8,7 +8,7 @@ const files = [...new Set(cases.flatMap((hunted) => hunted.files))].map((file) =
 const byFile = narrow && cases.every((hunted) => hunted.files.length > 0);
 const byName = narrow && cases.length <= 200 && cases.every((hunted) => hunted.name);
 const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-const names = `--testNamePattern=(?:${cases.map((hunted) => literal(hunted.name)).join("|")})$`;
+const names = `--testNamePattern=(?:${cases.map((hunted) => literal(hunted.name)).join("|")})\\s*$`;
 
 function record(event, subject = "") {
   try {
