@@ -4,6 +4,7 @@ Our index and settings stay outside the tree. The `.git` inside it is a throwawa
 anew for each run, so nothing that a test does to it can mislead us or reach the user's repository.
 """
 
+import errno
 import os
 import re
 import shutil
@@ -114,6 +115,8 @@ class ScratchTree:
                 *self._flags(), "read-tree", "--reset", "-u", "--no-recurse-submodules", sha, env=smudge
             )
         except GitError as error:
+            if "unable to write file" in str(error):  # Git has removed the part that it wrote.
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.path)) from None
             check_space(self.path)
             if "lfs" not in str(error).lower():
                 raise

@@ -18,7 +18,7 @@ VERBS = {Outcome.PASS: "passes", Outcome.FAIL: "fails", Outcome.SKIP: "cannot be
 
 
 def listed(tests: Sequence[str]) -> str:
-    shown = ", ".join(f"`{test}`" for test in tests[:2])
+    shown = ", ".join("`" + test.replace("`", "'") + "`" for test in tests[:2])
     return shown if len(tests) <= 2 else f"{shown} and {len(tests) - 2} more"
 
 
@@ -151,7 +151,7 @@ def nothing_passes(session: Session, runs: Sequence[Observation]) -> Result:
         f"No good commit was found: none of the {counted(len(runs), 'earlier commit')} tried passes, "
         "so the environment drifted or the check never passed."
         if runs
-        else f"{short(session.bad)} fails and is the only commit, so there is no earlier one to compare with."
+        else f"{short(session.bad)} fails and is the only commit in this clone, so there is no earlier one to compare with."
     )
     reasons = [
         f"Some could not be tested: {seen.verdict.reason}." for seen in runs if seen.outcome is Outcome.SKIP
@@ -182,11 +182,12 @@ def swapped_ends(session: Session) -> Result:
 
 def untestable_end(session: Session, seen: Observation) -> Result:
     _defer_to_recipe(session, True)
-    end = "bad" if seen.sha == session.bad else "good"
-    ways = "another `--good`, `--setup` or `--overlay`" if end == "good" else "`--setup` or `--env`"
+    older = "good end" if session.good in (seen.sha, None) else "ends' merge base"
+    end = "bad end" if seen.sha == session.bad else older
+    ways = "`--setup` or `--env`" if seen.sha == session.bad else "another `--good`, `--setup` or `--overlay`"
     return session.result(
         Status.UNSUPPORTED,
-        f"The {end} end {short(seen.sha)} cannot be tested: {seen.verdict.reason}.",
+        f"The {end} {short(seen.sha)} cannot be tested: {seen.verdict.reason}.",
         next_steps=(f"Its log is `{seen.log}`. Make it testable with {ways}.",),
     )
 
