@@ -50,6 +50,15 @@ def test_an_editable_install_elsewhere_is_explained_with_its_cure(history, tmp_p
     assert culprit_of(search(history, "grep -q 1 src/app/__init__.py", good=shas[0], confirm=1)) == shas[3]
 
 
+def test_an_editable_install_behind_a_wrapper_script(history, tmp_path, monkeypatch):
+    shas = python_project(history)
+    with monkeypatch.context() as not_active:
+        editable_environment(tmp_path / "env", history, not_active)
+    history.write({"run.sh": f"{tmp_path}/env/bin/check\n"})
+    result = search(history, "sh run.sh", good=shas[0], overlay=("run.sh",))
+    assert (result.status, "editable install" in result.summary) == ("unsupported", True)
+
+
 def node_workspace(history, changes):
     files = {
         ".gitignore": "node_modules\n",

@@ -151,7 +151,7 @@ def nothing_passes(session: Session, runs: Sequence[Observation]) -> Result:
         f"No good commit was found: none of the {counted(len(runs), 'earlier commit')} tried passes, "
         "so the environment drifted or the check never passed."
         if runs
-        else f"{short(session.bad)} fails and is the only commit in this clone, so there is no earlier one to compare with."
+        else f"{short(session.bad)} fails and is the only commit in this clone: there is none to compare with."
     )
     reasons = [
         f"Some could not be tested: {seen.verdict.reason}." for seen in runs if seen.outcome is Outcome.SKIP

@@ -1,5 +1,6 @@
 """Catches Python importing the user's checkout through an editable install, in place of the commit under test."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from firstbad.errors import Unsupported
 from firstbad.probe.lending import PYTHON_INSTALL
-from firstbad.probe.shell import words_of
+from firstbad.probe.shell import scripts_of, words_of
 
 # Runs in the project's own Python, of any version. It stops the import, which would write bytecode there.
 _GUARD = """\
@@ -77,9 +78,9 @@ def _points_into(checkout: Path, command: str) -> bool:
     programs = [shutil.which(word) for word in ("python", "python3", "pytest", *words_of(command)[:20])]
     prefixes = {Path(program).absolute().parent.parent for program in programs if program}
     prefixes |= {Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)}
-    prefixes |= {
-        version for prefix in prefixes for version in prefix.glob("versions/*")
-    }  # Behind pyenv's shims.
+    prefixes |= _named_in_scripts(checkout, command)
+    # Behind pyenv's shims.
+    prefixes |= {version for prefix in prefixes for version in prefix.glob("versions/*")}
     prefixes.add(Path.home() / ".local")
     wanted = re.compile(re.escape(os.fsencode(checkout)).replace(b"\\\\", b"\\\\+") + rb"(?![\w.-])")
     for prefix in prefixes:
@@ -91,3 +92,13 @@ def _points_into(checkout: Path, command: str) -> bool:
                 if is_link and os.access(site / name, os.R_OK) and wanted.search((site / name).read_bytes()):
                     return True
     return False
+
+
+def _named_in_scripts(checkout: Path, command: str) -> set[Path]:
+    """Environments whose programs the command, or a script that it starts, calls by their full path."""
+    texts = [command]
+    for name in (*scripts_of(command), *filter(os.path.isabs, words_of(command)[:2]), "Makefile"):
+        with contextlib.suppress(OSError, ValueError), (checkout / name).open("rb") as script:
+            texts.append(os.fsdecode(script.read(1 << 16)))
+    found = re.findall(r"((?:~|\$HOME|\$\{HOME\})?/[\w./+-]{1,300})/bin/", "\n".join(texts))
+    return {Path(os.path.expanduser(os.path.expandvars(prefix))) for prefix in found}
