@@ -1,5 +1,6 @@
 """The container's side: another user, closed mounts, and files handed back."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -57,6 +58,9 @@ def test_tested_code_is_another_user_who_cannot_read_the_runners_files(project, 
 
     assert done.outputs["culprit"] == commits[1]
     assert done.outputs["result"] == "reports/bisect/result.json"
+    result = json.loads((root / "github/workspace" / done.outputs["result"]).read_text())
+    assert result["predicate"] == "reports/bisect/predicate.sh"
+    assert result["steps"][0]["log"].startswith("reports/bisect/logs/")
     assert {path.stat().st_uid for path in (root / "github/workspace").rglob("*")} == {OWNER}
     assert (root / "github").stat().st_mode & 0o777 == 0o755
 

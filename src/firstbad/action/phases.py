@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from firstbad.action import isolation, searching, trust
 from firstbad.action.deadline import deadline
@@ -20,7 +21,7 @@ from firstbad.hunt.dry_run import plan_lines
 from firstbad.hunt.storing import RESULT_FILE, write_result
 from firstbad.model import Status
 from firstbad.report import markdown
-from firstbad.result import Result
+from firstbad.result import Result, Step
 
 PLAN_FILE = "plan.txt"
 
@@ -162,7 +163,7 @@ def _fan_out(scene: Scene, plan: Plan, search: Search, started: float) -> None:
 
 def _keep(scene: Scene, result: Result) -> None:
     """The engine has stored its own answer, which may have been followed up or refused since."""
-    write_result(result, scene.out)
+    write_result(_with_the_jobs_paths(scene, result), scene.out)
     scene.console.say(f"{result.status}: {result.summary}")
     scene.console.output(
         {
@@ -172,4 +173,22 @@ def _keep(scene: Scene, result: Result) -> None:
             "result": isolation.as_the_job_sees(scene.runner, scene.out / RESULT_FILE),
             "out": isolation.as_the_job_sees(scene.runner, scene.out),
         }
+    )
+
+
+def _with_the_jobs_paths(scene: Scene, result: Result) -> Result:
+    """Later steps read the result from outside our container."""
+
+    def seen(path: str) -> str:
+        return path and isolation.as_the_job_sees(scene.runner, Path(path))
+
+    def logged(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+        return tuple(replace(step, log=seen(step.log)) for step in steps)
+
+    return replace(
+        result,
+        predicate=result.predicate and seen(result.predicate),
+        steps=logged(result.steps),
+        confirmation=logged(result.confirmation),
+        more=tuple(replace(other, confirmation=logged(other.confirmation)) for other in result.more),
     )
