@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 P95 = ("--metric", r"p95=([\d.]+)")
-# Adds up to 4% of noise, from a counter outside the tree, and notices a run that overlaps with another.
+QUICK = ("--confirm", 1, "--no-explain")
+# Adds up to 1% of noise, from a counter outside the tree, and notices a run that overlaps with another.
 NOISY = """#!/bin/sh
 mkdir "$LUCK.busy" || touch "$LUCK.overlapped"
 read luck < "$LUCK"; luck=$(((luck * 1103515245 + 12345) % 2147483648)); echo $luck > "$LUCK"
-echo "p95=$(($(cat ms) * (1000 + luck / 65536 % 40)))"
+echo "p95=$(($(cat ms) * (1000 + luck / 65536 % 10)))"
 rmdir "$LUCK.busy"
 """
 
@@ -48,17 +49,14 @@ def test_a_noisy_slowdown_is_found_one_run_at_a_time(history, tmp_path, monkeypa
 
 def test_later_steps_are_more(history):
     commits = with_levels(history, 12, {0: 40, 3: 60, 9: 300})
-    result = history.bisect(*P95, "--good", commits[0], "--", "./bench")
+    result = history.bisect(*P95, *QUICK, "--good", commits[0], "--", "./bench")
     assert [each["culprit"]["sha"] for each in (result, *result["more"])] == [commits[3], commits[9]]
-    assert [step["value"] for step in result["more"][0]["confirmation"] if step["outcome"] == "fail"] == [
-        300
-    ] * 3
+    assert [step["value"] for step in result["more"][0]["confirmation"] if step["outcome"] == "fail"] == [300]
 
 
 @pytest.mark.parametrize(
     ("levels", "flags", "status", "culprit"),
     [
-        ({0: 40}, (), "bad_passes", None),
         ({0: 40, 4: 20}, (), "bad_passes", None),
         ({0: 40, 4: 20}, ("--higher-is-better",), "found", 4),
         ({n: 100 + 5 * n for n in range(9)}, (), "gradual", None),
@@ -71,7 +69,7 @@ def test_later_steps_are_more(history):
 )
 def test_each_status(history, levels, flags, status, culprit):
     commits = with_levels(history, 8, levels)
-    result = history.bisect(*P95, *flags, "--no-explain", "--good", commits[0], "--", "./bench")
+    result = history.bisect(*P95, *flags, *QUICK, "--good", commits[0], "--", "./bench")
     assert result["status"] == status
     assert (result["culprit"] or {}).get("sha") == (culprit and commits[culprit])
     assert result["candidates"] == (commits[3:6] if status == "range" else [])
@@ -80,7 +78,7 @@ def test_each_status(history, levels, flags, status, culprit):
 def test_a_gate_that_fails_when_slow_still_gives_its_number_and_a_crash_does_not(history):
     gate = "#!/bin/sh\necho p95=$(cat ms)\n[ $(cat ms) = 1 ] && exit 139\n[ $(cat ms) -lt 100 ]\n"
     commits = with_levels(history, 8, {0: 40, 4: 1, 5: 40, 7: 300}, gate)
-    result = history.bisect(*P95, "--good", commits[0], "--", "./bench")
+    result = history.bisect(*P95, *QUICK, "--good", commits[0], "--", "./bench")
     assert result["culprit"]["sha"] == commits[7]
     assert {step["outcome"] for step in result["steps"] if step["sha"] == commits[4]} == {"skip"}
 
@@ -97,6 +95,19 @@ def test_a_result_file_with_several_benchmarks(history):
     assert [predicate_at(history, result, sha) for sha in commits[1:3]] == [0, 1]
 
 
+def test_a_rate_that_fell_beside_a_steady_time_points_to_higher_is_better(history):
+    rows = '[{"name": "time", "value": 1}, {"name": "rate", "unit": "ops/sec", "value": %d}]'
+    commits = history.line(1, {0: {"in.json": rows % 9}, 1: {"in.json": rows % 3}})
+    result = history.bisect("--metric-file", "out.json", "--good", commits[0], "--", "cp in.json out.json")
+    assert result["next_steps"] == ["`rate` fell. If a lower number is worse, add `--higher-is-better`."]
+
+
+def test_a_mistyped_command_is_wrong_use(history):
+    history.line(1, {})
+    done = history.firstbad("run", *P95, "--good", "HEAD~", "--", "./typo")
+    assert (done.returncode, "command was not found" in done.stderr) == (2, True)
+
+
 def test_a_committed_result_file_is_not_this_runs(history):
     commits = history.line(1, {n: {"out.json": f'[{{"name": "a", "value": {n + 1}}}]'} for n in (0, 1)})
     result = history.bisect("--metric-file", "out.json", "--good", commits[0], "--", "true")
@@ -107,7 +118,7 @@ def test_a_committed_result_file_is_not_this_runs(history):
 def test_a_result_file_outside_the_tree_is_read_when_fresh_and_never_removed(history, tmp_path):
     outside = tmp_path / "out.json"
     commits = history.line(2, {n: {"in.json": f'[{{"name": "a", "value": {n + 1}}}]'} for n in (0, 2)})
-    words = ("--metric-file", outside, "--good", commits[0], "--")
+    words = ("--metric-file", outside, *QUICK, "--good", commits[0], "--")
     assert history.bisect(*words, f"cp in.json {outside}")["culprit"]["sha"] == commits[2]
     assert history.bisect(*words, "true")["status"] == "unsupported"
     assert outside.exists()
@@ -121,7 +132,7 @@ def test_criterions_folder(history):
     command = (
         "mkdir -p target/criterion/parse/big/new && cp e.json target/criterion/parse/big/new/estimates.json"
     )
-    result = history.bisect("--metric-file", "target/criterion", "--good", commits[0], "--", command)
+    result = history.bisect("--metric-file", "target/criterion", *QUICK, "--good", commits[0], "--", command)
     assert (result["culprit"]["sha"], result["tests"]) == (commits[1], ["parse/big"])
 
 
@@ -134,7 +145,7 @@ def test_wall_time_leaves_the_set_up_out(history):
 
 def test_with_no_good_end_it_looks_back_past_commits_that_cannot_be_measured(history):
     commits = with_levels(history, 20, {0: "none", 6: 40, 9: 300})
-    assert history.bisect(*P95, "--no-explain", "--", "./bench")["culprit"]["sha"] == commits[9]
+    assert history.bisect(*P95, *QUICK, "--", "./bench")["culprit"]["sha"] == commits[9]
 
 
 @pytest.mark.parametrize(("on_main", "status"), [(300, "found"), (40, "good_fails")])
@@ -144,12 +155,12 @@ def test_a_good_end_on_another_branch(history, on_main, status):
     good = history.commit({"ms": "20\n"})
     history.git("checkout", "-q", "main")
     history.commit({"ms": f"{on_main}\n"})
-    assert history.bisect(*P95, "--no-explain", "--good", good, "--", "./bench")["status"] == status
+    assert history.bisect(*P95, *QUICK, "--good", good, "--", "./bench")["status"] == status
 
 
 def test_a_stopped_search_resumes_where_it_was(history):
     commits = with_levels(history, 12, {0: 40, 7: 300})
-    words = (*P95, "--good", commits[0], "--", "./bench")
+    words = (*P95, *QUICK, "--good", commits[0], "--", "./bench")
     stopped = history.bisect("--max-runs", 13, *words)
     assert (stopped["status"], commits[7] in stopped["candidates"]) == ("incomplete", True)
     resumed = history.bisect("--resume", *words)

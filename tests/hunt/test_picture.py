@@ -68,10 +68,21 @@ def test_a_changed_size_differs_and_a_missing_picture_is_untestable(history):
     assert "40×31" in result["failure"]
 
 
+def test_a_difference_that_was_undone_is_not_blamed(history):
+    pictures = {0: png(5, 20), 1: png(20), 6: png(5, 20), 7: png(5), 8: png(5, 30)}
+    commits = history.line(8, {number: {"in.png": data} for number, data in pictures.items()})
+    result = search(history, "--confirm", 1, "--good", commits[0])
+    assert result["culprit"]["sha"] == commits[7]
+    history.git("checkout", "-q", commits[1])
+    assert subprocess.run([result["predicate"]], cwd=history.path, check=False).returncode == 0
+
+
 def test_a_baseline_needs_no_good_end(history, tmp_path):
     commits = history.line(5, {0: {"in.png": png(5)}, 3: {"in.png": png()}})
     (tmp_path / "right.png").write_bytes(png(5))
-    assert search(history, "--baseline", tmp_path / "right.png")["culprit"]["sha"] == commits[3]
+    result = search(history, "--baseline", tmp_path / "right.png")
+    assert result["culprit"]["sha"] == commits[3]
+    assert {step["outcome"] for step in result["steps"] if step["sha"] == commits[5]} == {"fail"}
 
 
 def test_a_picture_that_is_never_the_same_is_flaky(history):
@@ -87,11 +98,12 @@ def test_a_picture_that_is_never_the_same_is_flaky(history):
         ((), "Add `--good`"),
         (("--baseline", "absent.png"), "`absent.png` is not a file"),
         (("--baseline", "text"), "not a whole PNG"),
+        (("--good", "HEAD~"), "command was not found"),
     ],
 )
 def test_wrong_use(history, flags, complaint):
     history.line(1, {0: {"text": "words"}})
-    done = history.firstbad("run", "--image", "out.png", *flags, "--", "true")
+    done = history.firstbad("run", "--image", "out.png", *flags, "--", "./typo")
     assert (done.returncode, complaint in " ".join(done.stderr.split())) == (2, True)
 
 

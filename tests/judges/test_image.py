@@ -1,3 +1,4 @@
+import functools
 import io
 import struct
 import zlib
@@ -10,6 +11,7 @@ from firstbad.judges import image
 from firstbad.judges.image import Baseline, NoPicture, decode
 
 
+@functools.cache
 def chart(shift=0, legend=True, dot=True, grid=True, clock="", bar="steelblue", height=600):
     """Drawn four times as large, so that a `shift` of 1 moves every edge by a quarter of a pixel."""
     picture = Image.new("RGB", (1600, 4 * height), "white")
@@ -63,6 +65,31 @@ def test_a_clock_is_let_off_along_its_whole_line_and_nothing_else_is():
     assert 0 < baseline.ignored < 0.03
 
 
+@pytest.mark.parametrize("change", [{"legend": False}, {"dot": False}, {"grid": False}])
+def test_two_runs_that_differ_in_anti_aliasing_hide_nothing(change):
+    baseline = Baseline(chart(), (chart(), chart(2)))
+    assert not baseline.compare(chart(3)).pixels
+    assert baseline.compare(chart(1, **change)).pixels
+
+
+@pytest.mark.parametrize("ink", ["black", "#888"])
+def test_a_clock_is_learned_from_any_change_of_one_digit(ink):
+    def clock(text):
+        picture = Image.new("RGB", (90, 24), "white")
+        ImageDraw.Draw(picture).text((5, 5), text, ink, font_size=11)
+        return np.asarray(picture)
+
+    for digit in range(9):
+        twins = clock(f"10:20:3{digit}"), clock(f"10:20:3{digit + 1}")
+        assert not Baseline(twins[0], twins).compare(clock("10:21:07")).pixels
+
+
+def test_a_fill_that_varies_a_little_in_two_runs_may_take_any_colour():
+    baseline = Baseline(chart(bar="#888"), (chart(bar="#888"), chart(bar="#999")))
+    assert not baseline.compare(chart(bar="#222")).pixels
+    assert baseline.compare(chart(bar="#222", dot=False)).pixels == 9
+
+
 @pytest.mark.parametrize("kind", ["grain", "specks"])
 def test_noise_that_moves_about_is_learned(kind):
     luck = np.random.default_rng(0)
@@ -77,6 +104,7 @@ def test_noise_that_moves_about_is_learned(kind):
 
     twins = noisy(chart()), noisy(chart())
     baseline = Baseline(twins[0], twins)
+    assert baseline.ignored == 0
     assert not any(baseline.compare(noisy(chart())).pixels for _ in range(3))
     assert baseline.compare(noisy(chart(legend=False))).pixels
 

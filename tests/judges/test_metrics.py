@@ -62,6 +62,18 @@ def test_cargo_criterions_messages():
     assert from_file("\n".join(map(json.dumps, lines)).encode()) == {"norm [ns]": 3419.4}
 
 
+@pytest.mark.parametrize(
+    "data",
+    [
+        b'{"benchmarks": [{"name": "a", "stats": {"mean": 2}}]}',
+        b'{"results": [{"command": "a", "mean": 2}]}',
+        b'{"mean": {"point_estimate": 2}}',
+    ],
+)
+def test_the_mean_stands_in_for_a_missing_median(data):
+    assert list(from_file(data).values()) == [2]
+
+
 def test_a_key_gives_back_its_name_and_unit():
     [key] = from_file(b'[{"name": "a [1]", "unit": "x [y]", "value": "7"}]')
     assert metrics.name_and_unit(key) == ("a [1]", "x (y]")

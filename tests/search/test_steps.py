@@ -47,9 +47,14 @@ def test_every_step_is_found_even_beside_a_giant():
     assert grades(10, steps=(6, 0.1, 0.2))["right"] == 10
 
 
-def test_neighbouring_steps_are_told_apart():
-    suite = search_timed(lambda sha: {"t": 10 * 2 ** ((int(sha) >= 7) + (int(sha) >= 8))}, numbered(20))
-    assert named(suite) == [("t", "7"), ("t", "8")]
+@pytest.mark.parametrize("steps", [(7, 8), (7, 8, 9), (5, 7, 9)])
+def test_neighbouring_steps_are_told_apart(steps):
+    suite = search_timed(lambda sha: {"t": 1.5 ** sum(int(sha) >= at for at in steps)}, numbered(20))
+    assert named(suite) == [("t", str(at)) for at in steps]
+
+
+def test_a_creep_whose_first_commit_doubles_the_number_names_nobody():
+    assert not search_timed(lambda sha: {"t": 1 + int(sha)}, numbered(14)).found
 
 
 def test_a_slowdown_that_was_taken_back_is_not_named():

@@ -5,6 +5,7 @@ from statistics import fmean, median
 
 from firstbad.hunt import answers, older
 from firstbad.hunt.metric_answers import Findings
+from firstbad.hunt.missing_command import refuse_missing_command
 from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session, Stopped
 from firstbad.model import Outcome, Phase, Status, short
@@ -43,6 +44,7 @@ class _Hunt:
         # This run warms the machine's caches, and shows whether the command fails when the number is bad.
         first = session.run(session.bad, Phase.ANCHOR, judge=self.judge)
         if not first.verdict.values:
+            refuse_missing_command(session, first)
             return self._unmeasurable(session.bad)
         self.judge = replace(self.judge, tolerated=first.exit_code)
         try:

@@ -1,6 +1,7 @@
 """What a search for a worse number found, in words."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import fmean, median
@@ -20,6 +21,7 @@ from firstbad.search.steps_suite import EXPLAINED, Suite
 
 MAX_PREDICATE_RUNS = 15
 CLEAR_STEP = 3  # Times the noise. A smaller step is sometimes missed.
+_RATE = re.compile(r"(/|per )s(ec|econd)?$|^[fqrt]ps$", re.IGNORECASE)
 
 
 class Findings:
@@ -54,8 +56,10 @@ class Findings:
                 f"The noise could hide a small change in {answers.listed(open_ended)}: "
                 "measure for longer in each run, or on a quieter machine."
             )
-        if worst.direction < 0 and not self.options.higher_is_better:
-            advice.append("If a lower number is worse, add `--higher-is-better`.")
+        fallen = self._names(ends.name for ends in suite.ends.values() if ends.direction < 0)
+        if (fallen or worst.direction < 0) and not self.options.higher_is_better:
+            which = f"{answers.listed(fallen)} fell. " if len(suite.ends) > 1 else ""
+            advice.append(f"{which}If a lower number is worse, add `--higher-is-better`.")
         elif limit is None and not suite.bench.noise(worst.name) and worst.shift.size > 0:
             advice.append(f"A change under {SMALLEST:.0%} counts as none. To find it, give a `--threshold`.")
         summary = f"Nothing to bisect: {headline} {self._went(worst)}."
@@ -112,6 +116,9 @@ class Findings:
             self.session.note(
                 "The merged branch alone shows no change: the two sides cause it only together."
             )
+        unit = name_and_unit(step.proof.name)[1]
+        if _RATE.search(unit) and not self.options.higher_is_better:
+            self.session.note(f"`{unit}` looks like a rate. If more is better, add `--higher-is-better`.")
         others = f", as did {counted(len(later), 'later commit')}" if later else ""
         runs = counted(len(step.proof.values), "fresh run")
         return self._result(

@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING
 from firstbad.errors import FirstbadError
 from firstbad.git import history
 from firstbad.hunt import answers, older
+from firstbad.hunt.missing_command import refuse_missing_command
 from firstbad.hunt.session import Session
 from firstbad.hunt.story import find_culprit
+from firstbad.judges.exit_code import COMMAND_MISSING
 from firstbad.model import Outcome, Phase, Status, short
 from firstbad.probe.judging import scripts
-from firstbad.result import Pictures, Result
+from firstbad.result import Pictures, Result, Step
 
 if TYPE_CHECKING:
     from firstbad.probe.judging.picture import PictureJudge
 
 ALBUM = "pictures"
 TOO_NOISY = 0.5  # Of the picture.
+REPEATABLE = "Make the picture repeatable: fix its data, clock and size, and let animations end."
 
 
 def hunt_picture(session: Session) -> Result:
@@ -41,6 +44,8 @@ def hunt_picture(session: Session) -> Result:
     if runs[0].outcome is not Outcome.SKIP:
         runs.append(session.run(sitter, Phase.ANCHOR, judge=collector, again=True))
     if runs[-1].outcome is Outcome.SKIP:
+        if runs[-1].exit_code in COMMAND_MISSING:  # A typo, or a script that the good end lacks?
+            refuse_missing_command(session, session.run(session.bad, Phase.ANCHOR, judge=collector))
         return answers.untestable_end(session, runs[-1])
     twins = [collector.kept(seen.verdict) for seen in runs]
     files = (given or twins[0], *twins)
@@ -49,9 +54,7 @@ def hunt_picture(session: Session) -> Result:
         return session.result(
             Status.FLAKY,
             f"Two runs of {short(sitter)} drew different pictures, so nobody is named.",
-            next_steps=(
-                "Make the picture repeatable: fix its data, clock and size, and let animations end.",
-            ),
+            next_steps=(REPEATABLE,),
             pictures=_pictures(session, PictureJudge(path, album, (twins[0],) * 3), twins[0], twins[1]),
         )
     if judge.ignored:
@@ -59,18 +62,61 @@ def hunt_picture(session: Session) -> Result:
         session.note(
             f"Two runs of {short(sitter)} differ in {share:.1%} of the picture, which was not judged."
         )
-    session.judge = judge
+    result = _search(session, files)
+    # The first two runs were made before there was anything to compare with.
+    verdicts = {
+        Step.of(seen).log: Outcome.FAIL if judge.rejects(twin) else Outcome.PASS
+        for seen, twin in zip(runs, twins, strict=True)
+    }
+    steps = tuple(replace(step, outcome=verdicts.get(step.log, step.outcome)) for step in result.steps)
+    return _reworded(session, replace(result, steps=steps))
+
+
+def _search(session: Session, files: tuple[Path, ...]) -> Result:
+    from firstbad.probe.judging.picture import PictureJudge
+
+    path, album = str(session.options.image), session.out / ALBUM
+    session.judge = judge = PictureJudge(path, album, files)
     names = [f"{ALBUM}/{file.name}" for file in files]
     session.predicate_body = scripts.pictured(session.recipe, session.request, names)
     result = find_culprit(session)
-    shown = result.culprit.sha if result.culprit else session.bad
-    failing = (seen for seen in session.observations if seen.sha == shown and seen.outcome is Outcome.FAIL)
-    after = next((judge.kept(seen.verdict) for seen in failing), None)
-    return replace(
-        result,
-        summary=result.summary.replace("broke the check", f"changed the picture `{path}`"),
-        pictures=_pictures(session, judge, files[0], after) if after else None,
-    )
+    if result.status is Status.UNSUPPORTED and session.observations:
+        refuse_missing_command(session, session.observations[-1])
+    wrong = {
+        seen.sha: judge.kept(seen.verdict) for seen in session.observations if seen.outcome is Outcome.FAIL
+    }
+    blamed = next((step.sha for step in result.confirmation if step.outcome is Outcome.FAIL), session.bad)
+    if result.status in (Status.FOUND, Status.RANGE) and len(files) == 3:
+        focused = (*files, wrong[session.bad])
+        if not PictureJudge(path, album, focused).rejects(wrong[blamed]):
+            session.note(
+                f"{short(blamed)} differs from the baseline in a way that was undone later, "
+                "so the search was made again for the bad end's difference alone."
+            )
+            return _search(session, focused)
+        if PictureJudge(path, album, (wrong[blamed], *files[1:])).rejects(wrong[session.bad]):
+            advice = f"The picture changed again later. To find where, search with `--good {short(blamed)}`"
+            advice += " and no `--baseline`." if session.options.baseline else "."
+            result = replace(result, next_steps=(*result.next_steps, advice))
+    after = wrong.get(blamed)
+    return replace(result, pictures=_pictures(session, judge, files[0], after) if after else None)
+
+
+def _reworded(session: Session, result: Result) -> Result:
+    """The ordinary search speaks of a check, and advises `--flaky`, which judges no pictures."""
+    options = session.options
+    summary = result.summary.replace("broke the check", f"changed the picture `{options.image}`")
+    advice = [step for step in result.next_steps if "`--flaky`" not in step]
+    if result.status is Status.BAD_PASSES:
+        summary = (
+            f"Nothing to bisect: the bad end {short(session.bad)} draws the same picture as the baseline."
+        )
+    elif result.status is Status.FLAKY:
+        advice = [REPEATABLE]
+    elif result.status is Status.GOOD_FAILS:
+        stale = "Compare `before.png` with `after.png`: the baseline may come from another machine's fonts."
+        advice.insert(0, stale if options.baseline else REPEATABLE)
+    return replace(result, summary=summary, next_steps=tuple(advice))
 
 
 def _sitter(session: Session) -> str:

@@ -24,6 +24,9 @@ TOLERANCE = 10  # Of 255, in any one channel.
 EDGE_INK = 0.2  # At an edge that both pictures have, this share of its contrast may move.
 SMALLEST_PATCH = 4  # Changed pixels that touch. Fewer are specks.
 SPECK = 9  # Noise in patches up to this size may land anywhere, so it cannot be masked by place.
+MANY_SPECKS = 8  # With fewer, the places where they were are let off as well.
+DIGIT = 32  # Pixels across.
+BLEND = 0.8  # Anti-aliasing changes a pixel by up to this share of the contrast around it.
 LINE_REACH = (7, 241)  # Rows and columns around changing text in which the rest of its line may change too.
 BAND = 128  # Rows handled at a time, to bound memory.
 
@@ -49,6 +52,10 @@ class Difference:
         """Left, top, right and bottom of what changed."""
         rows, columns = _around(self.changed)
         return columns.start, rows.start, columns.stop - 1, rows.stop - 1
+
+    def meets(self, other: "Difference") -> bool:
+        rows, columns = map(min, self.changed.shape, other.changed.shape)
+        return bool((self.changed[:rows, :columns] & other.changed[:rows, :columns]).any())
 
 
 def decode(data: bytes) -> Pixels:
@@ -123,16 +130,29 @@ class Baseline:
             np.maximum(gap, np.maximum(a, b) - np.minimum(a, b), out=gap)
         if gap.any():
             area = _around(gap > 0, margin=LINE_REACH[1])
-            self._learn_in(gap[area], one[area], self._slack[area])
+            self._learn_in(gap[area], one[area], other[area], self._slack[area])
 
-    def _learn_in(self, gap: Pixels, one: Pixels, slack: Pixels) -> None:
-        slack[:] = np.minimum(ndimage.maximum_filter(gap, size=9), 170) // 2 * 3
-        loud = gap > 8 * TOLERANCE
-        if not loud.any():
-            return
+    def _learn_in(self, gap: Pixels, one: Pixels, other: Pixels, slack: Pixels) -> None:
+        loud = gap > 4 * TOLERANCE
+        # A 5 that turns into a 6 changes a few faint pixels, but all in one place.
+        digit = loud.any() and max(loud[_around(loud)].shape) <= DIGIT
+        if not digit:
+            gap[_anti_aliasing(gap, one, other)] = TOLERANCE // 2
+            loud = gap > 8 * TOLERANCE
         patches, sizes = _patches(loud)
-        if sizes.max() <= SPECK:
+        specks = sizes.max() <= SPECK
+        if specks:
             self._smallest = max(SMALLEST_PATCH, 2 * int(sizes.max()) + 2)
+            if len(sizes) > MANY_SPECKS:
+                gap[loud] = 0
+        # A fill that differs a little in two runs may be any colour in the third. A tint is everywhere.
+        fill = (gap > TOLERANCE) & (
+            ndimage.minimum_filter(gap, size=5) == ndimage.maximum_filter(gap, size=5)
+        )
+        if fill.sum() < self._slack.size / 10:
+            gap[fill] = 255
+        slack[:] = np.minimum(ndimage.maximum_filter(gap, size=9), 170) // 2 * 3
+        if specks and not digit:
             return
         # Two runs show that a clock's seconds change. Its minutes will too, so the whole line is let off.
         grey = one.max(axis=2) // 2 + one.min(axis=2) // 2
@@ -142,6 +162,22 @@ class Baseline:
         noisy = np.zeros(len(sizes), dtype=bool)
         noisy[patches[loud]] = True
         slack[ndimage.maximum_filter(noisy[patches], size=(7, 25))] = 255
+
+
+def _anti_aliasing(gap: Pixels, one: Pixels, other: Pixels) -> Mask:
+    """The patches of noise that `compare` allows for anyway. To let them off would hide every outline."""
+    contrast = np.zeros_like(gap)
+    for channel in np.moveaxis(one, 2, 0):
+        spread = ndimage.maximum_filter(channel, size=5) - ndimage.minimum_filter(channel, size=5)
+        np.maximum(contrast, spread, out=contrast)
+    real = (gap > np.float16(BLEND) * contrast) | _changed(one, other, np.zeros_like(gap))
+    blended = np.zeros_like(real)
+    for least in (TOLERANCE, 4 * TOLERANCE):  # Faint lines, and strong edges without their faint halo.
+        patches, sizes = _patches(gap > least)
+        blends = sizes > 0
+        blends[patches[real]] = False
+        blended |= blends[patches]
+    return blended
 
 
 def highlight(picture: Pixels, difference: Difference) -> Pixels:

@@ -129,19 +129,19 @@ def _json_entries(document: Any, default_name: str) -> Iterator[Entry]:
         yield from ((row.get("name"), row.get("unit"), row.get("value")) for row in _rows(document))
     elif _field(document, "results"):  # hyperfine
         for row in _rows(document["results"]):
-            yield row.get("command"), "s", row.get("median", row.get("mean"))
+            yield row.get("command"), "s", _centre(row)
     elif _field(document, "benchmarks"):
         yield from _benchmark_rows(_rows(document["benchmarks"]))
     elif _field(document, "reason") == "benchmark-complete":  # cargo-criterion
         yield document.get("id"), document.get("unit", "ns"), _field(document, "typical", "estimate")
-    elif _field(document, "median", "point_estimate") is not None:  # Criterion's estimates.json
-        yield default_name, "ns", document["median"]["point_estimate"]
+    else:  # Criterion's estimates.json
+        yield default_name, "ns", _field(_centre(document), "point_estimate")
 
 
 def _benchmark_rows(rows: list[dict[str, Any]]) -> Iterator[Entry]:
     for row in rows:
         if "stats" in row:  # pytest-benchmark
-            yield row.get("fullname", row.get("name")), "s", _field(row, "stats", "median")
+            yield row.get("fullname", row.get("name")), "s", _centre(row["stats"])
         elif row.get("error_occurred") or row.get("skipped"):  # Google Benchmark, from here on
             continue
         elif row.get("run_type") != "aggregate" or row.get("aggregate_name") == "median":
@@ -179,6 +179,11 @@ def _in_nanoseconds(value: Any, unit: Any) -> float | None:
 
 def _rows(listed: Any) -> list[dict[str, Any]]:
     return [row for row in listed if isinstance(row, dict)] if isinstance(listed, list) else []
+
+
+def _centre(statistics: Any) -> Any:
+    middle = _field(statistics, "median")
+    return _field(statistics, "mean") if middle is None else middle
 
 
 def _field(document: Any, *path: str) -> Any:

@@ -25,7 +25,7 @@ def amount(value: float, unit: str = "") -> str:
 
 
 def percent(fraction: float) -> str:
-    return f"{fraction:+,.0%}" if abs(fraction) >= 1 else f"{fraction:+.1%}"
+    return f"{fraction:+,.0%}" if abs(fraction) >= 0.9995 else f"{fraction:+z.1%}"
 
 
 def movement(metric: MetricChange) -> str:

@@ -7,6 +7,7 @@ also mends a wrong turn. A change that melts away as its stretch shrinks is a cr
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from statistics import median
 
 from firstbad.model import Phase
 from firstbad.search.asking import merged_lines
@@ -17,6 +18,7 @@ from firstbad.search.steps_descent import Descent, Stretch
 LEAST_SHARE = 0.1  # Of its stretch's change, for a commit to count as a step.
 NEIGHBOURHOOD = 6  # A step also stands out among this many commits,
 LOCAL_SHARE = 0.4  # with this share of their change.
+MAJOR_SHARE = 0.2  # Or, beside other steps, it has this share of the whole range's change for sure.
 MAX_MISSES = 3  # Descents that confirm nothing, for one benchmark.
 MAX_STEPS = 12
 
@@ -95,7 +97,7 @@ class StepSearch:
         proof = yield from self._confirm(narrowed, max(floor, abs(narrowed.change) / 2), floor)
         if proof.direction * stretch.change <= 0:
             return narrowed, False
-        if not (yield from self._stands_out(narrowed, proof.shift.size)):
+        if not (yield from self._stands_out(narrowed, proof.shift.size)) and not self._is_major(proof):
             return narrowed, False
         yield from self._record(narrowed, proof)
         return narrowed, True
@@ -157,6 +159,16 @@ class StepSearch:
             return True
         change -= sum(each.proof.shift.size for each in self._steps if low < each.place[0] <= around.high)
         return change / size <= 1 / LOCAL_SHARE
+
+    def _is_major(self, proof: Comparison) -> bool:
+        """As a ratio and as an amount: the first commit of a steady creep from near zero doubles the number."""
+        first, last = (median(self._bench.values(self._name, self._line[end])) for end in (0, -1))
+        amount = median(after - before for before, after in proof.values)
+        return (
+            len(self._line) > 2 * NEIGHBOURHOOD
+            and proof.shift.size - proof.shift.margin(0.025) >= MAJOR_SHARE * self._whole_change
+            and abs(amount) >= MAJOR_SHARE * abs(last - first)
+        )
 
     def _record(self, step: Stretch, proof: Comparison) -> Asking[None]:
         hidden = step.line[step.low + 1 : step.high + 1] if step.high - step.low > 1 else ()

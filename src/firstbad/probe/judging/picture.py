@@ -21,16 +21,21 @@ class PictureJudge:
     """Each picture is kept in `album` under its hash, and the verdict's reason names it."""
 
     def __init__(self, path: str, album: Path, models: Sequence[Path] = ()) -> None:
-        """`models` are the baseline and two pictures of one commit. With none, every picture passes."""
+        """`models` are the baseline and two pictures of one commit. With none, every picture passes.
+
+        A fourth is the bad end's picture. With it, only a difference in the same place counts.
+        """
         self._path, self._album = path, album
         self._baseline = None
+        self._hunted: image.Difference | None = None
         self.ignored = 0.0  # The share of the picture that is too noisy to judge.
         self.question = " ".join(["picture", path, *(model.name for model in models)])
         if models:
             loaded = {model: _load(model) for model in models}
-            right, one, other = (loaded[model] for model in models)
+            right, one, other, *wrong = (loaded[model] for model in models)
             self._baseline = image.Baseline(right, (one, other))
             self.ignored = self._baseline.ignored if one.shape == other.shape else 1.0
+            self._hunted = self._baseline.compare(wrong[0]) if wrong else None
 
     def prepare(self, run: Run, launch: Launch) -> Launch:
         written.forget(run.tree / self._path, run.tree, run.temp)
@@ -59,6 +64,8 @@ class PictureJudge:
         """Empty when the picture is right."""
         if self._baseline is None:
             return ""
+        if self._hunted and not self._hunted.meets(self._baseline.compare(pixels)):
+            return ""
         if pixels.shape != self._baseline.pixels.shape:
             return f"{self._path} is {_size(pixels)}, and the baseline is {_size(self._baseline.pixels)}."
         difference = self._baseline.compare(pixels)
@@ -67,6 +74,9 @@ class PictureJudge:
         left, top, right, bottom = difference.box
         where = f"between ({left}, {top}) and ({right}, {bottom})"
         return f"{self._path} differs from the baseline in {counted(difference.pixels, 'pixel')}, {where}."
+
+    def rejects(self, picture: Path) -> bool:
+        return bool(self.change(_load(picture)))
 
     def kept(self, verdict: Verdict) -> Path:
         return self._album / Path(verdict.reason.removeprefix(_KEPT_AS)).name
