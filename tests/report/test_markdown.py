@@ -26,13 +26,12 @@ def with_text(value, words):
 def test_the_headline_names_culprit_pull_request_and_author_without_a_ping():
     marker, headline = render(FOUND, CONTEXT).split("\n\n")[:2]
     assert marker == "<!-- firstbad -->"
-    assert Page(headline).text.strip() == f"First bad commit: {CULPRIT.sha[:8]} in #412 by ada"
+    assert Page(headline).text.strip() == f"First bad commit: {CULPRIT.sha[:8]} in #412 by {CULPRIT.author}"
     assert Page(headline).links == [
         f"{URL}/commit/{CULPRIT.sha}",
         f"{URL}/pull/412",
-        "https://github.example/ada",
     ]
-    assert "by @ada" in render(FOUND, replace(CONTEXT, ping=True))
+    assert "by @ada" in render(FOUND, replace(CONTEXT, ping="ada"))
 
 
 SHOWN = {

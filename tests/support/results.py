@@ -21,7 +21,7 @@ from firstbad.result import (
 )  # fmt: skip
 
 URL = "https://github.example/shop/cart"
-CONTEXT = Context(URL, 412, "ada", run_url=f"{URL}/actions/runs/1", search_url=f"{URL}/actions/runs/2")
+CONTEXT = Context(URL, 412, run_url=f"{URL}/actions/runs/1", search_url=f"{URL}/actions/runs/2")
 
 
 def commit(subject):

@@ -109,8 +109,7 @@ class Reporter:
         context = replace(
             self._context(),
             pull_request=pull.number if pull else None,
-            author_login=pull.author if pull and self._scene.inputs.ping else "",
-            ping=self._scene.inputs.ping,
+            ping=pull.author if pull and self._scene.inputs.ping else "",
             explaining=explaining,
         )
         if plan.only_if_bad and not self._is_news(result):

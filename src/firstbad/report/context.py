@@ -15,8 +15,7 @@ COMMENT_LIMIT = 65_000  # GitHub refuses more than 65,536 characters; a characte
 class Context:
     repository_url: str = ""
     pull_request: int | None = None  # The culprit's.
-    author_login: str = ""
-    ping: bool = False
+    ping: str = ""  # A login to mention, in place of the commit's author.
     run_url: str = ""  # The red run.
     search_url: str = ""  # The run that searched.
     marker: str = ""  # The whole hidden comment, written as it is.
@@ -41,12 +40,8 @@ class Context:
         return link(label, f"{self.repository_url.rstrip('/')}/{tail}{anchor}")
 
     def author(self, commit: Commit) -> str:
-        if not re.fullmatch(r"[A-Za-z0-9_-]{1,39}", self.author_login):  # An app's ends in `[bot]`.
-            return safe.text(self.author_login or commit.author, 80)
-        if self.ping:
-            return f"@{self.author_login}"
-        server = self.repository_url.rstrip("/").rsplit("/", 2)[0]
-        return link(safe.text(self.author_login), f"{server}/{self.author_login}")
+        is_person = re.fullmatch(r"[A-Za-z0-9_-]{1,39}", self.ping)  # An app's login ends in `[bot]`.
+        return f"@{self.ping}" if is_person else safe.text(commit.author, 80)
 
 
 def link(label: str, url: str) -> str:
