@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from firstbad.explain.files import is_code
 from firstbad.explain.functions import enclosing
 from firstbad.explain.lockfiles import is_lock_file
-from firstbad.git import patches
+from firstbad.git import history, patches
 from firstbad.git.inspection import read_blobs
 from firstbad.git.patches import ABSENT, SUBMODULE, Edit, Entry, FileChange
 from firstbad.git.repo import Repo
@@ -92,7 +92,7 @@ class Pieces:
         if len(chosen) == sum(piece.kind == "lines" for piece in self._cut(change)):
             return change.new.blob
         if chosen not in self._written:
-            lines, new = (_split(self.store.run("cat-file", "blob", entry.blob)) for entry in change)
+            lines, new = (_split(history.read_blob(self.store, entry.blob)) for entry in change)
             edits = (piece.edit for piece in chosen if piece.edit)
             for edit in sorted(edits, key=lambda edit: edit.old.start, reverse=True):
                 lines[edit.old.start : edit.old.stop] = new[edit.new.start : edit.new.stop]

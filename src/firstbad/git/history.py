@@ -56,6 +56,10 @@ def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
     return repo.call("merge-base", "--all", one, other).out.decode().split()
 
 
+def parents_of(repo: Repo, sha: str) -> list[str]:
+    return repo.text("rev-parse", f"{sha}^@").split()
+
+
 def parents_between(repo: Repo, good: str, bad: str) -> dict[str, tuple[str, ...]]:
     """Each commit that bad has and good lacks, with its parents."""
     rows = (line.split() for line in repo.text("rev-list", "--parents", bad, f"^{good}", "--").splitlines())
@@ -85,6 +89,10 @@ def read_date(repo: Repo, text: str) -> int:
 def read_file(repo: Repo, sha: str, path: str) -> bytes | None:
     reply = repo.call("cat-file", "blob", f"{sha}:{path}")
     return None if reply.code else reply.out
+
+
+def read_blob(repo: Repo, blob: str) -> bytes:
+    return repo.run("cat-file", "blob", blob)
 
 
 def file_size(repo: Repo, sha: str, path: str) -> int | None:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from firstbad.errors import FirstbadError, Unsupported
+from firstbad.errors import Unsupported
 from firstbad.git import history
 from firstbad.hunt import evidence
+from firstbad.hunt.missing_command import refuse_command_that_no_commit_has
 from firstbad.hunt.session import Session
-from firstbad.judges.testruns import unstarted
 from firstbad.model import Observation, Outcome, Status, counted, short
-from firstbad.probe.shell import scripts_of
 from firstbad.request import CommandCheck
 from firstbad.result import Result, Step
 from firstbad.search.descent import Flip, Hidden
@@ -127,7 +126,7 @@ def bad_passes(session: Session, runs: Sequence[Observation]) -> Result:
 
 
 def good_fails(session: Session, runs: Sequence[Observation]) -> Result:
-    _refuse_missing_command(session, runs)
+    refuse_command_that_no_commit_has(session, runs)
     _defer_to_recipe(session, True)
     return session.result(
         Status.GOOD_FAILS,
@@ -142,7 +141,7 @@ def good_fails(session: Session, runs: Sequence[Observation]) -> Result:
 
 
 def nothing_passes(session: Session, runs: Sequence[Observation]) -> Result:
-    _refuse_missing_command(session, runs)
+    refuse_command_that_no_commit_has(session, runs)
     _defer_to_recipe(session, True)
     failing = [seen for seen in runs if seen.outcome is Outcome.FAIL]
     if runs and not failing:
@@ -203,7 +202,7 @@ def incomplete(session: Session, reason: str) -> Result:
     left = f", with {counted(len(candidates), 'suspect')} left and none confirmed" if candidates else ""
     return session.result(
         Status.INCOMPLETE,
-        f"{reason} after {counted(len(session.observations), 'run')}{left}.",
+        f"{reason}{left}.",
         next_steps=("Run the same command with `--resume`: no finished run is repeated.",),
         candidates=candidates,
     )
@@ -230,35 +229,3 @@ def _defer_to_recipe(session: Session, applies: bool) -> None:
     """What a replay left out is the likelier reason for ends that show no flip."""
     if applies and (refusal := session.recipe.refusal()):
         raise refusal
-
-
-def _refuse_missing_command(session: Session, runs: Sequence[Observation]) -> None:
-    """A command that no commit can start is wrong use, not a regression."""
-    root = session.repo.root
-    if not isinstance(session.request.check, CommandCheck):
-        return
-    for script in scripts_of(session.recipe.command):
-        committed = history.file_size(session.store, session.bad, script) is not None
-        if committed or script in session.runner.overlay.paths or session.options.setup:
-            continue
-        if root and (root / script).is_file() and not session.runner.lender.loans:
-            raise FirstbadError(
-                f"`{script}` is not committed, so no scratch tree has it.", f"Add `--overlay {script}`."
-            )
-        if any(script in seen.verdict.excerpt and "o such file" in seen.verdict.excerpt for seen in runs):
-            raise FirstbadError(
-                f"`{script}` was not found.", "The command runs at the repository's root: check the path."
-            )
-    if session.failure.missing_command and all(
-        evidence.lacks_command(seen) or seen.exit_code is None for seen in runs
-    ):
-        said = next(seen for seen in session.observations if seen.sha == session.bad).verdict
-        last_line = (
-            said.reason.partition(unstarted.REASON)[2]
-            or said.excerpt.strip().rpartition("\n")[2]
-            or session.recipe.command
-        )
-        raise FirstbadError(
-            f"The command was not found, or could not be started: {last_line}.",
-            "Check its spelling, or install it with `--setup`.",
-        )

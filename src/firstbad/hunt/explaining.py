@@ -10,7 +10,7 @@ from firstbad.explain.guilty import HunkSearch
 from firstbad.explain.lockfiles import is_lock_file
 from firstbad.explain.pieces import Piece, Pieces
 from firstbad.explain.route import fix_route
-from firstbad.git import patches
+from firstbad.git import history, patches
 from firstbad.hunt.answers import listed
 from firstbad.hunt.session import Session, Stopped
 from firstbad.model import Commit, Failure, Observation, Outcome, Phase, Status, TestState, short
@@ -75,7 +75,8 @@ class Inquiry:
             yield "looking for the guilty hunks", self.find_hunks
         if self.one_run_decides and self.by_tests and not self.stopped:
             yield "looking for other broken tests", self.find_also_broken
-        if self.one_run_decides and not self.is_turn:  # Other searches have advice of their own.
+        conflicts = self.result.revert is not None and not self.result.revert.applies
+        if (self.one_run_decides or conflicts) and not self.is_turn:  # Others have advice of their own.
             yield "choosing the fix route", self.choose_route
 
     @property
@@ -152,9 +153,8 @@ class Inquiry:
         )
 
     def find_also_broken(self) -> None:
-        anything = Failure(
-            runner=self.session.failure.runner
-        )  # A known runner is made to go on after a failure.
+        # A known runner is made to go on after a failure.
+        anything = Failure(runner=self.session.failure.runner)
         whole = self._whole_run(self.culprit) or self._run_whole(self.culprit, anything)
         hunted = {test for seen in self.at_culprit for test in seen.verdict.tests}.union(self.result.tests)
         before = self._whole_run(self.parent)
@@ -183,14 +183,13 @@ class Inquiry:
 
     def _run_whole(self, sha: str, failure: Failure) -> Observation:
         self.session.listener.message(f"Running the whole check at {short(sha)}, for other broken tests.")
-        judge = TestJudge(
-            self.session.store, self.culprit, failure, narrow=False
-        )  # The ids are the culprit's.
+        # The ids are the culprit's.
+        judge = TestJudge(self.session.store, self.culprit, failure, narrow=False)
         return self.session.run(sha, Phase.EXPLAIN, judge=judge)
 
     def choose_route(self) -> None:
         """It takes the place of the first next step, which is general advice."""
-        parents = self.session.store.text("rev-parse", f"{self.culprit}^@").split()
+        parents = history.parents_of(self.session.store, self.culprit)
         side = f"-m {parents.index(self.parent) + 1} " if parents[1:] and self.parent in parents else ""
         route = fix_route(self.result, f"git revert {side}{short(self.culprit)}")
         self.result = replace(self.result, next_steps=(*route, *self.result.next_steps[1:]))

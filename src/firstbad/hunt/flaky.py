@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from firstbad.errors import FirstbadError
 from firstbad.hunt import answers, evidence, older
 from firstbad.hunt.bad_end import MAX_HUNTED_TESTS
+from firstbad.hunt.evidence import lacks_command
 from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session, Stopped
-from firstbad.judges.exit_code import COMMAND_MISSING
 from firstbad.judges.testruns import read_failure
 from firstbad.model import Failure, Observation, Outcome, Status, counted, short
 from firstbad.probe.judging import scripts
@@ -113,7 +113,7 @@ class _Hunt:
         wanted = tuple(test for test in failed if any(part in test for part in asked))
         if hints.tests and failed and not wanted:
             return Outcome.PASS
-        missing = seen.exit_code in COMMAND_MISSING
+        missing = lacks_command(seen)
         self.session.failure = Failure(
             (wanted or failed)[:MAX_HUNTED_TESTS], seen.verdict.runner, seen.step, seen.timed_out, missing
         )
