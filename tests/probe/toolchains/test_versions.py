@@ -113,7 +113,7 @@ def test_version_files_however_they_are_saved(tmp_path, encoding, newline):
 @given(file=st.sampled_from(FILES), cut=st.integers(0, 60), junk=st.binary(max_size=6))
 def test_a_damaged_file_gives_versions_or_a_reason(tmp_path_factory, file, cut, junk):
     name, tool, text, _ = file
-    folder = tmp_path_factory.getbasetemp()
+    folder = tmp_path_factory.mktemp("damaged")
     (folder / name).write_bytes(text[:cut].encode() + junk + text[cut + 1 :].encode())
     with contextlib.suppress(Untestable):
         assert all(isinstance(version, str) for version in read_versions(folder, name, tool))
