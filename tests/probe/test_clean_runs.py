@@ -63,6 +63,16 @@ def test_an_orphan_holding_the_output_ends_with_the_run(history, tmp_path, detac
     assert [pid for pid in (tmp_path / "pids").read_text().split() if is_running(pid)] == []
 
 
+def test_a_socket_fits_in_the_temporary_folder_however_deep_ours_is(history, tmp_path):
+    history.commit()
+    deep = tmp_path / ("deep" * 20)
+    deep.mkdir()
+    bind = "import os, socket; socket.socket(socket.AF_UNIX).bind(os.environ['TMPDIR'] + '/' + 's' * 45)"
+    command = f'echo "$TMPDIR" > {tmp_path}/given; python -S -c "{bind}"'
+    assert history.bisect("--repeat", 1, "--", command, env={"TMPDIR": str(deep)})["status"] == "bad_passes"
+    assert not os.path.lexists(Path((tmp_path / "given").read_text().strip()).parents[1])
+
+
 def test_a_flood_keeps_head_and_tail(history):
     history.commit()
     result = search(

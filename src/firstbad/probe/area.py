@@ -14,6 +14,8 @@ from firstbad.probe.process import end_all, running_in
 
 PREFIX = "firstbad-"
 _OWNER = "owner"
+_SHORT_TEMP = Path("/tmp")
+_LONGEST_AREA = 36  # A socket's path has room for about 100 bytes, and Chromium adds 45 to TMPDIR.
 
 
 @contextlib.contextmanager
@@ -24,6 +26,10 @@ def scratch_area(shared: bool) -> Iterator[Path]:
         if _abandoned(other):
             end_all(running_in(other, psutil.pids()))
             remove(other)
+    for link in _SHORT_TEMP.glob(f"{PREFIX}*.link"):
+        with contextlib.suppress(OSError):  # Another user's is not ours to look through or remove.
+            if not link.exists():
+                link.unlink()
     area = Path(tempfile.mkdtemp(prefix=PREFIX, dir=temp))
     try:
         with (area / _OWNER).open("wb") as owner:
@@ -32,14 +38,29 @@ def scratch_area(shared: bool) -> Iterator[Path]:
             owner.flush()
             if shared:
                 area.chmod(0o755)
+            if len(str(area)) > _LONGEST_AREA and os.name == "posix":
+                with contextlib.suppress(OSError):
+                    _link_to(area).symlink_to(area)
             try:
                 yield area
             finally:
+                with contextlib.suppress(OSError):
+                    _link_to(area).unlink()
                 for part in area.iterdir():  # The owner file goes last: a kill now must not hide the rest.
                     if part.name != _OWNER:
                         remove(part)
     finally:
         remove(area)
+
+
+def short_way_to(path: Path, area: Path) -> Path:
+    """The same place by a short name, where the temporary folder's is too long for a socket."""
+    link = _link_to(area)
+    return link / path.relative_to(area) if link.is_symlink() and link.resolve() == area else path
+
+
+def _link_to(area: Path) -> Path:
+    return _SHORT_TEMP / f"{area.name}.link"
 
 
 def _abandoned(area: Path) -> bool:

@@ -14,6 +14,7 @@ from firstbad.git.store import Store
 from firstbad.judges.dependency_files import is_dependency_file
 from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
 from firstbad.probe import environment
+from firstbad.probe.area import short_way_to
 from firstbad.probe.contract import Exit, Install, Judge, Launch, Recipe
 from firstbad.probe.leaks import LeakGuard
 from firstbad.probe.lending import Lender, Loan
@@ -53,7 +54,8 @@ class ActiveRun:
         request = runner.request
         self.sha, self.failure, self.user = trial.sha, trial.failure, request.run_as
         self.tree, self.state, self.temp, self.cache = slot.tree.path, slot.state, slot.temp, runner.cache
-        self.env = environment.for_run(runner.inherited, runner.checkout, self.tree, self.temp)
+        temp = short_way_to(self.temp, slot.folder.parent)
+        self.env = environment.for_run(runner.inherited, runner.checkout, self.tree, temp)
         if self.user is not None:
             self.env |= environment.of_user(self.user, self.state)
         self.env |= {**request.options.env, "FIRSTBAD_SHA": trial.sha}
