@@ -27,7 +27,7 @@ _LFS = {
 
 
 class ScratchTree:
-    """`control` is a private folder for the index. With `user`, the files belong to that id."""
+    """`control` is a private folder for HEAD and the index. With `user`, the files belong to that id."""
 
     def __init__(
         self, store: Store, path: Path, control: Path, submodules: Submodules, user: int | None
@@ -42,7 +42,7 @@ class ScratchTree:
         self._nested: dict[str, ScratchTree] = {}
         # The other user gets none of the store's credentials.
         access = store.env if user is None else {"HOME": str(control), "XDG_CONFIG_HOME": str(control)}
-        places = {"GIT_DIR": store.folder, "GIT_WORK_TREE": path, "GIT_INDEX_FILE": control / "index"}
+        places = {"GIT_DIR": control, "GIT_WORK_TREE": path}
         self._git = Repo(path, {**access, **{name: str(place) for name, place in places.items()}}, user)
         self._settings = self._lfs_settings() if shutil.which("git-lfs") else {}
 
@@ -107,12 +107,15 @@ class ScratchTree:
             for folder in (self.path, self._control):
                 folder.mkdir(parents=True)
                 give(folder, self._user)
+            # It is to the store what a linked worktree's folder is to a repository.
+            (self._control / "commondir").write_bytes(os.fsencode(self._store.folder) + b"\n")
+            (self._control / "HEAD").write_bytes(b"ref: refs/heads/nothing-checked-out\n")
         remove(self.path / ".git")
         used = any(self.path.iterdir())
         smudge = {"GIT_LFS_SKIP_SMUDGE": "0" if self._with_lfs else "1"}
         try:
             self._git.run(
-                *self._flags(), "read-tree", "--reset", "-u", "--no-recurse-submodules", sha, env=smudge
+                *self._flags(), "checkout", "-qf", "--detach", "--no-recurse-submodules", sha, env=smudge
             )
         except GitError as error:
             if "unable to write file" in str(error):  # Git has removed the part that it wrote.
