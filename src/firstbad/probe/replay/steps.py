@@ -205,7 +205,9 @@ class Steps:
         env |= {
             name: value for name, value in site.given.items() if not value or value not in env.get(name, "")
         }
-        env |= dict.fromkeys({"TMPDIR", "TEMP", "TMP"} - move.env.keys(), str(self.run.temp))
+        # A container has the folder under its own name only, not under a shorter one.
+        temp = self.run.temp if site.started else self.run.env.get("TMPDIR", self.run.temp)
+        env |= dict.fromkeys({"TMPDIR", "TEMP", "TMP"} - move.env.keys(), str(temp))
         env |= runner_variables(move.scope) | {"FIRSTBAD_SHA": self.run.sha}
         added = [
             folder
