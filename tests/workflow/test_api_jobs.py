@@ -1,6 +1,7 @@
 import pytest
 
-from firstbad.workflow.api_jobs import ApiJob, ApiStep, choose_failed, is_gate, job_timeout, step_conclusion
+from firstbad.workflow.api_jobs import ApiJob, ApiStep, choose_failed, job_timeout, step_conclusion
+from firstbad.workflow.gates import sums_up
 from tests.support.workflows import job, jobs, parsed
 
 WORKFLOW = parsed(
@@ -78,7 +79,7 @@ def test_the_runners_own_steps_are_no_steps_of_the_file():
     ],
 )
 def test_gates(settings, steps, gate):
-    assert is_gate(parsed(job(steps, settings)), "test") is gate
+    assert sums_up(parsed(job(steps, settings)).jobs["test"]) is gate
 
 
 @pytest.mark.parametrize(

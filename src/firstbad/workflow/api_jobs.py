@@ -118,10 +118,6 @@ def _rank(job: ApiJob, legs: Sequence[Leg], system: str) -> tuple[bool, ...]:
     )
 
 
-def is_gate(workflow: Workflow, api_name: str) -> bool:
-    return any(sums_up(leg.job) for leg in legs_named(_legs(workflow), api_name))
-
-
 def step_conclusion(
     workflow: Workflow, failed: Failed, jobs: Sequence[ApiJob], older: Workflow | None = None
 ) -> str | None:
