@@ -4,7 +4,7 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
 from firstbad.hunt.progress import Listener, Window
@@ -30,7 +30,10 @@ def watching(stream: TextIO) -> Iterator[Listener]:
 
     console = Console(file=stream, highlight=False)
     progress = LiveProgress(stream, console)
-    with Live(console=console, get_renderable=progress.picture, transient=True, redirect_stdout=False):
+    with Live(
+        console=console, get_renderable=progress.picture, transient=True, redirect_stdout=False
+    ) as live:
+        progress.redraw = live.refresh
         yield progress
 
 
@@ -69,6 +72,7 @@ class PlainProgress(Listener):
 class LiveProgress(PlainProgress):
     def __init__(self, stream: TextIO, console: "Console") -> None:
         super().__init__(stream)
+        self.redraw: Callable[[], None] = lambda: None
         self._console = console
         self._window: Window | None = None
         self._status = ""
@@ -104,6 +108,7 @@ class LiveProgress(PlainProgress):
             high = wider.line.index(window.line[1])
             window = Window(wider.line, high - 1, high, window.runs_to_go)
         self._window = window
+        self.redraw()
 
     def confirmed(self, result: Result) -> None:
         self._status = "Confirmed"
