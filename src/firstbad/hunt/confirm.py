@@ -47,7 +47,7 @@ def shortcut_is_to_blame(session: Session, sha: str) -> bool:
 
 def _waves(passing: str, failing: str, each: int, width: int) -> list[list[str]]:
     """Runs that overlap are mostly of one commit, so a collision shows as a contradiction, not as a flip."""
-    if width == 1 or each == 1:
+    if width == 1 or each < 3:  # With fewer, no commit would meet itself.
         pairs = ((passing, failing) if turn % 2 == 0 else (failing, passing) for turn in range(each))
         return [[sha] for pair in pairs for sha in pair]
     return [[failing] * (each - 1) + [passing], [passing] * (each - 1) + [failing]]
