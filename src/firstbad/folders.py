@@ -1,4 +1,4 @@
-"""Removing, locking and handing over the folders that tested code works in."""
+"""Writing, removing, locking and handing over files and folders."""
 
 import contextlib
 import errno
@@ -9,6 +9,28 @@ import sys
 from pathlib import Path
 
 FULL_DISK_BYTES = 64 << 10
+
+
+def write_atomically(path: Path, data: bytes, mode: int | None = None, durable: bool = False) -> None:
+    """A kill leaves the old file or the new one. A link at `path` is replaced, never followed.
+
+    Without a `mode`, the umask decides. `durable` also survives a power cut.
+    """
+    draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
+    first_mode = 0o666 if mode is None else 0o600
+    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
+        try:
+            file.write(data)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+            file.close()  # Windows renames no open file.
+            if mode is not None:
+                draft.chmod(mode)
+            draft.replace(path)
+        except BaseException:
+            draft.unlink(missing_ok=True)
+            raise
 
 
 def remove(path: Path) -> None:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from firstbad.folders import write_atomically
 from firstbad.hunt.session import Session
 from firstbad.probe import predicate
 from firstbad.probe.narrowing.predicate import hunting_script
@@ -32,8 +33,4 @@ def write_result(result: Result, out: Path) -> None:
 
 
 def _replace(path: Path, text: str) -> None:
-    """A kill leaves no half file, and a link that someone put there is not followed."""
-    draft = path.with_name(f"{path.name}.new")
-    draft.unlink(missing_ok=True)
-    draft.write_bytes(text.encode(errors="replace"))
-    draft.replace(path)
+    write_atomically(path, text.encode(errors="replace"))

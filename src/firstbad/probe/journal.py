@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from firstbad.errors import FirstbadError
+from firstbad.folders import write_atomically
 from firstbad.model import Observation
 from firstbad.report import records
 
@@ -52,10 +53,8 @@ class Journal:
     def __init__(self, path: Path, contents: Contents) -> None:
         self._path = path
         self._lock = threading.Lock()
-        draft = path.with_suffix(".new")
         header = json.dumps({"format": FORMAT, "search": contents.search})
-        draft.write_bytes(f"{header}\n".encode() + _lines(contents.observations))
-        draft.replace(path)
+        write_atomically(path, f"{header}\n".encode() + _lines(contents.observations))
 
     def append(self, seen: Observation) -> None:
         with self._lock, self._path.open("ab") as file:

@@ -1,5 +1,6 @@
 """Today's copies of files, laid over every commit."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Sequence
@@ -21,6 +22,16 @@ class Overlay:
         for text in given:
             if not (root and self._take_from_checkout(text, here, root)):
                 self._take_from_commit(text, store, bad)
+
+    @property
+    def digest(self) -> str:
+        """Changes with any path or any content."""
+        whole = hashlib.sha256()
+        for path in self.paths:
+            whole.update(
+                os.fsencode(path) + b"\0" + hashlib.sha256((self.folder / path).read_bytes()).digest()
+            )
+        return whole.hexdigest()
 
     def lay(self, tree: Path, user: int | None) -> None:
         for path in self.paths:

@@ -1,10 +1,9 @@
 """The predicate: the check as a script of its own, which `git bisect run` accepts."""
 
 import shlex
-import shutil
 from pathlib import Path
 
-from firstbad.folders import remove
+from firstbad.folders import write_atomically
 from firstbad.model import Failure
 from firstbad.probe.overlay import Overlay
 from firstbad.request import Options
@@ -45,7 +44,7 @@ overlaid() {{ for file in {paths}; do "$1" "$file"; done; }}
 lay() {{
   mkdir -p "$(dirname "$spare/own/$1")" "$(dirname "./$1")"
   if [ -e "./$1" ]; then mv "./$1" "$spare/own/$1"; fi
-  cp "$here/overlay/$1" "./$1"
+  cp "$here/{folder}/$1" "./$1"
 }}
 put_back() {{
   rm -f "./$1"
@@ -64,9 +63,12 @@ def write(out: Path, body: str, options: Options, overlay: Overlay, failure: Fai
         )
     parts.append(_NOTE_UNTRACKED)
     if overlay.paths:
-        remove(out / "overlay")
-        shutil.copytree(overlay.folder, out / "overlay")
-        parts.append(_OVERLAY.format(paths=shlex.join(overlay.paths)))
+        folder = f"overlay-{overlay.digest[:12]}"  # Named by its content, so it holds nothing else.
+        for name in overlay.paths:
+            source, copy = overlay.folder / name, out / folder / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(copy, source.read_bytes(), source.stat().st_mode & 0o777)
+        parts.append(_OVERLAY.format(paths=shlex.join(overlay.paths), folder=folder))
     else:
         parts.append("trap 'rm -rf \"$spare\"' EXIT\n")
     if options.reset:
@@ -78,6 +80,4 @@ def write(out: Path, body: str, options: Options, overlay: Overlay, failure: Fai
         untestable += "" if failure.timed_out else " | 124"
     parts += [f"(\n{body}\n)\ncode=$?\n", _REMOVE_BUILT]
     parts.append(f"case $code in\n  0) exit 0 ;;\n  {untestable}) exit 125 ;;\n  *) exit 1 ;;\nesac\n")
-    path = out / FILE_NAME
-    path.write_bytes("".join(parts).encode(errors="surrogateescape"))
-    path.chmod(0o755)
+    write_atomically(out / FILE_NAME, "".join(parts).encode(errors="surrogateescape"), 0o755)
