@@ -43,7 +43,9 @@ MORE_ITERTOOLS = Project(
     "tests",
     (
         Fault(
-            "more_itertools/recipes.py", "return sum(map(pred, iterable))", "return sum(map(iterable, pred))"
+            "more_itertools/executors.py",
+            "return sum(map(pred, iterable))",
+            "return sum(map(iterable, pred))",
         ),
     ),
 )

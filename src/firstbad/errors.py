@@ -1,5 +1,7 @@
 """Failures that we expect. Each names its cause and the next step, and is shown with no traceback."""
 
+from enum import StrEnum
+
 
 class FirstbadError(Exception):
     """Wrong use, configuration or surroundings. The command exits with 2."""
@@ -14,5 +16,25 @@ class Unsupported(FirstbadError):
     """The check cannot be run here at any commit. A search answers `unsupported`."""
 
 
+class Cause(StrEnum):
+    """Why a run gave no pass, when no failing test says it. Code goes by this, and people by the reason."""
+
+    DECLINED = "declined"  # The check exited with 125.
+    TIMED_OUT = "timed_out"
+    NOT_STARTED = "not_started"  # A command, script or target is missing.
+    SET_UP = "set_up"  # The set-up, the reset command or an earlier step failed.
+    CHECKOUT = "checkout"  # The tree lacks a file, a submodule or its dependencies.
+    WORKFLOW = "workflow"  # This commit's workflow cannot be replayed.
+    TOOLCHAIN = "toolchain"
+    SERVICE = "service"
+    TEST_NOT_RUN = "test_not_run"
+    NO_READING = "no_reading"  # No number or picture came out.
+    PERSON = "person"  # A person skipped it.
+
+
 class Untestable(Exception):
     """This commit cannot be tested; others may be. The message is the reason shown."""
+
+    def __init__(self, reason: str = "", cause: Cause | None = None) -> None:
+        super().__init__(reason)
+        self.cause = cause

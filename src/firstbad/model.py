@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from firstbad.errors import Cause, Untestable
+
 
 class Outcome(StrEnum):
     PASS = "pass"
@@ -69,6 +71,12 @@ class Verdict:
     excerpt: str = ""  # The failure in a few lines.
     files: tuple[str, ...] = ()  # Repository paths that the failure mentions, the most telling first.
     values: Mapping[str, float] = field(default_factory=dict)  # Measurements, by benchmark name.
+    cause: Cause | None = None  # What kind of reason `reason` is.
+    picture: str = ""  # The file that holds the run's picture, in the output's `pictures` folder.
+
+    @classmethod
+    def because(cls, reason: Untestable, outcome: Outcome = Outcome.SKIP, excerpt: str = "") -> "Verdict":
+        return cls(outcome, str(reason), excerpt=excerpt, cause=reason.cause)
 
 
 @dataclass(frozen=True)
@@ -85,7 +93,7 @@ class Observation:
     timed_out: bool = False
     warm: bool = False  # It used an earlier run's install.
     overlapped: bool = False  # Other runs were going on at the same time.
-    question: str = ""  # Identifies the judge and recipe, so that a resumed search reuses like for like.
+    question: str = ""  # Identifies the judge and executor, so that a resumed search reuses like for like.
 
     @property
     def outcome(self) -> Outcome:

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from firstbad.hunt.flaky import advice, expected_runs
-from firstbad.probe.judging.scripts import repeats_needed
+from firstbad.predicate.bodies import repeats_needed
 from firstbad.result import Odds, Tally
 
 # Fails in `rate` of 100 runs. The luck comes from a counter outside the tree, so every search is repeatable.

@@ -3,7 +3,7 @@
 import pytest
 
 from firstbad.errors import FirstbadError
-from firstbad.judges.testruns.unstarted import nothing_started
+from firstbad.frameworks.unstarted import nothing_started
 from tests.support.searching import culprit_of, search
 
 UNITTEST = "python -m unittest"

@@ -5,7 +5,7 @@ import pytest
 
 from firstbad.errors import FirstbadError
 from firstbad.hunt import rounds
-from firstbad.probe import journal
+from firstbad.sandbox import journal
 from tests.support.searching import OK, breaking_line, culprit_of, request_for, runs_in, search
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from firstbad.errors import FirstbadError
 from firstbad.model import Outcome, TestState
-from firstbad.probe import journal
 from firstbad.report import html, markdown, terminal
 from firstbad.report.result_json import from_json, to_json
+from firstbad.sandbox import journal
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/format-1"
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from firstbad.folders import empty, give
 from firstbad.model import Failure
-from firstbad.probe.log import RunLog
-from firstbad.probe.process import Processes
 from firstbad.request import Options, Request, WorkflowCheck
+from firstbad.sandbox.log import RunLog
+from firstbad.sandbox.process import Processes
 
 
 def a_request(folder=".", run_as=None, on_runner=False, **options):

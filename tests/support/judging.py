@@ -5,9 +5,9 @@ import subprocess
 from types import SimpleNamespace
 
 from firstbad.git.repo import Repo
+from firstbad.judges.tests import TestJudge
 from firstbad.model import Failure
-from firstbad.probe.contract import Exit, Launch
-from firstbad.probe.judging.tests import TestJudge
+from firstbad.sandbox.contract import Exit, Launch
 from tests.support.suites import runner_env
 
 

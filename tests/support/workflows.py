@@ -8,9 +8,9 @@ from firstbad.errors import Untestable
 from firstbad.hunt.opening import survey_ground
 from firstbad.judges.exit_code import by_exit_code
 from firstbad.model import Failure, Phase
-from firstbad.probe.contract import Exit
-from firstbad.probe.runner import Reuse, Runner, Trial
 from firstbad.request import Options, Request, WorkflowCheck
+from firstbad.sandbox.contract import Exit
+from firstbad.sandbox.runner import Reuse, Runner, RunRequest
 from firstbad.workflow.model import load_workflow
 
 CI = ".github/workflows/ci.yml"
@@ -57,7 +57,7 @@ class ExitCodeJudge:
 
 @dataclass
 class Replayer:
-    recipe: object
+    executor: object
     runner: Runner
     folder: object
     bad: str
@@ -66,8 +66,8 @@ class Replayer:
     def run(self, sha=None, failed_step=None, reuse=Reuse.NOTHING) -> Exit:
         """How the test ended. An untestable commit raises."""
         self.judge = ExitCodeJudge()
-        trial = Trial(
-            sha or self.bad, Phase.SEARCH, self.recipe, self.judge, Failure(step=failed_step), reuse
+        trial = RunRequest(
+            sha or self.bad, Phase.SEARCH, self.executor, self.judge, Failure(step=failed_step), reuse
         )
         seen = self.runner.run(trial, self.folder / "run.log", lambda output: None)
         if self.judge.ended is None:
@@ -79,8 +79,8 @@ class Replayer:
 def replayer(history, options=None, **check):
     request = Request(history.path, WorkflowCheck(CI, **check), options or Options())
     with survey_ground(request) as ground:
-        runner = Runner(request, ground.store, ground.area, ground.recipe, ground.overlay)
-        yield Replayer(ground.recipe, runner, ground.area, ground.bad)
+        runner = Runner(request, ground.store, ground.area, ground.executor, ground.overlay)
+        yield Replayer(ground.executor, runner, ground.area, ground.bad)
 
 
 def replay(history, workflow, files=None, options=None, **check):

@@ -10,11 +10,11 @@ from firstbad.action.plan import Plan, Revision, Search
 from firstbad.action.record import Record, Spot, digest, digests
 from firstbad.action.red_run import RedRun, conclusion_at, step_log, with_path
 from firstbad.action.scene import Scene
+from firstbad.frameworks import read_failure
 from firstbad.git import history
 from firstbad.git.merging import first_parent_line
 from firstbad.github.connection import ApiError
 from firstbad.github.types import FAILED, Job, Run
-from firstbad.judges.testruns import read_failure
 from firstbad.model import Status, short
 
 EARLIER_LOGS = 3

@@ -15,7 +15,7 @@ from firstbad.github.connection import ApiError
 from firstbad.github.logs import failed_step_output
 from firstbad.github.types import FAILED, Job, Run
 from firstbad.model import Outcome
-from firstbad.probe.replay.survey import test_jobs
+from firstbad.replay.survey import test_jobs
 from firstbad.request import Hints
 from firstbad.workflow.api_jobs import ApiJob, Failed, choose_failed, step_conclusion
 from firstbad.workflow.model import Workflow, load_workflow, workflow_paths

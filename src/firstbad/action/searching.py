@@ -18,9 +18,9 @@ from firstbad.hunt.engine import hunt
 from firstbad.hunt.progress import Listener, Window
 from firstbad.hunt.rounds import merge_journals
 from firstbad.model import Observation, Phase, counted, short
-from firstbad.probe import journal
 from firstbad.request import CommandCheck, Request, WorkflowCheck
 from firstbad.result import Result
+from firstbad.sandbox import journal
 
 SIGN_OF_LIFE = 60
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from firstbad.cli import init_workflow
 from firstbad.errors import FirstbadError
 from firstbad.git.repo import Repo
-from firstbad.probe.replay.survey import TestJob, test_jobs
+from firstbad.replay.survey import TestJob, test_jobs
 from firstbad.report.safe import printable
 from firstbad.workflow.document import MAX_BYTES
 from firstbad.workflow.model import Workflow, load_workflow, workflow_paths

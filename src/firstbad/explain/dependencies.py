@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Iterable
 
-from firstbad.explain.lockfiles import is_lock_file, versions
+from firstbad.ecosystems.dependency_files import is_dependency_file
+from firstbad.ecosystems.lockfiles import is_lock_file, versions
 from firstbad.git.inspection import read_blobs
 from firstbad.git.patches import ABSENT, FileChange
 from firstbad.git.repo import Repo
-from firstbad.judges.dependency_files import is_dependency_file
 from firstbad.result import Bump
 
 LARGEST_FILE = 16_000_000  # Bytes.

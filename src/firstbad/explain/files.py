@@ -7,7 +7,7 @@ import re
 from enum import Enum, auto
 from typing import Any
 
-from firstbad.judges.dependency_files import is_dependency_file
+from firstbad.ecosystems.dependency_files import is_dependency_file
 
 
 class Role(Enum):

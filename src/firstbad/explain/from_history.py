@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from firstbad.ecosystems.lockfiles import is_lock_file
 from firstbad.explain.files import is_minor
-from firstbad.explain.lockfiles import is_lock_file
 from firstbad.git import history, inspection, patches
 from firstbad.git.patches import ABSENT, Edit, Edits, FileChange
 from firstbad.git.repo import Repo

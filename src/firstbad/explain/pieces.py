@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from firstbad.ecosystems.dependency_files import is_dependency_file, is_requirements_file
+from firstbad.ecosystems.lockfiles import is_lock_file
 from firstbad.explain.files import is_code
 from firstbad.explain.functions import enclosing
-from firstbad.explain.lockfiles import is_lock_file
 from firstbad.git import history, patches
 from firstbad.git.inspection import read_blobs
 from firstbad.git.patches import ABSENT, SUBMODULE, Edit, Entry, FileChange
 from firstbad.git.repo import Repo
-from firstbad.judges.dependency_files import is_dependency_file, is_requirements_file
 from firstbad.result import Hunk
 
 LARGEST_FILE = 4_000_000  # Bytes. A larger file stays in one piece.

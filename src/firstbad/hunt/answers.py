@@ -94,7 +94,7 @@ def flaky(session: Session, sha: str, runs: Sequence[Observation] = ()) -> Resul
 
 
 def bad_passes(session: Session, runs: Sequence[Observation]) -> Result:
-    _defer_to_recipe(session, session.request.hints.ci_failed)
+    _defer_to_executor(session, session.request.hints.ci_failed)
     unseen = 1 - 0.05 ** (1 / len(runs))  # The highest rate that passes so many runs one time in twenty.
     asked = session.request.hints.tests
     what = f"did not fail {listed(asked)} in" if asked else "passed"
@@ -127,7 +127,7 @@ def bad_passes(session: Session, runs: Sequence[Observation]) -> Result:
 
 def good_fails(session: Session, runs: Sequence[Observation]) -> Result:
     refuse_command_that_no_commit_has(session, runs)
-    _defer_to_recipe(session, True)
+    _defer_to_executor(session, True)
     return session.result(
         Status.GOOD_FAILS,
         f"The good end {short(runs[0].sha)} fails too, so no commit since then is to blame: "
@@ -142,7 +142,7 @@ def good_fails(session: Session, runs: Sequence[Observation]) -> Result:
 
 def nothing_passes(session: Session, runs: Sequence[Observation]) -> Result:
     refuse_command_that_no_commit_has(session, runs)
-    _defer_to_recipe(session, True)
+    _defer_to_executor(session, True)
     failing = [seen for seen in runs if seen.outcome is Outcome.FAIL]
     if runs and not failing:
         return untestable_end(session, runs[0])
@@ -180,7 +180,7 @@ def swapped_ends(session: Session) -> Result:
 
 
 def untestable_end(session: Session, seen: Observation) -> Result:
-    _defer_to_recipe(session, True)
+    _defer_to_executor(session, True)
     older = "good end" if session.good in (seen.sha, None) else "ends' merge base"
     end = "bad end" if seen.sha == session.bad else older
     ways = "`--setup` or `--env`" if seen.sha == session.bad else "another `--good`, `--setup` or `--overlay`"
@@ -218,14 +218,14 @@ def _cost_of_flaky(session: Session, failures: int, runs: Sequence[Observation])
 
 def _tree_is_bare(session: Session) -> str:
     root = session.repo.root
-    if root and re.search(rf"{re.escape(str(root))}(?![\w.-])", session.recipe.command):
+    if root and re.search(rf"{re.escape(str(root))}(?![\w.-])", session.executor.command):
         return "The command has a full path into your checkout, which is the same at every commit: make it relative. "
     if isinstance(session.request.check, CommandCheck) and not session.options.setup:
         return "A scratch tree holds only committed files: if the command needs a build or an install, add `--setup`. "
     return ""
 
 
-def _defer_to_recipe(session: Session, applies: bool) -> None:
+def _defer_to_executor(session: Session, applies: bool) -> None:
     """What a replay left out is the likelier reason for ends that show no flip."""
-    if applies and (refusal := session.recipe.refusal()):
+    if applies and (refusal := session.executor.refusal()):
         raise refusal

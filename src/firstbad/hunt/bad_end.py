@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from firstbad.frameworks import read_failure
 from firstbad.hunt import answers
 from firstbad.hunt.evidence import any_failure, failing_tests, hunt_only, lacks_command
 from firstbad.hunt.session import Session
-from firstbad.judges.testruns import read_failure
 from firstbad.model import Failure, Observation, Outcome, Phase
-from firstbad.probe.runner import Reuse
 from firstbad.result import Result
+from firstbad.sandbox.runner import Reuse
 
 MAX_HUNTED_TESTS = 50
 
@@ -46,7 +46,7 @@ def prove_bad(session: Session) -> Result | None:
 def allowed_width(session: Session) -> int:
     if session.careful or session.options.reset:
         return 1
-    return min(session.options.jobs, session.recipe.max_jobs or session.options.jobs)
+    return min(session.options.jobs, session.executor.max_jobs or session.options.jobs)
 
 
 def _asked_for(session: Session, failed: tuple[str, ...]) -> tuple[str, ...]:

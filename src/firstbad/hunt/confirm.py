@@ -6,7 +6,7 @@ from firstbad.hunt import evidence
 from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session
 from firstbad.model import Observation, Outcome, Phase
-from firstbad.probe.runner import Reuse
+from firstbad.sandbox.runner import Reuse
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from pathlib import Path
 from firstbad.git.repo import GitError
 from firstbad.hunt.progress import Listener
 from firstbad.model import Observation, Phase, counted, short
-from firstbad.probe import journal
-from firstbad.probe.process import Cancelled
-from firstbad.probe.runner import Runner, Trial
+from firstbad.sandbox import journal
+from firstbad.sandbox.process import Cancelled
+from firstbad.sandbox.runner import Runner, RunRequest
 
 
 class Stopped(Exception):
@@ -50,7 +50,7 @@ class Dispatcher:
 
     def run_all(
         self,
-        trials: Sequence[Trial],
+        trials: Sequence[RunRequest],
         question: str,
         width: int,
         needed: Callable[[str], bool] = lambda sha: True,
@@ -67,7 +67,7 @@ class Dispatcher:
         return [done[index] for index in sorted(done)]
 
     def _run_together(
-        self, trials: dict[int, Trial], question: str, width: int, needed: Callable[[str], bool]
+        self, trials: dict[int, RunRequest], question: str, width: int, needed: Callable[[str], bool]
     ) -> dict[int, Observation]:
         cancel = {index: threading.Event() for index in trials}
         done = {}
@@ -91,7 +91,7 @@ class Dispatcher:
             raise stopped
         return done
 
-    def _replay(self, trial: Trial, question: str) -> Observation | None:
+    def _replay(self, trial: RunRequest, question: str) -> Observation | None:
         for seen in self._recorded:
             if (seen.sha, seen.phase, seen.question) == (trial.sha, trial.phase, question):
                 self._recorded.remove(seen)
@@ -100,7 +100,7 @@ class Dispatcher:
         return None
 
     def _run(
-        self, trial: Trial, question: str, cancel: threading.Event, overlapped: bool
+        self, trial: RunRequest, question: str, cancel: threading.Event, overlapped: bool
     ) -> Observation | None:
         if cancel.is_set():
             return None

@@ -21,7 +21,7 @@ def plan_lines(request: Request) -> list[str]:
             lines += [f"Good: {good}", f"Range: {counted(size, noun)}{_cost(size, request.options)}"]
         lines += [f"Overlay: {path}" for path in ground.overlay.paths]
         secrets = (*request.secrets, *request.options.env.values())
-        return [redact(line, secrets) for line in (*lines, *ground.recipe.plan())]
+        return [redact(line, secrets) for line in (*lines, *ground.executor.plan())]
 
 
 def _cost(size: int, options: Options) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from firstbad.frameworks import unstarted
 from firstbad.hunt.session import Session
 from firstbad.judges.exit_code import COMMAND_MISSING
-from firstbad.judges.testruns import unstarted
 from firstbad.model import Failure, Observation, Outcome, Phase, TestState
-from firstbad.probe.runner import Reuse
+from firstbad.sandbox.runner import Reuse
 
 
 def any_failure(step: str | None = None) -> Failure:

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from firstbad.ecosystems.lockfiles import is_lock_file
 from firstbad.explain import dependencies
 from firstbad.explain.blast import blast_radius, cause, led_by, ranked
 from firstbad.explain.files import is_test
 from firstbad.explain.guilty import HunkSearch
-from firstbad.explain.lockfiles import is_lock_file
 from firstbad.explain.pieces import Piece, Pieces
 from firstbad.explain.route import fix_route
 from firstbad.git import history, patches
 from firstbad.hunt.answers import listed
 from firstbad.hunt.session import Session, Stopped
+from firstbad.judges.tests import TestJudge
 from firstbad.model import Commit, Failure, Observation, Outcome, Phase, Status, TestState, short
-from firstbad.probe.judging.tests import TestJudge
 from firstbad.result import BlastItem, Result, Revert
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from firstbad.git import history
 from firstbad.hunt import answers, evidence, older
-from firstbad.hunt.opening import make_recipe
+from firstbad.hunt.opening import make_executor
 from firstbad.hunt.session import Session
 from firstbad.model import Observation, Outcome, Phase, counted, short
 from firstbad.request import WorkflowCheck
@@ -63,11 +63,11 @@ def _turn_to_own_workflows(session: Session, good: str) -> bool:
     if not isinstance(check, WorkflowCheck) or session.own_workflows:
         return False
     read = partial(history.read_file, session.store)
-    edited = [path for path in session.recipe.files if read(good, path) != read(session.bad, path)]
+    edited = [path for path in session.executor.files if read(good, path) != read(session.bad, path)]
     if not edited or read(good, check.path) is None:
         return False
     request = replace(session.request, check=replace(check, own_workflow=True))
-    session.recipe = make_recipe(request, session.store, session.bad)
+    session.executor = make_executor(request, session.store, session.bad)
     session.own_workflows = True
     session.note(
         f"The good end does not pass with the newer `{edited[0]}`, so each commit ran with its own copy."

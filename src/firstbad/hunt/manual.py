@@ -15,9 +15,9 @@ from firstbad.hunt.progress import Listener
 from firstbad.hunt.session import Session
 from firstbad.hunt.storing import store_result
 from firstbad.model import Outcome, Phase, Status, counted, short
-from firstbad.probe import journal
 from firstbad.request import Request
 from firstbad.result import Result, Step
+from firstbad.sandbox import journal
 from firstbad.search.back import step_back
 from firstbad.search.descent import Descent, Flip, Probe
 from firstbad.search.line import runs_needed

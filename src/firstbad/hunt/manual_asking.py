@@ -7,10 +7,10 @@ from pathlib import Path
 
 from firstbad.hunt.session import Session
 from firstbad.model import Commit, Failure, Observation, Outcome, Phase, Verdict, short
-from firstbad.probe.command import CommandRecipe
-from firstbad.probe.contract import Exit, Install, Launch, Run
-from firstbad.probe.runner import Trial
 from firstbad.request import CommandCheck
+from firstbad.sandbox.command import CommandExecutor
+from firstbad.sandbox.contract import Exit, Install, Launch, Run
+from firstbad.sandbox.runner import RunRequest
 
 BY_PERSON = "person"  # The `question` of a person's observations.
 SKIPPED = "a person skipped it"
@@ -41,7 +41,7 @@ def ask_about(session: Session, sha: str, phase: Phase, progress: str, ask: Ask)
 
     person = _Person(session.options.setup, look)
     log = session.out / "logs" / f"{len(session.observations) + 1:03}-{phase}-{short(sha)}.log"
-    seen = session.runner.run(Trial(sha, phase, person, person, Failure()), log, lambda last_line: None)
+    seen = session.runner.run(RunRequest(sha, phase, person, person, Failure()), log, lambda last_line: None)
     if isinstance(person.answer, Action):
         log.unlink(missing_ok=True)
         return person.answer
@@ -51,8 +51,8 @@ def ask_about(session: Session, sha: str, phase: Phase, progress: str, ask: Ask)
     return replace(seen, verdict=verdict, exit_code=None, question=BY_PERSON)
 
 
-class _Person(CommandRecipe):
-    """Both the recipe and the judge of one run."""
+class _Person(CommandExecutor):
+    """Both the executor and the judge of one run."""
 
     question = BY_PERSON
 

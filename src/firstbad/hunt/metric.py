@@ -8,8 +8,8 @@ from firstbad.hunt.metric_answers import Findings
 from firstbad.hunt.missing_command import refuse_missing_command
 from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session, Stopped
+from firstbad.judges.metric import MetricJudge
 from firstbad.model import Outcome, Phase, Status, short
-from firstbad.probe.judging.metric import MetricJudge
 from firstbad.result import Result
 from firstbad.search.asking import Probe, drive
 from firstbad.search.steps import Rules

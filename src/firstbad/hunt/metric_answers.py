@@ -9,10 +9,10 @@ from typing import Any
 
 from firstbad.hunt import answers
 from firstbad.hunt.session import Session
+from firstbad.judges.metric import MetricJudge
 from firstbad.judges.metrics import name_and_unit
 from firstbad.model import Observation, Outcome, Phase, Status, counted, short
-from firstbad.probe.judging import scripts
-from firstbad.probe.judging.metric import MetricJudge
+from firstbad.predicate import bodies as scripts
 from firstbad.report.figures import amount, movement
 from firstbad.result import FurtherCulprit, MetricChange, Result, Samples, Step
 from firstbad.search.steps import Found
@@ -191,7 +191,7 @@ class Findings:
         noise, half = self.suite.bench.noise(shown.name), max(abs(shown.shift.size) / 2, SMALLEST)
         # A median of n runs has a standard error of 1.25σ/√n. Three of those should fit in half the step.
         runs = min(math.ceil((3.75 * noise / half) ** 2) | 1, MAX_PREDICATE_RUNS)
-        session.predicate_body = scripts.measured(session.recipe, session.request, judge, runs)
+        session.predicate_body = scripts.measured(session.executor, session.request, judge, runs)
         if session.predicate_body is None:
             session.note("There is no predicate: a replayed job's script would time its set-up too.")
             fields["predicate"] = None

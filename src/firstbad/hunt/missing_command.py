@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from firstbad.errors import FirstbadError
+from firstbad.frameworks import unstarted
 from firstbad.git import history
 from firstbad.hunt import evidence
 from firstbad.hunt.session import Session
-from firstbad.judges.testruns import unstarted
 from firstbad.model import Observation
-from firstbad.probe.shell import scripts_of
 from firstbad.request import CommandCheck
+from firstbad.sandbox.shell import scripts_of
 
 
 def refuse_missing_command(session: Session, seen: Observation) -> None:
@@ -24,7 +24,7 @@ def refuse_command_that_no_commit_has(session: Session, runs: Sequence[Observati
     root = session.repo.root
     if not isinstance(session.request.check, CommandCheck):
         return
-    for script in scripts_of(session.recipe.command):
+    for script in scripts_of(session.executor.command):
         committed = history.file_size(session.store, session.bad, script) is not None
         if committed or script in session.runner.overlay.paths or session.options.setup:
             continue
@@ -46,6 +46,6 @@ def _not_started(session: Session, seen: Observation) -> FirstbadError:
     verdict = seen.verdict
     said = verdict.reason.partition(unstarted.REASON)[2] or verdict.excerpt.strip().rpartition("\n")[2]
     return FirstbadError(
-        f"The command was not found, or could not be started: {said or session.recipe.command}.",
+        f"The command was not found, or could not be started: {said or session.executor.command}.",
         "Check its spelling, install it with `--setup`, or add an uncommitted script with `--overlay`.",
     )

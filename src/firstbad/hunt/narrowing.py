@@ -5,7 +5,7 @@ from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session, Stopped
 from firstbad.hunt.weights import weights
 from firstbad.model import Outcome, Phase, TestState
-from firstbad.probe.runner import Reuse
+from firstbad.sandbox.runner import Reuse
 from firstbad.search.descent import Advice, Descent, Flip, Hidden, Probe
 from firstbad.search.line import runs_needed
 

@@ -1,4 +1,4 @@
-"""From a request to a session: the repository, the two ends, the recipe and the output folder."""
+"""From a request to a session: the repository, the two ends, the executor and the output folder."""
 
 import contextlib
 import hashlib
@@ -19,13 +19,13 @@ from firstbad.hunt.dispatch import Dispatcher
 from firstbad.hunt.progress import Listener
 from firstbad.hunt.session import Session
 from firstbad.model import counted
-from firstbad.probe import journal
-from firstbad.probe.area import scratch_area
-from firstbad.probe.command import CommandRecipe
-from firstbad.probe.contract import Recipe
-from firstbad.probe.overlay import Overlay
-from firstbad.probe.runner import Runner
 from firstbad.request import CommandCheck, Request
+from firstbad.sandbox import journal
+from firstbad.sandbox.area import scratch_area
+from firstbad.sandbox.command import CommandExecutor
+from firstbad.sandbox.contract import Executor
+from firstbad.sandbox.overlay import Overlay
+from firstbad.sandbox.runner import Runner
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Ground:
     store: Store
     good: str | None
     bad: str
-    recipe: Recipe
+    executor: Executor
     overlay: Overlay
     notes: list[str]
 
@@ -57,7 +57,7 @@ def survey_ground(request: Request) -> Iterator[Ground]:
                 )
             good, bad = _ends(request, repo, store)
             overlay = Overlay(request.options.overlay, request.folder, store, bad, area / "overlay")
-            yield Ground(area, repo, store, good, bad, make_recipe(request, store, bad), overlay, notes)
+            yield Ground(area, repo, store, good, bad, make_executor(request, store, bad), overlay, notes)
     except OSError as error:
         where = f" at {error.filename}" if error.filename else ""
         raise FirstbadError(
@@ -80,11 +80,11 @@ def open_session(request: Request, listener: Listener, stop: threading.Event) ->
                     f"Another search is writing to {out}.", "Choose another `--out`."
                 ) from None
             earlier = _earlier_runs(request, out, search)
-            runner = Runner(request, ground.store, ground.area, ground.recipe, ground.overlay)
+            runner = Runner(request, ground.store, ground.area, ground.executor, ground.overlay)
             dispatcher = Dispatcher(runner, out, earlier, listener, stop)
             ends = ground.good, ground.bad
             session = Session(
-                request, ground.repo, ground.store, ends, ground.recipe, runner, dispatcher, out, listener
+                request, ground.repo, ground.store, ends, ground.executor, runner, dispatcher, out, listener
             )
             for note in ground.notes:
                 session.note(note)
@@ -96,7 +96,7 @@ def open_session(request: Request, listener: Listener, stop: threading.Event) ->
 
 def _leave_out_missing_submodules(session: Session) -> None:
     with contextlib.suppress(Untestable, Unsupported):  # The first run will say so.
-        if "submodules" in session.recipe.extras(session.bad):
+        if "submodules" in session.executor.extras(session.bad):
             missing = session.runner.slots.submodules.leave_out_missing(session.store, session.bad)
             for path, problem in missing.items():
                 session.note(
@@ -104,13 +104,13 @@ def _leave_out_missing_submodules(session: Session) -> None:
                 )
 
 
-def make_recipe(request: Request, store: Store, bad: str) -> Recipe:
+def make_executor(request: Request, store: Store, bad: str) -> Executor:
     if isinstance(request.check, CommandCheck):
         check, setup = request.check, request.options.setup
-        return CommandRecipe(check, setup, lambda path: history.file_size(store, bad, path) is not None)
-    from firstbad.probe.replay.recipe import WorkflowRecipe
+        return CommandExecutor(check, setup, lambda path: history.file_size(store, bad, path) is not None)
+    from firstbad.replay.executor import WorkflowExecutor
 
-    return WorkflowRecipe(request, store, bad)
+    return WorkflowExecutor(request, store, bad)
 
 
 def _ends(request: Request, repo: Repo, store: Store) -> tuple[str | None, str]:

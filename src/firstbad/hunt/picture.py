@@ -13,11 +13,11 @@ from firstbad.hunt.session import Session
 from firstbad.hunt.story import find_culprit
 from firstbad.judges.exit_code import COMMAND_MISSING
 from firstbad.model import Outcome, Phase, Status, short
-from firstbad.probe.judging import scripts
+from firstbad.predicate import bodies as scripts
 from firstbad.result import Pictures, Result, Step
 
 if TYPE_CHECKING:
-    from firstbad.probe.judging.picture import PictureJudge
+    from firstbad.judges.picture import PictureJudge
 
 ALBUM = "pictures"
 TOO_NOISY = 0.5  # Of the picture.
@@ -30,7 +30,7 @@ def hunt_picture(session: Session) -> Result:
             "`--image` needs Pillow, which is not installed.",
             "Install firstbad with its extra `image`: in its clone, `pip install '.[image]'`.",
         )
-    from firstbad.probe.judging.picture import PictureJudge
+    from firstbad.judges.picture import PictureJudge
 
     path, album = str(session.options.image), session.out / ALBUM
     if session.options.jobs > 1 and (Path(path).is_absolute() or ".." in Path(path).parts):
@@ -73,12 +73,12 @@ def hunt_picture(session: Session) -> Result:
 
 
 def _search(session: Session, files: tuple[Path, ...]) -> Result:
-    from firstbad.probe.judging.picture import PictureJudge
+    from firstbad.judges.picture import PictureJudge
 
     path, album = str(session.options.image), session.out / ALBUM
     session.judge = judge = PictureJudge(path, album, files)
     names = [f"{ALBUM}/{file.name}" for file in files]
-    session.predicate_body = scripts.pictured(session.recipe, session.request, names)
+    session.predicate_body = scripts.pictured(session.executor, session.request, names)
     result = find_culprit(session)
     if result.status is Status.UNSUPPORTED and session.observations:
         refuse_missing_command(session, session.observations[-1])

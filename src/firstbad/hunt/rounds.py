@@ -16,8 +16,8 @@ from firstbad.hunt.progress import Listener
 from firstbad.hunt.session import Session, Stopped
 from firstbad.hunt.story import prove_ends
 from firstbad.model import Observation, Phase
-from firstbad.probe import journal
 from firstbad.request import Request
+from firstbad.sandbox import journal
 from firstbad.search.descent import Probe
 
 

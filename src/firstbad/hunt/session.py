@@ -11,14 +11,14 @@ from firstbad.git.store import Store
 from firstbad.hunt.dispatch import Dispatcher, Stopped
 from firstbad.hunt.progress import Listener
 from firstbad.hunt.reproduce import reproduce_line
+from firstbad.judges.tests import TestJudge
 from firstbad.model import Commit, Failure, Observation, Phase, Status
-from firstbad.probe import predicate
-from firstbad.probe.contract import Judge, Recipe
-from firstbad.probe.judging.tests import TestJudge
-from firstbad.probe.runner import Reuse, Runner, Trial
+from firstbad.predicate import script as predicate
 from firstbad.report.safe import redact
 from firstbad.request import Request
 from firstbad.result import Result, Step
+from firstbad.sandbox.contract import Executor, Judge
+from firstbad.sandbox.runner import Reuse, Runner, RunRequest
 from firstbad.search.graph import Graph
 
 __all__ = ["Session", "Stopped"]
@@ -33,7 +33,7 @@ class Session:
         repo: Repo,
         store: Store,
         ends: tuple[str | None, str],
-        recipe: Recipe,
+        executor: Executor,
         runner: Runner,
         dispatcher: Dispatcher,
         out: Path,
@@ -46,14 +46,16 @@ class Session:
         )
         self.store = store
         self.good, self.bad = ends
-        self.recipe = recipe
+        self.executor = executor
         self.runner = runner
         self.dispatcher = dispatcher
         self.out = out
         self.listener = listener
         self.failure = Failure()
         self.candidates: Sequence[str] = ()
-        self.predicate_body: str | None = None  # In place of the recipe's, for a check that is no exit code.
+        self.predicate_body: str | None = (
+            None  # In place of the executor's, for a check that is no exit code.
+        )
         self.own_judge: Judge | None = None  # In place of the one that goes by tests and exit codes.
         self.own_workflows = False
         self.narrowed = False
@@ -108,7 +110,8 @@ class Session:
     ) -> list[Observation]:
         chosen = judge or self.judge
         trials = [
-            Trial(sha, phase, self.recipe, chosen, self.failure, self._allowed(reuse)) for sha, reuse in runs
+            RunRequest(sha, phase, self.executor, chosen, self.failure, self._allowed(reuse))
+            for sha, reuse in runs
         ]
         return self.dispatcher.run_all(trials, self.question(chosen), width or self.width, needed)
 
@@ -150,7 +153,7 @@ class Session:
             "predicate": str(self.out / predicate.FILE_NAME),
             "tests": self.failure.tests,
             "failure": next(filter(None, failures), ""),
-            "command": redact(self.recipe.command, self.runner.secrets),
+            "command": redact(self.executor.command, self.runner.secrets),
         }
         return self.brought_up_to_date(Result(status, summary, **{**usual, **fields}))
 
@@ -162,7 +165,7 @@ class Session:
         return replace(
             result,
             steps=result.steps + tuple(map(Step.of, self.observations[len(result.steps) :])),
-            notes=tuple(dict.fromkeys((*result.notes, *self._notes, *self.recipe.notes(proved)))),
+            notes=tuple(dict.fromkeys((*result.notes, *self._notes, *self.executor.notes(proved)))),
             reproduce=result.reproduce or redact(line, self.runner.secrets),
             seconds=round(self.dispatcher.seconds, 3),
         )

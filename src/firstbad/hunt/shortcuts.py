@@ -3,13 +3,13 @@
 import os
 import re
 
+from firstbad.ecosystems.dependency_files import is_dependency_file
 from firstbad.git import history
 from firstbad.hunt.bad_end import allowed_width
 from firstbad.hunt.session import Session
-from firstbad.judges.dependency_files import is_dependency_file
 from firstbad.model import Outcome, Phase
-from firstbad.probe.runner import Reuse
-from firstbad.probe.shell import builds, installs_dependencies, scripts_of, words_of
+from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.shell import builds, installs_dependencies, scripts_of, words_of
 from firstbad.search.line import Outcomes
 
 _ASKS_WHICH_COMMIT = re.compile(r"FIRSTBAD_SHA|\bgit\b")
@@ -31,16 +31,16 @@ def try_overlapping(session: Session, good: str) -> None:
 
 def try_reusing_installs(session: Session, good: str, suspects: int) -> None:
     """An install may serve other commits when the bad end still fails on the good end's."""
-    recipe = session.recipe
-    if session.careful or not (recipe.setup_text and session.runner.installs(recipe)):
+    executor = session.executor
+    if session.careful or not (executor.setup_text and session.runner.installs(executor)):
         return
     if suspects <= 2:  # The trial would cost as much as it can save.
         session.reuses_installs = False
         return
     seen = session.run_all([(session.bad, Reuse.ANY_INSTALL)], Phase.ANCHOR)[0]
     if seen.outcome is not Outcome.FAIL and (
-        builds(recipe.setup_text)
-        or session.runner.same_dependencies(recipe, good, session.bad)
+        builds(executor.setup_text)
+        or session.runner.same_dependencies(executor, good, session.bad)
         or not _may_read_dependency_files(session)
     ):
         session.reuses_installs = False
@@ -49,7 +49,7 @@ def try_reusing_installs(session: Session, good: str, suspects: int) -> None:
 
 def _may_read_dependency_files(session: Session) -> bool:
     """Whether a change to them can be why the two ends' installs differ."""
-    setup = session.recipe.setup_text
+    setup = session.executor.setup_text
     scripts = (history.read_file(session.store, session.bad, path) or b"" for path in scripts_of(setup))
     text = "\n".join([setup, *(script.decode(errors="replace") for script in scripts)])
     out_of_sight = any(os.path.isabs(word) and os.path.isfile(word) for word in words_of(setup)[:2])
@@ -67,7 +67,7 @@ class Twins:
         self._session = session
         self._trees: dict[str, str] = {}
         self._ends = {good: Outcome.PASS, bad: Outcome.FAIL}
-        asks = _ASKS_WHICH_COMMIT.search(f"{session.recipe.setup_text} {session.recipe.command}")
+        asks = _ASKS_WHICH_COMMIT.search(f"{session.executor.setup_text} {session.executor.command}")
         self._usable = not (session.careful or asks) and self._tree(good) != self._tree(bad)
 
     def verdict(self, sha: str, known: Outcomes) -> Outcome | None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from firstbad.folders import write_atomically
 from firstbad.hunt.session import Session
-from firstbad.probe import predicate
-from firstbad.probe.narrowing.predicate import hunting_script
+from firstbad.predicate import script as predicate
+from firstbad.predicate.hunting import hunting_script
 from firstbad.report import html, markdown
 from firstbad.report.result_json import to_json
 from firstbad.result import Result
@@ -17,7 +17,7 @@ RESULT_FILE = "result.json"
 def store_result(session: Session, result: Result) -> Result:
     if result.predicate:
         body = session.predicate_body or hunting_script(
-            session.failure, session.recipe.script(), session.narrowed
+            session.failure, session.executor.script(), session.narrowed
         )
         predicate.write(session.out, body, session.options, session.runner.overlay, session.failure)
     _replace(session.out / "report.html", html.render(result))

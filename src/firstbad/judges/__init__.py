@@ -1,1 +1,1 @@
-"""From a run's evidence to a verdict: exit code, failing tests, metric, image. Pure."""
+"""Judges turn a finished run into a verdict: by its tests or exit code, a number or a picture."""

@@ -1,0 +1,1 @@
+"""What firstbad knows of each package manager, one file for each."""

@@ -1,0 +1,162 @@
+"""pytest's terminal output: default, quiet, verbose and xdist."""
+
+import re
+from collections.abc import Sequence
+
+from firstbad.frameworks.ids import split
+from firstbad.frameworks.lines import slashed
+from firstbad.frameworks.report import EVERYWHERE, Report
+from firstbad.model import TestState
+
+_STATES = {
+    "PASSED": TestState.PASSED,
+    "XPASS": TestState.PASSED,
+    "FAILED": TestState.FAILED,
+    "ERROR": TestState.FAILED,
+    "SKIPPED": TestState.NOT_RUN,
+    "XFAIL": TestState.NOT_RUN,
+}
+_WORD = "|".join(_STATES)
+_VERBOSE_END = re.compile(rf" ({_WORD})(?: \(| +\[ *\d|$)")
+_WORD_FIRST = re.compile(rf"(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?({_WORD}) (\S.*)")
+_SUMMARY_FAILURE = re.compile(r"FAILED [^\s:]+\.py::")
+_SUBTEST = re.compile(r"SUBFAIL(?:ED)?[\[( ].*? (\S+\.py::.*)")
+_PROGRESS = re.compile(r"(\S+\.py) ([.FEsxXRu,]+)(?: +\[[ \d%/]+\])?")
+_MORE_PROGRESS = re.compile(r"()([.FEsxXRu,]+)(?: +\[[ \d%/]+\])?")
+_TOTALS = re.compile(r"(?:no tests ran|\d+ [a-z ]{1,20}(?:, \d+ [a-z ]{1,20}){0,12}) in [\d.]+ ?s")
+_HEADING = re.compile(r"_+ (.+) _+")
+_LOCATION = re.compile(r'([^\s:"]+\.py):\d+:|  File "([^"]+\.py)"')
+_PHASE = re.compile(r"ERROR at \w+ of ")
+
+
+def read(lines: Sequence[str]) -> Report:
+    report = Report("pytest")
+    session = _Session(report)
+    inner = 0  # Sessions that a failing test ran itself, and whose output was captured.
+    for line in lines:
+        title = line.strip("= ") if line.startswith("=") else ""
+        totals = _TOTALS.match(title or line)
+        if title == "test session starts":
+            if session.capturing:
+                inner += 1
+            else:
+                session.close("")
+                session = _Session(report)
+        elif inner:
+            inner -= bool(totals)
+        elif totals:
+            session.close(totals[0])
+            session = _Session(report)
+        else:
+            session.take(line, title)
+    session.close("")
+    return report
+
+
+class _Session:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.part = ""
+        self.capturing = False
+        self.stopped = False
+        self.file = ""
+        self.marks: dict[str, set[str]] = {}
+        self.failed: list[str] = []
+        self.sections: dict[str, list[str]] = {}
+        self.section: list[str] = []
+
+    def take(self, line: str, title: str) -> None:
+        if title in ("FAILURES", "ERRORS", "PASSES", "short test summary info", "warnings summary"):
+            self.part, self.capturing, self.section = title, False, []
+        elif line.startswith("!") and line.endswith("!"):
+            self.stopped = True
+        elif self.part in ("FAILURES", "ERRORS", "PASSES"):
+            self._traceback(line)
+        elif self.part == "short test summary info":
+            self._summary(line)
+        elif not self.part:
+            self._progress(line)
+
+    def _progress(self, line: str) -> None:
+        if line.startswith("[gw") or _SUMMARY_FAILURE.match(line):  # A cut log may lack the summary's title.
+            self._summary(line)
+        elif "::" in line and (end := _VERBOSE_END.search(line)):
+            test = line[: end.start()].partition(" <- ")[0]
+            if _whole_id(test) == test and " " not in test.partition("::")[2].partition("[")[0]:
+                self._add(test, _STATES[end[1]])
+        elif found := _PROGRESS.fullmatch(line) or _MORE_PROGRESS.fullmatch(line):
+            self.file = slashed(found[1]) or self.file
+            self.marks.setdefault(self.file, set()).update(found[2])
+
+    def _summary(self, line: str) -> None:
+        if subtest := _SUBTEST.match(line):
+            self._add(_whole_id(subtest[1]), TestState.FAILED)
+        elif (found := _WORD_FIRST.match(line)) and not found[2].startswith("["):
+            self._add(_whole_id(found[2]), _STATES[found[1]])
+
+    def _traceback(self, line: str) -> None:
+        heading = _HEADING.fullmatch(line)
+        if heading and heading[1].strip("_ "):
+            self.capturing, self.section = False, []
+            if self.part != "PASSES":
+                self.section = self.sections.setdefault(_PHASE.sub("", heading[1], 1), [])
+        elif line.startswith("-") and " Captured " in line:
+            self.capturing = True
+        elif not self.capturing:
+            self.section.append(line)
+
+    def _add(self, test: str, state: TestState) -> None:
+        file, separator, rest = test.partition("::")
+        test = slashed(file) + separator + rest
+        self.report.add(test, state)
+        if state is TestState.FAILED:
+            self.failed.append(test)
+
+    def close(self, totals: str) -> None:
+        headings = {_heading(test): test for test in self.failed}
+        failing_files = {file for file, marks in self.marks.items() if file and marks & {"F", "E"}}
+        all_named = True
+        for heading, section in self.sections.items():
+            test = headings.get(heading) or headings.get(re.split(r" [\[(]", heading)[0])
+            if test := test or _id_from_section(heading, section, failing_files):
+                self.report.fail(test).extend(section)
+            else:
+                all_named = False
+        if not totals or self.stopped or "deselected" in totals:
+            return
+        all_named = all_named and bool(self.sections or self.failed)
+        ran = set(".,XRu") | (set("FE") if all_named else set())
+        self.report.clean |= {file for file, marks in self.marks.items() if file and marks <= ran}
+        counted = set(re.findall(r"\d+ ([a-z]+)", totals)) - {"warning", "warnings", "subtests"}
+        if not any(self.marks) and EVERYWHERE in self.marks and counted == {"passed"}:
+            self.report.clean.add(EVERYWHERE)
+
+
+def _whole_id(text: str) -> str:
+    """Cut the message off a summary line. Parameters may hold the same dash."""
+    dash, bracket = text.find(" - "), text.find("[", text.find("::") + 1)
+    if bracket < 0 or 0 <= dash < bracket:
+        return text.partition(" - ")[0].strip()
+    end = text.find("] - ", bracket)
+    return text.strip() if end < 0 else text[: end + 1]
+
+
+def _heading(test: str) -> str:
+    case = split("pytest", test)
+    return ".".join((*case.scope, case.name)) + case.variant if case.name else f"ERROR collecting {test}"
+
+
+def _id_from_section(heading: str, section: Sequence[str], failing_files: set[str]) -> str | None:
+    """Options such as `-rs` leave failures out of the summary, so piece the id together."""
+    if heading.startswith("ERROR collecting "):
+        return slashed(heading.removeprefix("ERROR collecting "))
+    name, bracket, parameters = re.split(r" [\[(]", heading)[0].partition("[")
+    if not re.fullmatch(r"[\w.]+", name):
+        return None
+    mentioned = [slashed(found[1] or found[2]) for found in map(_LOCATION.match, section) if found]
+    files = [
+        *(failing_files if len(failing_files) == 1 else ()),
+        *(file for file in mentioned if file in failing_files),
+        *(file for file in mentioned if re.search(r"(^|/)test[^/]*$|_test\.py$", file) and file[0] != "/"),
+    ]
+    return f"{files[0]}::{name.replace('.', '::')}{bracket}{parameters}" if files else None

@@ -1,0 +1,52 @@
+"""What one test runner said, whichever runner it was."""
+
+from dataclasses import dataclass, field
+
+from firstbad.frameworks.ids import tidy
+from firstbad.model import TestState
+
+EVERYWHERE = ""  # As a place in `Report.clean`: the totals vouch for the whole run.
+MAX_ID_TEXT = 16 << 20  # Every id repeats its file and suites, so a little output can name a lot.
+_RANK = {TestState.NOT_RUN: 0, TestState.PASSED: 1, TestState.FAILED: 2}
+
+
+@dataclass
+class Report:
+    """A place is where a runner says that a test lives: a file, module, package, crate or class."""
+
+    runner: str
+    states: dict[str, TestState] = field(default_factory=dict)
+    details: dict[str, list[str]] = field(default_factory=dict)  # What was printed about each failure.
+    listed: set[str] = field(default_factory=set)  # Places whose tests would all be in `states`.
+    clean: set[str] = field(default_factory=set)  # Places where what is not named as failed passed.
+    unfailed: set[str] = field(default_factory=set)  # Places with no failure, and perhaps unnamed skips.
+    doubted: set[str] = field(default_factory=set)  # Passed once, but another attempt never finished.
+    mixed: set[str] = field(default_factory=set)  # Both passed and failed, as with a retry.
+    groups: set[str] = field(default_factory=set)  # Failed because a test inside them did.
+    _id_text: int = 0
+
+    def add(self, test: str, state: TestState) -> None:
+        """A test may run several times in one output. A failure outranks a pass, and a pass a skip."""
+        test = tidy(self.runner, test)
+        if test not in self.states:
+            self._id_text += len(test)
+            if self._id_text > MAX_ID_TEXT:
+                return
+        before = self.states.get(test, state)
+        if {before, state} == {TestState.PASSED, TestState.FAILED}:
+            self.mixed.add(test)
+        self.states[test] = max(before, state, key=_RANK.__getitem__)
+
+    def fail(self, test: str) -> list[str]:
+        """Record a failure, and return the list that takes its lines."""
+        test = tidy(self.runner, test)
+        self.add(test, TestState.FAILED)
+        return self.details.setdefault(test, []) if test in self.states else []
+
+    @property
+    def failed(self) -> tuple[str, ...]:
+        return tuple(
+            test
+            for test, state in self.states.items()
+            if state is TestState.FAILED and test not in self.groups
+        )

@@ -1,0 +1,1 @@
+"""Writes `predicate.sh`: the check as a script that `git bisect run` accepts."""

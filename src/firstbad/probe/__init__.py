@@ -1,1 +1,0 @@
-"""Running one commit: scratch trees, processes, job replay, toolchains and the journal."""

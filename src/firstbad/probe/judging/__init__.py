@@ -1,1 +1,0 @@
-"""Judges that look at a real run: they gather the evidence that the pure judges weigh."""

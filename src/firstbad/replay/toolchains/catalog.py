@@ -1,0 +1,99 @@
+"""The actions that we stand in for."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from firstbad.replay.toolchains import go, java, node, programs, python, rust
+from firstbad.replay.toolchains.step import Provided, Step
+
+
+@dataclass(frozen=True)
+class StandIn:
+    gives: str
+    provide: Callable[[Step], Provided]
+    files: tuple[str, ...] = ()  # Read for a version even when no input names them.
+    reads_inputs: bool = True
+
+
+def _program(name: str) -> StandIn:
+    return StandIn(name, partial(programs.setup_program, name))
+
+
+def _python_program(name: str) -> StandIn:
+    return StandIn(name, lambda step: python.install_program(step, name, step.input("version")))
+
+
+_CACHE = StandIn(
+    "nothing: reports a cache miss", lambda _: Provided(outputs={"cache-hit": "false"}), reads_inputs=False
+)
+_NOTHING = StandIn("nothing: it does not affect the test", lambda _: Provided(), reads_inputs=False)
+_ACTIONS = {
+    "actions/setup-python useblacksmith/setup-python deadsnakes/action quansight-labs/setup-python": StandIn(
+        "Python", python.setup_python, (".python-version",)
+    ),
+    "astral-sh/setup-uv useblacksmith/setup-uv hynek/setup-cached-uv": StandIn(
+        "uv", python.setup_uv, (".python-version", "uv.toml", "pyproject.toml")
+    ),
+    "snok/install-poetry abatilo/actions-poetry gr1n/setup-poetry": StandIn("Poetry", python.setup_poetry),
+    "pdm-project/setup-pdm": StandIn("Python and PDM", python.setup_pdm, (".python-version",)),
+    "pypa/hatch": _python_program("hatch"),
+    "wntrblm/nox": _python_program("nox"),
+    "hynek/build-and-inspect-python-package": StandIn("a build of the package", python.build_package),
+    "actions/setup-node useblacksmith/setup-node buildjet/setup-node": StandIn("Node", node.setup_node),
+    "pnpm/action-setup": StandIn("pnpm", node.setup_pnpm, ("package.json",)),
+    "pnpm/setup": StandIn("pnpm and its runtime", node.setup_pnpm_and_runtime, ("package.json",)),
+    "voidzero-dev/setup-vp": StandIn("Node and Vite+", node.setup_vite_plus, ("package.json",)),
+    "oven-sh/setup-bun": StandIn("Bun", node.setup_bun, ("package.json",)),
+    "denoland/setup-deno": _program("deno"),
+    "actions/setup-go useblacksmith/setup-go buildjet/setup-go willabides/setup-go-faster": StandIn(
+        "Go", go.setup_go
+    ),
+    "actions/setup-java useblacksmith/setup-java buildjet/setup-java": StandIn("Java", java.setup_java),
+    "gradle/actions/setup-gradle": StandIn("Gradle, if a version is named", java.setup_gradle),
+    "stcarolas/setup-maven": StandIn("Maven", java.setup_maven),
+    "dtolnay/rust-toolchain actions-rs/toolchain hecrj/setup-rust-action": StandIn(
+        "Rust", rust.setup_rust, rust.TOOLCHAIN_FILES
+    ),
+    "actions-rust-lang/setup-rust-toolchain": StandIn("Rust", rust.setup_rust_strictly, rust.TOOLCHAIN_FILES),
+    "taiki-e/install-action taiki-e/cache-cargo-install-action baptiste0928/cargo-install": StandIn(
+        "the tools that it names", programs.install_action
+    ),
+    "extractions/setup-just": _program("just"),
+    "arduino/setup-task go-task/setup-task": _program("task"),
+    "mamba-org/setup-micromamba": StandIn("a conda environment", programs.setup_micromamba),
+    "mamba-org/provision-with-micromamba": StandIn(
+        "a conda environment", programs.provision_micromamba, ("environment.yml",)
+    ),
+    "simenb/github-actions-cpu-cores": StandIn("the number of cores", programs.cpu_cores),
+    "actions/cache actions/cache/restore actions/cache/save swatinem/rust-cache useblacksmith/cache "
+    "useblacksmith/rust-cache buildjet/cache runs-on/cache warpbuilds/cache "
+    "namespacelabs/nscloud-cache-action": _CACHE,
+    "gradle/actions/wrapper-validation gradle/wrapper-validation-action step-security/harden-runner "
+    "styfle/cancel-workflow-action jlumbroso/free-disk-space r7kamura/rust-problem-matchers": _NOTHING,
+}
+_BY_NAME = {name: stand_in for names, stand_in in _ACTIONS.items() for name in names.split()}
+
+
+def stand_in_for(uses: str) -> StandIn | None:
+    return _BY_NAME.get(uses.strip().partition("@")[0].lower().rstrip("/"))
+
+
+def provides(uses: str) -> str | None:
+    """For the plan: what we give in place of this action, or None when we do not know it."""
+    stand_in = stand_in_for(uses)
+    return stand_in.gives if stand_in else None
+
+
+def ignores_inputs(uses: str) -> bool:
+    stand_in = stand_in_for(uses)
+    return stand_in is not None and not stand_in.reads_inputs
+
+
+def version_files(uses: str, inputs: Mapping[str, object]) -> tuple[str, ...]:
+    """The files of a commit that decide what this step installs."""
+    stand_in = stand_in_for(uses)
+    if stand_in is None or not stand_in.reads_inputs:
+        return ()
+    named = (str(value).strip() for name, value in inputs.items() if value and name.lower().endswith("file"))
+    return tuple(dict.fromkeys((*(name.removeprefix("./") for name in named), *stand_in.files)))

@@ -1,0 +1,137 @@
+"""A private Python installation, made in a fraction of a second from a shared one.
+
+It is not a virtual environment, which `pip install --user` refuses and `uv pip install --system` passes
+over in favour of the machine's own. It has a copy of the program, links to the standard library, and
+its own site-packages.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from firstbad.errors import Untestable
+from firstbad.replay.toolchains import machine_packages
+from firstbad.replay.toolchains.finding import Found
+from firstbad.replay.toolchains.launchers import write_launcher
+from firstbad.replay.toolchains.step import WINDOWS, Provided, Step
+
+# Runs on every Python from 2.7 on.
+_DESCRIBE = (
+    "import json, sys, sysconfig as c; "
+    "print(json.dumps(dict(c.get_paths(), prefix=sys.prefix, wheels=c.get_config_var('WHEEL_PKG_DIR'))))"
+)
+_PACKAGE_FOLDERS = (
+    "import json, sys; print(json.dumps([p for p in sys.path if p.endswith('-packages')"
+    " and sys.version_info[:2] == {}]))"
+)
+_NOT_LINKED = {"site-packages", "dist-packages", "EXTERNALLY-MANAGED"}
+
+
+def private_python(step: Step, base: Found, inherits: bool = False) -> Provided:
+    """Asking again for the same Python within one install gives the same installation, as on a runner."""
+    name = hashlib.sha256(os.fsencode(base.program)).hexdigest()[:6]
+    root = step.run.state / f"python{base.version[0]}.{base.version[1]}-{name}"
+    python = root / ("python.exe" if WINDOWS else "bin/python")
+    is_new = not os.path.lexists(root)
+    shared = step.search.once(("layout", base.program), lambda: _layout(step, base.program))
+    if is_new:
+        _mirror(shared, base, python, root)
+    scripts, packages = step.search.once(("own layout", base.program), lambda: _own(step, python, root))
+    if is_new:
+        _seed(shared, base, root / packages)
+        (root / scripts).mkdir(parents=True, exist_ok=True)
+        for pip in ("pip", f"pip{base.version[0]}", f"pip{base.version[0]}.{base.version[1]}"):
+            # Not `-m pip`, which would import modules from the current folder.
+            write_launcher(root / scripts / pip, python, root / packages / "pip")
+        if inherits and base.version >= (3, 8):
+            _inherit(step, base, root / packages)
+        step.run.share(root)
+    return Provided(
+        tuple(dict.fromkeys((str(python.parent), str(root / scripts)))),
+        dict.fromkeys(("pythonLocation", "Python_ROOT_DIR", "Python3_ROOT_DIR"), str(root)),
+        {"python-path": str(python)},
+    )
+
+
+def _inherit(step: Step, base: Found, packages: Path) -> None:
+    def ask() -> list[str]:
+        question = _PACKAGE_FOLDERS.format(base.version[:2])
+        ended = step.run.execute(["python" if WINDOWS else "python3", "-Ec", question], cwd=step.run.temp)
+        return list(json.loads(ended.output.strip().splitlines()[-1])) if ended.code == 0 else []
+
+    if folders := step.search.once(("machine packages", base.program), ask):
+        shutil.copyfile(machine_packages.__file__, packages / "_firstbad.py")
+        hook = f"import sys, _firstbad; sys.meta_path.append(_firstbad.LastResort({folders!a}))\n"
+        (packages / "_firstbad.pth").write_text(hook)
+
+
+def _layout(step: Step, python: Path) -> dict[str, Any]:
+    output = step.must("starting Python", python, "-Esc", _DESCRIBE)
+    layout: dict[str, Any] = json.loads(output.strip().splitlines()[-1])
+    return layout
+
+
+def _own(step: Step, python: Path, root: Path) -> tuple[Path, Path]:
+    """Where this installation keeps scripts and packages, which must be inside it."""
+    layout = _layout(step, python)
+    try:
+        scripts, packages = (Path(layout[key]).resolve() for key in ("scripts", "purelib"))
+        return scripts.relative_to(root.resolve()), packages.relative_to(root.resolve())
+    except ValueError:
+        raise Untestable(f"a copy of Python would still install into {layout['prefix']}") from None
+
+
+def _mirror(shared: dict[str, Any], base: Found, python: Path, root: Path) -> None:
+    prefix = Path(shared["prefix"])
+    if WINDOWS:  # Links need a privilege there.
+        shutil.copytree(prefix, root, ignore=shutil.ignore_patterns(*_NOT_LINKED, "Scripts", "Doc", "test"))
+        if not (root / "python3.exe").exists():
+            shutil.copy2(python, root / "python3.exe")
+        return
+    python.parent.mkdir(parents=True)
+    major, minor = base.version[:2]
+    real = python.with_name(f"python{major}.{minor}")
+    shutil.copy2(base.program, real)
+    aliases = ("pypy", f"pypy{major}") if "pypy" in base.program.name else ()
+    for alias in ("python", f"python{major}", *aliases):
+        python.with_name(alias).symlink_to(real.name)
+    _link(python.parent, base.program.parent.glob("libpypy*"))
+    stdlib, headers = Path(shared["stdlib"]), Path(shared["include"])
+    own_stdlib = root / stdlib.relative_to(prefix)
+    _link(own_stdlib, (path for path in stdlib.iterdir() if path.name not in _NOT_LINKED))
+    # No folder that a package can install into may be a link. The program may need libraries in ../lib.
+    _link(own_stdlib.parent, (path for path in stdlib.parent.glob("lib*") if path.is_file()))
+    if headers.is_relative_to(prefix):
+        parts = (*headers.glob("*.h"), *headers.glob("cpython"), *headers.glob("internal"))
+        _link(root / headers.relative_to(prefix), parts)
+
+
+def _link(folder: Path, paths: Iterable[Path]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        (folder / path.name).symlink_to(path)
+
+
+def _seed(shared: dict[str, Any], base: Found, packages: Path) -> None:
+    """Give it what a new installation has: pip, and setuptools before 3.12."""
+    packages.mkdir(parents=True, exist_ok=True)
+    seeds: dict[str, tuple[str, ...]] = {"pip": ("pip", "pip-*-info")}
+    if base.version < (3, 12):
+        seeds["setuptools"] = ("setuptools", "setuptools-*-info", "pkg_resources", "_distutils_hack")
+    source = Path(shared["purelib"])
+    bundled = Path(shared["wheels"] or Path(shared["stdlib"], "ensurepip", "_bundled"))
+    for name, patterns in seeds.items():
+        if (source / name).is_dir():  # Quicker than the wheel: it is compiled already.
+            for folder in (folder for pattern in patterns for folder in source.glob(pattern)):
+                if folder.is_dir():
+                    shutil.copytree(folder, packages / folder.name, symlinks=True)
+            if name == "setuptools" and (hook := source / "distutils-precedence.pth").is_file():
+                shutil.copy2(hook, packages, follow_symlinks=False)
+        elif wheel := max(bundled.glob(f"{name}-*.whl"), default=None):
+            with zipfile.ZipFile(wheel) as archive:
+                archive.extractall(packages)

@@ -1,0 +1,40 @@
+"""Small programs that we put on PATH."""
+
+import shlex
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from firstbad.replay.toolchains.step import WINDOWS, Step
+
+
+def write_script(path: Path, body: str) -> None:
+    with path.open("x", encoding="utf-8", newline="\n") as file:
+        file.write(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
+def write_launcher(path: Path, *argv: str | Path) -> None:
+    """A program that runs `argv` with its own arguments added."""
+    words = [str(word) for word in argv]
+    write_script(path, f'exec {shlex.join(words)} "$@"')
+    if WINDOWS:
+        path.with_name(f"{path.name}.cmd").write_text(f"@{subprocess.list2cmdline(words)} %*\n")
+
+
+def expose(step: Step, name: str, programs: Iterable[Path]) -> str:
+    """A private folder for PATH with just these programs, and not the neighbours that they may have."""
+    folder = step.folder(step.run.state, name)
+    for program in filter(Path.exists, programs):
+        if WINDOWS:
+            write_launcher(folder / program.stem, program)
+        else:
+            (folder / program.name).symlink_to(program)
+    return str(folder)
+
+
+def beside(program: Path, *names: str) -> list[Path]:
+    """The programs of these names in the same folder."""
+    endings = (".exe", ".cmd", ".bat") if WINDOWS else ("",)
+    paths = (program.with_name(name + ending) for name in names for ending in endings)
+    return [path for path in paths if path.exists()]

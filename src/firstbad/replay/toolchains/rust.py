@@ -1,0 +1,197 @@
+"""Stand-ins for the actions that choose a Rust toolchain: through rustup where it is, else conda-forge."""
+
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from firstbad.errors import Untestable
+from firstbad.replay.toolchains.finding import Found, Tool, find, install_packages
+from firstbad.replay.toolchains.launchers import beside, expose, write_script
+from firstbad.replay.toolchains.step import WINDOWS, Provided, Step, wanted_range
+from firstbad.replay.toolchains.version_file import read_versions
+from firstbad.replay.toolchains.versions import ANY, NEWEST, dotted, version_in
+
+TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
+_PROGRAMS = ("cargo", "cargo-clippy", "cargo-fmt", "clippy-driver", "rustc", "rustdoc", "rustfmt")
+
+# Steps often call rustup only to make sure of the toolchain that they already have.
+_RUSTUP = """for word; do
+  case $word in
+    {names}) ;;
+    stable|beta*|nightly*|[0-9]*.[0-9]*)
+      echo "firstbad: rustup is not here, so $word cannot be installed. Use the host action." >&2; exit 1 ;;
+  esac
+done
+case $1 in
+  run) shift 2; exec "$@" ;;
+  which) for word; do :; done; command -v "$word" ;;
+  *) rustc --version ;;
+esac"""
+_PROXY = 'case $1 in +*) rustup default "${{1#+}}" >/dev/null || exit; shift ;; esac\nexec {program} "$@"'
+
+
+def _read(program: Path, answer: str) -> Found | None:
+    """rustup's proxy is no fixed version: it obeys each commit's toolchain file."""
+    version = version_in(answer)
+    is_proxy = any(program.samefile(rustup) for rustup in beside(program, "rustup"))
+    return Found(program, version) if version and not is_proxy and "nightly" not in answer else None
+
+
+RUST = Tool(
+    "Rust", ("rustc",), "rust", read=_read, managed=("$RUSTUP_HOME/toolchains/*", ".rustup/toolchains/*")
+)
+
+
+def private_rustup(step: Step, home: Path, will_change: bool) -> dict[str, str]:
+    """A RUSTUP_HOME whose default and overrides are this install's, and whose toolchains are the search's."""
+    real = Path(step.run.env.get("RUSTUP_HOME") or Path.home() / ".rustup")
+    if not os.path.isdir(real / "toolchains"):
+        return {}
+    if WINDOWS:  # Links need a privilege there.
+        return {"RUSTUP_HOME": str(real)}
+
+    def link_toolchains() -> Path:
+        shared = step.folder(step.run.cache, "rustup")
+        for toolchain in (real / "toolchains").iterdir():
+            (shared / toolchain.name).symlink_to(toolchain)
+            if will_change:
+                _own(step, shared / toolchain.name)
+        return shared
+
+    private = home / ".rustup"
+    private.mkdir()
+    (private / "toolchains").symlink_to(step.search.once("rustup", link_toolchains))
+    settings = real / "settings.toml"
+    kept = settings.read_text(errors="replace") if settings.is_file() else 'version = "12"\n'
+    kept = re.sub(r"(?m)^auto_self_update.*\n?", "", kept)
+    (private / "settings.toml").write_text(f'auto_self_update = "disable"\n{kept}')
+    return {"RUSTUP_HOME": str(private)}
+
+
+def _own(step: Step, toolchain: Path) -> None:
+    """Before rustup changes a toolchain on someone's own machine, put a copy in place of our link."""
+    if step.search.on_runner or not toolchain.is_symlink():
+        return
+    copy = step.folder(step.run.cache, "toolchain") / toolchain.name
+    shutil.copytree(
+        toolchain, copy, symlinks=True, ignore=shutil.ignore_patterns("html"), copy_function=_link_or_copy
+    )
+    toolchain.unlink()
+    copy.rename(toolchain)
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    """rustup replaces a toolchain's files, but rewrites its own records in lib/rustlib."""
+    try:
+        if Path(source).parent.name != "rustlib":
+            return os.link(source, target)
+    except OSError:
+        pass
+    shutil.copy2(source, target)
+    return None
+
+
+def setup_rust(step: Step) -> Provided:
+    """dtolnay/rust-toolchain and its kin. The ref names the toolchain, unless it is `master` or `v1`."""
+    by_ref = step.ref if re.match(r"stable|beta|nightly|[0-9]+\.[0-9]", step.ref) else ""
+    by_ref = "nightly" if step.ref in ("clippy", "miri") else by_ref
+    name = step.input("toolchain", "rust-version") or by_ref
+    in_file = [found for file in TOOLCHAIN_FILES for found in read_versions(step.workspace, file, "rust")]
+    # To rustup, a commit's toolchain file outranks the default that the action sets, but not an override.
+    override = bool(name) and step.switch("override")
+    name = _plain_name(step, name if override else next(iter(in_file), name or "stable"))
+    components = _listed(step.input("components")) + [step.ref] * (step.ref in ("clippy", "miri"))
+    targets = _listed(step.input("targets", "target"))
+    provided = _with_rustup(step, name, components, targets, override) or _without_rustup(step, name, targets)
+    defaults = {} if "CARGO_INCREMENTAL" in step.env else {"CARGO_INCREMENTAL": "0"}
+    return provided.then(Provided(env=defaults, outputs={"name": name, "cachekey": name}))
+
+
+def setup_rust_strictly(step: Step) -> Provided:
+    """actions-rust-lang/setup-rust-toolchain overrides by default, and turns warnings into errors."""
+    flags = step.inputs.get("rustflags", "-D warnings")
+    provided = setup_rust(step.asking({"override": "true", **step.inputs}))
+    return provided.then(Provided(env={"RUSTFLAGS": flags} if flags and "RUSTFLAGS" not in step.env else {}))
+
+
+def _listed(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _plain_name(step: Step, name: str) -> str:
+    relative = re.fullmatch(r"stable (?:minus )?([0-9]{1,3}) (release|week|month|year)s?(?: ago)?", name)
+    if relative:
+        weeks = int(relative[1]) * {"release": 6, "week": 1, "month": 4.35, "year": 52.2}[relative[2]]
+        return f"1.{find(step, RUST, NEWEST).version[1] - round(weeks / 6)}"
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise Untestable(f"{name[:60]!r} is not the name of a Rust toolchain")
+    return name
+
+
+def _with_rustup(
+    step: Step, name: str, components: list[str], targets: list[str], override: bool
+) -> Provided | None:
+    if step.in_container or "RUSTUP_HOME" not in step.env or not step.which("rustup"):
+        return None
+    toolchains = Path(step.env["RUSTUP_HOME"], "toolchains")
+
+    def install() -> bool:
+        # After the name comes the host's triple, not a date.
+        present = [path for path in toolchains.iterdir() if re.fullmatch(rf"{name}(-[a-z].*)?", path.name)]
+        if present:
+            rustlib = present[0] / "lib/rustlib"
+            if all(any(rustlib.glob(f"manifest-{part}*")) for part in components) and all(
+                (rustlib / target).exists() for target in targets
+            ):
+                return True
+        if WINDOWS and not step.search.on_runner:
+            return False
+        for toolchain in present:
+            _own(step, toolchain)
+        extras = [*(f"--component={part}" for part in components), *(f"--target={t}" for t in targets)]
+        command = ("rustup", "toolchain", "install", name, "--profile=minimal", "--no-self-update")
+        return step.execute(*command, *extras).code == 0
+
+    if not step.search.once(("rustup", name, *components, *targets), install):
+        return None
+    if override or WINDOWS:
+        return Provided(env={"RUSTUP_TOOLCHAIN": name})
+    step.must(f"choosing Rust {name}", "rustup", "default", name)
+    return Provided()
+
+
+def _without_rustup(step: Step, name: str, targets: list[str]) -> Provided:
+    if name.startswith(("nightly", "beta")):
+        raise Untestable(f"Rust {name} comes only through rustup; install that, or use the host action")
+    rust = find(step, RUST, NEWEST if name.startswith("stable") else wanted_range("Rust", name))
+    if missing := [target for target in targets if not _has_target(rust, target)]:
+        specs = [f"rust =={dotted(rust.version)}", *(f"rust-std-{target}" for target in missing)]
+        if not (prefix := install_packages(step, specs)):
+            raise Untestable(f"conda-forge has no Rust {name} for {', '.join(missing)}; use the host action")
+        rust = Found(prefix / "bin" / rust.program.name, rust.version, prefix)
+    return _on_path(step, rust, name)
+
+
+def _has_target(rust: Found, target: str) -> bool:
+    return (rust.program.parent.parent / "lib/rustlib" / target).exists()
+
+
+def default_rust(step: Step) -> Provided:
+    """What a runner has before any step asks: the commit's toolchain file, or stable."""
+    if any((step.workspace / file).exists() for file in TOOLCHAIN_FILES):
+        return Provided(setup_rust(step).path)
+    return Provided() if step.which("cargo") else _on_path(step, find(step, RUST, ANY), "stable")
+
+
+def _on_path(step: Step, rust: Found, name: str) -> Provided:
+    programs = beside(rust.program, *_PROGRAMS)
+    if WINDOWS:
+        return Provided((expose(step, "rust", programs),))
+    folder = step.folder(step.run.state, "rust")
+    names = (name, dotted(rust.version), dotted(rust.version[:2]))
+    write_script(folder / "rustup", _RUSTUP.format(names="|".join(map(shlex.quote, names))))
+    for program in programs:
+        write_script(folder / program.name, _PROXY.format(program=shlex.quote(str(program))))
+    return Provided((str(folder),))

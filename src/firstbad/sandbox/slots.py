@@ -1,0 +1,115 @@
+"""Places to run in. A slot is a scratch tree with its folders, and remembers the install that it holds."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from firstbad.folders import empty, give, remove
+from firstbad.git.repo import GitError
+from firstbad.git.scratch import ScratchTree
+from firstbad.git.store import Store
+from firstbad.git.submodules import Submodules
+from firstbad.sandbox.contract import Executor, Install
+from firstbad.sandbox.lending import TOOL_CACHES, Loan
+
+MAX_KEPT_PATHS = 300  # More than this is a build among the sources, not an install.
+
+
+@dataclass(frozen=True)
+class Kept:
+    """An install, and what it left in the tree."""
+
+    sha: str
+    executor: Executor
+    install: Install
+    paths: tuple[str, ...]
+    edits: Mapping[str, bytes]  # Tracked files that it changed.
+    withheld: Loan | None
+    shared: bool = False  # Another commit has run on it.
+
+
+class Slot:
+    def __init__(self, folder: Path, store: Store, submodules: Submodules, user: int | None) -> None:
+        self.folder = folder
+        self.state = folder / "state"
+        self.temp = folder / "tmp"
+        self.kept: Kept | None = None
+        self._user = user
+        source = store.source
+        name = (source.root or source.git_dir).name.removesuffix(".git") if source else ""
+        self.tree = ScratchTree(store, folder / "work" / (name or "repo"), folder / "git", submodules, user)
+
+    def start_clean(self, sha: str, extras: frozenset[str]) -> None:
+        self.kept = None
+        workspace = self.tree.path.parent
+        if workspace.is_symlink() or not workspace.is_dir():
+            empty(workspace, self._user)
+        for other in workspace.iterdir():
+            if other != self.tree.path:
+                remove(other)
+        empty(self.state, self._user)
+        empty(self.temp, self._user)
+        self.tree.check_out(sha, extras)
+
+    def start_from(self, kept: Kept, sha: str, extras: frozenset[str]) -> bool:
+        """False when a test has removed part of the install, or left what git cannot clean."""
+        if not all((self.tree.path / path).exists() for path in kept.paths):
+            return False
+        empty(self.temp, self._user)
+        self.kept = replace(kept, shared=kept.shared or sha != kept.sha)
+        try:
+            self.tree.check_out(sha, extras, kept.paths)
+        except GitError:
+            return False
+        for path in kept.paths:
+            if PurePosixPath(path).name == "node_modules" and not (self.tree.path / path).is_symlink():
+                for cache in TOOL_CACHES:
+                    remove(self.tree.path / path / cache)
+        for path, content in kept.edits.items():
+            (self.tree.path / path).write_bytes(content)
+            give(self.tree.path / path, self._user)
+        return True
+
+    def keep(
+        self, sha: str, executor: Executor, install: Install, withheld: Loan | None, overlaid: list[str]
+    ) -> None:
+        paths = [path for path in self.tree.untracked() if not path.endswith(("__pycache__", ".pyc"))]
+        edited = [path for path in self.tree.modified() if path not in overlaid]
+        files = [self.tree.path / path for path in edited]
+        if len(paths) + len(edited) <= MAX_KEPT_PATHS and all(
+            f.is_file() and not f.is_symlink() for f in files
+        ):
+            edits = {path: file.read_bytes() for path, file in zip(edited, files, strict=True)}
+            self.kept = Kept(sha, executor, install, tuple(paths), edits, withheld)
+
+
+class Slots:
+    """Hands out idle slots. Up to `limit` exist, so that installs for several commits can stay."""
+
+    def __init__(self, area: Path, store: Store, user: int | None, limit: int) -> None:
+        self.submodules = submodules = Submodules(area / "submodules")
+        self._make: Callable[[int], Slot] = lambda number: Slot(area / str(number), store, submodules, user)
+        self._limit = limit
+        self._made = 0
+        self._idle: list[Slot] = []  # The longest unused first.
+        self._lock = threading.Lock()
+
+    @contextlib.contextmanager
+    def take(self, fits: Callable[[Kept], bool]) -> Iterator[tuple[Slot, Kept | None]]:
+        with self._lock:
+            fitting = next((slot for slot in reversed(self._idle) if slot.kept and fits(slot.kept)), None)
+            slot = fitting or next((slot for slot in self._idle if slot.kept is None), None)
+            if slot is None and self._idle and self._made >= self._limit:
+                slot = self._idle[0]
+            if slot is None:
+                self._made += 1
+                slot = self._make(self._made)
+            else:
+                self._idle.remove(slot)
+        try:
+            yield slot, slot.kept if fitting else None
+        finally:
+            with self._lock:
+                self._idle.append(slot)

@@ -1,0 +1,237 @@
+"""Whole searches of a workflow, through the engine."""
+
+import subprocess
+
+import pytest
+
+from firstbad.errors import FirstbadError
+from firstbad.hunt.dry_run import plan_lines
+from firstbad.hunt.engine import hunt
+from firstbad.model import Status
+from firstbad.request import Options, Request, WorkflowCheck
+from tests.support.workflows import CI, composite, job, jobs, replayer
+
+CHECKED = """
+    - uses: actions/checkout@v4
+    - {name: Lint, run: test ! -e untidy}
+    - {name: Test, run: test ! -e broken}
+    """
+
+
+def request(history, good, options=None, **check):
+    options = Options(good=good, confirm=1, no_explain=True, **(options or {}))
+    return Request(history.path, WorkflowCheck(CI, **check), options)
+
+
+def search(history, workflow, changes, options=None, **check):
+    commits = history.line(5, {**changes, 0: {CI: workflow, **changes.get(0, {})}})
+    result = hunt(request(history, commits[0], options, **check))
+    return result, result.culprit and commits.index(result.culprit.sha)
+
+
+def test_lint_that_failed_for_a_while_is_not_blamed(history):
+    result, culprit = search(
+        history, job(CHECKED), {1: {"untidy": ""}, 3: {"broken": ""}, 5: {"untidy": None}}
+    )
+    assert culprit == 3
+    assert any("up to step `Test`" in note for note in result.notes)
+
+
+def test_a_failed_lint_is_bisected_like_a_test(history):
+    assert search(history, job(CHECKED), {1: {"broken": ""}, 4: {"untidy": ""}})[1] == 4
+
+
+def test_a_good_commit_that_runs_alongside_stops_at_the_failed_step_too(history, tmp_path):
+    steps = f"- run: test ! -e broken\n- run: touch '{tmp_path}/shipped'"
+    assert search(history, job(steps), {2: {"broken": ""}}, {"jobs": 3})[1] == 2
+    assert not (tmp_path / "shipped").exists()
+
+
+@pytest.mark.parametrize(
+    ("steps", "extras"),
+    [
+        ("[uses: actions/checkout@v4, run: pytest]", set()),
+        (
+            "[{uses: actions/checkout@v4, with: {submodules: recursive, lfs: false}}, run: pytest]",
+            {"submodules"},
+        ),
+        ("[uses: actions/checkout@v4, run: git lfs pull, run: pytest]", {"lfs"}),
+    ],
+)
+def test_submodules_and_lfs_are_wanted_only_where_the_job_has_them(history, steps, extras):
+    bad = history.commit({CI: job(steps)})
+    with replayer(history) as replaying:
+        assert replaying.executor.extras(bad) == extras
+
+
+def test_a_failed_install_is_bisected_too(history):
+    assert (
+        search(history, job("- run: test ! -e bad-pin\n" + "- run: make test || true"), {2: {"bad-pin": ""}})[
+            1
+        ]
+        == 2
+    )
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        job("- {name: Test, run: test $MODE = ok}", "env: {MODE: wrong}"),
+        job("- {name: Test, run: 'true'}\n- {name: Lint, run: exit 1}"),
+        job("- {name: Check it all, run: exit 1}"),
+        job("- {name: Install, run: exit 1}\n- {name: Test, run: 'true'}"),
+    ],
+    ids=["variable", "new step", "renamed step", "new install"],
+)
+def test_an_edit_of_the_workflow_is_found_with_each_commits_own(history, edited):
+    first = job("- {name: Test, run: test $MODE = ok}", "env: {MODE: ok}")
+    assert search(history, first, {4: {CI: edited}})[1] == 4
+
+
+def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
+    result, culprit = search(
+        history, job("- uses: acme/prepare@v1\n- run: test ! -e broken"), {2: {"broken": ""}}
+    )
+    assert culprit == 2
+    assert any("acme/prepare" in note and "passed over" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("workflow", "words"),
+    [
+        (job("- uses: acme/prepare@v1\n- {name: Test, run: cat prepared}"), ["acme/prepare", "--setup"]),
+        (job("- uses: actions/checkout@v4\n- uses: acme/run-suite@v1"), ["acme/run-suite", "command: LINE"]),
+        (job("- run: 'true'\n- {name: Lint, uses: acme/thing@v1}"), ["Lint", "command: LINE"]),
+        (job("- run: make test", "runs-on: windows-latest"), ["Windows", "firstbad/host@v1"]),
+        (
+            job("- {name: Test, run: 'test -n \"$K\"', env: {K: '${{ secrets.KEY }}'}}"),
+            ["Test", "--env KEY="],
+        ),
+        (job("- run: sudo make install\n- run: make test"), ["sudo make install", "--allow-sudo"]),
+        (job("- run: npm test && npm publish"), ["npm publish", "command: LINE"]),
+        (job("- run: make test ${{ matrix.a"), ["make test", "not closed"]),
+        (job("- {run: make test, shell: fish}"), ["make test", "`fish`"]),
+        (job("- {run: make test, timeout-minutes: '${{ nope }}'}"), ["make test", "`nope`"]),
+        (job("- {name: Test, run: 'exit ${{ vars.CODE || 1 }}'}"), ["variable CODE", "vars.CODE"]),
+        (jobs("test: {uses: acme/ci/.github/workflows/test.yml@v1}"), ["acme/ci", "command: LINE"]),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_what_cannot_be_replayed_is_named_with_its_cure(history, workflow, words):
+    result, _ = search(history, workflow, {})
+    assert result.status is Status.UNSUPPORTED
+    assert [word for word in words if word not in " ".join((result.summary, *result.next_steps))] == []
+
+
+@pytest.mark.parametrize(
+    ("script", "named"),
+    [("acme-tool", "acme/setup"), ("cat made-by-it", "acme/setup"), (': "${API:?}"', "--env KEY=")],
+    ids=["program", "file", "secret"],
+)
+def test_the_commit_that_began_to_need_what_we_leave_out_is_not_blamed(history, script, named):
+    steps = "- uses: acme/setup@v1\n- {name: Test, run: sh suite, env: {API: '${{ secrets.KEY }}'}}"
+    result, _ = search(history, job(steps), {0: {"suite": ""}, 2: {"suite": f"{script}; exit 1"}})
+    assert result.status is Status.UNSUPPORTED
+    assert named in " ".join((result.summary, *result.next_steps))
+
+
+def test_a_command_needs_nothing_of_a_job_that_cannot_be_read(history):
+    remote = jobs("test: {uses: acme/ci/.github/workflows/test.yml@v1}")
+    assert search(history, remote, {2: {"broken": ""}}, step="Theirs", command="test ! -e broken")[1] == 2
+
+
+def test_drift_is_not_put_down_to_harmless_actions(history):
+    steps = "- uses: actions/cache@v4\n- uses: codecov/codecov-action@v5\n- {name: Test, run: exit 1}"
+    workflow = job(steps, "env: {GITHUB_TOKEN: '${{ secrets.GITHUB_TOKEN }}'}")
+    assert search(history, workflow, {})[0].status is Status.GOOD_FAILS
+
+
+def test_the_plan_gives_each_step_its_fate(history):
+    steps = """
+        - uses: actions/checkout@v4
+        - uses: acme/prepare@v1
+        - {name: On Windows, run: dir, if: runner.os == 'Windows'}
+        - run: sudo apt-get install -y libfoo
+        - {name: Test, run: "pytest --key ${{ secrets.KEY }}"}
+        - {name: Publish, run: twine upload dist/*}
+        """
+    good = history.commit({CI: job(steps)})
+    history.commit()
+    lines = plan_lines(request(history, good, {"env": {"KEY": "sesame"}}))
+    fates = [line[2:13].strip() for line in lines if line.startswith("  ")]
+    assert fates == ["provided", "passed over", "passed over", "refused", "replayed", "passed over"]
+    assert "sesame" not in "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("check", "message"),
+    [
+        ({"job": "tset"}, "no job `tset`. Its jobs are: `test`"),
+        ({"step": "Tests"}, "no step `Tests`.*`Lint`, `Test`"),
+        ({"matrix": {"py": "3.9"}}, "has py=3.9.*`py=3.11`"),
+    ],
+)
+def test_a_wrong_name_lists_the_right_ones(history, check, message):
+    history.commit({CI: job(CHECKED, "strategy: {matrix: {py: ['3.11']}}")})
+    with pytest.raises(FirstbadError, match=message):
+        plan_lines(request(history, None, **check))
+
+
+STATEFUL = jobs("""
+    build:
+      runs-on: ubuntu-latest
+      steps:
+        - run: mkdir out && cp word out/word
+        - {uses: actions/upload-artifact@v4, with: {name: built, path: out}}
+    test:
+      needs: build
+      runs-on: ubuntu-latest
+      strategy: {matrix: {want: [right]}}
+      env: {WANT: "${{ matrix.want }}", TITLE: "${{ github.event.title }}"}
+      steps:
+        - {uses: actions/download-artifact@v4, with: {name: built, path: got}}
+        - {name: Install, run: 'test ! -e unbuildable; mkdir ~/tool; echo edited >> word'}
+        - {id: read, uses: ./read}
+        - {run: exit 1, if: steps.read.outputs.word == 'never' || hashFiles('absent') != ''}
+        - {name: Lint, run: test ! -e untidy}
+        - name: Test
+          working-directory: got
+          run: |
+            test "${{ github.event.title }}" = "$TITLE"
+            test '${{ steps.read.outputs.word }}${{ env.MORE }}' = "$WANT$(tool)"
+    """)
+READ = composite(
+    """
+    - id: inner
+      shell: bash
+      run: |
+        echo "word=$(cat got/word)" >> "$GITHUB_OUTPUT"
+        printf 'MORE<<END\\n+\\nEND\\n' >> "$GITHUB_ENV"
+        echo "$GITHUB_ACTION_PATH" >> "$GITHUB_PATH"
+    """,
+    "outputs: {word: {value: '${{ steps.inner.outputs.word }}'}}",
+)
+
+
+def test_the_predicate_drives_git_bisect_and_leaves_the_checkout_alone(history):
+    changes = {
+        0: {"word": "right", "read/action.yml": READ, "read/tool": "#!/bin/sh\necho +\n"},
+        1: {"unbuildable": ""},
+        2: {"unbuildable": None, "untidy": ""},
+        3: {"word": "wrong"},
+        5: {"untidy": None},
+    }
+    result, culprit = search(history, STATEFUL, changes, github={"event": {"title": "it's $(touch pwned)"}})
+    assert culprit == 3
+
+    def status():
+        return subprocess.run([result.predicate], cwd=history.path, capture_output=True).returncode
+
+    history.git("bisect", "start", result.bad.sha, result.good.sha)
+    assert f"{result.culprit.sha} is the first bad commit" in history.git("bisect", "run", result.predicate)
+    history.git("checkout", "-q", f"{result.bad.sha}~4")
+    assert status() == 125
+    history.git("bisect", "reset")
+    assert (status(), history.git("status", "--porcelain")) == (1, "")
+    history.write({"word": "right"})
+    assert status() == 0
