@@ -1,1 +1,1 @@
-"""Renderers of a result: terminal, Markdown, HTML and JSON. Pure."""
+"""Every sentence for a person, and the terminal, Markdown, HTML and JSON forms of a result. Pure."""

@@ -1,0 +1,1 @@
+"""Errors: each names its cause and the next step."""

@@ -1,0 +1,1 @@
+"""Notes, replies and log lines."""

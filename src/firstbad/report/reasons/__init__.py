@@ -1,0 +1,1 @@
+"""Why a commit cannot be tested."""
