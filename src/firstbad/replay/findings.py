@@ -139,7 +139,7 @@ class Findings:
                 and not move.step.given
                 and not rehearsal.leg.job.data.get("container")
             ):
-                self.supplies.toolbox.check_script(move.step.run, move.label)
+                self.supplies.toolchains.check_script(move.step.run, move.label)
             if (
                 entry.happens
                 and is_download(move.step)

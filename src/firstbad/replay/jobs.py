@@ -11,7 +11,7 @@ from typing import Any
 from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.artifacts import Artifacts
 from firstbad.replay.blueprint import Blueprint, downloads
-from firstbad.replay.services import Started
+from firstbad.replay.services import RunningContainers
 from firstbad.replay.steps import Site, Steps
 from firstbad.replay.supplies import Supplies
 from firstbad.replay.workspace import hash_files, make_workspace
@@ -91,7 +91,7 @@ class Jobs:
         started = self._start_containers(leg, run)
         if started or any(not other.repository for other in others):
             self.self_contained = False
-        env = (started and started.env) or self._supplies.toolbox.new_machine(
+        env = (started and started.env) or self._supplies.toolchains.new_machine(
             run, [move.step.run for move in moves], [move.step.uses for move in moves]
         )
         scope = _placed(leg.scope, run, workspace, env).but(
@@ -104,12 +104,12 @@ class Jobs:
             rehearsal.checkout,
             env,
             given,
-            self._supplies.toolbox,
+            self._supplies.toolchains,
             self._artifacts,
             started,
         )
 
-    def _start_containers(self, leg: Leg, run: Run) -> Started | None:
+    def _start_containers(self, leg: Leg, run: Run) -> RunningContainers | None:
         containers = self._supplies.containers(leg)
         try:
             return containers.start(run) if containers else None

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.artifacts import Artifacts
-from firstbad.replay.services import Started
-from firstbad.replay.toolchains import Toolbox, ignores_inputs, provides
+from firstbad.replay.services import RunningContainers
+from firstbad.replay.toolchains import Toolchains, ignores_inputs, provides
 from firstbad.replay.workspace import read_owned
 from firstbad.sandbox.contract import Exit, Launch, Run
 from firstbad.sandbox.shell import posix_shell
@@ -44,9 +44,9 @@ class Site:
     checkout: Checkout
     env: Mapping[str, str]  # The machine's variables.
     given: Mapping[str, str]  # The user's.
-    toolbox: Toolbox
+    toolchains: Toolchains
     artifacts: Artifacts | None  # None when nothing downloads one.
-    started: Started | None
+    started: RunningContainers | None
 
 
 class Ended(Exception):
@@ -101,7 +101,7 @@ class Steps:
         if is_upload(step) or is_download(step):
             return self._move_artifact(move)
         inputs = {} if ignores_inputs(step.uses) else move.inputs
-        provided = site.toolbox.provide(run, step.uses, inputs, self._environment(move), site.workspace)
+        provided = site.toolchains.provide(run, step.uses, inputs, self._environment(move), site.workspace)
         if site.artifacts:
             site.artifacts.adopt(provided.artifacts)
         return Effects("success", provided.outputs, provided.env, provided.path)
@@ -137,7 +137,7 @@ class Steps:
         pieces = fill_pieces(move.step.run, move.scope)
         script, carried = splice(pieces, shell.is_posix)
         if not move.step.given and not (self.site.started and self.site.started.env):
-            self.site.toolbox.check_script(script, move.label)
+            self.site.toolchains.check_script(script, move.label)
         folder = Path(tempfile.mkdtemp(prefix="step-", dir=self.run.temp))
         files = {name: str(folder / name.lower()) for name in _FILES}
         env = self._environment(move) | carried | files

@@ -3,7 +3,7 @@
 import json
 
 from firstbad.replay.services import Containers
-from firstbad.replay.toolchains import Toolbox
+from firstbad.replay.toolchains import Toolchains
 from firstbad.request import Request
 from firstbad.workflow.expressions.template import fill
 from firstbad.workflow.expressions.values import ExactNames
@@ -14,7 +14,7 @@ from firstbad.workflow.walk import start
 class Supplies:
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.toolbox = Toolbox(request)
+        self.toolchains = Toolchains(request)
         self._containers: dict[str, Containers] = {}
 
     def containers(self, leg: Leg) -> Containers:
@@ -23,4 +23,4 @@ class Supplies:
         return self._containers.setdefault(json.dumps(wanted, default=str), Containers(self.request, *wanted))
 
     def notes(self) -> list[str]:
-        return [note for each in self._containers.values() for note in each.notes()] + self.toolbox.notes()
+        return [note for each in self._containers.values() for note in each.notes()] + self.toolchains.notes()

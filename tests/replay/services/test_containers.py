@@ -8,9 +8,10 @@ import sys
 import pytest
 
 from firstbad.errors import Unsupported, Untestable
-from firstbad.replay.services import Containers, whereabouts
-from firstbad.replay.services.fleet import LABEL
-from firstbad.replay.toolchains import Toolbox
+from firstbad.replay.services import Containers
+from firstbad.replay.services import own_container as whereabouts
+from firstbad.replay.services.resources import LABEL
+from firstbad.replay.toolchains import Toolchains
 from tests.support.bench import a_request
 from tests.support.docker_engine import IMAGE_PATH
 from tests.support.postgres import free_port
@@ -174,7 +175,9 @@ def test_toolchains_for_a_job_container_come_from_a_mounted_folder(new_run):
     run = new_run()
     started = Containers(a_request(), "debian:12", None).start(run)
     inputs = {"just-version": "1.39"}
-    provided = Toolbox(a_request()).provide(run, "extractions/setup-just@v2", inputs, started.env, run.tree)
+    provided = Toolchains(a_request()).provide(
+        run, "extractions/setup-just@v2", inputs, started.env, run.tree
+    )
     ended = started.execute(["sh", "-c", 'readlink "$(command -v just)"'], env=provided.over(started.env))
     assert ended.output.startswith(str(run.cache))
 

@@ -1,22 +1,22 @@
 import pytest
 
-from firstbad.replay.toolchains import Toolbox
+from firstbad.replay.toolchains import Toolchains
 from tests.support.bench import a_request, bench
 
 
 class Job:
     """The steps of one install."""
 
-    def __init__(self, toolbox, run, scripts, files, uses):
-        self.toolbox, self.run = toolbox, run
+    def __init__(self, toolchains, run, scripts, files, uses):
+        self.toolchains, self.run = toolchains, run
         for name, text in files.items():
             (run.tree / name).parent.mkdir(parents=True, exist_ok=True)
             (run.tree / name).write_text(text)
-        self.env = toolbox.new_machine(run, scripts, uses)
+        self.env = toolchains.new_machine(run, scripts, uses)
 
     def uses(self, action, exact=(), **inputs):
         given = {name.replace("_", "-"): value for name, value in inputs.items()} | dict(exact)
-        provided = self.toolbox.provide(self.run, action, given, self.env, self.run.tree)
+        provided = self.toolchains.provide(self.run, action, given, self.env, self.run.tree)
         self.env = provided.over(self.env)
         return provided.outputs
 
@@ -32,11 +32,11 @@ class Job:
 @pytest.fixture
 def new_job(tmp_path):
     """Each call is another commit's install in the same search."""
-    toolboxes = {}
+    searches = {}
     with bench(tmp_path) as new_run:
 
         def make(*scripts, files=None, uses=(), **request):
-            toolbox = toolboxes.setdefault(tuple(request.items()), Toolbox(a_request(**request)))
-            return Job(toolbox, new_run(), scripts, files or {}, uses)
+            toolchains = searches.setdefault(tuple(request.items()), Toolchains(a_request(**request)))
+            return Job(toolchains, new_run(), scripts, files or {}, uses)
 
         yield make

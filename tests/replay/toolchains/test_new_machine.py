@@ -69,7 +69,7 @@ def test_uv_installs_this_commits_code_into_the_private_python(new_job):
     (job.run.tree / "src/mark.py").write_text("print('second')")
     shutil.rmtree(job.run.state)
     job.run.state.mkdir()
-    job.env = job.toolbox.new_machine(job.run)
+    job.env = job.toolchains.new_machine(job.run)
     job.uses("astral-sh/setup-uv@v6")
     assert job.sh("uv run -q --no-editable python -c 'import mark'") == "second"
 

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains import finding, ignores_inputs, provides
+from firstbad.replay.toolchains import ignores_inputs, provides
+from firstbad.replay.toolchains import tools as finding
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the steps are POSIX shell")
 
@@ -34,14 +35,14 @@ def test_each_commit_gets_the_newest_cached_match_for_its_own_file(new_job):
         job = new_job(files={"go.mod": f"module m\ngo {asked}\n"})
         assert job.uses("actions/setup-go@v5", go_version_file="go.mod")["go-version"] == given
         assert job.sh("go version") == f"go version go{given}"
-    assert job.toolbox.notes() == []
+    assert job.toolchains.notes() == []
 
 
 @pytest.mark.usefixtures("tool_cache")
 def test_only_a_release_of_the_same_series_stands_in_and_is_noted(new_job):
     job = new_job()
     job.uses("actions/setup-go@v5", go_version="1.5.2")
-    assert job.toolbox.notes() == ["Go 1.5.10 stood in for 1.5.2."]
+    assert job.toolchains.notes() == ["Go 1.5.10 stood in for 1.5.2."]
     with pytest.raises(Untestable, match=r"Go 1\.4\.1 is neither on this machine nor on conda-forge"):
         job.uses("actions/setup-go@v5", go_version="1.4.1")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from firstbad.errors import Unsupported
-from firstbad.replay.toolchains import Toolbox, apt_client
-from firstbad.replay.toolchains.apt import AptService
-from firstbad.replay.toolchains.step import Search, Step
+from firstbad.replay.toolchains import Toolchains, apt_client
+from firstbad.replay.toolchains.apt_server import AptService
+from firstbad.replay.toolchains.setup_step import Search, Step
 from firstbad.replay.toolchains.sudo import provide_sudo
 from tests.support.bench import a_request, bench
 
@@ -28,14 +28,14 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="the container action
 )
 def test_a_laptop_needs_consent(script):
     with pytest.raises(Unsupported, match=r"`Deps`.*--allow-sudo"):
-        Toolbox(a_request()).check_script(f"true\n  {script}\n", "Deps")
+        Toolchains(a_request()).check_script(f"true\n  {script}\n", "Deps")
     for consent in ({"allow_sudo": True}, {"on_runner": True}):
-        Toolbox(a_request(**consent)).check_script(script, "Deps")
+        Toolchains(a_request(**consent)).check_script(script, "Deps")
 
 
 @pytest.mark.parametrize("script", ["# sudo x", "echo no sudo here", "pytest sudo_test.py", "sudo-rs --help"])
 def test_a_mention_needs_none(script):
-    assert Toolbox(a_request()).check_script(script, "Test") is None
+    assert Toolchains(a_request()).check_script(script, "Test") is None
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the step is POSIX shell")

@@ -1,6 +1,6 @@
 """A job's `container:` and `services:`, fresh for each run."""
 
 from firstbad.replay.services.containers import Containers
-from firstbad.replay.services.started import Started
+from firstbad.replay.services.running import RunningContainers
 
-__all__ = ["Containers", "Started"]
+__all__ = ["Containers", "RunningContainers"]

@@ -13,10 +13,10 @@ from firstbad.docker.engine import Engine
 from firstbad.errors import Unsupported, Untestable
 from firstbad.git.repo import Repo
 from firstbad.replay.services.definition import Definition, Volume, read_definition
-from firstbad.replay.services.fleet import Fleet, await_ports, remove_leftovers
+from firstbad.replay.services.own_container import Whereabouts, locate
 from firstbad.replay.services.ports import answers
-from firstbad.replay.services.started import JobContainer, Started
-from firstbad.replay.services.whereabouts import Whereabouts, locate
+from firstbad.replay.services.resources import Fleet, await_ports, remove_leftovers
+from firstbad.replay.services.running import JobContainer, RunningContainers
 from firstbad.request import Request
 from firstbad.sandbox.contract import Run
 
@@ -76,9 +76,9 @@ class Containers:
             for service in (self._supply.borrowed if self._supply else ())
         ]
 
-    def start(self, run: Run) -> Started:
+    def start(self, run: Run) -> RunningContainers:
         if not self:
-            return Started(run, {"container": {}, "services": {}})
+            return RunningContainers(run, {"container": {}, "services": {}})
         with self._lock:
             supply = self._supply = self._supply or self._settle(run)
         services = {
@@ -87,7 +87,7 @@ class Containers:
             }
             for service in supply.borrowed
         }
-        started = Started(run, {"container": {}, "services": services})
+        started = RunningContainers(run, {"container": {}, "services": services})
         try:
             return (
                 self._launch(started, supply.engine, supply) if supply.engine and supply.images else started
@@ -143,7 +143,7 @@ class Containers:
                     f"Start Docker; or {start}{_RESET}.",
                 )
 
-    def _launch(self, started: Started, engine: Engine, supply: _Supply) -> Started:
+    def _launch(self, started: RunningContainers, engine: Engine, supply: _Supply) -> RunningContainers:
         run = started.run
         fleet = Fleet(engine, supply.where, run)
         fresh = [service for service in self._services if service not in supply.borrowed]
@@ -167,7 +167,9 @@ class Containers:
             return started
         return self._enter(started, engine, fleet, self._job, supply.images[self._job.image])
 
-    def _enter(self, started: Started, engine: Engine, fleet: Fleet, job: Definition, image: str) -> Started:
+    def _enter(
+        self, started: RunningContainers, engine: Engine, fleet: Fleet, job: Definition, image: str
+    ) -> RunningContainers:
         run = started.run
         home = run.state / "container-home"
         home.mkdir()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from firstbad.replay.toolchains import go, java, node, programs, python, rust
-from firstbad.replay.toolchains.step import Provided, Step
+from firstbad.replay.toolchains.setup_step import Provided, Step
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from firstbad.replay.toolchains.finding import Found, Tool, find, program_in
 from firstbad.replay.toolchains.launchers import beside, expose
-from firstbad.replay.toolchains.step import Provided, Step, wanted_range
+from firstbad.replay.toolchains.setup_step import Provided, Step, wanted_range
+from firstbad.replay.toolchains.tools import Found, Tool, find, program_in
 from firstbad.replay.toolchains.versions import ANY, Wanted, dotted, version_in
 
 

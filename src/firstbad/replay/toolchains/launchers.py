@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from firstbad.replay.toolchains.step import WINDOWS, Step
+from firstbad.replay.toolchains.setup_step import WINDOWS, Step
 
 
 def write_script(path: Path, body: str) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains.finding import Found, Tool, find
 from firstbad.replay.toolchains.launchers import beside, expose
-from firstbad.replay.toolchains.step import WINDOWS, Provided, Step, wanted_range
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, Step, wanted_range
+from firstbad.replay.toolchains.tools import Found, Tool, find
 from firstbad.replay.toolchains.version_file import read_versions
 from firstbad.replay.toolchains.versions import ANY, NEWEST, Wanted, dotted, version_in
 

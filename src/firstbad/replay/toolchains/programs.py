@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains.finding import Tool, find, install_packages, program_in
 from firstbad.replay.toolchains.launchers import beside, expose, write_script
 from firstbad.replay.toolchains.python import PYTHON, words
-from firstbad.replay.toolchains.step import WINDOWS, Provided, Step, wanted_range
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, Step, wanted_range
+from firstbad.replay.toolchains.tools import Tool, find, install_packages, program_in
 from firstbad.replay.toolchains.versions import ANY
 
 _PACKAGES = {"protoc": "libprotobuf", "task": "go-task"}

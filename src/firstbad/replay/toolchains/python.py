@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains.finding import Found, Tool, find, find_here, program_in
-from firstbad.replay.toolchains.interpreter import private_python
 from firstbad.replay.toolchains.launchers import beside, expose
-from firstbad.replay.toolchains.step import WINDOWS, Provided, Step, wanted_range
+from firstbad.replay.toolchains.private_python import private_python
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, Step, wanted_range
+from firstbad.replay.toolchains.tools import Found, Tool, find, find_here, program_in
 from firstbad.replay.toolchains.versions import ANY, Wanted, dotted, version_in
 
 # Prints flavour, version and the real program behind shims and virtual environments. It says nothing

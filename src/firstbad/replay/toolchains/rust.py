@@ -7,9 +7,9 @@ import shutil
 from pathlib import Path
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains.finding import Found, Tool, find, install_packages
 from firstbad.replay.toolchains.launchers import beside, expose, write_script
-from firstbad.replay.toolchains.step import WINDOWS, Provided, Step, wanted_range
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, Step, wanted_range
+from firstbad.replay.toolchains.tools import Found, Tool, find, install_packages
 from firstbad.replay.toolchains.version_file import read_versions
 from firstbad.replay.toolchains.versions import ANY, NEWEST, dotted, version_in
 

@@ -4,9 +4,9 @@ import re
 import sys
 
 from firstbad.replay.toolchains import apt_client
-from firstbad.replay.toolchains.apt import AptService
+from firstbad.replay.toolchains.apt_server import AptService
 from firstbad.replay.toolchains.launchers import write_launcher, write_script
-from firstbad.replay.toolchains.step import Provided, Step
+from firstbad.replay.toolchains.setup_step import Provided, Step
 
 _COMMAND_START = r"(?:^|[;&|(`{!]|\b(?:then|do|else|if|elif|while|until|time|xargs|exec)\s)\s*(?:\w+=\S*\s+)*"
 _CHANGES_MACHINE = r"(?:/usr/bin/)?sudo|(?:brew|choco|winget)\s+(?:install|upgrade|reinstall)"

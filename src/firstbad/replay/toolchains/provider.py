@@ -8,12 +8,12 @@ from pathlib import Path
 from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.toolchains import go, java, node, python, rust
 from firstbad.replay.toolchains.catalog import stand_in_for
-from firstbad.replay.toolchains.finding import find, find_here
-from firstbad.replay.toolchains.home import expire_built_wheels, make_home
-from firstbad.replay.toolchains.interpreter import private_python
+from firstbad.replay.toolchains.private_home import expire_built_wheels, make_home
+from firstbad.replay.toolchains.private_python import private_python
 from firstbad.replay.toolchains.programs import setup_program
-from firstbad.replay.toolchains.step import Provided, Search, Step
+from firstbad.replay.toolchains.setup_step import Provided, Search, Step
 from firstbad.replay.toolchains.sudo import calls, changes_machine, provide_sudo
+from firstbad.replay.toolchains.tools import find, find_here
 from firstbad.request import Request
 from firstbad.sandbox.contract import Run
 
@@ -41,7 +41,7 @@ _PREINSTALLED: tuple[tuple[str, str, Callable[[Step], Provided]], ...] = (
 )
 
 
-class Toolbox:
+class Toolchains:
     """One for a whole search; its runs may overlap."""
 
     def __init__(self, request: Request) -> None:

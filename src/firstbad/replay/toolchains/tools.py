@@ -10,7 +10,7 @@ from pathlib import Path
 
 from firstbad.errors import Untestable
 from firstbad.replay.toolchains import conda_worker
-from firstbad.replay.toolchains.step import Step, last_words
+from firstbad.replay.toolchains.setup_step import Step, last_words
 from firstbad.replay.toolchains.versions import ANY, Version, Wanted, dotted, parse_range, version_in
 
 _ARCHITECTURES = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}

@@ -16,9 +16,9 @@ from typing import Any
 
 from firstbad.errors import Untestable
 from firstbad.replay.toolchains import machine_packages
-from firstbad.replay.toolchains.finding import Found
 from firstbad.replay.toolchains.launchers import write_launcher
-from firstbad.replay.toolchains.step import WINDOWS, Provided, Step
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, Step
+from firstbad.replay.toolchains.tools import Found
 
 # Runs on every Python from 2.7 on.
 _DESCRIBE = (

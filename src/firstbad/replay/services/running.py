@@ -75,7 +75,7 @@ def _feed(reply: Reply, pipe: Path) -> None:
 
 
 @dataclass(frozen=True)
-class Started:
+class RunningContainers:
     run: Run
     context: dict[str, Any] = field(default_factory=dict)  # `job.container` and `job.services`.
     container: JobContainer | None = None

@@ -18,8 +18,8 @@ from firstbad.docker.connection import EngineError
 from firstbad.docker.engine import Engine, Json
 from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.services.definition import Definition, Volume
+from firstbad.replay.services.own_container import Whereabouts
 from firstbad.replay.services.ports import Forwarder, answers
-from firstbad.replay.services.whereabouts import Whereabouts
 from firstbad.sandbox.contract import Run
 
 LABEL = "firstbad.owner"

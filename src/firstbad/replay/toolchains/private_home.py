@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 
 from firstbad.replay.toolchains.node import global_programs
-from firstbad.replay.toolchains.step import WINDOWS, Provided, Step
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, Step
 
 # These would send an install, or a tool's state, to the machine's own folders.
 _DROPPED = re.compile(
