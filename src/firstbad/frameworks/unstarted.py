@@ -18,7 +18,7 @@ _NODE = re.compile(r"Error: (Cannot find module .*)")
 
 
 def nothing_started(lines: Sequence[str]) -> str:
-    """The reason to give, when the output ends on a missing script, target or folder. Otherwise empty."""
+    """The complaint, when the output ends on a missing script, target or folder. Otherwise empty."""
     last = [line for line in lines[-30:] if line.strip() and not _MAKE_PASSES_IT_ON.fullmatch(line)]
     said = last[-1] if last and _LAST_WORDS.fullmatch(last[-1]) else ""
     is_entry_point = any(line.strip() == "requireStack: []" for line in last)
@@ -27,4 +27,4 @@ def nothing_started(lines: Sequence[str]) -> str:
             said = npm[2]
         elif is_entry_point and (node := _NODE.fullmatch(line)):
             said = node[1]
-    return said and REASON + said[:200].rstrip(".")
+    return said[:200].rstrip(".")

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from firstbad.errors import Cause
 from firstbad.frameworks import READERS, excerpt, read_all, records
 from firstbad.frameworks.ids import JAVASCRIPT, Case, guess_runner, split
 from firstbad.frameworks.lines import plain_lines
@@ -16,13 +17,14 @@ from firstbad.frameworks.report import Report
 from firstbad.frameworks.unstarted import nothing_started
 from firstbad.git.repo import Repo
 from firstbad.judges.caches import without_caches
-from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, by_exit_code
+from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, by_exit_code, not_started
 from firstbad.judges.tests.launch import equip, read_records
 from firstbad.judges.tests.mentions import files_mentioned, without_tree
 from firstbad.judges.tests.result_files import read_result_files
 from firstbad.judges.tests.sources import Sources, Whereabouts
 from firstbad.judges.tests.states import Evidence
 from firstbad.model import Failure, Outcome, TestState, Verdict, counted
+from firstbad.report.reasons import tests as reasons
 from firstbad.sandbox.contract import Exit, Launch, Run
 
 
@@ -80,14 +82,15 @@ class TestJudge:
         lines = plain_lines(without_tree(ended.output, run.tree))
         if start is None or ended.code in (None, CANNOT_TEST):
             if self.failure.tests and verdict.outcome is Outcome.PASS:
-                verdict = Verdict(Outcome.SKIP, "the test step did not run")
+                verdict = Verdict.because(reasons.step_not_run())
             return _described(verdict, lines, run, start or _Start(run.tree))
         if self.failure.tests:
             return self._hunt(run, ended, lines, start)
         report = self._discover(run, lines, start) if verdict.outcome is Outcome.FAIL else None
         if report is None:
-            if ended.code not in COMMAND_MISSING and (reason := nothing_started(lines)):
-                verdict = Verdict(Outcome.FAIL if self.failure.missing_command else Outcome.SKIP, reason)
+            if ended.code not in COMMAND_MISSING and (complaint := nothing_started(lines)):
+                verdict = not_started(reasons.nothing_started(complaint), self.failure)
+                return replace(_described(verdict, lines, run, start), excerpt=complaint)
             return _described(verdict, lines, run, start)
         verdict = replace(verdict, failed=report.failed, runner=report.runner)
         first = report.failed[0]
@@ -126,7 +129,8 @@ class TestJudge:
             elif seen[test][1]:
                 reason = f"{test} was skipped or not reached"
             verdict = replace(verdict, outcome=Outcome.SKIP, reason=refused[0] if refused else reason)
-            return _described(verdict, lines, run, start)
+            cause = Cause.NOT_STARTED if ended.code in COMMAND_MISSING else Cause.TEST_NOT_RUN
+            return _described(replace(verdict, cause=cause), lines, run, start)
         return verdict
 
     def _read(
