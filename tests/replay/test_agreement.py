@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from firstbad.request import Options
-from firstbad.workflow.contexts import run_scope
-from firstbad.workflow.legs import all_legs
+from firstbad.workflow.jobs.contexts import run_scope
+from firstbad.workflow.jobs.legs import all_legs
 from tests.support.workflows import CI, parsed, replayer
 
 ACT = shutil.which("act")

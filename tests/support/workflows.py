@@ -11,7 +11,7 @@ from firstbad.model import Failure, Phase
 from firstbad.request import Options, Request, WorkflowCheck
 from firstbad.sandbox.contract import Exit
 from firstbad.sandbox.runner import Reuse, Runner, RunRequest
-from firstbad.workflow.model import load_workflow
+from firstbad.workflow.syntax.model import load_workflow
 
 CI = ".github/workflows/ci.yml"
 

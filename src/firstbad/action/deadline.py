@@ -5,7 +5,7 @@ import time
 from firstbad.action.red_run import workflow_at
 from firstbad.action.scene import Scene
 from firstbad.github.connection import ApiError
-from firstbad.workflow.api_jobs import job_timeout
+from firstbad.workflow.jobs.api_jobs import job_timeout
 
 DEFAULT_LIMIT = 360 * 60
 LONGEST_MARGIN = 180

@@ -15,10 +15,10 @@ from firstbad.github.connection import ApiError
 from firstbad.github.logs import failed_step_output
 from firstbad.github.types import FAILED, Job, Run
 from firstbad.model import Outcome
-from firstbad.replay.survey import test_jobs
+from firstbad.replay.discovery import test_jobs
 from firstbad.request import Hints
-from firstbad.workflow.api_jobs import ApiJob, Failed, choose_failed, step_conclusion
-from firstbad.workflow.model import Workflow, load_workflow, workflow_paths
+from firstbad.workflow.jobs.api_jobs import ApiJob, Failed, choose_failed, step_conclusion
+from firstbad.workflow.syntax.model import Workflow, load_workflow, workflow_paths
 
 
 def workflow_at(repo: Repo, sha: str, path: str) -> Workflow | None:

@@ -18,7 +18,7 @@ from firstbad.hunt.signals import stopping_on_signals
 from firstbad.model import counted, short
 from firstbad.report import markdown
 from firstbad.request import Options, Request, WorkflowCheck
-from firstbad.workflow.runners import this_system
+from firstbad.workflow.jobs.runners import this_system
 
 _RUNNERS = {"Windows": "windows-latest", "macOS": "macos-latest"}
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from firstbad.cli import init_workflow
 from firstbad.errors import FirstbadError
 from firstbad.git.repo import Repo
-from firstbad.replay.survey import TestJob, test_jobs
+from firstbad.replay.discovery import TestJob, test_jobs
 from firstbad.report.safe import printable
-from firstbad.workflow.document import MAX_BYTES
-from firstbad.workflow.model import Workflow, load_workflow, workflow_paths
+from firstbad.workflow.syntax.document import MAX_BYTES
+from firstbad.workflow.syntax.model import Workflow, load_workflow, workflow_paths
 
 TARGET = ".github/workflows/bisect.yml"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from firstbad.workflow.api_jobs import ApiJob, ApiStep
+from firstbad.workflow.jobs.api_jobs import ApiJob, ApiStep
 
 Json = Mapping[str, Any]
 FAILED = ("failure", "timed_out")

@@ -8,7 +8,7 @@ from pathlib import Path
 from firstbad.errors import Untestable
 from firstbad.replay import transfer
 from firstbad.sandbox.contract import Run
-from firstbad.workflow.artifact_names import is_wanted, upload_name
+from firstbad.workflow.steps.artifacts import is_wanted, upload_name
 
 
 class Artifacts:

@@ -9,30 +9,30 @@ from pathlib import Path
 from firstbad.errors import FirstbadError, Unsupported, Untestable
 from firstbad.git.repo import Repo
 from firstbad.model import Failure, short
-from firstbad.replay import outline
-from firstbad.replay.blueprint import Blueprint, read_workflow, repository_name
-from firstbad.replay.findings import Findings
+from firstbad.replay import summary as outline
 from firstbad.replay.jobs import Jobs
+from firstbad.replay.limitations import Limitations
 from firstbad.replay.predicate import predicate_text
-from firstbad.replay.steps import Ended, Site, Steps
-from firstbad.replay.supplies import Supplies
-from firstbad.replay.workspace import Inventory
+from firstbad.replay.resources import JobResources
+from firstbad.replay.steps import JobSteps, RunningJob, StepFailed
+from firstbad.replay.workflow_plan import WorkflowPlan, read_workflow, repository_name
+from firstbad.replay.workspace import InstalledFiles
 from firstbad.request import Request, WorkflowCheck
 from firstbad.sandbox.contract import Exit, Install, Launch, Run
-from firstbad.workflow.counterpart import counterpart
-from firstbad.workflow.course import Course, Part
-from firstbad.workflow.legs import Leg
-from firstbad.workflow.rehearsal import Rehearsal
-from firstbad.workflow.roles import CHECKS, role_of
-from firstbad.workflow.walk import Progress, Walk, start
+from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.plan.job_plan import JobPlan
+from firstbad.workflow.plan.step_loop import JobState, StepLoop, start
+from firstbad.workflow.steps.other_version import counterpart
+from firstbad.workflow.steps.ranges import StepRange, StepStage
+from firstbad.workflow.steps.roles import CHECKS, role_of
 
 
 @dataclass(frozen=True)
 class _Installed:
-    site: Site
-    course: Course
-    progress: Progress
-    inventory: Inventory
+    site: RunningJob
+    course: StepRange
+    progress: JobState
+    inventory: InstalledFiles
     seconds: float
     suspect: str | None
     ended: Exit | None  # The failed step was being looked for, and is part of the install.
@@ -48,8 +48,8 @@ class WorkflowExecutor:
         self._check = replace(request.check, github=known)
         self._source = self._check.source or bad
         workflow = read_workflow(repo, self._source, self._check.path)
-        self._blueprint = Blueprint(workflow, self._check, request.options)
-        self._supplies = Supplies(request)
+        self._blueprint = WorkflowPlan(workflow, self._check, request.options)
+        self._supplies = JobResources(request)
         self._failure = Failure()
         self._failure_output = ""
         self._as_run: Leg | None = None  # With the matrix and outputs that other jobs gave it.
@@ -74,7 +74,10 @@ class WorkflowExecutor:
     @property
     def max_jobs(self) -> int | None:
         if (
-            sum(move.part is Part.CANDIDATE and bool(move.step.run) for move in self._rehearsal.happening())
+            sum(
+                move.part is StepStage.CANDIDATE and bool(move.step.run)
+                for move in self._rehearsal.happening()
+            )
             > 1
         ):
             return 1  # Until the bad commit shows which step fails, a good one would run past it.
@@ -129,17 +132,17 @@ class WorkflowExecutor:
     def install(self, run: Run) -> Install:
         blueprint, course = self._way_for(run)
         rehearsal = blueprint.rehearse(blueprint.leg, course)
-        refusal = Findings(self._supplies, blueprint, rehearsal).refusal()
+        refusal = Limitations(self._supplies, blueprint, rehearsal).refusal()
         if refusal:
             raise refusal if blueprint is self._blueprint else Untestable(refusal.cause)
         jobs = Jobs(self._supplies, blueprint, run)
         with _faults_of_the_commit():
             site = jobs.set_up(rehearsal, run)
             self._as_run = site.leg if run.sha == self._bad else self._as_run
-            began, progress, steps = time.monotonic(), start(site.leg), Steps(run, site, site.leg.timeout)
-            ended = _walked(Walk(site.leg, course, progress, steps).install)
+            began, progress, steps = time.monotonic(), start(site.leg), JobSteps(run, site, site.leg.timeout)
+            ended = _walked(StepLoop(site.leg, course, progress, steps).install)
         homes = [Path(site.env["HOME"])] if Path(site.env["HOME"]).is_relative_to(run.state) else []
-        inventory = Inventory(
+        inventory = InstalledFiles(
             [site.workspace, Path(site.leg.scope.contexts["runner"]["temp"]), *homes], run.tree
         )
         installed = _Installed(
@@ -175,19 +178,21 @@ class WorkflowExecutor:
         leg = replace(installed.site.leg, scope=scope.but(github=scope.contexts["github"] | {"sha": run.sha}))
         if course.inner is None:
             course = self._way_for(run)[1]
-        steps = Steps(run, installed.site, leg.timeout and leg.timeout - installed.seconds, installed.suspect)
+        steps = JobSteps(
+            run, installed.site, leg.timeout and leg.timeout - installed.seconds, installed.suspect
+        )
         steps.prepare = prepare
-        walk = Walk(leg, course, installed.progress.copy(), steps)
+        walk = StepLoop(leg, course, installed.progress.copy(), steps)
         with _faults_of_the_commit():
             ended = _walked(lambda: walk.test(min(installed.course.first, course.first)))
         return ended or steps.passed
 
-    def _way_for(self, run: Run) -> tuple[Blueprint, Course]:
+    def _way_for(self, run: Run) -> tuple[WorkflowPlan, StepRange]:
         if run.failure.step:
             self._failure = run.failure
         return self._way_at(run.sha, run.failure.step)
 
-    def _way_at(self, sha: str, failed_step: str | None) -> tuple[Blueprint, Course]:
+    def _way_at(self, sha: str, failed_step: str | None) -> tuple[WorkflowPlan, StepRange]:
         course = self._blueprint.course_to(failed_step)
         if not self._check.own_workflow or sha == self._source:
             return self._blueprint, course
@@ -199,13 +204,13 @@ class WorkflowExecutor:
         return own, counterpart(course, own.course, self._check.command)
 
     @property
-    def _rehearsal(self) -> Rehearsal:
+    def _rehearsal(self) -> JobPlan:
         blueprint = self._blueprint
         return blueprint.rehearse(blueprint.leg, blueprint.course_to(self._failure.step))
 
     @property
-    def _findings(self) -> Findings:
-        return Findings(self._supplies, self._blueprint, self._rehearsal)
+    def _findings(self) -> Limitations:
+        return Limitations(self._supplies, self._blueprint, self._rehearsal)
 
     def _other_choices(self) -> list[str]:
         return list(outline.other_choices(self._blueprint, self._rehearsal.course))
@@ -225,6 +230,6 @@ def _faults_of_the_commit() -> Iterator[None]:
 def _walked(walk: Callable[[], None]) -> Exit | None:
     try:
         walk()
-    except Ended as ended:
+    except StepFailed as ended:
         return ended.exit
     return None

@@ -10,27 +10,27 @@ from typing import Any
 
 from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.artifacts import Artifacts
-from firstbad.replay.blueprint import Blueprint, downloads
+from firstbad.replay.resources import JobResources
 from firstbad.replay.services import RunningContainers
-from firstbad.replay.steps import Site, Steps
-from firstbad.replay.supplies import Supplies
+from firstbad.replay.steps import JobSteps, RunningJob
+from firstbad.replay.workflow_plan import WorkflowPlan, downloads
 from firstbad.replay.workspace import hash_files, make_workspace
 from firstbad.sandbox.contract import Exit, Run
-from firstbad.workflow.actions import is_checkout
-from firstbad.workflow.checkouts import read_checkout
-from firstbad.workflow.choice import choose_leg, rank
-from firstbad.workflow.contexts import run_scope
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill_texts
 from firstbad.workflow.expressions.values import ExactNames, member
-from firstbad.workflow.legs import Leg, all_legs, job_legs
-from firstbad.workflow.model import Job, Step, mapping
-from firstbad.workflow.needs import last_step_read, outputs_read
-from firstbad.workflow.rehearsal import Rehearsal
-from firstbad.workflow.walk import Walk, start
+from firstbad.workflow.jobs.choice import choose_leg, rank
+from firstbad.workflow.jobs.contexts import run_scope
+from firstbad.workflow.jobs.legs import Leg, all_legs, job_legs
+from firstbad.workflow.jobs.needs import last_step_read, outputs_read
+from firstbad.workflow.plan.job_plan import JobPlan
+from firstbad.workflow.plan.step_loop import StepLoop, start
+from firstbad.workflow.steps.actions import is_checkout
+from firstbad.workflow.steps.checkouts import read_checkout
+from firstbad.workflow.syntax.model import Job, StepDefinition, mapping
 
 
-class SideRun:
+class NeededJobRun:
     """The `Run` of an earlier job, with its own copy of the commit and its own machine."""
 
     def __init__(self, run: Run, number: int) -> None:
@@ -64,7 +64,7 @@ class SideRun:
 
 
 class Jobs:
-    def __init__(self, supplies: Supplies, blueprint: Blueprint, run: Run) -> None:
+    def __init__(self, supplies: JobResources, blueprint: WorkflowPlan, run: Run) -> None:
         self._supplies = supplies
         self._given = supplies.request.options.env
         self._blueprint = blueprint
@@ -76,7 +76,7 @@ class Jobs:
         self._count = 0
         self.self_contained = True  # False once the install holds something built from this commit.
 
-    def set_up(self, rehearsal: Rehearsal, run: Run) -> Site:
+    def set_up(self, rehearsal: JobPlan, run: Run) -> RunningJob:
         """Everything that comes before a job's first step."""
         if downloads(rehearsal):
             self._artifacts = self._artifacts or Artifacts(self._run)
@@ -98,7 +98,7 @@ class Jobs:
             job={"status": "success", **(started.context if started else {})}
         )
         given = self._given
-        return Site(
+        return RunningJob(
             replace(leg, scope=scope),
             workspace,
             rehearsal.checkout,
@@ -119,7 +119,7 @@ class Jobs:
             run.note(f"{error.cause} Running the command on this machine.")
             return None
 
-    def _with_needs(self, leg: Leg, steps: Sequence[Step], extra: Any = None) -> Leg:
+    def _with_needs(self, leg: Leg, steps: Sequence[StepDefinition], extra: Any = None) -> Leg:
         """The same leg, seeing this commit's real outputs in place of pending ones."""
         caller = leg.caller and self._with_needs(leg.caller, ())
         scope = caller.called_scope(leg.workflow) if caller else self._scope
@@ -162,7 +162,7 @@ class Jobs:
             return fill_texts(templates, real.scope.but(env=ExactNames(start(real).env)))
         return fill_texts(templates, self._replay(self._blueprint.preparation(leg, last)))
 
-    def _replay(self, rehearsal: Rehearsal) -> Scope:
+    def _replay(self, rehearsal: JobPlan) -> Scope:
         """Replay an earlier job, once. Returns what its `outputs` can see."""
         leg, last = rehearsal.leg, rehearsal.course.last
         key = (leg.key, leg.name)
@@ -171,10 +171,12 @@ class Jobs:
                 raise Untestable(f"job `{leg.name}` needs itself")
             self._replayed[key] = (-1, leg.scope)
             self._count += 1
-            run = SideRun(self._run, self._count)
+            run = NeededJobRun(self._run, self._count)
             site = self.set_up(rehearsal, run)
             run.note(f"=== Job {site.leg.name}")
-            walk = Walk(site.leg, rehearsal.course, start(site.leg), Steps(run, site, site.leg.timeout))
+            walk = StepLoop(
+                site.leg, rehearsal.course, start(site.leg), JobSteps(run, site, site.leg.timeout)
+            )
             try:
                 walk.install()
             except Untestable as reason:

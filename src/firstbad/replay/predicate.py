@@ -4,21 +4,21 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 
-from firstbad.replay.blueprint import Blueprint
 from firstbad.replay.toolchains import ignores_inputs
-from firstbad.workflow.actions import is_checkout, is_download, is_upload, moves_files
-from firstbad.workflow.artifact_names import upload_name
-from firstbad.workflow.checkouts import read_checkout
-from firstbad.workflow.contexts import runner_variables
-from firstbad.workflow.course import Part
+from firstbad.replay.workflow_plan import WorkflowPlan
 from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.expressions.values import MARK, to_text, truthy
-from firstbad.workflow.legs import Leg
-from firstbad.workflow.plan import is_forced
-from firstbad.workflow.rehearsal import TREE, Entry, Rehearsal
-from firstbad.workflow.roles import CHECKS, only_checks, role_of
-from firstbad.workflow.shell_text import condition, word
-from firstbad.workflow.shells import default_shell, shell_for, splice
+from firstbad.workflow.jobs.contexts import runner_variables
+from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.plan.decisions import is_forced
+from firstbad.workflow.plan.job_plan import TREE, JobPlan, PlannedStep
+from firstbad.workflow.plan.shell_text import condition, word
+from firstbad.workflow.steps.actions import is_checkout, is_download, is_upload, moves_files
+from firstbad.workflow.steps.artifacts import upload_name
+from firstbad.workflow.steps.checkouts import read_checkout
+from firstbad.workflow.steps.ranges import StepStage
+from firstbad.workflow.steps.roles import CHECKS, only_checks, role_of
+from firstbad.workflow.steps.shells import default_shell, shell_for, splice
 
 _START = """\
 origin=$PWD suspect='' work=$(mktemp -d) || exit 125
@@ -90,7 +90,7 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 def predicate_text(
-    blueprint: Blueprint, rehearsal: Rehearsal, as_run: Leg | None, hangs: bool, in_place: bool
+    blueprint: WorkflowPlan, rehearsal: JobPlan, as_run: Leg | None, hangs: bool, in_place: bool
 ) -> str:
     """`as_run` has the values that other jobs gave at the bad commit. `in_place` keeps the test's files."""
     lines = list(_learnt(as_run)) if as_run else []
@@ -119,7 +119,7 @@ def _learnt(leg: Leg) -> Iterator[str]:
             )
 
 
-def _job(job: Rehearsal, number: int, hangs: bool, in_place: bool) -> Iterator[str]:
+def _job(job: JobPlan, number: int, hangs: bool, in_place: bool) -> Iterator[str]:
     yield f"new_job {number} {word(job.checkout.path)}"
     if in_place and job.checkout.path == ".":
         yield "GITHUB_WORKSPACE=$origin FIRSTBAD_TREE=$origin"
@@ -148,7 +148,7 @@ def _job(job: Rehearsal, number: int, hangs: bool, in_place: bool) -> Iterator[s
     yield "exit 0"
 
 
-def _step(job: Rehearsal, entry: Entry, hangs: bool) -> Iterator[str]:
+def _step(job: JobPlan, entry: PlannedStep, hangs: bool) -> Iterator[str]:
     move = entry.move
     here = 'cd "$GITHUB_WORKSPACE"'
     if move.step.run:
@@ -176,7 +176,7 @@ def _step(job: Rehearsal, entry: Entry, hangs: bool) -> Iterator[str]:
         yield f'({here} && python3 -m build --outdir "$work/artifacts/Packages" {source}) || exit 125'
 
 
-def _script(entry: Entry, hangs: bool) -> Iterator[str]:
+def _script(entry: PlannedStep, hangs: bool) -> Iterator[str]:
     move = entry.move
     shell = shell_for(move.setting("shell"), default_shell("Linux"))
     script, carried = splice(fill_pieces(move.step.run, move.scope), shell.is_posix)
@@ -187,23 +187,23 @@ def _script(entry: Entry, hangs: bool) -> Iterator[str]:
     yield f"cat > \"{file}\" <<'{end}'\n{shell.file_text(script)}{end}"
     argv = " ".join(f'"{file}"'.join(map(word, each.split("{0}"))).replace("''", "") for each in shell.words)
     limit = f"within {move.timeout:g} " if move.timeout else ""
-    folder = TREE if move.step.given and move.part is Part.BEFORE else move.setting("working-directory")
+    folder = TREE if move.step.given and move.part is StepStage.BEFORE else move.setting("working-directory")
     action_path = move.scope.contexts["github"].get("action_path")
     variables = move.own_env | carried | ({"GITHUB_ACTION_PATH": action_path} if action_path else {})
     start = ['cd "$GITHUB_WORKSPACE"', *([f"cd {word(folder)}"] if folder else [])]
     run = "; ".join([*_exports(variables), f"{' && '.join(start)} || exit 125", f"{limit}{argv}"])
     yield f"({run}) &" if truthy(move.step.data.get("background")) else f"({run}){_on_failure(entry, hangs)}"
-    if move.part is not Part.TARGET:
+    if move.part is not StepStage.TARGET:
         yield f"carry_over {entry.output_prefix}"
 
 
-def _on_failure(entry: Entry, hangs: bool) -> str:
+def _on_failure(entry: PlannedStep, hangs: bool) -> str:
     move = entry.move
     outcome = f"export {entry.output_prefix}_OUTCOME"
-    may_fail = any(link.may_fail for link in move.chain if link.part is not Part.TARGET)
-    if move.part is not Part.TARGET and may_fail:
+    may_fail = any(link.may_fail for link in move.chain if link.part is not StepStage.TARGET)
+    if move.part is not StepStage.TARGET and may_fail:
         failed = f"{outcome}=failure"
-    elif move.part is not Part.BEFORE:
+    elif move.part is not StepStage.BEFORE:
         timed_out = "[ $code != 124 ] || code=125; " if move.timeout and not hangs else ""
         failed = f'{{ code=$?; {timed_out}exit "${{suspect:-$code}}"; }}'
     elif role_of(move.step) in CHECKS:

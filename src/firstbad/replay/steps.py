@@ -16,27 +16,27 @@ from firstbad.replay.toolchains import Toolchains, ignores_inputs, provides
 from firstbad.replay.workspace import read_owned
 from firstbad.sandbox.contract import Exit, Launch, Run
 from firstbad.sandbox.shell import posix_shell
-from firstbad.workflow.actions import AllChanged, is_change_filter, is_checkout, is_download, is_upload
-from firstbad.workflow.checkouts import Checkout, read_checkout
-from firstbad.workflow.contexts import runner_variables
-from firstbad.workflow.course import Part
 from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.expressions.values import foreign, holds_foreign, truthy
-from firstbad.workflow.legs import Leg
-from firstbad.workflow.model import LocalAction, load_action
-from firstbad.workflow.plan import GIVE_COMMAND, NOT_ACTIVE, Fate, decide, is_forced
-from firstbad.workflow.rehearsal import action_folder
-from firstbad.workflow.roles import CHECKS, Role, only_checks, role_of
-from firstbad.workflow.shells import Shell, default_shell, shell_for, splice
-from firstbad.workflow.step_files import assignments, printed_outputs
-from firstbad.workflow.walk import SKIPPED, Effects, Move
+from firstbad.workflow.jobs.contexts import runner_variables
+from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.plan.decisions import GIVE_COMMAND, NOT_ACTIVE, Handling, decide, is_forced
+from firstbad.workflow.plan.job_plan import action_folder
+from firstbad.workflow.plan.step_loop import SKIPPED, BoundStep, StepResult
+from firstbad.workflow.steps.actions import AllChanged, is_change_filter, is_checkout, is_download, is_upload
+from firstbad.workflow.steps.checkouts import Checkout, read_checkout
+from firstbad.workflow.steps.environment_files import assignments, printed_outputs
+from firstbad.workflow.steps.ranges import StepStage
+from firstbad.workflow.steps.roles import CHECKS, Role, only_checks, role_of
+from firstbad.workflow.steps.shells import Shell, default_shell, shell_for, splice
+from firstbad.workflow.syntax.model import LocalAction, load_action
 
 _FILES = ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
 _READS_EVENT = re.compile(r"GITHUB_(?:EVENT_PATH|(?:HEAD_|BASE_)?REF|ACTOR)")
 
 
 @dataclass(frozen=True)
-class Site:
+class RunningJob:
     """Where and with what a job runs. It lasts as long as its install."""
 
     leg: Leg
@@ -49,26 +49,28 @@ class Site:
     started: RunningContainers | None
 
 
-class Ended(Exception):
+class StepFailed(Exception):
     """A step that decides the verdict has failed."""
 
     def __init__(self, ended: Exit) -> None:
         self.exit = ended
 
 
-class Steps:
-    def __init__(self, run: Run, site: Site, seconds_left: float | None, suspect: str | None = None) -> None:
+class JobSteps:
+    def __init__(
+        self, run: Run, site: RunningJob, seconds_left: float | None, suspect: str | None = None
+    ) -> None:
         self.run = run
         self.site = site
         self.prepare: Callable[[Launch], Launch] | None = None
         self.passed = Exit(0)  # The step that best speaks for a run in which none failed.
         self.suspect = suspect  # A step that failed, and may have left the test without something.
         self._passed_test = False
-        self._deadlines: dict[Move | None, float] = {}
+        self._deadlines: dict[BoundStep | None, float] = {}
         if seconds_left is not None:
             self._deadlines[None] = time.monotonic() + seconds_left
 
-    def open(self, move: Move) -> tuple[LocalAction, str] | None:
+    def open(self, move: BoundStep) -> tuple[LocalAction, str] | None:
         if not (is_forced(move) or move.active):
             return None
         uses = move.step.uses
@@ -83,19 +85,19 @@ class Steps:
             self._deadlines[move] = time.monotonic() + limit
         return action, str(top / uses[2:])
 
-    def perform(self, move: Move) -> Effects:
+    def perform(self, move: BoundStep) -> StepResult:
         decision = decide(move, provides) if is_forced(move) or move.active else NOT_ACTIVE
-        if decision.fate is Fate.REFUSED:
+        if decision.fate is Handling.REFUSED:
             raise decision.refusal(move.label)
         self.run.note(f"--- {move.label}: {decision.fate}{f', {decision.reason}' if decision.reason else ''}")
-        if decision.fate is Fate.PASSED_OVER:
-            return SKIPPED if decision is NOT_ACTIVE else Effects()
-        return self._provide(move) if decision.fate is Fate.PROVIDED else self._replay(move)
+        if decision.fate is Handling.PASSED_OVER:
+            return SKIPPED if decision is NOT_ACTIVE else StepResult()
+        return self._provide(move) if decision.fate is Handling.PROVIDED else self._replay(move)
 
-    def _provide(self, move: Move) -> Effects:
+    def _provide(self, move: BoundStep) -> StepResult:
         step, site, run = move.step, self.site, self.run
         if is_change_filter(step):
-            return Effects(outputs=AllChanged())
+            return StepResult(outputs=AllChanged())
         if is_checkout(step):
             return self._check_out(move)
         if is_upload(step) or is_download(step):
@@ -104,24 +106,24 @@ class Steps:
         provided = site.toolchains.provide(run, step.uses, inputs, self._environment(move), site.workspace)
         if site.artifacts:
             site.artifacts.adopt(provided.artifacts)
-        return Effects("success", provided.outputs, provided.env, provided.path)
+        return StepResult("success", provided.outputs, provided.env, provided.path)
 
-    def _move_artifact(self, move: Move) -> Effects:
+    def _move_artifact(self, move: BoundStep) -> StepResult:
         site = self.site
         if site.artifacts is None:
-            return Effects()
+            return StepResult()
         if is_upload(move.step):
             site.artifacts.upload(self.run, move.inputs, site.workspace, site.env)
-            return Effects()
+            return StepResult()
         try:
             folder = site.artifacts.download(self.run, move.inputs, site.workspace, site.env)
         except Untestable:
             if move.may_fail or move.replaced:
-                return Effects("failure")
+                return StepResult("failure")
             raise
-        return Effects(outputs={"download-path": str(folder)})
+        return StepResult(outputs={"download-path": str(folder)})
 
-    def _check_out(self, move: Move) -> Effects:
+    def _check_out(self, move: BoundStep) -> StepResult:
         checkout = read_checkout(move.inputs, move.scope)
         if checkout.path != self.site.checkout.path:
             script, variables = checkout.script(move.scope, str(self.run.tree))
@@ -130,9 +132,9 @@ class Steps:
                 raise Untestable(
                     f"step `{move.label}` could not check out {checkout.repository or checkout.ref}"
                 )
-        return Effects(outputs={"commit": self.run.sha})
+        return StepResult(outputs={"commit": self.run.sha})
 
-    def _replay(self, move: Move) -> Effects:
+    def _replay(self, move: BoundStep) -> StepResult:
         shell = self._shell(move)
         pieces = fill_pieces(move.step.run, move.scope)
         script, carried = splice(pieces, shell.is_posix)
@@ -143,21 +145,23 @@ class Steps:
         env = self._environment(move) | carried | files
         ended = self._execute(move, shell, script, env, folder)
         outcome = self._outcome(move, ended)
-        if move.part is Part.TARGET:
-            return Effects(outcome)
+        if move.part is StepStage.TARGET:
+            return StepResult(outcome)
         tainted = holds_foreign([pieces, move.env]) or bool(_READS_EVENT.search(script))
         return self._effects(move, outcome, ended.output, files, tainted)
 
-    def _execute(self, move: Move, shell: Shell, script: str, env: Mapping[str, str], folder: Path) -> Exit:
+    def _execute(
+        self, move: BoundStep, shell: Shell, script: str, env: Mapping[str, str], folder: Path
+    ) -> Exit:
         cwd = self.site.workspace / move.setting("working-directory")
-        if move.step.given and move.part is Part.BEFORE:
+        if move.step.given and move.part is StepStage.BEFORE:
             cwd = self.run.tree
         if not cwd.is_dir():
             raise Untestable(
                 f"the folder `{move.setting('working-directory')}` of step `{move.label}` is missing"
             )
-        decides = move.part is Part.TARGET or (
-            move.part is Part.CANDIDATE and role_of(move.step) is not Role.SETUP
+        decides = move.part is StepStage.TARGET or (
+            move.part is StepStage.CANDIDATE and role_of(move.step) is not Role.SETUP
         )
         if decides and self.prepare:
             offered = Launch(script if shell.is_posix else "", env, cwd.resolve())
@@ -182,7 +186,7 @@ class Steps:
         execute = self.site.started.execute if self.site.started else self.run.execute
         return replace(execute(argv, cwd=cwd, env=env, timeout=timeout), step=move.label)
 
-    def _shell(self, move: Move) -> Shell:
+    def _shell(self, move: BoundStep) -> Shell:
         in_container = bool(self.site.started and self.site.started.env)
         path = self._environment(move).get("PATH")
         system = "Linux" if in_container or move.step.given else move.scope.contexts["runner"]["os"]
@@ -198,7 +202,7 @@ class Steps:
             )
         return shell
 
-    def _environment(self, move: Move) -> dict[str, str]:
+    def _environment(self, move: BoundStep) -> dict[str, str]:
         site = self.site
         env = {**site.env, "CI": "true", **move.env}
         # The user's value wins, unless the workflow has built it into one of its own.
@@ -217,21 +221,21 @@ class Steps:
         env["PATH"] = os.pathsep.join([*added, env.get("PATH", os.defpath)])
         return {name: value.replace("\0", "") for name, value in env.items() if name and "=" not in name}
 
-    def _outcome(self, move: Move, ended: Exit) -> str:
+    def _outcome(self, move: BoundStep, ended: Exit) -> str:
         is_test = role_of(move.step) is Role.TEST
         if ended.code == 0:
-            if move.part is not Part.BEFORE and (is_test or not self._passed_test):
+            if move.part is not StepStage.BEFORE and (is_test or not self._passed_test):
                 self.passed, self._passed_test = ended, is_test
             return "success"
         how = "ran out of time" if ended.timed_out else f"exited with {ended.code}"
-        if move.part is not Part.TARGET and any(
-            link.may_fail for link in move.chain if link.part is not Part.TARGET
+        if move.part is not StepStage.TARGET and any(
+            link.may_fail for link in move.chain if link.part is not StepStage.TARGET
         ):
             return "failure"
-        if move.part is not Part.BEFORE:
+        if move.part is not StepStage.BEFORE:
             if self.suspect:
                 raise Untestable(f"step `{self.suspect}` failed before `{move.label}` did")
-            raise Ended(ended)
+            raise StepFailed(ended)
         if ended.timed_out or role_of(move.step) not in CHECKS:
             raise Untestable(f"step `{move.label}` {how}")
         self.run.note(f"That step {how}, which is not the failure being hunted. Going on.")
@@ -240,8 +244,8 @@ class Steps:
         return "failure"
 
     def _effects(
-        self, move: Move, outcome: str, output: str, files: Mapping[str, str], tainted: bool
-    ) -> Effects:
+        self, move: BoundStep, outcome: str, output: str, files: Mapping[str, str], tainted: bool
+    ) -> StepResult:
         texts = {
             name: os.fsdecode(read_owned(Path(path), self.run.user) or b"") for name, path in files.items()
         }
@@ -254,4 +258,4 @@ class Steps:
         path = tuple(reversed([line for line in texts["GITHUB_PATH"].splitlines() if line]))
         if tainted:
             outputs, env = foreign(outputs), foreign(env)
-        return Effects(outcome, outputs, env, path)
+        return StepResult(outcome, outputs, env, path)

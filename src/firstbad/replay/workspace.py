@@ -10,7 +10,7 @@ from firstbad.errors import Unsupported
 from firstbad.folders import remove
 from firstbad.replay.transfer import matching_files
 from firstbad.sandbox.contract import Run
-from firstbad.workflow.document import MAX_BYTES
+from firstbad.workflow.syntax.document import MAX_BYTES
 
 
 def make_workspace(run: Run, checkout_path: str, other_paths: Sequence[str]) -> Path:
@@ -59,7 +59,7 @@ def hash_files(patterns: Sequence[str], workspace: Path, tree: Path) -> str:
     return whole.hexdigest() if inside else ""
 
 
-class Inventory:
+class InstalledFiles:
     """What an install left at the top of some folders, so that what a test adds can be taken out again."""
 
     def __init__(self, folders: Sequence[Path], tree: Path) -> None:

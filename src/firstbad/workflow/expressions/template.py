@@ -8,7 +8,7 @@ from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.syntax import STATUS_CHECKS, Node, parse
 from firstbad.workflow.expressions.values import (
     ExpressionError,
-    Foreign,
+    Untrusted,
     check_length,
     holds_foreign,
     to_text,
@@ -41,7 +41,7 @@ def fill_pieces(text: str, scope: Scope) -> list[str]:
 
 def fill_text(value: Any, scope: Scope) -> str:
     pieces = fill_pieces(to_text(value), scope)
-    return Foreign("".join(pieces)) if holds_foreign(pieces) else "".join(pieces)
+    return Untrusted("".join(pieces)) if holds_foreign(pieces) else "".join(pieces)
 
 
 def fill(value: Any, scope: Scope) -> Any:

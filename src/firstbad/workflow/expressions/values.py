@@ -17,7 +17,7 @@ class ExpressionError(FirstbadError):
     pass
 
 
-class Foreign(str):
+class Untrusted(str):
     """Text that the workflow's author did not write, such as a commit message. It is never shell."""
 
 
@@ -32,7 +32,7 @@ class ExactNames(dict[str, Any]):
 def foreign(value: Any) -> Any:
     """A copy of the value with all of its text marked."""
     if isinstance(value, str):
-        return Foreign(value)
+        return Untrusted(value)
     if isinstance(value, Mapping):
         return {name: foreign(item) for name, item in value.items()}
     return [foreign(item) for item in value] if isinstance(value, list | tuple) else value
@@ -41,7 +41,7 @@ def foreign(value: Any) -> Any:
 def holds_foreign(value: Any) -> bool:
     if isinstance(value, Mapping):
         return any(map(holds_foreign, value.values()))
-    return any(map(holds_foreign, value)) if isinstance(value, list) else isinstance(value, Foreign)
+    return any(map(holds_foreign, value)) if isinstance(value, list) else isinstance(value, Untrusted)
 
 
 def check_length(length: int) -> None:

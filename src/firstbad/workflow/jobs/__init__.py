@@ -1,0 +1,1 @@
+"""Jobs and their matrix: the legs that a workflow expands to, and the choice among them."""

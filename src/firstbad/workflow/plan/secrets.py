@@ -1,0 +1,57 @@
+"""The secrets and configuration variables that a replay would read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from firstbad.errors import Unsupported
+from firstbad.workflow.expressions.template import references
+from firstbad.workflow.plan.job_plan import JobPlan
+from firstbad.workflow.syntax.model import mapping
+
+TOKEN = "GITHUB_TOKEN"
+_FOR_REPORTS = re.compile(r"CODECOV|COVERALLS|SLACK|SONAR")
+
+
+@dataclass(frozen=True)
+class SecretUse:
+    context: str  # `secrets` or `vars`.
+    name: str
+    owner: str  # The step or job that names it.
+    variables: tuple[str, ...]  # Those that carry it to the test.
+
+    def is_named_in(self, output: str) -> bool:
+        return any(re.search(rf"\b{re.escape(name)}\b", output) for name in (self.name, *self.variables))
+
+    def refusal(self) -> Unsupported:
+        name, kind = self.name, "secret" if self.context == "secrets" else "variable"
+        return Unsupported(
+            f"The {kind} {name} is read by {self.owner}, and was not given.",
+            f"Give `--env {name}=VALUE`, or `env: {name}=${{{{ {self.context}.{name} }}}}` in the action.",
+        )
+
+
+def secrets_read(rehearsal: JobPlan) -> list[SecretUse]:
+    found: dict[str, SecretUse] = {}
+    for owner, settings in _readers(rehearsal):
+        for read in _read(settings):
+            variables = (key for key, value in mapping(settings.get("env")).items() if read in _read(value))
+            found.setdefault(read[1], SecretUse(*read, owner, tuple(variables)))
+    return [use for use in found.values() if not _FOR_REPORTS.search(use.name)]
+
+
+def _readers(rehearsal: JobPlan) -> Iterator[tuple[str, Any]]:
+    for move in rehearsal.happening():
+        for link in move.chain if move.step.run else ():
+            yield f"step `{link.label}`", link.step.data
+    leg = rehearsal.leg
+    yield f"job `{leg.name}`", {key: leg.job.data.get(key) for key in ("env", "services", "container")}
+    yield f"job `{leg.name}`", {"env": leg.workflow.data.get("env")}
+
+
+def _read(value: Any) -> list[tuple[str, str]]:
+    paths = [("secrets", TOKEN) if path == ("github", "token") else path for path in references(value)]
+    return sorted(
+        (path[0], path[1].upper()) for path in paths if len(path) == 2 and path[0] in ("secrets", "vars")
+    )

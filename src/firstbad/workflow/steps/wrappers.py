@@ -1,0 +1,90 @@
+"""Actions that do little but run a command, rewritten as the steps that they amount to."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+from firstbad.workflow.expressions.values import to_text
+from firstbad.workflow.syntax.model import LocalAction, StepDefinition
+
+Inputs = Mapping[str, str]
+_NODE_INSTALL = "if [ -f yarn.lock ]; then yarn --frozen-lockfile; else npm ci; fi"
+
+
+def _command(inputs: Inputs) -> str:
+    return inputs.get("command", "")
+
+
+def _under_xvfb(inputs: Inputs) -> str:
+    return "\n".join(
+        f"xvfb-run --auto-servernum {line}" for line in inputs.get("run", "").splitlines() if line
+    )
+
+
+def _cargo(inputs: Inputs) -> str:
+    toolchain = f"+{inputs['toolchain']}" if inputs.get("toolchain") else ""
+    return " ".join(f"cargo {toolchain} {_command(inputs)} {inputs.get('args', '')}".split())
+
+
+def _gradle(inputs: Inputs) -> str:
+    return f"./gradlew {' '.join(inputs['arguments'].split())}" if inputs.get("arguments") else ""
+
+
+def _pre_commit(inputs: Inputs) -> str:
+    return f"python -m pip install pre-commit\npre-commit run {inputs.get('extra_args', '--all-files')}"
+
+
+_SCRIPTS: Mapping[str, Callable[[Inputs], str]] = {
+    "actions-rs/cargo": _cargo,
+    "bahmutov/npm-install": lambda inputs: inputs.get("install-command", _NODE_INSTALL),
+    "coactions/setup-xvfb": _under_xvfb,
+    "gabrielbb/xvfb-action": _under_xvfb,
+    "gradle/gradle-build-action": _gradle,
+    "nick-fields/retry": _command,
+    "nick-invision/retry": _command,
+    "pre-commit/action": _pre_commit,
+    "wandalen/wretry.action": _command,
+}
+
+
+_UNPACK_SDIST = (
+    {
+        "name": "Download",
+        "uses": "actions/download-artifact",
+        "with": {"name": "${{ inputs.workflow-artifact-name }}", "path": "${{ runner.temp }}/sdist"},
+    },
+    {
+        "name": "Unpack",
+        "run": 'tar --strip-components=1 -xzf "$RUNNER_TEMP"/sdist/$TARBALL',
+        "shell": "bash",
+        "env": {"TARBALL": "${{ inputs.source-tarball-name }}"},
+    },
+)
+COMPOSITES = {
+    "re-actors/checkout-python-sdist": LocalAction(
+        "",
+        "composite",
+        {"workflow-artifact-name": "python-package-distributions", "source-tarball-name": "*.tar.gz"},
+        {},
+        tuple(map(StepDefinition, _UNPACK_SDIST)),
+    )
+}
+
+
+@lru_cache(maxsize=1024)
+def unwrap(step: StepDefinition) -> StepDefinition:
+    if step.action not in _SCRIPTS:
+        return step
+    inputs = {name: to_text(value) for name, value in step.inputs.items()}
+    if not (script := _SCRIPTS[step.action](inputs)):
+        return step
+    kept = {key: value for key, value in step.data.items() if key not in ("uses", "with")}
+    return StepDefinition(
+        {
+            "name": f"Run {step.uses}",
+            "timeout-minutes": inputs.get("timeout_minutes"),
+            **kept,
+            "run": script,
+            "shell": inputs.get("shell", "bash"),
+            "working-directory": inputs.get("working-directory") or inputs.get("build-root-directory") or ".",
+        }
+    )

@@ -1,0 +1,1 @@
+"""A workflow or action file as it is written: YAML, then jobs and steps."""
