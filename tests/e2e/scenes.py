@@ -1,6 +1,6 @@
 """Small projects with a known break, and what GitHub would say about them."""
 
-from firstbad.git.authoring import Draft, create
+from firstbad.git.fast_import import NewCommit, create
 from tests.support.history import START
 
 CI = """\
@@ -31,7 +31,7 @@ def jobs(conclusion, name="test", step="Test"):
 def red_main(history, hub, length=6, at=4, **red_run):
     """Main breaks in pull request 7. Returns the culprit and the id of the red run."""
     changes = [{0: FILES, at: BREAK}.get(number, {"note": str(number)}) for number in range(length + 1)]
-    commits = create(history.path, [Draft(f"c{n}", files, START + n) for n, files in enumerate(changes)])
+    commits = create(history.path, [NewCommit(f"c{n}", files, START + n) for n, files in enumerate(changes)])
     hub.add_pull(7, [commits[at]])
     hub.add_run(commits[0], "success", jobs("success"))
     red_run = {"conclusion": "failure", "jobs": jobs("failure"), **red_run}

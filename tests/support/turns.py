@@ -4,7 +4,7 @@ import json
 import os
 
 from firstbad.checkpoints.agents import read_event
-from firstbad.checkpoints.store import Store, opened
+from firstbad.checkpoints.store import CheckpointStore, opened
 from firstbad.checkpoints.turns import observe, record_by_hand
 from firstbad.git.snapshots import Worktree
 
@@ -16,7 +16,7 @@ def checkpoint(history, files=None, label=""):
 
 
 def recorded(history):
-    return Store(Worktree(history.path)).log.checkpoints
+    return CheckpointStore(Worktree(history.path)).log.checkpoints
 
 
 def labels(history):

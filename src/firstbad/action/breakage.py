@@ -12,7 +12,7 @@ from firstbad.action.red_run import RedRun, conclusion_at, step_log, with_path
 from firstbad.action.scene import Scene
 from firstbad.frameworks import read_failure
 from firstbad.git import history
-from firstbad.git.merging import first_parent_line
+from firstbad.git.history import first_parent_line
 from firstbad.github.connection import ApiError
 from firstbad.github.types import FAILED, Job, Run
 from firstbad.model import Status, short

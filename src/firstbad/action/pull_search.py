@@ -9,7 +9,8 @@ from pathlib import Path
 
 from firstbad.action.plan import Search
 from firstbad.git import history
-from firstbad.git.merging import first_parent_line, merge_commit
+from firstbad.git.history import first_parent_line
+from firstbad.git.merging import merge_commit
 from firstbad.git.repo import Repo
 from firstbad.model import Commit, Status, short
 from firstbad.request import Request

@@ -9,7 +9,7 @@ from firstbad.action.console import SUMMARY_LIMIT
 from firstbad.action.plan import Plan, Reply, Revision, Thread
 from firstbad.action.record import Record, digests
 from firstbad.action.scene import Scene
-from firstbad.git.merging import commits_between
+from firstbad.git.history import commits_between
 from firstbad.github.connection import ApiError
 from firstbad.github.types import Place, Post, Pull
 from firstbad.model import Status, short

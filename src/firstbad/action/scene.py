@@ -8,7 +8,7 @@ from pathlib import Path
 from firstbad.action.console import Console
 from firstbad.action.ledger import Ledger
 from firstbad.action.settings import Inputs, Runner
-from firstbad.git.remote import Clone
+from firstbad.git.clone import Clone
 from firstbad.git.repo import Repo
 from firstbad.github.api import Api
 from firstbad.github.connection import ApiError, Connection

@@ -13,7 +13,7 @@ from firstbad.action.pull_search import follow_up
 from firstbad.action.red_run import workflow_at
 from firstbad.action.scene import Scene
 from firstbad.git import history
-from firstbad.git.remote import keeps_credentials
+from firstbad.git.clone import keeps_credentials
 from firstbad.hunt.engine import hunt
 from firstbad.hunt.progress import Listener, Window
 from firstbad.hunt.rounds import merge_journals
@@ -67,7 +67,7 @@ def prepare(scene: Scene, search: Search) -> Request:
     """Fetch all that needs the token, and then give the token up."""
     inputs, runner, clone = scene.inputs, scene.runner, scene.clone
     obtain_ends(scene, search)
-    clone.stand_at(search.bad)
+    clone.set_head(search.bad)
     clone.fetch_extras(search.good or None, search.bad, *filter(None, [search.base]))
     if runner.workflow and runner.workflow_sha:  # It holds our own time limit.
         clone.obtain(runner.workflow_sha)

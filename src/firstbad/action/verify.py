@@ -7,7 +7,7 @@ from pathlib import Path
 from firstbad.action.plan import Search
 from firstbad.errors import FirstbadError
 from firstbad.git import history
-from firstbad.git.merging import commits_between
+from firstbad.git.history import commits_between
 from firstbad.git.repo import Repo
 from firstbad.model import Commit, Status
 from firstbad.report.result_json import from_json

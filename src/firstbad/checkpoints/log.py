@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_origin
 
 from firstbad.errors import FirstbadError
+from firstbad.report.messages import checkpoints as messages
 
 FORMAT = 1
-MAX_LABEL = 2000
 
 # What made a checkpoint's changes.
 START = "start"  # Nothing is known: it is the first.
@@ -35,6 +35,14 @@ class Checkpoint(NamedTuple):
     @property
     def uncertain(self) -> bool:
         return self.unended or bool(self.rivals)
+
+    @property
+    def full_label(self) -> str:
+        return messages.full_label(self.label, self.rivals)
+
+    @property
+    def headline(self) -> str:
+        return messages.headline(self.label, self.uncertain)
 
 
 class Turn(NamedTuple):
@@ -103,25 +111,6 @@ def save(path: Path, log: Log) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
-
-
-def clean_label(text: str) -> str:
-    """Text that is safe to print: no control characters or lone surrogates, and not too long."""
-    text = text.strip().replace("\r\n", "\n")
-    if len(text) > MAX_LABEL:
-        text = text[: MAX_LABEL - 1] + "…"
-    return "".join(
-        " " if _is_control(letter) else letter for letter in text.encode(errors="replace").decode()
-    )
-
-
-def one_line(text: str, width: int = 72) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= width else line[: width - 1].rstrip() + "…"
-
-
-def _is_control(letter: str) -> bool:
-    return (letter < " " and letter != "\n") or "\x7f" <= letter <= "\x9f"
 
 
 _Record = TypeVar("_Record", Checkpoint, Turn, Rewind)

@@ -12,13 +12,14 @@ from pathlib import Path, PurePosixPath
 
 from firstbad.checkpoints import log
 from firstbad.checkpoints.log import Checkpoint, Rewind
-from firstbad.checkpoints.store import Blame, Store
+from firstbad.checkpoints.store import Blame, CheckpointStore
 from firstbad.checkpoints.turns import blame_now
 from firstbad.errors import FirstbadError
 from firstbad.git import snapshot_changes as changes
 from firstbad.git.patches import ABSENT
 from firstbad.git.snapshot_changes import Difference
 from firstbad.git.snapshots import Worktree
+from firstbad.report.messages.checkpoints import clean_label
 
 
 @dataclass
@@ -30,13 +31,13 @@ class Rewound:
     left_alone: dict[str, str] = field(default_factory=dict)  # The reason, by path.
 
 
-def rewind(store: Store, name: str) -> Rewound:
+def rewind(store: CheckpointStore, name: str) -> Rewound:
     target = _usable(store, store.get(name))
     move = _Move(store, _save_present(store), target)
     return _go(store, move, f"rewind to checkpoint {target.id}", target.id)
 
 
-def take_back(store: Store, name: str) -> Rewound:
+def take_back(store: CheckpointStore, name: str) -> Rewound:
     """Revert one checkpoint's change and keep the work since."""
     point = _usable(store, store.get(name))
     before = store.find(point.after)
@@ -49,7 +50,7 @@ def take_back(store: Store, name: str) -> Rewound:
         store.worktree, present.sha, _usable(store, before).sha, point.sha
     )
     if tree is None:
-        named = ", ".join(map(log.clean_label, conflicts[:5]))
+        named = ", ".join(map(clean_label, conflicts[:5]))
         raise FirstbadError(
             f"Checkpoint {point.id} cannot be taken back alone: it conflicts with later work"
             f"{named and f', which also changed {named}'}. No file was changed.",
@@ -59,7 +60,7 @@ def take_back(store: Store, name: str) -> Rewound:
     return _go(store, _Move(store, present, target, before.tree), f"taking back checkpoint {point.id}", None)
 
 
-def undo(store: Store) -> Rewound:
+def undo(store: CheckpointStore) -> Rewound:
     if not store.log.rewinds:
         raise FirstbadError("There is no rewind to undo.", "`firstbad rewind ID` goes to any checkpoint.")
     last = store.log.rewinds[-1]
@@ -73,7 +74,7 @@ def undo(store: Store) -> Rewound:
     return move.done
 
 
-def _go(store: Store, move: "_Move", label: str, after: str | None) -> Rewound:
+def _go(store: CheckpointStore, move: "_Move", label: str, after: str | None) -> Rewound:
     entry = Rewind(move.done.saved.id, move.done.target.tree, move.created, finished=False)
     if store.log.rewinds and _is_half_way(store, store.log.rewinds[-1], move.done.saved):
         killed = store.log.rewinds.pop()  # Undoing must lead back to before that one.
@@ -86,7 +87,7 @@ def _go(store: Store, move: "_Move", label: str, after: str | None) -> Rewound:
     return move.done
 
 
-def _is_half_way(store: Store, last: Rewind, present: Checkpoint) -> bool:
+def _is_half_way(store: CheckpointStore, last: Rewind, present: Checkpoint) -> bool:
     """The rewind was killed, and no work was done since: each file is as at one of its two ends."""
     ends = [store.get(last.saved).tree, last.tree]
     if last.finished or store.worktree.look_up(ends) != ends:
@@ -95,7 +96,7 @@ def _is_half_way(store: Store, last: Rewind, present: Checkpoint) -> bool:
     return start.isdisjoint(goal)
 
 
-def _save_present(store: Store) -> Checkpoint:
+def _save_present(store: CheckpointStore) -> Checkpoint:
     present = store.record_if_changed(store.capture(), blame_now(store))
     if store.worktree.look_up([f"{present.sha}^{{tree}}"]) != [present.tree]:
         present = store.record(
@@ -105,12 +106,12 @@ def _save_present(store: Store) -> Checkpoint:
     return present
 
 
-def _record_arrival(store: Store, label: str, after: str | None) -> None:
+def _record_arrival(store: CheckpointStore, label: str, after: str | None) -> None:
     store.record(store.capture(), Blame(log.REWIND, label), after)
     store.save()
 
 
-def _usable(store: Store, point: Checkpoint) -> Checkpoint:
+def _usable(store: CheckpointStore, point: Checkpoint) -> Checkpoint:
     if store.worktree.look_up([f"{point.sha}^{{tree}}"]) != [point.tree]:
         raise FirstbadError(f"Git no longer has the files of checkpoint {point.id}.", "Choose a later one.")
     return point
@@ -121,7 +122,7 @@ class _Move:
 
     def __init__(
         self,
-        store: Store,
+        store: CheckpointStore,
         present: Checkpoint,
         target: Checkpoint,
         rules: str | None = None,
@@ -185,7 +186,7 @@ class _Move:
                 permitted.append(change)
         return permitted
 
-    def _uncovered(self, store: Store, paths: set[str]) -> dict[str, str]:
+    def _uncovered(self, store: CheckpointStore, paths: set[str]) -> dict[str, str]:
         """Files that came into view only because a rewind took their ignore rule away. No turn made them."""
         worktree, found = store.worktree, {}
         for before, point in pairwise(store.log.checkpoints if paths else ()):

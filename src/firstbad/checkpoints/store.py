@@ -27,7 +27,7 @@ class Blame(NamedTuple):
     rivals: tuple[str, ...] = ()
 
 
-class Store:
+class CheckpointStore:
     def __init__(self, worktree: Worktree) -> None:
         self.worktree = worktree
         self._path = worktree.home / "log.json"
@@ -113,13 +113,13 @@ class Store:
 
 
 @contextmanager
-def opened(folder: Path, patience: float = 60) -> Iterator[Store]:
+def opened(folder: Path, patience: float = 60) -> Iterator[CheckpointStore]:
     """The store, locked for writing."""
     worktree = Worktree(folder)
     try:
         worktree.home.mkdir(parents=True, exist_ok=True)
         with locked(worktree.home / "lock", patience):
-            yield Store(worktree)
+            yield CheckpointStore(worktree)
     except OSError as error:
         raise FirstbadError(
             f"Cannot use {error.filename or worktree.home}: {error.strerror}.",

@@ -9,14 +9,15 @@ import time
 from firstbad.checkpoints import log
 from firstbad.checkpoints.agents import Event
 from firstbad.checkpoints.log import Checkpoint, Turn
-from firstbad.checkpoints.store import Blame, Store
+from firstbad.checkpoints.store import Blame, CheckpointStore
+from firstbad.report.messages.checkpoints import clean_label
 
 # An interrupted turn sends no end event. After this long it stops casting doubt on other sessions' turns.
 SILENCE_SECONDS = 2 * 3600
 NO_PROMPT = "a turn whose prompt was not recorded"
 
 
-def observe(store: Store, event: Event) -> None:
+def observe(store: CheckpointStore, event: Event) -> None:
     own = next((turn for turn in store.log.turns if turn.session == event.session), None)
     if event.starts:
         _start(store, event, own)
@@ -30,7 +31,7 @@ def observe(store: Store, event: Event) -> None:
     store.save_and_prune()
 
 
-def record_by_hand(store: Store, label: str) -> Checkpoint:
+def record_by_hand(store: CheckpointStore, label: str) -> Checkpoint:
     blame = Blame(log.NAMED, label) if label else blame_now(store)
     if blame.kind == log.BETWEEN and not store.log.turns:
         blame = Blame(log.NAMED, "unlabelled edits")
@@ -39,7 +40,7 @@ def record_by_hand(store: Store, label: str) -> Checkpoint:
     return point
 
 
-def blame_now(store: Store, ending: Turn | None = None) -> Blame:
+def blame_now(store: CheckpointStore, ending: Turn | None = None) -> Blame:
     """Who made the changes since the last checkpoint, going by the turns that are open."""
     if store.last is None:
         return Blame(log.START, "the files when recording began")
@@ -57,15 +58,15 @@ def blame_now(store: Store, ending: Turn | None = None) -> Blame:
     return Blame(log.TURN, blamed.prompt, blamed.agent, blamed.number, ending is None, rivals)
 
 
-def _start(store: Store, event: Event, own: Turn | None) -> None:
-    prompt = log.clean_label(event.prompt) or NO_PROMPT
+def _start(store: CheckpointStore, event: Event, own: Turn | None) -> None:
+    prompt = clean_label(event.prompt) or NO_PROMPT
     if own and event.turn_id and (own.turn_id, own.prompt) == (event.turn_id, prompt):
         return  # Hooks that are installed twice report each event twice.
     store.record_if_changed(store.capture(), blame_now(store))
     _remember(store, _new_turn(store, event, prompt))
 
 
-def _end(store: Store, event: Event, own: Turn | None) -> None:
+def _end(store: CheckpointStore, event: Event, own: Turn | None) -> None:
     # Another hook can make a turn go on after its end event, which then comes again.
     goes_on = own and (event.continued or (event.turn_id and event.turn_id == own.turn_id))
     if own and (own.state != "ended" or goes_on):
@@ -85,11 +86,11 @@ def _end(store: Store, event: Event, own: Turn | None) -> None:
     ]
 
 
-def _new_turn(store: Store, event: Event, prompt: str) -> Turn:
+def _new_turn(store: CheckpointStore, event: Event, prompt: str) -> Turn:
     used = [turn.number for turn in store.log.turns] + [point.turn for point in store.log.checkpoints]
     number = max(used, default=0) + 1
     return Turn(number, event.agent, event.session, event.turn_id, prompt, int(time.time()), "open")
 
 
-def _remember(store: Store, turn: Turn) -> None:
+def _remember(store: CheckpointStore, turn: Turn) -> None:
     store.log.turns = [*(other for other in store.log.turns if other.session != turn.session), turn]

@@ -7,10 +7,10 @@ from pathlib import Path
 from firstbad.checkpoints import skill
 from firstbad.checkpoints.agents import AGENTS, agent_named
 from firstbad.checkpoints.settings import Settings
-from firstbad.checkpoints.store import Store, opened
+from firstbad.checkpoints.store import CheckpointStore, opened
 from firstbad.checkpoints.turns import blame_now
-from firstbad.checkpoints.wording import path_section
 from firstbad.errors import FirstbadError
+from firstbad.report.messages.checkpoints import path_section
 
 
 def install(folder: Path, agent: str, remove: bool) -> int:
@@ -22,7 +22,7 @@ def install(folder: Path, agent: str, remove: bool) -> int:
     return 0
 
 
-def _add(store: Store, name: str) -> list[str]:
+def _add(store: CheckpointStore, name: str) -> list[str]:
     agent, root = AGENTS[name], store.worktree.root
     added = Settings(root, name).add()
     lines = [f"{'Added the hooks to' if added else 'The hooks are already in'} {agent.settings}."]

@@ -3,10 +3,9 @@
 import argparse
 from pathlib import Path
 
-from firstbad.checkpoints.log import clean_label
 from firstbad.checkpoints.store import opened
 from firstbad.checkpoints.turns import record_by_hand
-from firstbad.checkpoints.wording import headline, path_section
+from firstbad.report.messages.checkpoints import clean_label, path_section
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,5 +17,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     with opened(Path.cwd()) as store:
         point = record_by_hand(store, clean_label(args.message))
-    print(f"Checkpoint {point.id}: {headline(point)}{path_section('Left out', point.left_out)}")
+    print(f"Checkpoint {point.id}: {point.headline}{path_section('Left out', point.left_out)}")
     return 0

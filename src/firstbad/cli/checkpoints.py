@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from firstbad.checkpoints.log import Checkpoint
-from firstbad.checkpoints.store import Store
-from firstbad.checkpoints.wording import full_label, headline, path_section
+from firstbad.checkpoints.store import CheckpointStore
 from firstbad.git.snapshots import Worktree
 from firstbad.model import short
+from firstbad.report.messages.checkpoints import path_section
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    store = Store(Worktree(Path.cwd()))
+    store = CheckpointStore(Worktree(Path.cwd()))
     print(json.dumps(list(map(_as_json, store.log.checkpoints)), indent=2) if args.json else _table(store))
     return 0
 
@@ -26,7 +26,7 @@ def main(args: argparse.Namespace) -> int:
 def _as_json(point: Checkpoint) -> dict[str, Any]:
     return {
         "id": point.id,
-        "label": full_label(point),
+        "label": point.full_label,
         "sha": point.sha,
         "time": datetime.fromtimestamp(point.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         "kind": point.kind,
@@ -36,7 +36,7 @@ def _as_json(point: Checkpoint) -> dict[str, Any]:
     }
 
 
-def _table(store: Store) -> str:
+def _table(store: CheckpointStore) -> str:
     last = store.last
     if last is None:
         return (
@@ -46,7 +46,7 @@ def _table(store: Store) -> str:
     current = {point.id for point in store.lineage(last)}
     rows = [
         f"{point.id:>{len(last.id)}}  {datetime.fromtimestamp(point.time):%Y-%m-%d %H:%M}  {short(point.sha)}  "
-        f"{point.agent or '-':6}  {headline(point)}{'' if point.id in current else ' (rewound)'}"
+        f"{point.agent or '-':6}  {point.headline}{'' if point.id in current else ' (rewound)'}"
         for point in store.log.checkpoints
     ]
     return "\n".join(rows) + path_section(f"Left out of checkpoint {last.id}", last.left_out)

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from firstbad.git.authoring import Draft, create
+from firstbad.git.fast_import import NewCommit, create
 
 WORKFLOW = ".github/workflows/ci.yml"
 CULPRIT = "Tidy up the money helpers"
@@ -158,6 +158,6 @@ def build(folder: Path, runner: str) -> Project:
             old = texts.get(path, "")
             texts[path] = old.replace(replaces, text) if replaces else old + text.replace("RUNNER", runner)
         when = now - (len(_STORY) - number) * _HOURS_APART * 3600
-        drafts.append(Draft(subject, {edit.path: texts[edit.path] for edit in edits}, when))
+        drafts.append(NewCommit(subject, {edit.path: texts[edit.path] for edit in edits}, when))
     commits = create(folder, drafts)
     return Project(commits, commits[list(_STORY).index(CULPRIT)])

@@ -9,7 +9,7 @@ from firstbad.action.command import RunLink, read_run_link
 from firstbad.action.red_run import RedRun
 from firstbad.errors import FirstbadError
 from firstbad.git import history
-from firstbad.git.remote import remote_hosts
+from firstbad.git.clone import remote_hosts
 from firstbad.git.repo import Repo
 from firstbad.github.api import Api
 from firstbad.github.connection import ApiError, Connection

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from firstbad.checkpoints.rewind import rewind, take_back, undo
 from firstbad.checkpoints.store import opened
-from firstbad.checkpoints.wording import headline, path_section
 from firstbad.errors import FirstbadError
 from firstbad.model import counted
+from firstbad.report.messages.checkpoints import path_section
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def main(args: argparse.Namespace) -> int:
         point = store.get(args.id) if args.only else done.target
     back = f"firstbad rewind {done.saved.id if args.undo else '--undo'}"
     print(
-        f"{'Took back' if args.only else 'Rewound to'} checkpoint {point.id}: {headline(point)}\n"
+        f"{'Took back' if args.only else 'Rewound to'} checkpoint {point.id}: {point.headline}\n"
         f"{counted(len(done.written), 'file')} written, {len(done.deleted):,} deleted."
         f"{path_section('Left as they are', done.left_alone)}\n"
         f"The files as they were are checkpoint {done.saved.id}: `{back}` brings them back."

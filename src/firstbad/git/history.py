@@ -66,6 +66,17 @@ def parents_between(repo: Repo, good: str, bad: str) -> dict[str, tuple[str, ...
     return {row[0]: tuple(row[1:]) for row in rows}
 
 
+def commits_between(repo: Repo, good: str, *tips: str) -> set[str]:
+    """What the tips have and good lacks; with no good, all that they have."""
+    return set(repo.text("rev-list", *tips, *([f"^{good}"] if good else []), "--").split())
+
+
+def first_parent_line(repo: Repo, older: str, newer: str) -> list[str]:
+    """Oldest first, without `older`; with no `older`, from the start."""
+    span = [newer, *([f"^{older}"] if older else [])]
+    return repo.text("rev-list", "--first-parent", "--reverse", *span, "--").split()
+
+
 def mainline(repo: Repo, tip: str) -> list[tuple[str, int]]:
     """The first-parent ancestors of a commit, itself first, each with its commit time."""
     rows = repo.text("rev-list", "--first-parent", "--timestamp", tip, "--").splitlines()

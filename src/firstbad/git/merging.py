@@ -6,12 +6,6 @@ from firstbad.git.repo import OUR_IDENTITY, Repo
 _FIXED_DATE = {"GIT_AUTHOR_DATE": "@0 +0000", "GIT_COMMITTER_DATE": "@0 +0000"}  # The same ids on a resume.
 
 
-def first_parent_line(repo: Repo, older: str, newer: str) -> list[str]:
-    """Oldest first, without `older`; with no `older`, from the start."""
-    span = [newer, *([f"^{older}"] if older else [])]
-    return repo.text("rev-list", "--first-parent", "--reverse", *span, "--").split()
-
-
 def merge_commit(repo: Repo, base: str, head: str) -> str | None:
     """None when the two conflict."""
     reply = repo.call("merge-tree", "--write-tree", "--no-messages", base, head)
@@ -21,8 +15,3 @@ def merge_commit(repo: Repo, base: str, head: str) -> str | None:
         raise FirstbadError("This git cannot merge without a checkout.", "Install git 2.38 or later.")
     arguments = ("--no-gpg-sign", "-p", base, "-p", head, "-m", f"Merge {head} into {base}")
     return repo.text("commit-tree", *arguments, reply.out.split()[0].decode(), env=OUR_IDENTITY | _FIXED_DATE)
-
-
-def commits_between(repo: Repo, good: str, *tips: str) -> set[str]:
-    """What the tips have and good lacks; with no good, all that they have."""
-    return set(repo.text("rev-list", *tips, *([f"^{good}"] if good else []), "--").split())

@@ -4,10 +4,11 @@ import shlex
 from dataclasses import replace
 
 from firstbad.checkpoints import log
-from firstbad.checkpoints.log import Checkpoint, one_line
+from firstbad.checkpoints.log import Checkpoint
 from firstbad.git import history, snapshot_changes
 from firstbad.hunt.turns_line import NOW, TurnLine
 from firstbad.model import Commit, Outcome, Status, counted, short
+from firstbad.report.messages.checkpoints import clean_label, one_line
 from firstbad.result import Result
 
 MAX_DIFF = 20_000
@@ -59,7 +60,7 @@ def _found(result: Result, line: TurnLine, culprit: Commit, parent: Commit) -> R
         steps.append(f"Or fix it in place, until `{result.predicate}` passes.")
     summary = _blame(point, parent)
     if unseen := _no_longer_recorded(result, line, point, parent):
-        shown = log.clean_label(unseen[0])
+        shown = clean_label(unseen[0])
         summary += f" That is uncertain: checkpoints stop holding `{shown}` there, and the check may need it."
         steps.insert(0, f"Rule that out first: search again with `--overlay {shlex.quote(shown)}`.")
     if result.judged_by == "person":

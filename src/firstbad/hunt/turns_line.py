@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from firstbad.checkpoints.log import Checkpoint, one_line
-from firstbad.checkpoints.store import Store, opened
+from firstbad.checkpoints.log import Checkpoint
+from firstbad.checkpoints.store import CheckpointStore, opened
 from firstbad.checkpoints.turns import blame_now
-from firstbad.checkpoints.wording import full_label, path_lines
 from firstbad.errors import FirstbadError
 from firstbad.git import history
 from firstbad.git.snapshots import Worktree
 from firstbad.model import Commit, counted
+from firstbad.report.messages.checkpoints import one_line, path_lines
 from firstbad.request import Options, Request
 
 NOW = "now"  # The id of the files as they stand, when no checkpoint holds them.
@@ -63,7 +63,7 @@ def turn_line(request: Request) -> TurnLine:
 
 
 def _from_good(
-    store: Store, points: list[Checkpoint], options: Options
+    store: CheckpointStore, points: list[Checkpoint], options: Options
 ) -> tuple[list[Commit], list[Checkpoint]]:
     repo = store.worktree.repo
     if options.since:
@@ -84,4 +84,4 @@ def _from_good(
 
 
 def _as_commit(point: Checkpoint) -> Commit:
-    return Commit(point.sha, one_line(point.label), point.agent or "you", point.id, full_label(point))
+    return Commit(point.sha, one_line(point.label), point.agent or "you", point.id, point.full_label)

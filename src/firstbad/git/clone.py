@@ -72,7 +72,7 @@ class Clone:
         reply = self.repo.call("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
         return os.fsdecode(reply.out).strip().removeprefix("refs/remotes/origin/") or "main"
 
-    def stand_at(self, sha: str) -> None:
+    def set_head(self, sha: str) -> None:
         self.repo.run("update-ref", "--no-deref", "HEAD", sha)
 
     def fetch_extras(self, good: str | None, *tips: str) -> None:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from firstbad.git.repo import OUR_IDENTITY, Repo
 
 
-class Draft(NamedTuple):
+class NewCommit(NamedTuple):
     subject: str
     files: Mapping[str, str]  # The whole new text of each file that changes.
     time: int
 
 
-def create(folder: Path, drafts: Sequence[Draft]) -> list[str]:
+def create(folder: Path, drafts: Sequence[NewCommit]) -> list[str]:
     """Commit the drafts to `main` in an empty folder. Returns their ids, oldest first."""
     repo = Repo(folder)
     repo.run("init", "--quiet", "--template=", "--initial-branch=main")
@@ -22,7 +22,7 @@ def create(folder: Path, drafts: Sequence[Draft]) -> list[str]:
     return repo.text("rev-list", "--reverse", "main").split()
 
 
-def _command(draft: Draft) -> bytes:
+def _command(draft: NewCommit) -> bytes:
     identity = f"{OUR_IDENTITY['GIT_COMMITTER_NAME']} <{OUR_IDENTITY['GIT_COMMITTER_EMAIL']}>"
     parts = [
         f"commit refs/heads/main\ncommitter {identity} {draft.time} +0000\n".encode(),

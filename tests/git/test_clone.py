@@ -4,7 +4,7 @@ import pytest
 
 from firstbad.errors import FirstbadError
 from firstbad.git import history as questions
-from firstbad.git.remote import Clone, remote_hosts
+from firstbad.git.clone import Clone, remote_hosts
 from firstbad.git.repo import Repo
 from tests.support.github_server import StandIn
 from tests.support.history import History
