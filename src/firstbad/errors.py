@@ -16,6 +16,10 @@ class Unsupported(FirstbadError):
     """The check cannot be run here at any commit. A search answers `unsupported`."""
 
 
+class Stopped(Exception):
+    """The search may make no more runs. The message says why."""
+
+
 class Cause(StrEnum):
     """Why a run gave no pass, when no failing test says it. Code goes by this, and people by the reason."""
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from firstbad import records
 from firstbad.action.record import Record, Spot
 from firstbad.errors import FirstbadError
 from firstbad.github.types import Place
-from firstbad.report import records
 from firstbad.request import CommandCheck, Hints, Options, Request, WorkflowCheck
 
 PREFIX = "v1."

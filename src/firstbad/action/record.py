@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from firstbad.report import records
+from firstbad import records
 
 MARKER_START = "<!-- firstbad"
 _MARKER = re.compile(rf"{MARKER_START} v1 ([A-Za-z0-9+/=]+) -->")

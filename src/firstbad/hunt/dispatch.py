@@ -7,16 +7,13 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
 
+from firstbad.errors import Stopped
 from firstbad.git.repo import GitError
 from firstbad.hunt.progress import Listener
 from firstbad.model import Observation, Phase, counted, short
 from firstbad.sandbox import journal
 from firstbad.sandbox.process import Cancelled
 from firstbad.sandbox.runner import Runner, RunRequest
-
-
-class Stopped(Exception):
-    """The search may make no more runs. The message says why."""
 
 
 class Dispatcher:

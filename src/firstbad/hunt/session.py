@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from firstbad.errors import Stopped
 from firstbad.git import history
 from firstbad.git.repo import Repo
 from firstbad.git.store import Store
-from firstbad.hunt.dispatch import Dispatcher, Stopped
+from firstbad.hunt.dispatch import Dispatcher
 from firstbad.hunt.progress import Listener
 from firstbad.hunt.reproduce import reproduce_line
 from firstbad.judges.tests import TestJudge

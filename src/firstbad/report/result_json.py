@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from firstbad import records
 from firstbad.errors import FirstbadError
 from firstbad.model import Status
-from firstbad.report import records
 from firstbad.result import Result
 
 SCHEMA = 1

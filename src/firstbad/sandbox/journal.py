@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from firstbad import records
 from firstbad.errors import FirstbadError
 from firstbad.folders import write_atomically
 from firstbad.model import Observation
-from firstbad.report import records
 
 FORMAT = 1
 FILE_NAME = "journal.jsonl"
