@@ -3,8 +3,6 @@ import subprocess
 import pytest
 
 from firstbad.hunt.flaky import advice, expected_runs
-from firstbad.predicate.bodies import repeats_needed
-from firstbad.result import Odds, Tally
 
 # Fails in `rate` of 100 runs. The luck comes from a counter outside the tree, so every search is repeatable.
 CHECK = """#!/bin/sh
@@ -106,9 +104,3 @@ def test_the_advice_prices_the_rate_seen():
     assert advice(3, 10, 1000, 0.95, 30).endswith("(3 in 10) that would take about 100 runs, or 52 minutes.")
     assert "1 in 30" in advice(0, 3, 100, 0.99, 1)
     assert expected_runs(1, 1000, 0.95) == 19
-
-
-def test_the_predicate_allows_for_the_parents_own_failures():
-    assert repeats_needed(Odds(0.99, Tally(4, 8), Tally(0, 9))) == (11, 0)
-    runs, allowed = repeats_needed(Odds(0.99, Tally(12, 20), Tally(2, 20)))
-    assert 0.1 < allowed / runs < 0.5

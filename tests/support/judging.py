@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from firstbad.git.repo import Repo
 from firstbad.judges.tests import TestJudge
 from firstbad.model import Failure
-from firstbad.sandbox.contract import Exit, Launch
+from firstbad.sandbox.interfaces import Exit, Launch
 from tests.support.suites import runner_env
 
 

@@ -9,7 +9,7 @@ from firstbad.hunt.opening import survey_ground
 from firstbad.judges.exit_code import by_exit_code
 from firstbad.model import Failure, Phase
 from firstbad.request import Options, Request, WorkflowCheck
-from firstbad.sandbox.contract import Exit
+from firstbad.sandbox.interfaces import Exit
 from firstbad.sandbox.runner import Reuse, Runner, RunRequest
 from firstbad.workflow.syntax.model import load_workflow
 

@@ -11,7 +11,7 @@ from firstbad.action.settings import Inputs, Runner
 from firstbad.errors import FirstbadError
 from firstbad.hunt.signals import stopping_on_signals
 from firstbad.report.markdown import Context, notice
-from firstbad.sandbox.area import scratch_area
+from firstbad.sandbox.scratch_area import scratch_area
 
 WRONG_USE = 2
 INTERRUPTED = 130

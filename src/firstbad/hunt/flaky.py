@@ -12,7 +12,7 @@ from firstbad.hunt.evidence import lacks_command
 from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session, Stopped
 from firstbad.model import Failure, Observation, Outcome, Status, counted, short
-from firstbad.predicate import bodies as scripts
+from firstbad.predicate.repeats import repeats_for
 from firstbad.result import Odds, Result, Step, Tally
 from firstbad.search.asking import Probe, drive
 
@@ -135,7 +135,7 @@ class _Hunt:
         odds = Odds(confidence, self.counts.at(culprit), self.counts.at(found.parent))
         runs = [seen for seen in session.observations if seen.sha in (culprit, found.parent)]
         runs = [seen for seen in runs if seen.outcome is not Outcome.SKIP]
-        session.predicate_body = scripts.repeated(session.executor, session.request, session.failure, odds)
+        session.repeats = repeats_for(odds)
         what = answers.listed(session.failure.tests) or "the check"
         sure = f"{100 * confidence:g}% confidence"
         if len(found.candidates) > 1:

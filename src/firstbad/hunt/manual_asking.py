@@ -9,7 +9,7 @@ from firstbad.hunt.session import Session
 from firstbad.model import Commit, Failure, Observation, Outcome, Phase, Verdict, short
 from firstbad.request import CommandCheck
 from firstbad.sandbox.command import CommandExecutor
-from firstbad.sandbox.contract import Exit, Install, Launch, Run
+from firstbad.sandbox.interfaces import Exit, Install, Launch, Run
 from firstbad.sandbox.runner import RunRequest
 
 BY_PERSON = "person"  # The `question` of a person's observations.
@@ -36,7 +36,7 @@ def ask_about(session: Session, sha: str, phase: Phase, progress: str, ask: Ask)
     """The set-up runs first, and what it starts stays up while the person looks. If it fails, that is a skip."""
 
     def look(tree: Path) -> Outcome | Action:
-        missing = tuple(loan.path for loan in session.runner.lender.loans if not (tree / loan.path).exists())
+        missing = session.runner.missing_dependencies(tree)
         return ask(Question(session.describe(sha), progress, tree, missing))
 
     person = _Person(session.options.setup, look)

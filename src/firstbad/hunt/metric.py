@@ -9,6 +9,7 @@ from firstbad.hunt.missing_command import refuse_missing_command
 from firstbad.hunt.progress import Window
 from firstbad.hunt.session import Session, Stopped
 from firstbad.judges.metric import MetricJudge
+from firstbad.judges.settings import ByNumber
 from firstbad.model import Outcome, Phase, Status, short
 from firstbad.result import Result
 from firstbad.search.asking import Probe, drive
@@ -30,7 +31,7 @@ class _Hunt:
     def __init__(self, session: Session) -> None:
         options = session.options
         self.session = session
-        self.judge = MetricJudge(
+        self.judge = ByNumber(
             options.metric, options.metric_file, options.higher_is_better, None, limit=options.threshold
         )
         rules = Rules(1 - options.confidence, options.confirm, options.threshold, self._watch)
@@ -42,7 +43,7 @@ class _Hunt:
         if session.options.jobs > 1:
             session.note("Commits were measured one at a time: runs that overlap disturb each other.")
         # This run warms the machine's caches, and shows whether the command fails when the number is bad.
-        first = session.run(session.bad, Phase.ANCHOR, judge=self.judge)
+        first = session.run(session.bad, Phase.ANCHOR, judge=MetricJudge(self.judge))
         if not first.verdict.values:
             refuse_missing_command(session, first)
             return self._unmeasurable(session.bad)
@@ -117,7 +118,9 @@ class _Hunt:
         fresh_install = probe.phase is Phase.CONFIRM and probe.sha not in self._confirming
         if fresh_install:
             self._confirming.add(probe.sha)
-        seen = self.session.run(probe.sha, probe.phase, judge=self.judge, again=not fresh_install)
+        seen = self.session.run(
+            probe.sha, probe.phase, judge=MetricJudge(self.judge), again=not fresh_install
+        )
         return seen.verdict.values
 
     def _watch(self, stretch: Stretch) -> None:

@@ -9,11 +9,13 @@ from typing import Any
 
 from firstbad.hunt import answers
 from firstbad.hunt.session import Session
+from firstbad.judges.benchmarks import name_and_unit
 from firstbad.judges.metric import MetricJudge
-from firstbad.judges.metrics import name_and_unit
+from firstbad.judges.settings import ByNumber
 from firstbad.model import Observation, Outcome, Phase, Status, counted, short
-from firstbad.predicate import bodies as scripts
+from firstbad.predicate.repeats import Repeats
 from firstbad.report.figures import amount, movement
+from firstbad.request import CommandCheck
 from firstbad.result import FurtherCulprit, MetricChange, Result, Samples, Step
 from firstbad.search.steps import Found
 from firstbad.search.steps_bench import SMALLEST, Comparison
@@ -25,7 +27,7 @@ _RATE = re.compile(r"(/|per )s(ec|econd)?$|^[fqrt]ps$", re.IGNORECASE)
 
 
 class Findings:
-    def __init__(self, session: Session, suite: Suite, judge: MetricJudge) -> None:
+    def __init__(self, session: Session, suite: Suite, judge: ByNumber) -> None:
         self.session, self.suite, self.judge = session, suite, judge
         self.options = session.options
 
@@ -42,7 +44,10 @@ class Findings:
             )
         since = f" since {short(worst.before)}, as far back as the search went" if looked_back else ""
         at_bad = {worst.name: median(after for _, after in worst.values)}
-        if limit is not None and replace(self.judge, name=worst.name).outcome(at_bad) is Outcome.FAIL:
+        if (
+            limit is not None
+            and MetricJudge(replace(self.judge, name=worst.name)).outcome(at_bad) is Outcome.FAIL
+        ):
             headline = f"both ends lie within the noise of the threshold of {self._limit(worst)};"
         elif limit is not None:
             headline = f"the bad end is within the threshold of {self._limit(worst)};"
@@ -187,12 +192,12 @@ class Findings:
     def _result(self, status: Status, summary: str, shown: Comparison, **fields: Any) -> Result:
         session = self.session
         judge = replace(self.judge, name=shown.name, limit=self._cut(shown, status))
-        session.judge = judge
+        session.judge = MetricJudge(judge)
         noise, half = self.suite.bench.noise(shown.name), max(abs(shown.shift.size) / 2, SMALLEST)
         # A median of n runs has a standard error of 1.25σ/√n. Three of those should fit in half the step.
         runs = min(math.ceil((3.75 * noise / half) ** 2) | 1, MAX_PREDICATE_RUNS)
-        session.predicate_body = scripts.measured(session.executor, session.request, judge, runs)
-        if session.predicate_body is None:
+        session.settings, session.repeats = judge, Repeats(runs)
+        if self.options.wall_time and not isinstance(session.request.check, CommandCheck):
             session.note("There is no predicate: a replayed job's script would time its set-up too.")
             fields["predicate"] = None
         steps = tuple(_step(seen, judge) for seen in session.observations)
@@ -250,8 +255,8 @@ class Findings:
         return tuple(dict.fromkeys(names)) if self.options.metric_file else ()
 
 
-def _step(seen: Observation, judge: MetricJudge) -> Step:
+def _step(seen: Observation, judge: ByNumber) -> Step:
     values = seen.verdict.values
     if judge.name is None or judge.name not in values:
         return replace(Step.of(seen), outcome=Outcome.SKIP, reason=seen.verdict.reason or "no such benchmark")
-    return replace(Step.of(seen), outcome=judge.outcome(values), value=values[judge.name])
+    return replace(Step.of(seen), outcome=MetricJudge(judge).outcome(values), value=values[judge.name])

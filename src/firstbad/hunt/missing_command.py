@@ -28,7 +28,7 @@ def refuse_command_that_no_commit_has(session: Session, runs: Sequence[Observati
         committed = history.file_size(session.store, session.bad, script) is not None
         if committed or script in session.runner.overlay.paths or session.options.setup:
             continue
-        if root and (root / script).is_file() and not session.runner.lender.loans:
+        if root and (root / script).is_file() and not session.runner.copies_dependencies:
             raise FirstbadError(
                 f"`{script}` is not committed, so no scratch tree has it.", f"Add `--overlay {script}`."
             )

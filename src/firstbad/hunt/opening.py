@@ -21,11 +21,11 @@ from firstbad.hunt.session import Session
 from firstbad.model import counted
 from firstbad.request import CommandCheck, Request
 from firstbad.sandbox import journal
-from firstbad.sandbox.area import scratch_area
 from firstbad.sandbox.command import CommandExecutor
-from firstbad.sandbox.contract import Executor
+from firstbad.sandbox.interfaces import Executor
 from firstbad.sandbox.overlay import Overlay
 from firstbad.sandbox.runner import Runner
+from firstbad.sandbox.scratch_area import scratch_area
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def open_session(request: Request, listener: Listener, stop: threading.Event) ->
 def _leave_out_missing_submodules(session: Session) -> None:
     with contextlib.suppress(Untestable, Unsupported):  # The first run will say so.
         if "submodules" in session.executor.extras(session.bad):
-            missing = session.runner.slots.submodules.leave_out_missing(session.store, session.bad)
+            missing = session.runner.leave_out_missing_submodules(session.bad)
             for path, problem in missing.items():
                 session.note(
                     f"Submodule `{path}` cannot be fetched, so it was empty at every commit ({problem})."

@@ -12,8 +12,8 @@ from firstbad.hunt.missing_command import refuse_missing_command
 from firstbad.hunt.session import Session
 from firstbad.hunt.story import find_culprit
 from firstbad.judges.exit_code import COMMAND_MISSING
+from firstbad.judges.settings import ByPicture
 from firstbad.model import Outcome, Phase, Status, short
-from firstbad.predicate import bodies as scripts
 from firstbad.result import Pictures, Result, Step
 
 if TYPE_CHECKING:
@@ -32,12 +32,12 @@ def hunt_picture(session: Session) -> Result:
         )
     from firstbad.judges.picture import PictureJudge
 
-    path, album = str(session.options.image), session.out / ALBUM
+    path, album = str(session.options.image), session.out
     if session.options.jobs > 1 and (Path(path).is_absolute() or ".." in Path(path).parts):
         raise FirstbadError(
             "Runs that overlap would all write one picture.", "Give `--image` a relative path."
         )
-    collector = PictureJudge(path, album)
+    collector = PictureJudge(ByPicture(path), album)
     given = collector.adopt(_read_baseline(session)) if session.options.baseline else None
     sitter = _sitter(session)
     runs = [session.run(sitter, Phase.ANCHOR, judge=collector)]
@@ -47,15 +47,17 @@ def hunt_picture(session: Session) -> Result:
         if runs[-1].exit_code in COMMAND_MISSING:  # A typo, or a script that the good end lacks?
             refuse_missing_command(session, session.run(session.bad, Phase.ANCHOR, judge=collector))
         return answers.untestable_end(session, runs[-1])
-    twins = [collector.kept(seen.verdict) for seen in runs]
+    twins = [seen.verdict.picture for seen in runs]
     files = (given or twins[0], *twins)
-    judge = PictureJudge(path, album, files)
+    judge = PictureJudge(ByPicture(path, files), album)
     if judge.ignored > TOO_NOISY:
         return session.result(
             Status.FLAKY,
             f"Two runs of {short(sitter)} drew different pictures, so nobody is named.",
             next_steps=(REPEATABLE,),
-            pictures=_pictures(session, PictureJudge(path, album, (twins[0],) * 3), twins[0], twins[1]),
+            pictures=_pictures(
+                session, PictureJudge(ByPicture(path, (twins[0],) * 3), album), twins[0], twins[1]
+            ),
         )
     if judge.ignored:
         share = max(judge.ignored, 0.001)
@@ -72,29 +74,26 @@ def hunt_picture(session: Session) -> Result:
     return _reworded(session, replace(result, steps=steps))
 
 
-def _search(session: Session, files: tuple[Path, ...]) -> Result:
+def _search(session: Session, files: tuple[str, ...]) -> Result:
     from firstbad.judges.picture import PictureJudge
 
-    path, album = str(session.options.image), session.out / ALBUM
-    session.judge = judge = PictureJudge(path, album, files)
-    names = [f"{ALBUM}/{file.name}" for file in files]
-    session.predicate_body = scripts.pictured(session.executor, session.request, names)
+    path, album = str(session.options.image), session.out
+    session.judge = judge = PictureJudge(ByPicture(path, files), album)
+    session.settings = ByPicture(path, files)
     result = find_culprit(session)
     if result.status is Status.UNSUPPORTED and session.observations:
         refuse_missing_command(session, session.observations[-1])
-    wrong = {
-        seen.sha: judge.kept(seen.verdict) for seen in session.observations if seen.outcome is Outcome.FAIL
-    }
+    wrong = {seen.sha: seen.verdict.picture for seen in session.observations if seen.outcome is Outcome.FAIL}
     blamed = next((step.sha for step in result.confirmation if step.outcome is Outcome.FAIL), session.bad)
     if result.status in (Status.FOUND, Status.RANGE) and len(files) == 3:
         focused = (*files, wrong[session.bad])
-        if not PictureJudge(path, album, focused).rejects(wrong[blamed]):
+        if not PictureJudge(ByPicture(path, focused), album).rejects(wrong[blamed]):
             session.note(
                 f"{short(blamed)} differs from the baseline in a way that was undone later, "
                 "so the search was made again for the bad end's difference alone."
             )
             return _search(session, focused)
-        if PictureJudge(path, album, (wrong[blamed], *files[1:])).rejects(wrong[session.bad]):
+        if PictureJudge(ByPicture(path, (wrong[blamed], *files[1:])), album).rejects(wrong[session.bad]):
             advice = f"The picture changed again later. To find where, search with `--good {short(blamed)}`"
             advice += " and no `--baseline`." if session.options.baseline else "."
             result = replace(result, next_steps=(*result.next_steps, advice))
@@ -146,9 +145,13 @@ def _read_baseline(session: Session) -> bytes:
     return data
 
 
-def _pictures(session: Session, judge: "PictureJudge", before: Path, after: Path) -> Pictures:
+def _pictures(session: Session, judge: "PictureJudge", before: str, after: str) -> Pictures:
     difference, pixels = judge.difference(after)
     named = {name: session.out / f"{name}.png" for name in ("before", "after", "difference")}
-    for path, data in zip(named.values(), (before.read_bytes(), after.read_bytes(), difference), strict=True):
+    for path, data in zip(
+        named.values(),
+        (*((session.out / ALBUM / n).read_bytes() for n in (before, after)), difference),
+        strict=True,
+    ):
         path.write_bytes(data)
     return Pictures(str(named["before"]), str(named["after"]), str(named["difference"]), pixels)

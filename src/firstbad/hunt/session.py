@@ -12,13 +12,15 @@ from firstbad.git.store import Store
 from firstbad.hunt.dispatch import Dispatcher
 from firstbad.hunt.progress import Listener
 from firstbad.hunt.reproduce import reproduce_line
+from firstbad.judges.settings import JudgeSettings
 from firstbad.judges.tests import TestJudge
 from firstbad.model import Commit, Failure, Observation, Phase, Status
 from firstbad.predicate import script as predicate
+from firstbad.predicate.repeats import Repeats
 from firstbad.report.safe import redact
 from firstbad.request import Request
 from firstbad.result import Result, Step
-from firstbad.sandbox.contract import Executor, Judge
+from firstbad.sandbox.interfaces import Executor, Judge
 from firstbad.sandbox.runner import Reuse, Runner, RunRequest
 from firstbad.search.graph import Graph
 
@@ -54,9 +56,8 @@ class Session:
         self.listener = listener
         self.failure = Failure()
         self.candidates: Sequence[str] = ()
-        self.predicate_body: str | None = (
-            None  # In place of the executor's, for a check that is no exit code.
-        )
+        self.settings: JudgeSettings | None = None
+        self.repeats = Repeats()
         self.own_judge: Judge | None = None  # In place of the one that goes by tests and exit codes.
         self.own_workflows = False
         self.narrowed = False

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from firstbad.folders import write_atomically
 from firstbad.hunt.session import Session
+from firstbad.judges.settings import ByTests
 from firstbad.predicate import script as predicate
-from firstbad.predicate.hunting import hunting_script
 from firstbad.report import html, markdown
 from firstbad.report.result_json import to_json
 from firstbad.result import Result
@@ -16,10 +16,16 @@ RESULT_FILE = "result.json"
 
 def store_result(session: Session, result: Result) -> Result:
     if result.predicate:
-        body = session.predicate_body or hunting_script(
-            session.failure, session.executor.script(), session.narrowed
+        settings = session.settings or ByTests(session.bad, session.narrowed and not session.options.flaky)
+        predicate.write(
+            session.out,
+            session.request,
+            session.executor,
+            session.runner.overlay,
+            session.failure,
+            settings,
+            session.repeats,
         )
-        predicate.write(session.out, body, session.options, session.runner.overlay, session.failure)
     _replace(session.out / "report.html", html.render(result))
     write_result(result, session.out)
     return result

@@ -1,36 +1,30 @@
 """Judges a run by the picture that it writes."""
 
 import hashlib
-import tempfile
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from firstbad.errors import FirstbadError, Untestable
+from firstbad.folders import write_atomically
 from firstbad.judges import image, written
 from firstbad.judges.caches import without_caches
 from firstbad.judges.exit_code import CANNOT_TEST
+from firstbad.judges.settings import PICTURES, ByPicture
 from firstbad.model import Outcome, Verdict, counted
-from firstbad.sandbox.contract import Exit, Launch, Run
-
-_KEPT_AS = "picture "
+from firstbad.sandbox.interfaces import Exit, Launch, Run
 
 
 class PictureJudge:
-    """Each picture is kept in `album` under its hash, and the verdict's reason names it."""
+    """Each picture is saved in the output's `pictures` folder under its hash, and is known by that name."""
 
-    def __init__(self, path: str, album: Path, models: Sequence[Path] = ()) -> None:
-        """`models` are the baseline and two pictures of one commit. With none, every picture passes.
-
-        A fourth is the bad end's picture. With it, only a difference in the same place counts.
-        """
-        self._path, self._album = path, album
+    def __init__(self, settings: ByPicture, out: Path) -> None:
+        self._path, self._folder, models = settings.path, out / PICTURES, settings.models
         self._baseline = None
         self._hunted: image.Difference | None = None
         self.ignored = 0.0  # The share of the picture that is too noisy to judge.
-        self.question = " ".join(["picture", path, *(model.name for model in models)])
+        self.question = " ".join(["picture", self._path, *models])
         if models:
-            loaded = {model: _load(model) for model in models}
+            loaded = {model: self._load(model) for model in models}
             right, one, other, *wrong = (loaded[model] for model in models)
             self._baseline = image.Baseline(right, (one, other))
             self.ignored = self._baseline.ignored if one.shape == other.shape else 1.0
@@ -45,10 +39,9 @@ class PictureJudge:
             pixels = self.take(run.tree, run.temp, ended)
         except Untestable as reason:
             return Verdict(Outcome.SKIP, str(reason), excerpt=ended.output[-600:].strip())
-        change = self.change(pixels)
-        return Verdict(
-            Outcome.FAIL if change else Outcome.PASS, _KEPT_AS + self._keep(pixels).name, excerpt=change
-        )
+        change, name = self.change(pixels), self._save(pixels)
+        outcome = Outcome.FAIL if change else Outcome.PASS
+        return Verdict(outcome, f"picture {name}", excerpt=change, picture=name)
 
     def take(self, tree: Path, temp: Path, ended: Exit) -> image.Pixels:
         """Other exit codes do not matter: a screenshot test fails, and still leaves its picture."""
@@ -74,44 +67,38 @@ class PictureJudge:
         where = f"between ({left}, {top}) and ({right}, {bottom})"
         return f"{self._path} differs from the baseline in {counted(difference.pixels, 'pixel')}, {where}."
 
-    def rejects(self, picture: Path) -> bool:
-        return bool(self.change(_load(picture)))
+    def rejects(self, name: str) -> bool:
+        return bool(self.change(self._load(name)))
 
-    def kept(self, verdict: Verdict) -> Path:
-        return self._album / Path(verdict.reason.removeprefix(_KEPT_AS)).name
-
-    def adopt(self, baseline: bytes) -> Path:
+    def adopt(self, baseline: bytes) -> str:
         try:
-            return self._keep(image.decode(baseline))
+            return self._save(image.decode(baseline))
         except image.NoPicture as error:
             raise FirstbadError(f"The baseline {error}.", "Give `--baseline` another picture.") from None
 
-    def difference(self, picture: Path) -> tuple[bytes, int]:
+    def difference(self, name: str) -> tuple[bytes, int]:
         """A PNG file that shows what changed, and the number of pixels that did."""
         assert self._baseline
-        difference = self._baseline.compare(_load(picture))
+        difference = self._baseline.compare(self._load(name))
         return image.encode(image.highlight(self._baseline.pixels, difference)), difference.pixels
 
-    def _keep(self, pixels: image.Pixels) -> Path:
+    def _save(self, pixels: image.Pixels) -> str:
         digest = hashlib.sha256(repr(pixels.shape).encode())
         digest.update(pixels.data)
-        path = self._album / f"{digest.hexdigest()[:12]}.png"
+        path = self._folder / f"{digest.hexdigest()[:12]}.png"
         if not path.exists():
-            self._album.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=self._album, suffix=".part", delete=False) as part:
-                part.write(image.encode(pixels))
-            Path(part.name).chmod(0o644)
-            Path(part.name).replace(path)  # Whole or not at all, as a resumed search reads it.
-        return path
+            self._folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, image.encode(pixels), 0o644)
+        return path.name
 
-
-def _load(path: Path) -> image.Pixels:
-    try:
-        return image.decode(path.read_bytes())
-    except (FileNotFoundError, image.NoPicture):
-        raise FirstbadError(
-            f"The kept picture {path} is missing or damaged.", "Search again without `--resume`."
-        ) from None
+    def _load(self, name: str) -> image.Pixels:
+        path = self._folder / Path(name).name  # The name may come from a journal.
+        try:
+            return image.decode(path.read_bytes())
+        except (FileNotFoundError, IsADirectoryError, image.NoPicture):
+            raise FirstbadError(
+                f"The kept picture {path} is missing or damaged.", "Search again without `--resume`."
+            ) from None
 
 
 def _size(pixels: image.Pixels) -> str:

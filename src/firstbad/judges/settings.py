@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+PICTURES = "pictures"  # A folder of the output.
+
 
 @dataclass(frozen=True)
 class ByTests:

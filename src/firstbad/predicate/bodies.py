@@ -1,23 +1,18 @@
 """The predicate's body for a check that one exit code cannot settle."""
 
 import json
-import math
 import shlex
 import sys
-from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import accumulate
 from typing import Any
 
-from firstbad.judges.metric import MetricJudge
+from firstbad.judges.settings import ByNumber, ByPicture, JudgeSettings
 from firstbad.model import Failure
+from firstbad.predicate.hunting import hunting_script
+from firstbad.predicate.repeats import Repeats
 from firstbad.request import CommandCheck, Request
-from firstbad.result import Odds
 from firstbad.sandbox.command import CommandExecutor
-from firstbad.sandbox.contract import Executor
-
-MAX_REPEATS = 500
-RISK = 0.005
+from firstbad.sandbox.interfaces import Executor
 
 _REPEAT = """\
 # The failure is intermittent: a commit is bad when more than {allowed} of {runs} runs fail.
@@ -45,40 +40,19 @@ echo 'This predicate needs firstbad installed.' >&2
 exit 125"""
 
 
-def repeated(executor: Executor, request: Request, failure: Failure, odds: Odds) -> str:
-    from firstbad.predicate.hunting import hunting_script
-
+def body(
+    request: Request, executor: Executor, failure: Failure, settings: JudgeSettings, repeats: Repeats
+) -> str:
+    if isinstance(settings, ByNumber):
+        given = {"metric": asdict(settings), "runs": repeats.runs, "reset": request.options.reset}
+        return _judged(executor, request, "number", given)
+    if isinstance(settings, ByPicture):
+        return _judged(executor, request, "picture", {"image": settings.path, "models": settings.models})
+    if repeats == Repeats():
+        return hunting_script(failure, executor.script(), settings.narrow)
     setup, test = _parts(executor, request)
-    runs, allowed = repeats_needed(odds)
-    return setup + _REPEAT.format(
-        runs=runs, allowed=allowed, test=_after_reset(request, hunting_script(failure, test))
-    )
-
-
-def repeats_needed(odds: Odds) -> tuple[int, int]:
-    """The fewest runs, and the failures allowed in them, that tell the culprit's rate from its parent's."""
-    before = odds.parent.failures / odds.parent.runs
-    after = odds.culprit.failures / (odds.culprit.runs + 2)  # Shrunk, as it is known from few runs.
-    after = max(after, (before + odds.culprit.failures / odds.culprit.runs) / 2)
-    runs = 1
-    while True:
-        at_most = zip(_at_most(runs, before), _at_most(runs, after), strict=True)
-        risk, allowed = min((max(1 - good, bad), count) for count, (good, bad) in enumerate(at_most))
-        if risk <= RISK or runs == MAX_REPEATS:
-            return runs, allowed
-        runs = min(math.ceil(runs * 1.15), MAX_REPEATS)
-
-
-def measured(executor: Executor, request: Request, judge: MetricJudge, runs: int) -> str | None:
-    """None when the test cannot be timed apart from its set-up."""
-    if request.options.wall_time and not isinstance(request.check, CommandCheck):
-        return None
-    settings = {"metric": asdict(judge), "runs": runs, "reset": request.options.reset}
-    return _judged(executor, request, "number", settings)
-
-
-def pictured(executor: Executor, request: Request, models: Sequence[str]) -> str:
-    return _judged(executor, request, "picture", {"image": request.options.image, "models": list(models)})
+    test = _after_reset(request, hunting_script(failure, test, settings.narrow))
+    return setup + _REPEAT.format(runs=repeats.runs, allowed=repeats.allowed_failures, test=test)
 
 
 def _judged(executor: Executor, request: Request, what: str, settings: dict[str, Any]) -> str:
@@ -101,8 +75,3 @@ def _parts(executor: Executor, request: Request) -> tuple[str, str]:
 
 def _after_reset(request: Request, test: str) -> str:
     return f"(\n{request.options.reset}\n) || exit 125\n{test}" if request.options.reset else test
-
-
-def _at_most(runs: int, rate: float) -> list[float]:
-    """The binomial distribution's running sum."""
-    return list(accumulate(math.comb(runs, n) * rate**n * (1 - rate) ** (runs - n) for n in range(runs + 1)))

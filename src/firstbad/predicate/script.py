@@ -4,8 +4,12 @@ import shlex
 from pathlib import Path
 
 from firstbad.folders import write_atomically
+from firstbad.judges.settings import JudgeSettings
 from firstbad.model import Failure
-from firstbad.request import Options
+from firstbad.predicate import bodies
+from firstbad.predicate.repeats import Repeats
+from firstbad.request import CommandCheck, Request
+from firstbad.sandbox.interfaces import Executor
 from firstbad.sandbox.overlay import Overlay
 
 FILE_NAME = "predicate.sh"
@@ -55,7 +59,20 @@ trap 'overlaid put_back; rm -rf "$spare"' EXIT
 """
 
 
-def write(out: Path, body: str, options: Options, overlay: Overlay, failure: Failure) -> None:
+def write(
+    out: Path,
+    request: Request,
+    executor: Executor,
+    overlay: Overlay,
+    failure: Failure,
+    settings: JudgeSettings,
+    repeats: Repeats,
+) -> bool:
+    """False when there can be no predicate: a replayed job's script would time its set-up too."""
+    options = request.options
+    if options.wall_time and not isinstance(request.check, CommandCheck):
+        return False
+    body = bodies.body(request, executor, failure, settings, repeats)
     parts = [_START]
     for name in options.env:  # The values may be secrets, so they are not stored.
         parts.append(
@@ -81,3 +98,4 @@ def write(out: Path, body: str, options: Options, overlay: Overlay, failure: Fai
     parts += [f"(\n{body}\n)\ncode=$?\n", _REMOVE_BUILT]
     parts.append(f"case $code in\n  0) exit 0 ;;\n  {untestable}) exit 125 ;;\n  *) exit 1 ;;\nesac\n")
     write_atomically(out / FILE_NAME, "".join(parts).encode(errors="surrogateescape"), 0o755)
+    return True

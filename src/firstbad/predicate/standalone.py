@@ -13,8 +13,9 @@ from firstbad.errors import FirstbadError, Untestable
 from firstbad.judges import written
 from firstbad.judges.exit_code import CANNOT_TEST
 from firstbad.judges.metric import MetricJudge
+from firstbad.judges.settings import ByNumber, ByPicture
 from firstbad.model import Outcome
-from firstbad.sandbox.contract import Exit
+from firstbad.sandbox.interfaces import Exit
 from firstbad.sandbox.shell import posix_shell, shell_argv
 
 
@@ -31,8 +32,8 @@ def main(folder: str, settings: str, script: str) -> int:
 
 
 def _judge_number(given: dict[str, Any], script: str, temp: Path) -> int:
-    judge, numbers = MetricJudge(**given["metric"]), []
-    name = str(judge.name)
+    judge, numbers = MetricJudge(ByNumber(**given["metric"])), []
+    name = str(judge.settings.name)
     for _ in range(given["runs"]):
         if given["reset"] and subprocess.run(shell_argv(given["reset"]), check=False).returncode:
             raise Untestable("the reset command failed")
@@ -41,14 +42,14 @@ def _judge_number(given: dict[str, Any], script: str, temp: Path) -> int:
         if name not in values:
             raise Untestable(f"there is no result for {name}")
         numbers.append(values[name])
-    print(f"Measured {median(numbers):g}; the limit is {judge.limit:g}.")
+    print(f"Measured {median(numbers):g}; the limit is {judge.settings.limit:g}.")
     return int(judge.outcome({name: median(numbers)}) is Outcome.FAIL)
 
 
 def _judge_picture(given: dict[str, Any], script: str, temp: Path, folder: Path) -> int:
     from firstbad.judges.picture import PictureJudge
 
-    judge = PictureJudge(given["image"], temp, [folder / name for name in given["models"]])
+    judge = PictureJudge(ByPicture(given["image"], tuple(given["models"])), folder)
     written.note(Path(given["image"]), temp)
     change = judge.change(judge.take(Path.cwd(), temp, _run(script)))
     print(change or "The picture matches the baseline.")

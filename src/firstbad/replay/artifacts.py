@@ -7,7 +7,7 @@ from pathlib import Path
 
 from firstbad.errors import Untestable
 from firstbad.replay import transfer
-from firstbad.sandbox.contract import Run
+from firstbad.sandbox.interfaces import Run
 from firstbad.workflow.steps.artifacts import is_wanted, upload_name
 
 

@@ -18,7 +18,7 @@ from firstbad.replay.steps import JobSteps, RunningJob, StepFailed
 from firstbad.replay.workflow_plan import WorkflowPlan, read_workflow, repository_name
 from firstbad.replay.workspace import InstalledFiles
 from firstbad.request import Request, WorkflowCheck
-from firstbad.sandbox.contract import Exit, Install, Launch, Run
+from firstbad.sandbox.interfaces import Exit, Install, Launch, Run
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.plan.step_loop import JobState, StepLoop, start

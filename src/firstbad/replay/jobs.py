@@ -15,7 +15,7 @@ from firstbad.replay.services import RunningContainers
 from firstbad.replay.steps import JobSteps, RunningJob
 from firstbad.replay.workflow_plan import WorkflowPlan, downloads
 from firstbad.replay.workspace import hash_files, make_workspace
-from firstbad.sandbox.contract import Exit, Run
+from firstbad.sandbox.interfaces import Exit, Run
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill_texts
 from firstbad.workflow.expressions.values import ExactNames, member

@@ -14,7 +14,7 @@ from firstbad.replay.artifacts import Artifacts
 from firstbad.replay.services import RunningContainers
 from firstbad.replay.toolchains import Toolchains, ignores_inputs, provides
 from firstbad.replay.workspace import read_owned
-from firstbad.sandbox.contract import Exit, Launch, Run
+from firstbad.sandbox.interfaces import Exit, Launch, Run
 from firstbad.sandbox.shell import posix_shell
 from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.expressions.values import foreign, holds_foreign, truthy

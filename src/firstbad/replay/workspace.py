@@ -9,7 +9,7 @@ from pathlib import Path
 from firstbad.errors import Unsupported
 from firstbad.folders import remove
 from firstbad.replay.transfer import matching_files
-from firstbad.sandbox.contract import Run
+from firstbad.sandbox.interfaces import Run
 from firstbad.workflow.syntax.document import MAX_BYTES
 
 

@@ -7,8 +7,8 @@ from firstbad.errors import Untestable
 from firstbad.git.scratch import ALL_EXTRAS
 from firstbad.model import short
 from firstbad.request import CommandCheck
-from firstbad.sandbox.contract import Exit, Install, Launch, Run
 from firstbad.sandbox.environment import with_tree_environment
+from firstbad.sandbox.interfaces import Exit, Install, Launch, Run
 from firstbad.sandbox.shell import scripts_of, shell_argv, words_of
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import psutil
 
-from firstbad.sandbox.contract import Exit
+from firstbad.sandbox.interfaces import Exit
 from firstbad.sandbox.log import HeadAndTail, RunLog
 
 MARK = "FIRSTBAD_RUN"  # Inherited by all that a run starts, so detached children can be found.

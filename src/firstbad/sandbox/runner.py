@@ -15,15 +15,15 @@ from firstbad.git.store import Store
 from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
 from firstbad.request import CommandCheck, Request
 from firstbad.sandbox import environment
-from firstbad.sandbox.area import short_way_to
-from firstbad.sandbox.contract import Executor, Exit, Install, Judge, Launch
-from firstbad.sandbox.leaks import LeakGuard
-from firstbad.sandbox.lending import Lender, Loan
+from firstbad.sandbox.dependencies import DependencyCopier, DependencyFolder
+from firstbad.sandbox.editable_installs import ImportGuard
+from firstbad.sandbox.interfaces import Executor, Exit, Install, Judge, Launch
 from firstbad.sandbox.log import RunLog
 from firstbad.sandbox.overlay import Overlay
 from firstbad.sandbox.process import Processes
+from firstbad.sandbox.scratch_area import short_way_to
 from firstbad.sandbox.shell import shell_argv
-from firstbad.sandbox.slots import Kept, Slot, Slots
+from firstbad.sandbox.slots import SavedInstall, Slot, Slots
 
 SPARE_SLOTS = 3
 
@@ -46,7 +46,7 @@ class RunRequest:
 
 
 class ActiveRun:
-    """The `Run` of `contract.py`."""
+    """The `Run` of `interfaces.py`."""
 
     def __init__(
         self, runner: "Runner", trial: RunRequest, slot: Slot, log: RunLog, tick: Callable[[], None]
@@ -99,16 +99,32 @@ class Runner:
         self.secrets = (*request.secrets, *request.options.env.values())
         self.inherited = environment.inherited(request.secrets, request.on_runner)
         self.checkout = store.source.root if store.source else None
-        lends = isinstance(request.check, CommandCheck) and not request.on_runner
-        self.lender = Lender(store.source if lends else None, executor.setup_text, executor.command)
-        self._guard = LeakGuard(self.checkout if lends else None, executor.command)
+        is_local = isinstance(request.check, CommandCheck) and not request.on_runner
+        self._dependencies = DependencyCopier(
+            store.source if is_local else None, executor.setup_text, executor.command
+        )
+        self._guard = ImportGuard(self.checkout if is_local else None, executor.command)
         self._store = store
         self.overlay = overlay
-        self.slots = Slots(area, store, request.run_as, request.options.jobs + SPARE_SLOTS)
+        self._slots = Slots(area, store, request.run_as, request.options.jobs + SPARE_SLOTS)
+
+    @property
+    def copies_dependencies(self) -> bool:
+        return bool(self._dependencies.folders)
+
+    def missing_dependencies(self, tree: Path) -> tuple[str, ...]:
+        """The user's dependency folders that do not fit the commit in this scratch tree."""
+        return tuple(
+            folder.path for folder in self._dependencies.folders if not (tree / folder.path).exists()
+        )
+
+    def leave_out_missing_submodules(self, sha: str) -> dict[str, str]:
+        """From every run, those that cannot be fetched for this commit. Returns why, by path."""
+        return self._slots.submodules.leave_out_missing(self._store, sha)
 
     def installs(self, executor: Executor) -> bool:
         """Whether there is an install that a later run could reuse."""
-        return bool(executor.setup_text or self.lender.loans) and not (
+        return bool(executor.setup_text or self._dependencies.folders) and not (
             executor.setup_text and self.request.options.reset
         )
 
@@ -123,16 +139,19 @@ class Runner:
         """`tick` is called while we wait, with a way to read the newest output. It may raise `Cancelled`."""
         began = time.monotonic()
         log = RunLog(log_path, self.secrets)
-        with contextlib.closing(log), self.slots.take(lambda kept: self._fits(kept, trial)) as (slot, kept):
+        with (
+            contextlib.closing(log),
+            self._slots.take(lambda saved: self._fits(saved, trial)) as (slot, saved),
+        ):
             ended, warm = None, False
             try:
-                warm = self._lay_out(slot, trial, kept)
+                warm = self._lay_out(slot, trial, saved)
                 run = ActiveRun(self, trial, slot, log, lambda: tick(log.last_line))
                 with run.cleanup:
                     try:
-                        ended, withheld = self._install_and_test(run, trial, slot, kept if warm else None)
-                        verdict = self.lender.reconsider(
-                            trial.judge.judge(run, ended), withheld, ended.output
+                        ended, left_out = self._install_and_test(run, trial, slot, saved if warm else None)
+                        verdict = self._dependencies.reconsider(
+                            trial.judge.judge(run, ended), left_out, ended.output
                         )
                     finally:
                         run.processes.end()
@@ -162,47 +181,49 @@ class Runner:
             replace(seen, exit_code=ended.code, step=ended.step, timed_out=ended.timed_out) if ended else seen
         )
 
-    def _lay_out(self, slot: Slot, trial: RunRequest, kept: Kept | None) -> bool:
-        """Put a commit's files in a slot. True when the kept install is there too."""
+    def _lay_out(self, slot: Slot, trial: RunRequest, saved: SavedInstall | None) -> bool:
+        """Put a commit's files in a slot. True when the saved install is there too."""
         extras = trial.executor.extras(trial.sha)
-        warm = kept is not None and slot.start_from(kept, trial.sha, extras)
+        warm = saved is not None and slot.start_from(saved, trial.sha, extras)
         if not warm:
             slot.start_clean(trial.sha, extras)
         self.overlay.lay(slot.tree.path, self.request.run_as)
         return warm
 
-    def _fits(self, kept: Kept, trial: RunRequest) -> bool:
-        if trial.reuse is Reuse.NOTHING or kept.executor is not trial.executor:
+    def _fits(self, saved: SavedInstall, trial: RunRequest) -> bool:
+        if trial.reuse is Reuse.NOTHING or saved.executor is not trial.executor:
             return False
         if trial.reuse is Reuse.ANY_INSTALL:
-            return kept.sha != trial.sha
+            return saved.sha != trial.sha
         if trial.reuse is Reuse.SAME_COMMIT:
-            return kept.sha == trial.sha and not kept.shared
-        return self.same_dependencies(trial.executor, kept.sha, trial.sha, list(kept.edits))
+            return saved.sha == trial.sha and not saved.shared
+        return self.same_dependencies(trial.executor, saved.sha, trial.sha, list(saved.edits))
 
     def _install_and_test(
-        self, run: ActiveRun, trial: RunRequest, slot: Slot, kept: Kept | None
-    ) -> tuple[Exit, Loan | None]:
+        self, run: ActiveRun, trial: RunRequest, slot: Slot, saved: SavedInstall | None
+    ) -> tuple[Exit, DependencyFolder | None]:
         self._reset(run)
-        if kept:
-            run.note(f"Reusing the install of {kept.sha}")
-            install, withheld = kept.install, kept.withheld
+        if saved:
+            run.note(f"Reusing the install of {saved.sha}")
+            install, left_out = saved.install, saved.left_out
         else:
-            install, withheld = self._install(run, trial, slot)
+            install, left_out = self._install(run, trial, slot)
 
         def prepare(launch: Launch) -> Launch:
             launch = trial.judge.prepare(run, launch)
             return replace(launch, env=self._guard.watch(launch.env, run.temp))
 
-        return trial.executor.test(run, install, prepare), withheld
+        return trial.executor.test(run, install, prepare), left_out
 
-    def _install(self, run: ActiveRun, trial: RunRequest, slot: Slot) -> tuple[Install, Loan | None]:
-        withheld = self.lender.lend(run.tree, run.user)
+    def _install(
+        self, run: ActiveRun, trial: RunRequest, slot: Slot
+    ) -> tuple[Install, DependencyFolder | None]:
+        left_out = self._dependencies.copy_into(run.tree, run.user)
         install = trial.executor.install(run)
         # A server that the set-up started ends with this run.
         if install.reusable and self.installs(trial.executor) and not run.processes.survivors():
-            slot.keep(trial.sha, trial.executor, install, withheld, self.overlay.paths)
-        return install, withheld
+            slot.save(trial.sha, trial.executor, install, left_out, self.overlay.paths)
+        return install, left_out
 
     def _reset(self, run: ActiveRun) -> None:
         line = self.request.options.reset

@@ -11,14 +11,14 @@ from firstbad.git.repo import GitError
 from firstbad.git.scratch import ScratchTree
 from firstbad.git.store import Store
 from firstbad.git.submodules import Submodules
-from firstbad.sandbox.contract import Executor, Install
-from firstbad.sandbox.lending import TOOL_CACHES, Loan
+from firstbad.sandbox.dependencies import TOOL_CACHES, DependencyFolder
+from firstbad.sandbox.interfaces import Executor, Install
 
-MAX_KEPT_PATHS = 300  # More than this is a build among the sources, not an install.
+MAX_SAVED_PATHS = 300  # More than this is a build among the sources, not an install.
 
 
 @dataclass(frozen=True)
-class Kept:
+class SavedInstall:
     """An install, and what it left in the tree."""
 
     sha: str
@@ -26,7 +26,7 @@ class Kept:
     install: Install
     paths: tuple[str, ...]
     edits: Mapping[str, bytes]  # Tracked files that it changed.
-    withheld: Loan | None
+    left_out: DependencyFolder | None
     shared: bool = False  # Another commit has run on it.
 
 
@@ -35,14 +35,14 @@ class Slot:
         self.folder = folder
         self.state = folder / "state"
         self.temp = folder / "tmp"
-        self.kept: Kept | None = None
+        self.saved: SavedInstall | None = None
         self._user = user
         source = store.source
         name = (source.root or source.git_dir).name.removesuffix(".git") if source else ""
         self.tree = ScratchTree(store, folder / "work" / (name or "repo"), folder / "git", submodules, user)
 
     def start_clean(self, sha: str, extras: frozenset[str]) -> None:
-        self.kept = None
+        self.saved = None
         workspace = self.tree.path.parent
         if workspace.is_symlink() or not workspace.is_dir():
             empty(workspace, self._user)
@@ -53,36 +53,41 @@ class Slot:
         empty(self.temp, self._user)
         self.tree.check_out(sha, extras)
 
-    def start_from(self, kept: Kept, sha: str, extras: frozenset[str]) -> bool:
+    def start_from(self, saved: SavedInstall, sha: str, extras: frozenset[str]) -> bool:
         """False when a test has removed part of the install, or left what git cannot clean."""
-        if not all((self.tree.path / path).exists() for path in kept.paths):
+        if not all((self.tree.path / path).exists() for path in saved.paths):
             return False
         empty(self.temp, self._user)
-        self.kept = replace(kept, shared=kept.shared or sha != kept.sha)
+        self.saved = replace(saved, shared=saved.shared or sha != saved.sha)
         try:
-            self.tree.check_out(sha, extras, kept.paths)
+            self.tree.check_out(sha, extras, saved.paths)
         except GitError:
             return False
-        for path in kept.paths:
+        for path in saved.paths:
             if PurePosixPath(path).name == "node_modules" and not (self.tree.path / path).is_symlink():
                 for cache in TOOL_CACHES:
                     remove(self.tree.path / path / cache)
-        for path, content in kept.edits.items():
+        for path, content in saved.edits.items():
             (self.tree.path / path).write_bytes(content)
             give(self.tree.path / path, self._user)
         return True
 
-    def keep(
-        self, sha: str, executor: Executor, install: Install, withheld: Loan | None, overlaid: list[str]
+    def save(
+        self,
+        sha: str,
+        executor: Executor,
+        install: Install,
+        left_out: DependencyFolder | None,
+        overlaid: list[str],
     ) -> None:
         paths = [path for path in self.tree.untracked() if not path.endswith(("__pycache__", ".pyc"))]
         edited = [path for path in self.tree.modified() if path not in overlaid]
         files = [self.tree.path / path for path in edited]
-        if len(paths) + len(edited) <= MAX_KEPT_PATHS and all(
+        if len(paths) + len(edited) <= MAX_SAVED_PATHS and all(
             f.is_file() and not f.is_symlink() for f in files
         ):
             edits = {path: file.read_bytes() for path, file in zip(edited, files, strict=True)}
-            self.kept = Kept(sha, executor, install, tuple(paths), edits, withheld)
+            self.saved = SavedInstall(sha, executor, install, tuple(paths), edits, left_out)
 
 
 class Slots:
@@ -97,10 +102,10 @@ class Slots:
         self._lock = threading.Lock()
 
     @contextlib.contextmanager
-    def take(self, fits: Callable[[Kept], bool]) -> Iterator[tuple[Slot, Kept | None]]:
+    def take(self, fits: Callable[[SavedInstall], bool]) -> Iterator[tuple[Slot, SavedInstall | None]]:
         with self._lock:
-            fitting = next((slot for slot in reversed(self._idle) if slot.kept and fits(slot.kept)), None)
-            slot = fitting or next((slot for slot in self._idle if slot.kept is None), None)
+            fitting = next((slot for slot in reversed(self._idle) if slot.saved and fits(slot.saved)), None)
+            slot = fitting or next((slot for slot in self._idle if slot.saved is None), None)
             if slot is None and self._idle and self._made >= self._limit:
                 slot = self._idle[0]
             if slot is None:
@@ -109,7 +114,7 @@ class Slots:
             else:
                 self._idle.remove(slot)
         try:
-            yield slot, slot.kept if fitting else None
+            yield slot, slot.saved if fitting else None
         finally:
             with self._lock:
                 self._idle.append(slot)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from firstbad.model import Failure, Outcome
-from firstbad.sandbox.contract import Exit
+from firstbad.sandbox.interfaces import Exit
 from tests.support.judging import Bench
 from tests.support.suites import need
 

@@ -25,7 +25,7 @@ from firstbad.judges.tests.sources import Sources, Whereabouts
 from firstbad.judges.tests.states import Evidence
 from firstbad.model import Failure, Outcome, TestState, Verdict, counted
 from firstbad.report.reasons import tests as reasons
-from firstbad.sandbox.contract import Exit, Launch, Run
+from firstbad.sandbox.interfaces import Exit, Launch, Run
 
 
 @dataclass(frozen=True)

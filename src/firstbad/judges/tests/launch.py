@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from firstbad.frameworks.narrowing.kit import FOLDER, Kit
-from firstbad.sandbox.contract import Launch, Run
+from firstbad.sandbox.interfaces import Launch, Run
 
 MAX_RECORD_BYTES = 32 * 1024 * 1024
 

@@ -8,7 +8,7 @@ from firstbad.frameworks.ids import Case, split
 from firstbad.frameworks.report import EVERYWHERE, Report
 from firstbad.judges.tests.sources import Sources, Whereabouts, read_source
 from firstbad.model import TestState
-from firstbad.sandbox.contract import Run
+from firstbad.sandbox.interfaces import Run
 
 _SKIPS = re.compile(r"(?i)skip|\.(todo|only)\b|\b[xf](it|test|describe)\b")
 

@@ -18,7 +18,7 @@ from firstbad.replay.services.ports import answers
 from firstbad.replay.services.resources import Fleet, await_ports, remove_leftovers
 from firstbad.replay.services.running import JobContainer, RunningContainers
 from firstbad.request import Request
-from firstbad.sandbox.contract import Run
+from firstbad.sandbox.interfaces import Run
 
 _USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _RESET = "give `reset` a command that empties it before each run"

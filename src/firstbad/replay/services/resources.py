@@ -20,7 +20,7 @@ from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.services.definition import Definition, Volume
 from firstbad.replay.services.own_container import Whereabouts
 from firstbad.replay.services.ports import Forwarder, answers
-from firstbad.sandbox.contract import Run
+from firstbad.sandbox.interfaces import Run
 
 LABEL = "firstbad.owner"
 HEALTH_SECONDS = 600

@@ -13,7 +13,7 @@ from typing import Any
 from firstbad.docker.connection import EngineError
 from firstbad.docker.engine import Engine, Reply
 from firstbad.errors import Untestable
-from firstbad.sandbox.contract import Exit, Run
+from firstbad.sandbox.interfaces import Exit, Run
 
 _EXIT_CODE_SECONDS = 10
 

@@ -15,7 +15,7 @@ from firstbad.replay.toolchains.setup_step import Provided, Search, Step
 from firstbad.replay.toolchains.sudo import calls, changes_machine, provide_sudo
 from firstbad.replay.toolchains.tools import find, find_here
 from firstbad.request import Request
-from firstbad.sandbox.contract import Run
+from firstbad.sandbox.interfaces import Run
 
 _HOME = "home"
 _INHERITS = "inherits-packages"

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from firstbad.errors import Untestable
 from firstbad.replay.toolchains.version_file import read_versions
 from firstbad.replay.toolchains.versions import Wanted, parse_range
-from firstbad.sandbox.contract import Exit, Run
+from firstbad.sandbox.interfaces import Exit, Run
 
 T = TypeVar("T")
 WINDOWS = os.name == "nt"

@@ -48,7 +48,7 @@ _MAKES_NODE_MODULES = re.compile(r"\b(npm (ci|i|install)|pnpm (i|install)|yarn i
 
 
 @dataclass(frozen=True)
-class Loan:
+class DependencyFolder:
     path: str
     pins: tuple[str, ...]  # The files that say what is installed in it.
     install_line: str
@@ -58,23 +58,23 @@ class Loan:
         return PurePosixPath(self.path).name != "node_modules"
 
 
-class Lender:
+class DependencyCopier:
     def __init__(self, checkout: Repo | None, setup: str, command: str) -> None:
         self._root = checkout.root if checkout else None
         self._has_setup = bool(setup)
         self._installs = installs_dependencies(f"{setup}\n{command}")
         self._passed_without = False
-        self.loans: list[Loan] = []
+        self.folders: list[DependencyFolder] = []
         if checkout and self._root:
             for path in history.ignored_folders(checkout):
                 loan = _loan(checkout, self._root, path)
                 if loan and not (_MAKES_ENVIRONMENT if loan.is_python else _MAKES_NODE_MODULES).search(setup):
-                    self.loans.append(loan)
+                    self.folders.append(loan)
 
-    def lend(self, tree: Path, user: int | None) -> Loan | None:
+    def copy_into(self, tree: Path, user: int | None) -> DependencyFolder | None:
         """Copy in what fits this commit. Returns a folder that does not fit, and that nothing will install."""
-        withheld = None
-        for loan in self.loans:
+        left_out = None
+        for loan in self.folders:
             assert self._root
             target = tree / loan.path
             if os.path.lexists(target) or not target.parent.is_dir():
@@ -85,24 +85,24 @@ class Lender:
                 _copy(self._root, loan, tree)
                 give(target, user)
             elif not (self._installs or self._has_setup):
-                withheld = loan
-        return withheld
+                left_out = loan
+        return left_out
 
-    def reconsider(self, verdict: Verdict, withheld: Loan | None, output: str) -> Verdict:
+    def reconsider(self, verdict: Verdict, left_out: DependencyFolder | None, output: str) -> Verdict:
         """Without its dependencies a commit fails whatever its code, unless the command has no use for them."""
-        if withheld is None:
+        if left_out is None:
             return verdict
         self._passed_without |= verdict.outcome is Outcome.PASS
         if verdict.outcome is Outcome.PASS or (self._passed_without and not _MISSING_PACKAGE.search(output)):
             return verdict
         return Verdict(
             Outcome.SKIP,
-            f"its dependency files differ from yours, so `{withheld.path}` was not lent; "
-            f"add `--setup '{withheld.install_line}'`",
+            f"its dependency files differ from yours, so `{left_out.path}` was not lent; "
+            f"add `--setup '{left_out.install_line}'`",
         )
 
 
-def _loan(checkout: Repo, root: Path, path: str) -> Loan | None:
+def _loan(checkout: Repo, root: Path, path: str) -> DependencyFolder | None:
     folder = PurePosixPath(path)
     is_node = folder.name == "node_modules"
     if not is_node and not (root / path / "pyvenv.cfg").is_file():
@@ -120,7 +120,9 @@ def _loan(checkout: Repo, root: Path, path: str) -> Loan | None:
             lists = sorted((root / path).parent.glob("requirements*.txt"))
             pins += filter(is_pin, (folder.parent / file.name for file in lists))
     lines = (_INSTALL_LINES[pin.name] for pin in reversed(pins) if pin.name in _INSTALL_LINES)
-    return Loan(path, tuple(map(str, pins)), next(lines, "npm install" if is_node else PYTHON_INSTALL))
+    return DependencyFolder(
+        path, tuple(map(str, pins)), next(lines, "npm install" if is_node else PYTHON_INSTALL)
+    )
 
 
 def _pinned(file: Path) -> object:
@@ -148,7 +150,7 @@ def _pinned(file: Path) -> object:
     return text
 
 
-def _copy(root: Path, loan: Loan, tree: Path) -> None:
+def _copy(root: Path, loan: DependencyFolder, tree: Path) -> None:
     """Links and editable installs that led into the checkout lead into the scratch tree."""
     source, target = (root / loan.path).resolve(), tree / loan.path
     moves = [(str(source), str(target)), (str(root), str(tree))]

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstbad.judges import metrics
-from firstbad.judges.metrics import Unreadable, from_file, from_output
+from firstbad.judges import benchmarks as metrics
+from firstbad.judges.benchmarks import Unreadable, from_file, from_output
 
 FILES = Path(__file__).parent / "metric_files"  # The tools' own output, but for custom.json.
 LONG = "parse/a rather long benchmark name [ns]"

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from firstbad.errors import Unsupported
-from firstbad.sandbox.lending import PYTHON_INSTALL
+from firstbad.sandbox.dependencies import PYTHON_INSTALL
 from firstbad.sandbox.shell import scripts_of, words_of
 
 # Runs in the project's own Python, of any version. It stops the import, which would write bytecode there.
@@ -38,7 +38,7 @@ except ImportError:
 """
 
 
-class LeakGuard:
+class ImportGuard:
     def __init__(self, checkout: Path | None, command: str) -> None:
         self._checkout = checkout if checkout and _points_into(checkout, command) else None
 

@@ -1,0 +1,20 @@
+"""From a record of how to judge, to the judge. The search and the predicate both come through here."""
+
+from pathlib import Path
+
+from firstbad.git.repo import Repo
+from firstbad.judges.metric import MetricJudge
+from firstbad.judges.settings import ByNumber, ByTests, JudgeSettings
+from firstbad.judges.tests import TestJudge
+from firstbad.model import Failure
+from firstbad.sandbox.interfaces import Judge
+
+
+def make_judge(settings: JudgeSettings, failure: Failure, repo: Repo, out: Path) -> Judge:
+    if isinstance(settings, ByTests):
+        return TestJudge(repo, settings.ids_at, failure, settings.narrow)
+    if isinstance(settings, ByNumber):
+        return MetricJudge(settings)
+    from firstbad.judges.picture import PictureJudge  # numpy is slow to load, and Pillow is an extra.
+
+    return PictureJudge(settings, out)
