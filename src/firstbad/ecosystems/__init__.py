@@ -1,1 +1,1 @@
-"""What firstbad knows of each package manager, one file for each."""
+"""What firstbad knows of package managers. To support another, add one file to `managers/`."""

@@ -1,29 +1,54 @@
-"""Which files decide what gets installed, known by their names."""
+"""Which files decide what gets installed, known by their names, and the versions in them."""
 
 import re
+from functools import cache
 
-_NAMES = frozenset(
-    """
-    pyproject.toml setup.py setup.cfg pipfile pipfile.lock poetry.lock uv.lock pdm.lock pixi.toml pixi.lock
-    environment.yml environment.yaml conda-lock.yml
-    package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml
-    bun.lock bun.lockb deno.json deno.lock .npmrc .yarnrc .yarnrc.yml
-    go.mod go.sum go.work go.work.sum cargo.toml cargo.lock
-    gemfile gemfile.lock composer.json composer.lock mix.exs mix.lock pubspec.yaml pubspec.lock
-    pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts gradle.lockfile
-    libs.versions.toml packages.lock.json directory.packages.props package.swift package.resolved
-    podfile podfile.lock conanfile.txt conanfile.py vcpkg.json flake.lock
-    """.split()  # noqa: SIM905
-)
-_REQUIREMENTS = re.compile(r"(^|/)([^/]*(requirements|constraints)[^/]*|requirements/[^/]+)\.(txt|in|lock)$")
-_PATTERNS = re.compile(r"(^|/)pylock(\.[^/.]+)?\.toml$|\.(gemspec|csproj|fsproj)$")
+from firstbad.ecosystems.interface import DependencyFile
+from firstbad.ecosystems.managers import all_managers
+from firstbad.ecosystems.parsing import text_of
 
 
-def is_requirements_file(path: str) -> bool:
-    """A list in pip's format."""
-    return bool(_REQUIREMENTS.search(path.lower()))
+@cache
+def _kinds() -> tuple[dict[str, DependencyFile], list[DependencyFile]]:
+    kinds = [kind for manager in all_managers() for kind in manager.files]
+    return {kind.name.lower(): kind for kind in kinds}, [kind for kind in kinds if kind.pattern]
+
+
+def kind_of(path: str) -> DependencyFile | None:
+    by_name, by_pattern = _kinds()
+    path = path.lower()
+    matching = (kind for kind in by_pattern if re.search(kind.pattern, path))
+    return by_name.get(path.rpartition("/")[2]) or next(matching, None)
 
 
 def is_dependency_file(path: str) -> bool:
-    lower = path.lower()
-    return lower.rpartition("/")[2] in _NAMES or is_requirements_file(lower) or bool(_PATTERNS.search(lower))
+    return kind_of(path) is not None
+
+
+def is_lock_file(path: str) -> bool:
+    kind = kind_of(path)
+    return kind is not None and kind.is_lock
+
+
+def versions(path: str, content: bytes) -> dict[str, set[str]] | None:
+    """Each package's versions, or its constraints in a manifest. None when we cannot read this file."""
+    kind = kind_of(path)
+    if not (kind and kind.read):
+        return None
+    found: dict[str, set[str]] = {}
+    try:
+        for package, version in kind.read(text_of(content)):
+            if isinstance(package, str) and isinstance(version, str):
+                found.setdefault(package, set()).add(version)
+    except (ValueError, RecursionError):
+        return None
+    return found
+
+
+def dependency_part(path: str, content: bytes) -> object:
+    """Equal for two copies of a file that install the same packages."""
+    text, kind = text_of(content), kind_of(path)
+    try:
+        return kind.dependency_part(text) if kind else text
+    except (ValueError, AttributeError, RecursionError):
+        return text

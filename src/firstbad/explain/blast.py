@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from firstbad.ecosystems.parsing import text_of
 from firstbad.explain import dependencies, from_code, from_history
-from firstbad.explain.files import Role, decode, is_minor, role
+from firstbad.explain.files import Role, is_minor, role
 from firstbad.explain.owners import PLACES, owners
 from firstbad.git import inspection, patches
 from firstbad.git.patches import FileChange
@@ -124,7 +125,7 @@ def _dependencies(bumps: Sequence[Bump], changes: Sequence[FileChange]) -> Itera
 def _owners(store: Repo, sha: str, changes: Sequence[FileChange]) -> Iterator[BlastItem]:
     names = [f"{sha}:{place}" for place in PLACES]
     for _, content in list(inspection.read_blobs(store, names, inspection.LARGEST_SOURCE))[:1]:
-        owned = owners(decode(content), (change.path for change in changes[:LARGEST_DIFF]))
+        owned = owners(text_of(content), (change.path for change in changes[:LARGEST_DIFF]))
         for owner, paths in sorted(owned.items(), key=lambda item: -len(item[1])):
             others = f" and {len(paths) - 1:,} more of the changed files" if paths[1:] else ""
             yield BlastItem("owner", owner, f"owns `{paths[0]}`{others}, by CODEOWNERS")

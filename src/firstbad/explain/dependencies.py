@@ -3,8 +3,7 @@
 import posixpath
 from collections.abc import Iterable
 
-from firstbad.ecosystems.dependency_files import is_dependency_file
-from firstbad.ecosystems.lockfiles import is_lock_file, versions
+from firstbad.ecosystems.dependency_files import is_dependency_file, is_lock_file, versions
 from firstbad.git.inspection import read_blobs
 from firstbad.git.patches import ABSENT, FileChange
 from firstbad.git.repo import Repo

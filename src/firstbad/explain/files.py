@@ -1,11 +1,8 @@
-"""What a file is for, by its path, and its text however it was saved."""
+"""What a file is for, by its path."""
 
-import codecs
-import json
 import posixpath
 import re
 from enum import Enum, auto
-from typing import Any
 
 from firstbad.ecosystems.dependency_files import is_dependency_file
 
@@ -35,7 +32,6 @@ _CONFIGURATION = re.compile(
     r"|[^/]*\.config\.\w+|[^/]*config[^/]*\.json)$"
 )
 _VENDORED = re.compile(r"(^|/)(node_modules|vendor|site-packages)/")
-_JSON_EXTRAS = re.compile(r'("(?>(?:[^"\\\n]|\\.)*)"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.DOTALL)
 
 
 def role(path: str) -> Role:
@@ -94,26 +90,3 @@ def folders(path: str) -> list[str]:
 def join(*parts: str) -> str:
     path = posixpath.normpath(posixpath.join(*parts))
     return "" if path == "." else path
-
-
-def decode(content: bytes) -> str:
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = content.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def loose_json(text: str) -> Any:
-    """JSON that may have comments and trailing commas. None when it is not even that."""
-    for _ in range(3):  # A comment may stand between a trailing comma and its bracket.
-        try:
-            return json.loads(text)
-        except (ValueError, RecursionError):
-            text = _JSON_EXTRAS.sub(lambda found: found[1] or "", text)
-    return None
-
-
-def table(data: Any, *keys: str) -> dict[str, Any]:
-    """The mapping under these keys of a parsed file; empty when anything else is there."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}

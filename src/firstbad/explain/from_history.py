@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from firstbad.ecosystems.lockfiles import is_lock_file
+from firstbad.ecosystems.dependency_files import is_lock_file
 from firstbad.explain.files import is_minor
 from firstbad.git import history, inspection, patches
 from firstbad.git.patches import ABSENT, Edit, Edits, FileChange

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
-from firstbad.explain.files import Role, decode, is_test, is_vendored, role
+from firstbad.ecosystems.parsing import text_of
+from firstbad.explain.files import Role, is_test, is_vendored, role
 from firstbad.explain.languages.go import Go
 from firstbad.explain.languages.javascript import JavaScript
 from firstbad.explain.languages.python import Python
@@ -40,7 +41,7 @@ class Imports:
 
     def of(self, paths: Iterable[str]) -> Iterator[tuple[str, set[str]]]:
         for path, content in self.tree.read(path for path in paths if path.endswith(SUFFIXES)):
-            named = self._language(path).imports(path, decode(content))
+            named = self._language(path).imports(path, text_of(content))
             yield path, {target for target in named if target is not None and target in self.tree.files}
 
     def loaded_with(self, path: str) -> list[str]:

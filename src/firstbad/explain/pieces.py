@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from firstbad.ecosystems.dependency_files import is_dependency_file, is_requirements_file
-from firstbad.ecosystems.lockfiles import is_lock_file
+from firstbad.ecosystems.dependency_files import is_lock_file, kind_of
 from firstbad.explain.files import is_code
 from firstbad.explain.functions import enclosing
 from firstbad.git import history, patches
@@ -45,7 +44,7 @@ class Pieces:
         units: list[Unit] = []
         for change in self.changes:
             above = [at for at in tied if not at or change.path.startswith(f"{at}/")]
-            if above and is_dependency_file(change.path) and not is_requirements_file(change.path):
+            if above and (kind := kind_of(change.path)) and not kind.is_list:
                 tied[max(above, key=len)] += self._cut(change)
             else:
                 units += ((piece,) for piece in self._cut(change))
@@ -61,7 +60,7 @@ class Pieces:
         if old.mode != new.mode:
             yield Piece(change, "mode")
         edits = self._edits.get((old.blob, new.blob), [])
-        if is_requirements_file(change.path):  # Neighbouring lines are different packages.
+        if (kind := kind_of(change.path)) and kind.is_list:  # Neighbouring lines are different packages.
             edits = [line for edit in edits for line in _line_by_line(edit)]
         yield from (Piece(change, "lines", edit) for edit in edits)
         if old.blob != new.blob and not edits:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from firstbad.ecosystems.lockfiles import is_lock_file
+from firstbad.ecosystems.dependency_files import is_lock_file
 from firstbad.explain import dependencies
 from firstbad.explain.blast import blast_radius, cause, led_by, ranked
 from firstbad.explain.files import is_test

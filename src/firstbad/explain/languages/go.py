@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from firstbad.explain.files import decode, join
+from firstbad.ecosystems.parsing import text_of
+from firstbad.explain.files import join
 from firstbad.git.inspection import Tree
 
 _IMPORT = re.compile(r"(?m)^import[ \t]*+(\([^()]*+\)|.*)")
@@ -20,7 +21,7 @@ class Go:
             if path.endswith(".go") and not path.endswith("_test.go"):
                 self.packages.setdefault(posixpath.dirname(path), []).append(path)
         manifests = tree.read(path for path in tree.files if posixpath.basename(path) == "go.mod")
-        named = ((_MODULE.search(decode(content)), path) for path, content in manifests)
+        named = ((_MODULE.search(text_of(content)), path) for path, content in manifests)
         self.modules = {module[1]: posixpath.dirname(path) for module, path in named if module}
 
     def imports(self, path: str, text: str) -> Iterator[str | None]:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from firstbad.explain.files import decode, folders, is_vendored, join, loose_json, table
+from firstbad.ecosystems.parsing import loose_json, table, text_of
+from firstbad.explain.files import folders, is_vendored, join
 from firstbad.git.inspection import Tree
 
 _IMPORT = re.compile(r"""(?:from|import|require|mock|Actual)\s*+\(?\s*+(["'`])([^"'`\n]{1,300})\1""")
@@ -21,7 +22,7 @@ class JavaScript:
     def __init__(self, tree: Tree) -> None:
         self.files = tree.files
         wanted = (path for path in self.files if _SETTINGS.search(path) and not is_vendored(path))
-        self.settings = {path: table(loose_json(decode(content))) for path, content in tree.read(wanted)}
+        self.settings = {path: table(loose_json(text_of(content))) for path, content in tree.read(wanted)}
         self.packages = {
             str(data["name"]): posixpath.dirname(path)
             for path, data in self.settings.items()

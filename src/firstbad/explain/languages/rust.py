@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from firstbad.explain.files import decode, folders, join
+from firstbad.ecosystems.parsing import text_of
+from firstbad.explain.files import folders, join
 from firstbad.git.inspection import Tree
 
 _MOD = re.compile(r'(?:#\[path\s*+=\s*+"([^"\n]++)"\]\s*+(?:pub(?:\([^()]*+\))?\s++)?|\b)mod\s++(\w++)\s*+;')
@@ -23,7 +24,7 @@ class Rust:
         self.crates = {
             name.replace("-", "_"): join(posixpath.dirname(path), "src")
             for path, content in tree.read(p for p in self.files if posixpath.basename(p) == "Cargo.toml")
-            for name in _NAME.findall(decode(content))
+            for name in _NAME.findall(text_of(content))
         }
 
     def imports(self, path: str, text: str) -> Iterator[str | None]:

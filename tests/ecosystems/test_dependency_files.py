@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstbad.ecosystems.dependency_files import is_dependency_file
-from firstbad.ecosystems.lockfiles import versions
+from firstbad.ecosystems.dependency_files import dependency_part, is_dependency_file, versions
 
 FILES = [
     ("requirements/dev.txt", "# pins\n-r base.txt\nMy_Pad[x] == 1.2.3 \\\n    --hash=sha256:ab\n", "my-pad"),
@@ -24,7 +23,6 @@ FILES = [
      "packages:\n\n  '@s/pad@1.2.3':\n    a: b\nsnapshots:\n  '@s/pad@1.2.3(x@2.0.0)': {}\n", "@s/pad"),
     ("pnpm-lock.yaml", "packages:\n\n  /pad/1.2.3_x@2.0.0:\n    dev: true\n", "pad"),
     ("bun.lock", '{"packages": {"@s/pad": ["@s/pad@1.2.3", "", {}],\n}}', "@s/pad"),
-    ("Gemfile.lock", "GEM\n  specs:\n    pad (1.2.3)\n      x (>= 1)\n", "pad"),
     ("composer.lock", '{"packages": [{"name": "s/pad", "version": "1.2.3"}]}', "s/pad"),
     ("gradle.lockfile", "org.s:pad:1.2.3=runtimeClasspath\nempty=\n", "org.s:pad"),
     ("pom.xml", "<dependency><artifactId>pad</artifactId>\n <version>1.2.3</version></dependency>", "pad"),
@@ -73,3 +71,25 @@ def test_other_files_are_not_dependency_files(path):
 def test_a_run_of_escaped_quotes_is_refused():
     """Each quote once started a scan to the end of the file."""
     assert versions("package.json", b'\\"' * 200_000) is None
+
+
+@pytest.mark.parametrize(
+    "path", ["app/settings.gradle.kts", "src/App.fsproj", "pylock.dev.toml", "ios/Podfile", "SETUP.PY"]
+)
+def test_files_are_known_by_name_or_pattern(path):
+    assert is_dependency_file(path)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("package.json", '{"version": "OWN", "dependencies": {"pad": "PAD"}}'),
+        ("package-lock.json", '{"version": "OWN", "packages": {"": {"version": "OWN"}, "pad": "PAD"}}'),
+        ("pyproject.toml", '[project]\nversion = "OWN"\ndependencies = ["PAD"]\n'),
+    ],
+)
+def test_a_release_of_the_project_itself_installs_the_same(path, text):
+    part = dependency_part(path, text.encode())
+    assert dependency_part(path, text.replace("OWN", "2").replace("\n", "\r\n").encode()) == part
+    assert dependency_part(path, text.replace("PAD", "2").encode()) != part
+    assert dependency_part(path, b"[" + text.encode()) != dependency_part(path, b"[")

@@ -1,0 +1,57 @@
+"""Commands that install packages, and the folders in a checkout that they install to."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from firstbad.ecosystems.interface import InstallFolder
+from firstbad.ecosystems.managers import all_managers
+
+
+class Install(NamedTuple):
+    """A folder of installed packages. Paths are from the checkout's root."""
+
+    path: str
+    kind: InstallFolder
+    dependency_files: tuple[str, ...]  # Those that say what is in it.
+    install_line: str
+
+
+def installs_dependencies(script: str) -> bool:
+    return _runs(script, (manager.installs for manager in all_managers()))
+
+
+def makes_folder(script: str, kind: InstallFolder) -> bool:
+    return _runs(script, (manager.makes_folder for manager in all_managers() if manager.folder is kind))
+
+
+def _runs(script: str, patterns: Iterable[str]) -> bool:
+    return any(re.search(rf"\b(?:{pattern})", script, re.MULTILINE) for pattern in patterns if pattern)
+
+
+def folder_kind(folder: Path) -> InstallFolder | None:
+    kinds = (manager.folder for manager in all_managers())
+    return next((kind for kind in kinds if kind and kind.is_at(folder)), None)
+
+
+def install_at(root: Path, path: str, is_committed: Callable[[str], bool]) -> Install | None:
+    """It goes by the nearest lock file. One that was never committed is in no other checkout, so not by that."""
+    kind = folder_kind(root / path)
+    if kind is None:
+        return None
+
+    def counts(file: PurePosixPath) -> bool:
+        return (root / file).is_file() and is_committed(str(file))
+
+    known = [file for manager in all_managers() if manager.folder is kind for file in manager.files]
+    above = PurePosixPath(path).parents
+    locks = (folder / file.name for folder in above for file in known if file.is_lock)
+    if lock := next(filter(counts, locks), None):
+        files = [lock]
+    else:
+        lists = sorted((root / path).parent.glob(kind.lists)) if kind.lists else []
+        files = [above[0] / kind.manifest, *filter(counts, (above[0] / file.name for file in lists))]
+    names = {file.name for file in files}
+    lines = (file.install_line for file in known if file.name in names and file.install_line)
+    return Install(path, kind, tuple(map(str, files)), next(lines, kind.install_line))
