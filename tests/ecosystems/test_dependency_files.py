@@ -23,6 +23,7 @@ FILES = [
      "packages:\n\n  '@s/pad@1.2.3':\n    a: b\nsnapshots:\n  '@s/pad@1.2.3(x@2.0.0)': {}\n", "@s/pad"),
     ("pnpm-lock.yaml", "packages:\n\n  /pad/1.2.3_x@2.0.0:\n    dev: true\n", "pad"),
     ("bun.lock", '{"packages": {"@s/pad": ["@s/pad@1.2.3", "", {}],\n}}', "@s/pad"),
+    ("Gemfile.lock", "GEM\n  specs:\n    pad (1.2.3)\n      x (>= 1)\n", "pad"),
     ("composer.lock", '{"packages": [{"name": "s/pad", "version": "1.2.3"}]}', "s/pad"),
     ("gradle.lockfile", "org.s:pad:1.2.3=runtimeClasspath\nempty=\n", "org.s:pad"),
     ("pom.xml", "<dependency><artifactId>pad</artifactId>\n <version>1.2.3</version></dependency>", "pad"),
