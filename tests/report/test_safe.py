@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 
 from firstbad.report import safe
-from firstbad.report.layout import table
+from firstbad.report.markdown.layout import table
 from tests.support.rendering import HOSTILE, Page
 
 

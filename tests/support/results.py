@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import replace
 
 from firstbad.model import Commit, Outcome, Phase, Status
-from firstbad.report.context import Context
+from firstbad.report.markdown.context import Context
 from firstbad.result import (
     BlastItem,
     Bump,

@@ -1,5 +1,6 @@
 """Measurements as people read them."""
 
+from collections.abc import Sequence
 from statistics import median
 
 from firstbad.result import MetricChange
@@ -36,3 +37,9 @@ def movement(metric: MetricChange) -> str:
     low, high = map(percent, metric.interval)
     interval = "" if low == high else f", interval {low} to {high}"
     return f"{text} ({percent(metric.change)}{interval})"
+
+
+def axis_range(values: Sequence[float]) -> tuple[float, float]:
+    low, high = min(values), max(values)
+    margin = max(0.15 * (high - low), 0.02 * abs(high)) or 1.0
+    return (max(low - margin, 0.0) if low >= 0 else low - margin), high + margin

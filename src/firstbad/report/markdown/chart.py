@@ -1,10 +1,9 @@
 """The metric along the range, as a Mermaid chart for GitHub's Markdown."""
 
 import re
-from collections.abc import Sequence
 from statistics import median
 
-from firstbad.report.figures import readable_unit
+from firstbad.report.figures import axis_range, readable_unit
 from firstbad.result import MetricChange, Samples
 
 MAX_POINTS = 12  # More labels than this overlap at GitHub's width.
@@ -35,12 +34,6 @@ def metric_chart(metric: MetricChange, culprit: str | None) -> str:
         bars = (level if (point.sha == culprit) is guilty else low for point, level in pairs)
         lines.append(f"    bar [{', '.join(map(_plain, bars))}]")
     return "\n".join([*lines, "```"])
-
-
-def axis_range(values: Sequence[float]) -> tuple[float, float]:
-    low, high = min(values), max(values)
-    margin = max(0.15 * (high - low), 0.02 * abs(high)) or 1.0
-    return (max(low - margin, 0.0) if low >= 0 else low - margin), high + margin
 
 
 def _thinned(series: list[Samples], culprit: str | None) -> list[Samples]:

@@ -8,11 +8,11 @@ from urllib.parse import quote
 
 from firstbad.model import Commit, Outcome, Phase, counted
 from firstbad.report import safe
-from firstbad.report.chart import metric_chart
-from firstbad.report.context import Context, link
 from firstbad.report.figures import amount, percent
-from firstbad.report.layout import duration, folded, paragraphs, some, table
-from firstbad.result import MetricChange, Result, Revert, Samples, Step, Tally
+from firstbad.report.markdown.chart import metric_chart
+from firstbad.report.markdown.context import Context, link
+from firstbad.report.markdown.layout import duration, folded, paragraphs, some, table
+from firstbad.result import MetricChange, Result, Samples, Step, Tally
 
 SIGNS = {Outcome.PASS: "✅", Outcome.FAIL: "❌", Outcome.SKIP: "⏭️"}
 VERBS = {Outcome.PASS: "passed", Outcome.FAIL: "failed", Outcome.SKIP: "could not be tested"}
@@ -129,17 +129,6 @@ def pictures(result: Result, context: Context) -> str:
         )
     images = [f"![{name}]({quote(PurePath(path).name, errors='replace')})" for name, path in paths.items()]
     return paragraphs(size, table(list(paths), [images]))
-
-
-def revert_verdict(revert: Revert, result: Result) -> str:
-    if not revert.applies:
-        return "it conflicts"
-    return {
-        Outcome.PASS: f"applies, and {'the tests that it broke pass' if result.more else 'the check passes'}",
-        Outcome.FAIL: "applies, but the check still fails",
-        Outcome.SKIP: "applies, but the result cannot be tested",
-        None: "applies; the check was not run",
-    }[revert.outcome]
 
 
 def step_log(result: Result, context: Context, most: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from firstbad.model import counted
 from firstbad.report import safe
-from firstbad.report.layout import folded
+from firstbad.report.markdown.layout import folded
 from firstbad.result import BlastItem
 
 IN_VIEW = 10

@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import median
 
 from firstbad.model import Commit, Status, counted, short
-from firstbad.report.chart_svg import metric_svg
 from firstbad.report.figures import amount, movement
+from firstbad.report.html.chart import metric_svg
 from firstbad.report.safe import printable
 from firstbad.result import FurtherCulprit, MetricChange, Odds, Pictures, Result, Step
 

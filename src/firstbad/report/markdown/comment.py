@@ -1,4 +1,4 @@
-"""A result as a comment, a step summary or `report.md`: the verdict first, the detail folded away."""
+"""The whole comment: the verdict first, the detail folded away."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -6,13 +6,13 @@ from pathlib import PurePath
 from typing import Any, NamedTuple, TypeVar
 
 from firstbad.model import Outcome, Status, counted, short
-from firstbad.report import evidence, safe
-from firstbad.report.checklist import carry_ticks, checklist
-from firstbad.report.context import Context, link
-from firstbad.report.layout import bullets, folded, paragraphs, section, some
+from firstbad.report import safe
+from firstbad.report.markdown import evidence
+from firstbad.report.markdown.checklist import carry_ticks, checklist
+from firstbad.report.markdown.context import Context, link
+from firstbad.report.markdown.layout import bullets, folded, paragraphs, section, some
+from firstbad.report.messages.fix_route import revert_verdict
 from firstbad.result import Bump, Hunk, Result
-
-__all__ = ["Context", "mark_fixed", "notice", "render", "title"]
 
 MARKER = "<!-- firstbad -->"
 BANNER = "> ✅ **Fixed.**"
@@ -241,7 +241,7 @@ def _revert(result: Result, context: Context) -> str:
     outcome = revert.outcome if revert.applies else Outcome.FAIL
     sign = f"{evidence.SIGNS[outcome]} " if outcome else ""
     on = f" on {context.commit(result.bad)}" if result.bad else ""
-    return f"Revert tried{on} in a scratch tree: {sign}{evidence.revert_verdict(revert, result)}."
+    return f"Revert tried{on} in a scratch tree: {sign}{revert_verdict(revert, result)}."
 
 
 def _reproduce(result: Result, context: Context) -> str:

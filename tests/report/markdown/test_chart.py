@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from firstbad.report.chart import MAX_POINTS, metric_chart
 from firstbad.report.figures import amount, movement
+from firstbad.report.markdown.chart import MAX_POINTS, metric_chart
 from firstbad.result import MetricChange, Samples
 
 

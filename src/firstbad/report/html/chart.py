@@ -5,8 +5,7 @@ from html import escape
 from statistics import median
 
 from firstbad.model import counted, short
-from firstbad.report.chart import axis_range
-from firstbad.report.figures import amount
+from firstbad.report.figures import amount, axis_range
 from firstbad.result import MetricChange
 
 WIDTH, HEIGHT = 860, 340

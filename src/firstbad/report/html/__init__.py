@@ -1,0 +1,5 @@
+"""A result as `report.html`."""
+
+from firstbad.report.html.page import render
+
+__all__ = ["render"]
