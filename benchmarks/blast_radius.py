@@ -8,9 +8,10 @@ import time
 from pathlib import Path
 from statistics import median
 
-from firstbad.explain.blast import blast_radius
+from firstbad.explain.blast_radius.collect import blast_radius
 from firstbad.git.repo import Repo
 from firstbad.git.store import Store
+from firstbad.model import Commit
 
 REPEATS = 3
 PER_FOLDER = 50
@@ -71,11 +72,11 @@ def measure(name, history, files, commits):
         build(folder / "repo", history(files, commits))
         store = Store.of(Repo(folder / "repo"), folder / "store")
         back = commits - commits // 2
-        ends = store.text("rev-parse", f"main~{back}", f"main~{back + 1}", "main").split()
+        culprit, parent, bad = store.text("rev-parse", f"main~{back}", f"main~{back + 1}", "main").split()
         times = []
         for _ in range(REPEATS):
             began = time.perf_counter()
-            found = blast_radius(store, *ends)
+            found = blast_radius(store, Commit(culprit, "", ""), parent, bad)
             times.append(time.perf_counter() - began)
     assert found.items
     assert not [note for note in found.notes if "leaves out" in note], found.notes

@@ -9,7 +9,7 @@ from firstbad.ecosystems.interface import InstallFolder
 from firstbad.ecosystems.managers import all_managers
 
 
-class Install(NamedTuple):
+class ExistingInstall(NamedTuple):
     """A folder of installed packages. Paths are from the checkout's root."""
 
     path: str
@@ -35,7 +35,7 @@ def folder_kind(folder: Path) -> InstallFolder | None:
     return next((kind for kind in kinds if kind and kind.is_at(folder)), None)
 
 
-def install_at(root: Path, path: str, is_committed: Callable[[str], bool]) -> Install | None:
+def install_at(root: Path, path: str, is_committed: Callable[[str], bool]) -> ExistingInstall | None:
     """It goes by the nearest lock file. One that was never committed is in no other checkout, so not by that."""
     kind = folder_kind(root / path)
     if kind is None:
@@ -54,4 +54,4 @@ def install_at(root: Path, path: str, is_committed: Callable[[str], bool]) -> In
         files = [above[0] / kind.manifest, *filter(counts, (above[0] / file.name for file in lists))]
     names = {file.name for file in files}
     lines = (file.install_line for file in known if file.name in names and file.install_line)
-    return Install(path, kind, tuple(map(str, files)), next(lines, kind.install_line))
+    return ExistingInstall(path, kind, tuple(map(str, files)), next(lines, kind.install_line))

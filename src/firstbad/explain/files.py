@@ -7,7 +7,7 @@ from enum import Enum, auto
 from firstbad.ecosystems.dependency_files import is_dependency_file
 
 
-class Role(Enum):
+class FileRole(Enum):
     DEPENDENCY = auto()
     MIGRATION = auto()
     WORKFLOW = auto()
@@ -34,23 +34,23 @@ _CONFIGURATION = re.compile(
 _VENDORED = re.compile(r"(^|/)(node_modules|vendor|site-packages)/")
 
 
-def role(path: str) -> Role:
+def role(path: str) -> FileRole:
     if is_dependency_file(path):
-        return Role.DEPENDENCY
+        return FileRole.DEPENDENCY
     if _WORKFLOW.search(path):
-        return Role.WORKFLOW
+        return FileRole.WORKFLOW
     if is_test(path):
-        return Role.TEST
+        return FileRole.TEST
     if _MIGRATION.search(path):
-        return Role.MIGRATION
+        return FileRole.MIGRATION
     if _CONFIGURATION.search(path):
-        return Role.CONFIGURATION
-    return Role.SOURCE if is_code(path) else Role.OTHER
+        return FileRole.CONFIGURATION
+    return FileRole.SOURCE if is_code(path) else FileRole.OTHER
 
 
 def is_minor(path: str) -> bool:
     """A test, a document or data: seldom what a reader should look at first."""
-    return role(path) in (Role.TEST, Role.OTHER)
+    return role(path) in (FileRole.TEST, FileRole.OTHER)
 
 
 def is_code(path: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 from firstbad.ecosystems.parsing import text_of
-from firstbad.explain.files import Role, is_test, is_vendored, role
+from firstbad.explain.files import FileRole, is_test, is_vendored, role
 from firstbad.explain.languages.go import Go
 from firstbad.explain.languages.javascript import JavaScript
 from firstbad.explain.languages.python import Python
@@ -18,7 +18,7 @@ ASSETS = (".json", ".css", ".scss", ".less")  # JavaScript imports these too.
 MOST_FILES = 20_000  # Of the changed languages. Past that, only those nearest to the change are read.
 
 
-class Language(Protocol):
+class ImportReader(Protocol):
     def imports(self, path: str, text: str) -> Iterator[str | None]:
         """The repository files that this one names; None for a name from elsewhere."""
 
@@ -26,7 +26,7 @@ class Language(Protocol):
         """Files that run with this one although it does not name them."""
 
 
-class Reach(NamedTuple):
+class ImportChain(NamedTuple):
     distance: int
     through: str  # The next file on the way.
     origin: str
@@ -37,7 +37,7 @@ class Imports:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self._languages: dict[Callable[[Tree], Language], Language] = {}
+        self._languages: dict[Callable[[Tree], ImportReader], ImportReader] = {}
 
     def of(self, paths: Iterable[str]) -> Iterator[tuple[str, set[str]]]:
         for path, content in self.tree.read(path for path in paths if path.endswith(SUFFIXES)):
@@ -74,7 +74,7 @@ class Imports:
         around = self.loaded_with(path)
         return entered.union(around) if is_test(path) else entered.difference(around)
 
-    def _language(self, path: str) -> Language:
+    def _language(self, path: str) -> ImportReader:
         kind = next(language for language in LANGUAGES if path.endswith(language.suffixes))
         if kind not in self._languages:
             self._languages[kind] = kind(self.tree)
@@ -82,7 +82,7 @@ class Imports:
 
 
 def is_asset(path: str) -> bool:
-    return path.endswith(ASSETS) and role(path) is not Role.DEPENDENCY
+    return path.endswith(ASSETS) and role(path) is not FileRole.DEPENDENCY
 
 
 def imported_by(repo: Repo, sha: str, paths: Iterable[str]) -> dict[str, int]:
@@ -98,14 +98,14 @@ def imported_by(repo: Repo, sha: str, paths: Iterable[str]) -> dict[str, int]:
     return distances
 
 
-def spread(edges: Mapping[str, Collection[str]], starts: Iterable[str]) -> dict[str, Reach]:
+def reachable(edges: Mapping[str, Collection[str]], starts: Iterable[str]) -> dict[str, ImportChain]:
     """All that the edges lead to, nearest first."""
-    reached = {path: Reach(0, path, path) for path in starts}
+    reached = {path: ImportChain(0, path, path) for path in starts}
     queue = list(reached)
     for path in queue:
         distance, _, origin = reached[path]
         for neighbour in edges.get(path, ()):
             if neighbour not in reached:
-                reached[neighbour] = Reach(distance + 1, path, origin)
+                reached[neighbour] = ImportChain(distance + 1, path, origin)
                 queue.append(neighbour)
     return reached

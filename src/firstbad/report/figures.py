@@ -1,10 +1,12 @@
-"""Measurements as people read them."""
+"""Numbers and short lists as people read them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import median
+from typing import TypeVar
 
 from firstbad.result import MetricChange
 
+T = TypeVar("T")
 _NANOSECONDS = {"ns": 1.0, "us": 1e3, "µs": 1e3, "ms": 1e6, "s": 1e9}
 
 
@@ -43,3 +45,9 @@ def axis_range(values: Sequence[float]) -> tuple[float, float]:
     low, high = min(values), max(values)
     margin = max(0.15 * (high - low), 0.02 * abs(high)) or 1.0
     return (max(low - margin, 0.0) if low >= 0 else low - margin), high + margin
+
+
+def first_few(items: Sequence[T], most: int, show: Callable[[T], str]) -> str:
+    """Such as `a, b and 3 more`."""
+    shown = ", ".join(map(show, items[:most]))
+    return f"{shown} and {len(items) - most:,} more" if items[most:] else shown

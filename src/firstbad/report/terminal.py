@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from firstbad.model import Commit, Outcome, Status, counted, short
 from firstbad.report.figures import movement
-from firstbad.report.messages.fix_route import revert_verdict
+from firstbad.report.messages.next_steps import revert_verdict
 from firstbad.report.safe import log_text
 from firstbad.result import Result, Step
 

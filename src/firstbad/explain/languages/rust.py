@@ -37,7 +37,7 @@ class Rust:
         # In a file's own test module, `super` is that file.
         code, _, tests = text.partition(_INLINE_TESTS)
         text = code + re.sub(r"(?<![\w:])super::", "self::", tests)
-        used = {name for listed in _USE.findall(text) for name in _spread(listed)}
+        used = {name for listed in _USE.findall(text) for name in _expanded(listed)}
         for name in used | set(_QUALIFIED.findall(_USE.sub("", text))):
             yield self._resolve(path, home, name.split("::"))
 
@@ -73,7 +73,7 @@ class Rust:
         return None if found == path else found
 
 
-def _spread(listed: str) -> Iterator[str]:
+def _expanded(listed: str) -> Iterator[str]:
     """`a::{b, c::d}` as `a::b` and `a::c::d`."""
     prefixes, name = [""], ""
     for token in re.findall(r"[{},]|\bas\s++\w++|[\w:*]++", f"{listed},"):

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from firstbad.model import Outcome, Status, counted, short
 from firstbad.report import safe
+from firstbad.report.figures import first_few
 from firstbad.report.markdown import evidence
 from firstbad.report.markdown.checklist import carry_ticks, checklist
 from firstbad.report.markdown.context import Context, link
-from firstbad.report.markdown.layout import bullets, folded, paragraphs, section, some
-from firstbad.report.messages.fix_route import revert_verdict
+from firstbad.report.markdown.layout import bullets, folded, paragraphs, section
+from firstbad.report.messages.next_steps import revert_verdict
 from firstbad.result import Bump, Hunk, Result
 
 MARKER = "<!-- firstbad -->"
@@ -185,7 +186,7 @@ def _failure(result: Result) -> str:
     """The list of tests is left out when the output below it begins with the only one."""
     told = tuple(result.failure.splitlines()[:1]) == result.tests
     output = result.failure and safe.block(result.failure, lines=12)
-    return section("Failure", "" if told else some(result.tests, 5), output)
+    return section("Failure", "" if told else first_few(result.tests, 5, safe.code), output)
 
 
 def _cause(result: Result, context: Context, room: Room) -> str:

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from firstbad.model import Commit, Outcome, Phase, counted
 from firstbad.report import safe
-from firstbad.report.figures import amount, percent
+from firstbad.report.figures import amount, first_few, percent
 from firstbad.report.markdown.chart import metric_chart
 from firstbad.report.markdown.context import Context, link
-from firstbad.report.markdown.layout import duration, folded, paragraphs, some, table
+from firstbad.report.markdown.layout import duration, folded, paragraphs, table
 from firstbad.result import MetricChange, Result, Samples, Step, Tally
 
 SIGNS = {Outcome.PASS: "✅", Outcome.FAIL: "❌", Outcome.SKIP: "⏭️"}
@@ -80,7 +80,7 @@ def suspects(result: Result, context: Context) -> str:
 def further(result: Result, context: Context) -> str:
     rows = []
     for other in result.more[:MOST_ROWS]:
-        what = some(other.tests, 3)
+        what = first_few(other.tests, 3, safe.code)
         if other.metric:
             what = f"{safe.code(other.metric.name)} {_size(other.metric)}"
         sides = (

@@ -30,12 +30,6 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(safe.cell(line[column]) for column in used)} |" for line in lines)
 
 
-def some(names: Sequence[str], most: int) -> str:
-    """The first few names as code, and how many are left."""
-    shown = ", ".join(safe.code(name) for name in names[:most])
-    return f"{shown} and {len(names) - most:,} more" if names[most:] else shown
-
-
 def duration(seconds: float) -> str:
     if seconds < 59.5:
         return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"

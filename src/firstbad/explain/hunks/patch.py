@@ -1,4 +1,4 @@
-"""A commit cut into pieces, any set of which can be laid on its parent."""
+"""A commit split into hunks, any set of which can be applied to its parent."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -7,131 +7,129 @@ from typing import Literal, NamedTuple
 
 from firstbad.ecosystems.dependency_files import is_lock_file, kind_of
 from firstbad.explain.files import is_code
-from firstbad.explain.functions import enclosing
+from firstbad.explain.hunks.functions import enclosing
 from firstbad.git import history, patches
 from firstbad.git.inspection import read_blobs
 from firstbad.git.patches import ABSENT, SUBMODULE, Edit, Entry, FileChange
 from firstbad.git.repo import Repo
+from firstbad.report.messages import explaining as messages
 from firstbad.result import Hunk
 
-LARGEST_FILE = 4_000_000  # Bytes. A larger file stays in one piece.
+LARGEST_FILE = 4_000_000  # Bytes. A larger file is not shown.
 CONTEXT = 2
 MOST_LOCK_HUNKS = 50
 MOST_LINES = 200  # Of one side of a hunk, in the result.
 
 
-class Piece(NamedTuple):
+class RawHunk(NamedTuple):
+    """A change that can be applied alone. `result.Hunk` is how it is shown."""
+
     change: FileChange
     kind: Literal["file", "contents", "lines", "mode", "name"]
     edit: Edit | None = None
 
 
-Unit = tuple[Piece, ...]  # Pieces that are only ever tried together.
+HunkGroup = tuple[RawHunk, ...]  # Hunks that are only ever tried together.
 
 
-class Pieces:
+class Patch:
     def __init__(self, store: Repo, parent: str, culprit: str) -> None:
         self.store = store
         self.parent = parent
         self.changes = patches.file_changes(store, parent, culprit)
         self._edits = patches.edits(store, parent, culprit)
-        self._written: dict[tuple[Piece, ...], str] = {}
+        self._written: dict[tuple[RawHunk, ...], str] = {}
 
-    def units(self) -> list[Unit]:
+    def groups(self) -> list[HunkGroup]:
         # Half a lock file, or a manifest without its lock file, installs nothing.
         locked = {posixpath.dirname(change.path) for change in self.changes if is_lock_file(change.path)}
-        tied: dict[str, list[Piece]] = {folder: [] for folder in sorted(locked)}
-        units: list[Unit] = []
+        tied: dict[str, list[RawHunk]] = {folder: [] for folder in sorted(locked)}
+        groups: list[HunkGroup] = []
         for change in self.changes:
             above = [at for at in tied if not at or change.path.startswith(f"{at}/")]
             if above and (kind := kind_of(change.path)) and not kind.is_list:
-                tied[max(above, key=len)] += self._cut(change)
+                tied[max(above, key=len)] += self._hunks_of(change)
             else:
-                units += ((piece,) for piece in self._cut(change))
-        return units + [tuple(pieces) for pieces in tied.values()]
+                groups += ((hunk,) for hunk in self._hunks_of(change))
+        return groups + [tuple(hunks) for hunks in tied.values()]
 
-    def _cut(self, change: FileChange) -> Iterator[Piece]:
+    def _hunks_of(self, change: FileChange) -> Iterator[RawHunk]:
         old, new = change
         if not (old.is_file and new.is_file):
-            yield Piece(change, "file")
+            yield RawHunk(change, "file")
             return
         if old.path != new.path:
-            yield Piece(change, "name")
+            yield RawHunk(change, "name")
         if old.mode != new.mode:
-            yield Piece(change, "mode")
+            yield RawHunk(change, "mode")
         edits = self._edits.get((old.blob, new.blob), [])
         if (kind := kind_of(change.path)) and kind.is_list:  # Neighbouring lines are different packages.
             edits = [line for edit in edits for line in _line_by_line(edit)]
-        yield from (Piece(change, "lines", edit) for edit in edits)
+        yield from (RawHunk(change, "lines", edit) for edit in edits)
         if old.blob != new.blob and not edits:
-            yield Piece(change, "contents")
+            yield RawHunk(change, "contents")
 
-    def commit(self, pieces: Sequence[Piece]) -> str:
-        """The parent with these pieces, as a commit in the store."""
-        by_change: dict[FileChange, list[Piece]] = {}
-        for piece in pieces:
-            by_change.setdefault(piece.change, []).append(piece)
+    def commit(self, hunks: Sequence[RawHunk]) -> str:
+        """The parent with these hunks, as a commit in the store."""
+        by_change: dict[FileChange, list[RawHunk]] = {}
+        for hunk in hunks:
+            by_change.setdefault(hunk.change, []).append(hunk)
         entries = []
         for change, chosen in by_change.items():
             entry = self._entry(change, tuple(chosen))
             entries += [entry] if entry.path == change.old.path else [entry, change.old._replace(mode=ABSENT)]
-        return patches.commit_with(self.store, self.parent, entries, "Part of the culprit")
+        return patches.commit_with(self.store, self.parent, entries, messages.PART_SUBJECT)
 
-    def _entry(self, change: FileChange, chosen: tuple[Piece, ...]) -> Entry:
+    def _entry(self, change: FileChange, chosen: tuple[RawHunk, ...]) -> Entry:
         old, new = change
-        kinds = {piece.kind for piece in chosen}
+        kinds = {hunk.kind for hunk in chosen}
         if "file" in kinds:
             return new
         blob = new.blob if "contents" in kinds else old.blob
         if "lines" in kinds:
-            blob = self._spliced(change, tuple(piece for piece in chosen if piece.kind == "lines"))
+            blob = self._spliced(change, tuple(hunk for hunk in chosen if hunk.kind == "lines"))
         return Entry((new if "name" in kinds else old).path, (new if "mode" in kinds else old).mode, blob)
 
-    def _spliced(self, change: FileChange, chosen: tuple[Piece, ...]) -> str:
-        if len(chosen) == sum(piece.kind == "lines" for piece in self._cut(change)):
+    def _spliced(self, change: FileChange, chosen: tuple[RawHunk, ...]) -> str:
+        if len(chosen) == sum(hunk.kind == "lines" for hunk in self._hunks_of(change)):
             return change.new.blob
         if chosen not in self._written:
-            lines, new = (_split(history.read_blob(self.store, entry.blob)) for entry in change)
-            edits = (piece.edit for piece in chosen if piece.edit)
+            lines, new = (_lines(history.read_blob(self.store, entry.blob)) for entry in change)
+            edits = (hunk.edit for hunk in chosen if hunk.edit)
             for edit in sorted(edits, key=lambda edit: edit.old.start, reverse=True):
                 lines[edit.old.start : edit.old.stop] = new[edit.new.start : edit.new.stop]
             self._written[chosen] = patches.write_blob(self.store, b"".join(lines))
         return self._written[chosen]
 
-    def hunks(self, pieces: Sequence[Piece]) -> list[Hunk]:
-        """The pieces as people read them. Line numbers are the culprit's."""
-        blobs = (entry.blob for piece in pieces for entry in piece.change if entry.is_file)
+    def shown(self, hunks: Sequence[RawHunk]) -> list[Hunk]:
+        """The hunks as people read them. Line numbers are the culprit's."""
+        blobs = (entry.blob for hunk in hunks for entry in hunk.change if entry.is_file)
         texts = {
-            blob: [line.decode(errors="replace").rstrip("\r\n") for line in _split(content)]
+            blob: [line.decode(errors="replace").rstrip("\r\n") for line in _lines(content)]
             for blob, content in read_blobs(self.store, blobs, LARGEST_FILE)
             if b"\0" not in content[:8000]
         }
-        hunks = []
-        for path, group in groupby(pieces, key=lambda piece: piece.change.path):
-            shown = list(group)[: MOST_LOCK_HUNKS if is_lock_file(path) else None]
-            own = [self._hunk(piece, *(texts.get(entry.blob) for entry in piece.change)) for piece in shown]
+        shown = []
+        for path, group in groupby(hunks, key=lambda hunk: hunk.change.path):
+            first = list(group)[: MOST_LOCK_HUNKS if is_lock_file(path) else None]
+            own = [self._shown(hunk, *(texts.get(entry.blob) for entry in hunk.change)) for hunk in first]
             if is_lock_file(path):  # It was tried whole, so it is one hunk.
-                own = [Hunk(path, own[0].start, own[-1].end, "\n".join(hunk.diff for hunk in own))]
-            hunks += own
-        return hunks
+                own = [Hunk(path, own[0].start, own[-1].end, "\n".join(it.diff for it in own))]
+            shown += own
+        return shown
 
-    def _hunk(self, piece: Piece, old: list[str] | None, new: list[str] | None) -> Hunk:
-        change, edit = piece.change, piece.edit
+    def _shown(self, hunk: RawHunk, old: list[str] | None, new: list[str] | None) -> Hunk:
+        change, edit = hunk.change, hunk.edit
         if edit and old is not None and new is not None:
-            others = [other.edit for other in self._cut(change) if other.edit and other != piece]
+            others = [other.edit for other in self._hunks_of(change) if other.edit and other != hunk]
             return _edited(change.path, edit, others, old, new)
-        sign, lines = (
-            ("+", new)
-            if change.old.mode == ABSENT
-            else ("-", old)
-            if change.new.mode == ABSENT
-            else ("", None)
-        )
-        diff = "\n".join([_heading(piece), *_signed(sign, lines or [])])
-        return Hunk(change.path, 1 if lines else 0, len(lines or []), diff)
+        added, deleted = change.old.mode == ABSENT, change.new.mode == ABSENT
+        lines = (new if added else old if deleted else None) or []
+        diff = "\n".join([_heading(hunk), *_signed("+" if added else "-", lines)])
+        return Hunk(change.path, 1 if lines else 0, len(lines), diff)
 
 
-def _split(content: bytes) -> list[bytes]:
+def _lines(content: bytes) -> list[bytes]:
     """Lines as git counts them: only a line feed ends one."""
     *whole, rest = content.split(b"\n")
     return [line + b"\n" for line in whole] + [rest] * bool(rest)
@@ -143,19 +141,19 @@ def _line_by_line(edit: Edit) -> list[Edit]:
     return [Edit(range(old, old + 1), range(new, new + 1)) for old, new in zip(*edit, strict=True)]
 
 
-def _heading(piece: Piece) -> str:
-    old, new = piece.change
-    if piece.kind == "name":
-        return f"rename from {old.path}\nrename to {new.path}"
+def _heading(hunk: RawHunk) -> str:
+    old, new = hunk.change
+    if hunk.kind == "name":
+        return "\n".join((f"rename from {old.path}", f"rename to {new.path}"))
     if old.mode == ABSENT:
         return f"new file mode {new.mode}"
     if new.mode == ABSENT:
         return f"deleted file mode {old.mode}"
     if old.mode == new.mode == SUBMODULE:
         return f"-Subproject commit {old.blob}\n+Subproject commit {new.blob}"
-    if piece.kind in ("mode", "file") and old.mode != new.mode:
+    if hunk.kind in ("mode", "file") and old.mode != new.mode:
         return f"old mode {old.mode}\nnew mode {new.mode}"
-    return "Binary or very large files differ" if new.is_file else "The link points elsewhere"
+    return messages.NO_TEXT_DIFF if new.is_file else messages.LINK_DIFF
 
 
 def _edited(path: str, edit: Edit, others: Sequence[Edit], old: list[str], new: list[str]) -> Hunk:
@@ -186,5 +184,5 @@ def _edited(path: str, edit: Edit, others: Sequence[Edit], old: list[str], new: 
 
 
 def _signed(sign: str, lines: Sequence[str]) -> list[str]:
-    rest = [f"… {len(lines) - MOST_LINES:,} more lines"] if lines[MOST_LINES:] else []
+    rest = [messages.more_lines(len(lines) - MOST_LINES)] if lines[MOST_LINES:] else []
     return [sign + line[:1000] for line in lines[:MOST_LINES]] + rest

@@ -3,7 +3,7 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firstbad.explain.reduction import Reduction
+from firstbad.explain.hunks.reduction import Reduction
 from firstbad.model import Outcome
 
 
@@ -15,33 +15,33 @@ def reduce(count, answer):
     return reduction, asked
 
 
-def needing(guilty, bound=frozenset()):
+def needing(needed, bound=frozenset()):
     def answer(parts):
         if parts & bound and not bound <= parts:
             return Outcome.SKIP
-        return Outcome.FAIL if guilty <= parts else Outcome.PASS
+        return Outcome.FAIL if needed <= parts else Outcome.PASS
 
     return answer
 
 
-def test_one_guilty_part_takes_two_runs_for_each_halving():
+def test_one_needed_part_takes_two_runs_for_each_halving():
     for count in range(2, 70):
-        for guilty in range(count):
-            reduction, asked = reduce(count, needing({guilty}))
-            assert (reduction.best, reduction.finished) == ({guilty}, True)
+        for needed in range(count):
+            reduction, asked = reduce(count, needing({needed}))
+            assert (reduction.best, reduction.finished) == ({needed}, True)
             assert len(asked) <= 2 * math.ceil(math.log2(count))
 
 
 @given(st.sets(st.integers(0, 39), min_size=2, max_size=3))
-def test_parts_that_fail_only_together(guilty):
-    reduction, _ = reduce(40, needing(guilty))
-    assert (reduction.best, reduction.finished) == (guilty, True)
+def test_parts_that_fail_only_together(needed):
+    reduction, _ = reduce(40, needing(needed))
+    assert (reduction.best, reduction.finished) == (needed, True)
 
 
 @given(st.integers(0, 31), st.sets(st.integers(0, 31), min_size=2, max_size=3))
-def test_parts_that_need_each_other_stay_or_leave_together(guilty, bound):
-    reduction, _ = reduce(32, needing({guilty}, bound))
-    assert reduction.best == (bound if guilty in bound else {guilty})
+def test_parts_that_need_each_other_stay_or_leave_together(needed, bound):
+    reduction, _ = reduce(32, needing({needed}, bound))
+    assert reduction.best == (bound if needed in bound else {needed})
 
 
 @given(st.integers(2, 60), st.randoms())

@@ -16,7 +16,7 @@ class _OutOfTrials(Exception):
 class Reduction:
     """`trial` answers FAIL for the same failure, PASS, or SKIP for a set that is broken in some other way.
 
-    One guilty part among h takes at most 2 log2 h trials. `best` is good to use after an exception too.
+    One part at fault among h takes at most 2 log2 h trials. `best` is good to use after an exception too.
     """
 
     def __init__(self, count: int, trial: Callable[[Parts], Outcome]) -> None:
@@ -47,7 +47,7 @@ class Reduction:
         return needed | self._halve(kept | needed, second)
 
     def _smaller(self) -> Iterable[Parts]:
-        """Innocent parts that need each other, such as a new name and its uses, can only leave together."""
+        """Harmless parts that need each other, such as a new name and its uses, can only leave together."""
         best = self.best
         yield from (best - {part} for part in sorted(best))
         bound = [part for part in sorted(best) if self._seen[best - {part}] is Outcome.SKIP]

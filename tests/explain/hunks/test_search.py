@@ -2,8 +2,8 @@
 
 import pytest
 
-from firstbad.explain.guilty import HunkSearch
-from firstbad.explain.pieces import Pieces
+from firstbad.explain.hunks.patch import Patch
+from firstbad.explain.hunks.search import HunkSearch
 from firstbad.git import history as git_history
 from firstbad.git.repo import Repo
 from firstbad.git.store import Store
@@ -25,31 +25,31 @@ def searching(history):
         def run(sha, warm):
             return answer({change.path for change in git_history.changes(store, parent, sha)}, warm)
 
-        return HunkSearch(Pieces(store, parent, culprit), [seen(True)], run)
+        return HunkSearch(Patch(store, parent, culprit), [seen(True)], run)
 
     return start
 
 
-def guilty(search):
+def found(search):
     search.search()
-    return [piece.change.path for piece in search.guilty]
+    return [hunk.change.path for hunk in search.found]
 
 
 @pytest.mark.parametrize("stale", [True, False])
 def test_a_stale_install_is_found_out(searching, stale):
-    assert guilty(searching(lambda files, warm: seen(stale if warm else "c" in files, warm))) == ["c"]
+    assert found(searching(lambda files, warm: seen(stale if warm else "c" in files, warm))) == ["c"]
 
 
 def test_a_failure_that_does_not_come_again_names_nothing(searching):
     answers = iter([True, True, False])
     search = searching(lambda files, warm: seen(next(answers)))
-    assert guilty(search) == []
+    assert found(search) == []
     assert "did not fail again" in search.note
 
 
 def test_another_exit_code_is_another_failure(searching):
     search = searching(lambda files, warm: seen(True, code=2) if files == {"a", "b"} else seen("c" in files))
-    assert guilty(search) == ["c"]
+    assert found(search) == ["c"]
 
 
 @pytest.mark.parametrize(("reused", "kept"), [(False, ["a", "b"]), (True, [])])
@@ -58,4 +58,4 @@ def test_a_stop_keeps_only_what_fresh_runs_showed(searching, reused, kept):
     search = searching(lambda files, warm: answers.pop())
     with pytest.raises(IndexError):
         search.search()
-    assert [piece.change.path for piece in search.guilty] == kept
+    assert [hunk.change.path for hunk in search.found] == kept

@@ -30,7 +30,7 @@ def outcome(seen: Observation, at_culprit: Sequence[Observation]) -> Outcome:
     return Outcome.FAIL if any(_failed(known) <= _failed(seen) for known in at_culprit) else Outcome.PASS
 
 
-def says_otherwise(seen: Observation, at_culprit: Sequence[Observation]) -> bool:
+def reads_differently(seen: Observation, at_culprit: Sequence[Observation]) -> bool:
     """Whether its failure reads differently, where the culprit's always reads the same."""
     said = {_INCIDENTAL.sub("", known.verdict.excerpt) for known in at_culprit}
     return len(said) == 1 and _INCIDENTAL.sub("", seen.verdict.excerpt) not in said

@@ -1,7 +1,10 @@
-from firstbad.explain.blast import blast_radius
-from firstbad.explain.owners import owners
+from pathlib import Path
+from tempfile import mkdtemp
+
+from firstbad.explain.blast_radius.collect import blast_radius
 from firstbad.git.repo import Repo
 from firstbad.git.store import Store
+from firstbad.model import Commit
 from firstbad.result import Bump
 
 LONG = "".join(f"x{number} = 0\n" for number in range(30))
@@ -18,10 +21,10 @@ SHOP = {
 }
 
 
-def survey(history, culprit, parent=None, clone=None):
-    store = Store.of(Repo(clone or history.path), history.path.parent / "store")
-    parent = parent or history.git("rev-parse", f"{culprit}^")
-    return blast_radius(store, culprit, parent, history.git("rev-parse", "HEAD"))
+def collect(history, culprit, clone=None, at_fault=()):
+    store = Store.of(Repo(clone or history.path), Path(mkdtemp(dir=history.path.parent), "store"))
+    parent = history.git("rev-parse", f"{culprit}^")
+    return blast_radius(store, Commit(culprit, "", ""), parent, history.git("rev-parse", "HEAD"), at_fault)
 
 
 def reasons(found, kind):
@@ -37,11 +40,11 @@ def test_what_the_code_shows(history):
         ".github/workflows/ci.yml",
         "tox.ini",
     )
-    found = survey(
+    found = collect(
         history,
         history.commit({**dict.fromkeys(changes, "b = 2\n"), "requirements.txt": "pad==2.0\nsame==1\n"}),
     )
-    assert found.notes == []
+    assert list(found.notes) == []
     assert reasons(found, "importer") == {
         "shop/cart.py": "imports `shop/money.py`",
         "shop/web.py": "imports `shop/money.py` through `shop/cart.py`",
@@ -51,26 +54,26 @@ def test_what_the_code_shows(history):
     assert changed["shop/money.py"] == "+1 −30 lines"
     for path, word in zip(changes[1:], ("no test", "migration", "workflow", "configuration"), strict=True):
         assert word in changed[path]
-    assert found.bumps == [Bump("pad", "1.0", "2.0", "requirements.txt")]
+    assert list(found.bumps) == [Bump("pad", "1.0", "2.0", "requirements.txt")]
     assert reasons(found, "dependency") == {"pad": "moved from `1.0` to `2.0` in `requirements.txt`"}
     assert list(reasons(found, "owner")) == ["@all", "@org/payments"]
 
 
 def test_importers_of_json(history):
     history.commit({"rates.json": "1", "a.js": "require('./rates.json')", "a.test.js": "require('./a')"})
-    found = survey(history, history.commit({"rates.json": "2"}))
+    found = collect(history, history.commit({"rates.json": "2"}))
     assert (list(reasons(found, "importer")), list(reasons(found, "test"))) == (["a.js"], ["a.test.js"])
 
 
 def test_importers_of_a_file_that_is_gone(history):
     history.commit(SHOP)
-    found = survey(history, history.commit({"shop/money.py": None, "shop/cash.py": LONG}))
+    found = collect(history, history.commit({"shop/money.py": None, "shop/cash.py": LONG}))
     assert reasons(found, "importer")["shop/cart.py"] == "imports `shop/money.py`"
 
 
 def test_a_changed_package_file_reaches_the_modules_under_it(history):
     history.commit({**SHOP, "tests/test_web.py": "import shop.web\n"})
-    found = survey(history, history.commit({"shop/__init__.py": "a = 1\n"}))
+    found = collect(history, history.commit({"shop/__init__.py": "a = 1\n"}))
     assert set(reasons(found, "test")) == {"tests/test_web.py", "tests/test_other.py"}
 
 
@@ -81,7 +84,7 @@ def test_tests_in_the_file_itself_or_named_after_it(history):
         "t/CartTest.java": "",
     }
     history.commit(files)
-    found = survey(
+    found = collect(
         history, history.commit({"src/lib.rs": f"fn b() {{}}\n{files['src/lib.rs']}", "Cart.java": "x"})
     )
     assert reasons(found, "test") == {
@@ -94,9 +97,9 @@ def test_tests_in_the_file_itself_or_named_after_it(history):
 def test_a_wide_change_leaves_room_in_view_for_other_kinds(history):
     history.commit(SHOP)
     wide = {f"shop/m{number}.py": "" for number in range(120)}
-    found = survey(history, history.commit({**wide, "shop/money.py": "", "requirements.txt": "pad==2\n"}))
+    found = collect(history, history.commit({**wide, "shop/money.py": "", "requirements.txt": "pad==2\n"}))
     assert {item.kind for item in found.items[:10]} >= {"changed", "dependency", "test", "importer", "owner"}
-    assert found.notes == ["The blast radius lists the first 100 of 122 `changed` items."]
+    assert list(found.notes) == ["The blast radius lists the first 100 of 122 `changed` items."]
 
 
 def test_a_lock_file_gives_the_versions_and_the_manifest_the_order(history):
@@ -108,7 +111,7 @@ def test_a_lock_file_gives_the_versions_and_the_manifest_the_order(history):
         }
 
     history.commit(files(1))
-    assert survey(history, history.commit(files(2))).bumps == [
+    assert list(collect(history, history.commit(files(2))).bumps) == [
         Bump("z", "1.5", "2.5", "package-lock.json"),
         Bump("a", "1.1", "2.1", "package-lock.json"),
     ]
@@ -132,7 +135,7 @@ def test_what_history_shows(history):
     history.commit({"shop/money.py": (text := f"a\nb\nc\n{text}".replace("x17 = 0", "x17 = 5"))}, "Nearby")
     same = history.commit({"shop/money.py": text.replace("x20 = 1\n", "")}, "Drop x20")
     history.git("tag", "-a", "-m", "Two", "v2")
-    found = survey(history, culprit)
+    found = collect(history, culprit)
     assert reasons(found, "co_change") == {
         "docs/money.md": "changed in 4 of the last 5 commits to `shop/money.py`, but not in this one"
     }
@@ -150,7 +153,7 @@ def test_a_busy_file_and_many_tags_take_few_items(history):
         news.append(history.commit({"NEWS.md": f"{n}\n"}, f"News {n}")[:8])
         history.git("tag", f"v{n:02}")
     code = history.commit({"a.py": "a = 2\n"}, "Two")
-    found = survey(history, culprit)
+    found = collect(history, culprit)
     then = ", ".join(f"`{sha}`" for sha in news[1:6])
     assert list(reasons(found, "later_commit").items()) == [
         (code[:8], "edits the culprit's lines in `a.py`: Two"),
@@ -167,19 +170,17 @@ def test_a_partial_clone_is_not_fetched_into(history, tmp_path):
     history.git("config", "uploadpack.allowFilter", "true")
     history.git("clone", "-q", "--filter=blob:none", history.path.as_uri(), str(tmp_path / "clone"))
     packs = set(tmp_path.rglob("*.pack"))
-    found = survey(history, culprit, clone=tmp_path / "clone")
+    found = collect(history, culprit, clone=tmp_path / "clone")
     assert set(tmp_path.rglob("*.pack")) == packs
     assert list(reasons(found, "changed")) == ["shop/money.py"]
     assert "shop/cart.py" in reasons(found, "importer")
 
 
-def test_codeowners_rules():
-    text = "# All\n*  @a\n*.js @b x@example.invalid # why\ndocs/* @c\n/free/\nmy\\ dir/ @d\n!x @e\n"
-    paths = ["x", "w/a.js", "docs/a.md", "docs/deep/a.md", "free/a.js", "w/my dir/f"]
-    assert owners(text, paths) == {
-        "@a": ["x", "docs/deep/a.md"],
-        "@b": ["w/a.js"],
-        "x@example.invalid": ["w/a.js"],
-        "@c": ["docs/a.md"],
-        "@d": ["w/my dir/f"],
-    }
+def test_what_concerns_the_file_at_fault_leads_each_kind(history):
+    late = "z`s.txt"  # No reason could be searched for this name.
+    history.commit({"a.txt": "", late: "", "CODEOWNERS": "* @all\nz* @z\n"})
+    culprit = history.commit({**{f"{number}.txt": "a\nb\n" for number in range(110)}, late: "a\n"})
+    plain, led = collect(history, culprit), collect(history, culprit, at_fault={late})
+    assert late not in reasons(plain, "changed")
+    assert led.items[0].target == late
+    assert (list(reasons(plain, "owner")), list(reasons(led, "owner"))) == (["@all", "@z"], ["@z", "@all"])

@@ -3,8 +3,7 @@ import subprocess
 
 import pytest
 
-from firstbad.explain.functions import enclosing
-from firstbad.explain.pieces import Pieces
+from firstbad.explain.hunks.patch import Patch
 from firstbad.git import patches
 from firstbad.git.repo import Repo
 from firstbad.git.store import Store
@@ -22,7 +21,7 @@ def tree(store, sha):
 
 
 @pytest.mark.parametrize("object_format", ["sha1", "sha256"])
-def test_every_kind_of_change_is_a_piece_that_stands_alone(tmp_path, object_format):
+def test_every_kind_of_change_is_a_hunk_that_stands_alone(tmp_path, object_format):
     history = History(tmp_path / "repo", f"--object-format={object_format}")
     old = {
         "old name": LONG,
@@ -47,9 +46,9 @@ def test_every_kind_of_change_is_a_piece_that_stands_alone(tmp_path, object_form
     culprit = history.commit({**new, "caf\udce9": b"\xe8\r\nb\r\nd", "d/inner": "folder now\n"})
     before = history.snapshot()
     store = store_of(history)
-    cut = Pieces(store, parent, culprit)
-    pieces = [piece for (piece,) in cut.units()]
-    assert [(hunk.path, hunk.diff.split("\n")[0]) for hunk in cut.hunks(pieces)] == [
+    patch = Patch(store, parent, culprit)
+    hunks = [hunk for (hunk,) in patch.groups()]
+    assert [(hunk.path, hunk.diff.split("\n")[0]) for hunk in patch.shown(hunks)] == [
         ("caf\udce9", "@@ -1,2 +1,2 @@"),
         ("caf\udce9", "@@ -2,2 +2,2 @@"),
         ("d", "deleted file mode 100644"),
@@ -62,12 +61,12 @@ def test_every_kind_of_change_is_a_piece_that_stands_alone(tmp_path, object_form
         ("run", "old mode 100644"),
         ("sub", "new file mode 160000"),
     ]
-    alone = [cut.commit([piece]) for piece in pieces]
-    assert len({tree(store, sha) for sha in [parent, *alone]}) == len(pieces) + 1
+    alone = [patch.commit([hunk]) for hunk in hunks]
+    assert len({tree(store, sha) for sha in [parent, *alone]}) == len(hunks) + 1
     assert store.run("cat-file", "blob", f"{alone[1]}:caf\udce9") == b"\xe9\r\nb\r\nd"
     assert "nine" in store.text("cat-file", "blob", f"{alone[8]}:old name")
-    assert tree(store, cut.commit(pieces)) == tree(store, culprit)
-    assert Pieces(store, parent, culprit).commit(pieces[:1]) == alone[0]
+    assert tree(store, patch.commit(hunks)) == tree(store, culprit)
+    assert Patch(store, parent, culprit).commit(hunks[:1]) == alone[0]
     assert history.snapshot() == before
 
 
@@ -77,13 +76,13 @@ def test_a_hunk_as_shown_is_the_hunk_that_was_run(history):
     edited = [rng.choice([line, line, "", f"new {line}", f"{line}more\n"]) for line in lines]
     parent, culprit = history.commit({"f": LONG}), history.commit({"f": "".join(["top\n", *edited])})
     store = store_of(history)
-    cut = Pieces(store, parent, culprit)
-    assert len(cut.units()) > 4
-    for unit in cut.units():
+    patch = Patch(store, parent, culprit)
+    assert len(patch.groups()) > 4
+    for group in patch.groups():
         history.write({"f": LONG})
-        patch = f"--- a/f\n+++ b/f\n{cut.hunks(unit)[0].diff}\n"
-        subprocess.run(["git", "apply", "--unidiff-zero"], input=patch.encode(), cwd=history.path, check=True)
-        assert (history.path / "f").read_bytes() == store.run("cat-file", "blob", f"{cut.commit(unit)}:f")
+        diff = f"--- a/f\n+++ b/f\n{patch.shown(group)[0].diff}\n"
+        subprocess.run(["git", "apply", "--unidiff-zero"], input=diff.encode(), cwd=history.path, check=True)
+        assert (history.path / "f").read_bytes() == store.run("cat-file", "blob", f"{patch.commit(group)}:f")
 
 
 def test_a_lock_file_stays_with_its_manifests_and_requirements_part_by_line(history):
@@ -92,8 +91,8 @@ def test_a_lock_file_stays_with_its_manifests_and_requirements_part_by_line(hist
         return {"yarn.lock": lock, "web/package.json": f"{n}\n", "requirements.txt": f"a=={n}\nb=={n}\n"}
 
     parent, culprit = history.commit(files(1)), history.commit(files(2))
-    units = Pieces(store_of(history), parent, culprit).units()
-    assert [{piece.change.path for piece in unit} for unit in units] == [
+    groups = Patch(store_of(history), parent, culprit).groups()
+    assert [{hunk.change.path for hunk in group} for group in groups] == [
         {"requirements.txt"},
         {"requirements.txt"},
         {"yarn.lock", "web/package.json"},
@@ -119,21 +118,3 @@ def test_a_revert_keeps_later_work_or_conflicts(history, monkeypatch, old_git):
         )
     assert store.text("show", f"{patches.revert(store, culprit, parent, later)}:f") == f"{LONG}end"
     assert patches.revert(store, culprit, parent, clash) is None
-
-
-@pytest.mark.parametrize(
-    ("source", "name"),
-    [
-        ("class Cart:\n    def a(): ...\n    async def total(\n        x,\n    ):\n        if x:"
-         "\n            y", "Cart.total"),
-        ("def f():\n    pass\n\nLIMIT = 3", ""),
-        ("export const total = async (a) => {\n  if (a) {\n    b", "total"),
-        ("class Cart {\n  static total(a: X): number {\n    for (x of a) {\n      b", "Cart.total"),
-        ("func (c *Cart) Total(a int) int {\n\tswitch a {\n\t\tb", "Cart.Total"),
-        ("impl<T> Sum for Cart<T> {\n    pub(crate) fn total(&self) -> u8 {\n        b", "Cart.total"),
-        ("public class Cart {\n  public int total(int a) throws X {\n    b", "Cart.total"),
-    ],
-)  # fmt: skip
-def test_the_function_around_a_line(source, name):
-    lines = source.split("\n")
-    assert enclosing(lines, len(lines) - 1) == name

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from firstbad.hunt import explaining
 from firstbad.hunt.engine import hunt
 from firstbad.model import Status
 from firstbad.request import CommandCheck, Options, Request
@@ -28,7 +27,7 @@ def explain_runs(result):
     return [step for step in result["steps"] if step["phase"] == "explain"]
 
 
-def guilty(result):
+def hunks(result):
     return [(hunk["path"], hunk["start"], hunk["end"]) for hunk in result["hunks"]]
 
 
@@ -49,7 +48,7 @@ def test_one_hunk_of_many_and_a_revert_that_works(history):
     good, culprit = squash(history)
     before = history.snapshot()
     result = search(history, good, NO_BUG)
-    assert guilty(result) == [("src/f6.txt", 5, 5)]
+    assert hunks(result) == [("src/f6.txt", 5, 5)]
     assert "-old 2\n+bug" in result["hunks"][0]["diff"]
     assert len(explain_runs(result)) <= 2 * math.log2(32) + 2
     assert result["revert"] == {"applies": True, "outcome": "pass"}
@@ -73,7 +72,7 @@ def test_a_limit_keeps_the_culprit_and_resume_repeats_nothing(history, tmp_path)
     assert stopped["revert"]["outcome"] == "pass"
     assert any("while looking for the guilty hunks" in note for note in stopped["notes"])
     resumed = search(history, good, command, "--resume")
-    assert guilty(resumed) == [("src/f6.txt", 5, 5)]
+    assert hunks(resumed) == [("src/f6.txt", 5, 5)]
     assert len((tmp_path / "runs").read_text()) == len(resumed["steps"])
 
 
@@ -84,7 +83,7 @@ def test_a_hunk_that_fails_only_for_want_of_another_is_not_blamed_alone(history)
         {"a.py": old["a.py"].replace("1", "g()"), "m.py": "x = 1\n", "z.py": "def g():\n    return 2\n"}
     )
     result = search(history, good, "python -S -c 'import a; assert a.f() == 1'")
-    assert guilty(result) == [("a.py", 3, 3), ("z.py", 1, 2)]
+    assert hunks(result) == [("a.py", 3, 3), ("z.py", 1, 2)]
     assert [hunk["function"] for hunk in result["hunks"]] == ["f", "g"]
 
 
@@ -92,7 +91,7 @@ def test_an_install_that_holds_the_code_does_not_mislead(history):
     good, _ = squash(history)
     history.commit({".gitignore": "built\n"})
     result = search(history, good, "! grep -q bug built", "--setup", "cat src/* > built")
-    assert guilty(result) == [("src/f6.txt", 5, 5)]
+    assert hunks(result) == [("src/f6.txt", 5, 5)]
 
 
 def test_a_test_added_with_the_bug_comes_after_it(history):
@@ -100,7 +99,7 @@ def test_a_test_added_with_the_bug_comes_after_it(history):
     test = "import zoo\ndef test_n(): assert zoo.N == 1\n"
     history.commit({"zoo.py": "N = 2\n", "test_new.py": test, "notes.md": "x\n"})
     result = search(history, good, PYTEST)
-    assert guilty(result) == [("zoo.py", 1, 1), ("test_new.py", 1, 2)]
+    assert hunks(result) == [("zoo.py", 1, 1), ("test_new.py", 1, 2)]
     assert any("removes a failing test" in note for note in result["notes"])
 
 
@@ -109,7 +108,7 @@ def test_a_new_test_is_not_blamed_for_failing_without_its_code(history):
     history.commit(
         {"zoo.py": "N = 3\n", "test_new.py": "import zoo\ndef test_n(): assert zoo.N == 2\n", "a.py": ""}
     )
-    assert guilty(search(history, good, PYTEST)) == [("zoo.py", 1, 1), ("test_new.py", 1, 2)]
+    assert hunks(search(history, good, PYTEST)) == [("zoo.py", 1, 1), ("test_new.py", 1, 2)]
 
 
 def test_a_test_that_fails_alone_is_the_whole_cause(history):
@@ -118,7 +117,7 @@ def test_a_test_that_fails_alone_is_the_whole_cause(history):
         {"zoo.py": "N = 1\nM = 1\n", "test_new.py": "import zoo\ndef test_n(): assert zoo.N == 2\n"}
     )
     result = search(history, good, PYTEST)
-    assert guilty(result) == [("test_new.py", 1, 2)]
+    assert hunks(result) == [("test_new.py", 1, 2)]
     assert "older fault" in result["next_steps"][0]
 
 
@@ -171,7 +170,7 @@ def test_a_conflict_means_fix_forward(history):
     good, *_ = (history.commit({"src/a": text}) for text in ("fine\n", "bug\n", "bug, reworded\n"))
     result = search(history, good, NO_BUG)
     assert (result["revert"], explain_runs(result)) == ({"applies": False, "outcome": None}, [])
-    assert guilty(result) == [("src/a", 1, 1)]
+    assert hunks(result) == [("src/a", 1, 1)]
     assert "A revert conflicts" in result["next_steps"][0]
 
 
@@ -193,7 +192,7 @@ def test_a_merge_is_reverted_against_the_parent_that_passed(history):
     history.commit({"other": "1\n"})
     merge = history.merge("side")
     result = search(history, good, "! { test -f one && test -f other; }")
-    assert guilty(result) == [("one", 1, 1)]
+    assert hunks(result) == [("one", 1, 1)]
     assert result["next_steps"][0] == f"Revert: `git revert -m 1 {merge[:8]}`."
 
 
@@ -201,8 +200,8 @@ def test_an_error_never_costs_the_culprit(history, monkeypatch):
     def broken(*args):
         raise RuntimeError("out of order")
 
-    monkeypatch.setattr(explaining, "blast_radius", broken)
-    monkeypatch.setattr(explaining, "Pieces", broken)
+    monkeypatch.setattr("firstbad.explain.culprit.blast_radius", broken)
+    monkeypatch.setattr("firstbad.explain.culprit.Patch", broken)
     good, culprit = squash(history)
     result = hunt(Request(history.path, CommandCheck((NO_BUG,)), Options(good=good, confirm=1)))
     assert (result.status, result.culprit.sha, result.revert.applies) == (Status.FOUND, culprit, True)

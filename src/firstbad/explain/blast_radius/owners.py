@@ -1,9 +1,23 @@
 """Who owns the changed files, by GitHub's CODEOWNERS rules."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+from firstbad.ecosystems.parsing import text_of
+from firstbad.explain.blast_radius.ranking import Affected
+from firstbad.git.inspection import LARGEST_SOURCE, read_blobs
+from firstbad.git.patches import FileChange
+from firstbad.git.repo import Repo
+from firstbad.report.messages import blast_radius as reasons
 
 PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # GitHub reads the first that exists.
+
+
+def code_owners(store: Repo, sha: str, changes: Iterable[FileChange]) -> Iterator[Affected]:
+    for _, content in list(read_blobs(store, (f"{sha}:{place}" for place in PLACES), LARGEST_SOURCE))[:1]:
+        owned = owners(text_of(content), (change.path for change in changes))
+        for owner, paths in sorted(owned.items(), key=lambda item: -len(item[1])):
+            yield Affected("owner", owner, reasons.owns(paths), paths[0])
 
 
 def owners(text: str, paths: Iterable[str]) -> dict[str, list[str]]:

@@ -1,15 +1,17 @@
-"""The blast radius that history shows: companions, later edits, releases and branches."""
+"""The blast radius that history shows: files that change together, later edits, releases and branches."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from firstbad.ecosystems.dependency_files import is_lock_file
+from firstbad.explain.blast_radius.ranking import Affected
 from firstbad.explain.files import is_minor
 from firstbad.git import history, inspection, patches
 from firstbad.git.patches import ABSENT, Edit, Edits, FileChange
 from firstbad.git.repo import Repo
 from firstbad.model import short
-from firstbad.result import BlastItem
+from firstbad.report.messages import blast_radius as reasons
 
 MOST_PATHS = 100
 MOST_LATER = 1000
@@ -19,7 +21,7 @@ FEWEST_TOGETHER = 3
 WHOLE_FILE = range(10**9)
 
 
-def companions(repo: Repo, parent: str, changes: Sequence[FileChange], window: int) -> Iterator[BlastItem]:
+def co_changes(repo: Repo, parent: str, changes: Sequence[FileChange], window: int) -> Iterator[Affected]:
     """Files that changed in at least half of a changed file's recent commits, but not this time."""
     changed = {entry.path for change in changes for entry in change}
     paths = [change.old.path for change in changes if change.old.mode != ABSENT][:MOST_PATHS]
@@ -33,13 +35,12 @@ def companions(repo: Repo, parent: str, changes: Sequence[FileChange], window: i
     existing = inspection.Tree(repo, parent).files if found else {}
     for _, other, path, together, total in sorted(found):
         if existing.pop(other, None):  # Once each, and not a file that has since been deleted.
-            why = f"changed in {together} of the last {total} commits to `{path}`, but not in this one"
-            yield BlastItem("co_change", other, why)
+            yield Affected("co_change", other, reasons.changes_with(path, together, total), path)
 
 
 def later_commits(
     repo: Repo, culprit: str, bad: str, changes: Sequence[FileChange], edits: Edits
-) -> Iterator[BlastItem]:
+) -> Iterator[Affected]:
     """One item for each file, code first. Lines are followed from blob to blob, which holds across merges."""
     files = [change for change in changes if change.new.is_file and not is_lock_file(change.path)]
     files = sorted(files, key=lambda change: is_minor(change.path))[:MOST_PATHS]
@@ -55,24 +56,21 @@ def later_commits(
         if before in tracked:
             path, spans = tracked[before]
             tracked.setdefault(after, (path, [_moved(span, later) for span in spans]))
-            if sha not in merges and any(_meet(span, edit.old) for span in spans for edit in later):
+            if sha not in merges and any(_overlap(span, edit.old) for span in spans for edit in later):
                 touched[path].append(sha)
     groups: dict[str, tuple[str, list[str]]] = {}
-    told: set[str] = set()
+    listed: set[str] = set()
     for path, shas in touched.items():
-        if new_ones := [sha for sha in shas if sha not in told]:
+        if new_ones := [sha for sha in shas if sha not in listed]:
             groups[new_ones[0]] = (path, new_ones[1:])
-            told.update(new_ones)
+            listed.update(new_ones)
     for commit in history.describe(repo, groups):
         path, others = groups[commit.sha]
-        named = ", ".join(f"`{short(sha)}`" for sha in others[:MOST_NAMED])
-        rest = f" and {len(others) - MOST_NAMED:,} more" if others[MOST_NAMED:] else ""
-        then = f" (then {named}{rest})" if others else ""
-        why = f"edits the culprit's lines in `{path}`{then}: {commit.subject.replace('`', '')}"
-        yield BlastItem("later_commit", short(commit.sha), why)
+        why = reasons.edits_later(path, commit.subject, others, MOST_NAMED)
+        yield Affected("later_commit", short(commit.sha), why, path)
 
 
-def _meet(ours: range, theirs: range) -> bool:
+def _overlap(ours: range, theirs: range) -> bool:
     if not ours:  # Where the culprit only removed lines, look for an edit at that very place.
         return theirs.start <= ours.start <= theirs.stop and (not theirs or ours.start in theirs[1:])
     return theirs.start < ours.stop and ours.start < theirs.stop
@@ -88,18 +86,14 @@ def _moved(span: range, edits: Sequence[Edit]) -> range:
     return range(start, max(start, stop))
 
 
-def carriers(repo: Repo, culprit: str) -> Iterator[BlastItem]:
-    """The oldest few of each kind, and the newest, which stands for the rest."""
-    tags: dict[str, None] = {}
-    branches: dict[str, None] = {}
-    for ref in inspection.refs_containing(repo, culprit):
-        _, kind, name = ref.split("/", 2)
-        (tags if kind == "tags" else branches)[
-            name.removeprefix("origin/") if kind == "remotes" else name
-        ] = None
-    for kind, noun, names in (("release", "tag", list(tags)), ("branch", "branch", list(branches))):
-        why = f"this {noun} carries the culprit"
+def tags_and_branches(repo: Repo, culprit: str) -> Iterator[Affected]:
+    """The oldest few of each kind that contain the culprit, and the newest, which stands for the rest."""
+    refs = inspection.refs_containing(repo, culprit)
+    for kind, is_tag in (("release", True), ("branch", False)):
+        own = (ref for ref in refs if ref.startswith("refs/tags/") is is_tag)
+        names = list(dict.fromkeys(re.sub(r"^refs/(remotes/origin|\w+)/", "", ref) for ref in own))
         skipped = names[MOST_NAMED:-1]
-        yield from (BlastItem(kind, name, why) for name in (names[:MOST_NAMED] if skipped[1:] else names))
+        for name in names[:MOST_NAMED] if skipped[1:] else names:
+            yield Affected(kind, name, reasons.contains_culprit(is_tag))
         if skipped[1:]:
-            yield BlastItem(kind, names[-1], f"{why}, as do {len(skipped):,} more before it")
+            yield Affected(kind, names[-1], reasons.contains_culprit(is_tag, len(skipped)))

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from firstbad.explain import likeness
 from firstbad.explain.files import is_test
-from firstbad.explain.pieces import Piece, Pieces
-from firstbad.explain.reduction import Parts, Reduction
+from firstbad.explain.hunks import same_failure
+from firstbad.explain.hunks.patch import Patch, RawHunk
+from firstbad.explain.hunks.reduction import Parts, Reduction
 from firstbad.model import Observation, Outcome
+from firstbad.report.messages import explaining as messages
 
 MOST_HUNKS = 20  # An unfinished search that still has this many has explained nothing.
 
@@ -15,27 +16,23 @@ class HunkSearch:
     """`run` tests a commit, and may reuse an install when told so. If it raises, what was proved stays."""
 
     def __init__(
-        self, pieces: Pieces, at_culprit: Sequence[Observation], run: Callable[[str, bool], Observation]
+        self, patch: Patch, at_culprit: Sequence[Observation], run: Callable[[str, bool], Observation]
     ) -> None:
-        self.units = pieces.units()
-        self.guilty: list[Piece] = []
+        self.groups = patch.groups()
+        self.found: list[RawHunk] = []
         self.note = ""
-        self._pieces, self._at_culprit, self._run = pieces, at_culprit, run
+        self._patch, self._at_culprit, self._run = patch, at_culprit, run
         self._seen: dict[Parts, Observation] = {}
 
     def search(self) -> None:
-        if len(self.units) <= 1:
-            self.guilty = self._chosen(frozenset(range(len(self.units))))
+        if len(self.groups) <= 1:
+            self.found = self._chosen(frozenset(range(len(self.groups))))
             return
         parts = self._prove(strict=False)
         # A new test also fails where the code that it tests is missing, but it says something else there.
-        only_tests = parts and all(is_test(piece.change.path) for piece in self.guilty)
-        if (
-            parts in self._seen
-            and only_tests
-            and likeness.says_otherwise(self._seen[parts], self._at_culprit)
-        ):
-            self.guilty = []
+        only_tests = parts and all(is_test(hunk.change.path) for hunk in self.found)
+        if only_tests and parts in self._seen and self._reads_differently(parts):
+            self.found = []
             self._prove(strict=True)
 
     def _prove(self, *, strict: bool) -> Parts:
@@ -44,7 +41,7 @@ class HunkSearch:
             reduction = self._reduce(warm, strict)
             parts, fresh = reduction.best, self._all_fresh()
             proved = fresh
-            if len(parts) < len(self.units):
+            if len(parts) < len(self.groups):
                 del self._seen[parts]
                 if fresh:  # Should the second run be cut short, the first still stands.
                     self._keep(reduction)
@@ -55,11 +52,11 @@ class HunkSearch:
             if fresh:
                 break
             self._seen = {tried: seen for tried, seen in self._seen.items() if not seen.warm}
-        self.guilty, self.note = [], "No hunks are named: those that failed once did not fail again."
+        self.found, self.note = [], messages.HUNKS_NOT_CONFIRMED
         return frozenset()
 
     def _reduce(self, warm: bool, strict: bool) -> Reduction:
-        reduction = Reduction(len(self.units), lambda parts: self._try(parts, warm, strict))
+        reduction = Reduction(len(self.groups), lambda parts: self._try(parts, warm, strict))
         try:
             reduction.run()
         finally:
@@ -72,27 +69,21 @@ class HunkSearch:
 
     def _try(self, parts: Parts, warm: bool, strict: bool) -> Outcome:
         if parts not in self._seen:
-            self._seen[parts] = self._run(self._pieces.commit(self._chosen(parts)), warm)
-        outcome = likeness.outcome(self._seen[parts], self._at_culprit)
-        if (
-            strict
-            and outcome is Outcome.FAIL
-            and likeness.says_otherwise(self._seen[parts], self._at_culprit)
-        ):
-            return Outcome.PASS
-        return outcome
+            self._seen[parts] = self._run(self._patch.commit(self._chosen(parts)), warm)
+        outcome = same_failure.outcome(self._seen[parts], self._at_culprit)
+        return (
+            Outcome.PASS if strict and outcome is Outcome.FAIL and self._reads_differently(parts) else outcome
+        )
+
+    def _reads_differently(self, parts: Parts) -> bool:
+        return same_failure.reads_differently(self._seen[parts], self._at_culprit)
 
     def _keep(self, reduction: Reduction) -> None:
-        left, total = len(reduction.best), len(self.units)
-        self.guilty = (
+        left, total = len(reduction.best), len(self.groups)
+        self.found = (
             self._chosen(reduction.best) if reduction.finished or left < min(total, MOST_HUNKS) else []
         )
-        if reduction.finished:
-            self.note = ""
-        elif left < total:
-            self.note = f"{left:,} of the culprit's {total:,} hunks fail together; fewer may be enough."
-        else:
-            self.note = f"No part of the culprit's {total:,} hunks was seen to fail without the rest."
+        self.note = "" if reduction.finished else messages.hunks_unfinished(left, total)
 
-    def _chosen(self, parts: Parts) -> list[Piece]:
-        return [piece for part in sorted(parts) for piece in self.units[part]]
+    def _chosen(self, parts: Parts) -> list[RawHunk]:
+        return [hunk for part in sorted(parts) for hunk in self.groups[part]]

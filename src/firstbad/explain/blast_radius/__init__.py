@@ -1,0 +1,1 @@
+"""What else a culprit may have touched, each item with its reason."""

@@ -1,0 +1,67 @@
+"""Notes and log lines of the revert check and the search for hunks."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from firstbad.errors import Stopped
+from firstbad.model import short
+from firstbad.report.figures import first_few
+
+REVERT_REMOVES_TEST = "The revert also removes a failing test, which the culprit added."
+HUNKS_NOT_CONFIRMED = "No hunks are named: those that failed once did not fail again."
+NO_TEXT_DIFF = "Binary or very large files differ"
+LINK_DIFF = "The link points elsewhere"
+PART_SUBJECT = "Part of the culprit"  # It goes into commit ids, by which `--resume` finds its runs.
+
+
+class Activity(StrEnum):
+    REVERT = "trying a revert"
+    HUNKS = "looking for the guilty hunks"
+    OTHER_TESTS = "looking for other broken tests"
+    NEXT_STEPS = "choosing the fix route"
+
+
+def stopped(limit: Stopped, activity: Activity) -> str:
+    return f"{limit} while {activity}. The culprit stands, and `--resume` goes on from there."
+
+
+def failed(error: Exception, activity: Activity) -> str:
+    return f"An error came up while {activity} ({in_brief(error)})."
+
+
+def in_brief(error: Exception) -> str:
+    return " ".join(str(error).split())[:200] or type(error).__name__
+
+
+def trying_revert(bad: str) -> str:
+    return f"Trying {short(bad)} with the culprit reverted."
+
+
+def revert_breaks(tests: Sequence[str]) -> str:
+    return f"The revert breaks {_tests(tests)}."
+
+
+def revert_leaves(tests: Sequence[str]) -> str:
+    return f"The revert does not mend {_tests(tests)}."
+
+
+def _tests(tests: Sequence[str]) -> str:
+    return first_few(tests, 2, lambda test: "`" + test.replace("`", "'") + "`")
+
+
+def running_whole(sha: str) -> str:
+    return f"Running the whole check at {short(sha)}, for other broken tests."
+
+
+def searching_hunks(total: int) -> str:
+    return f"Looking for the guilty among {total:,} hunks."
+
+
+def hunks_unfinished(left: int, total: int) -> str:
+    if left < total:
+        return f"{left:,} of the culprit's {total:,} hunks fail together; fewer may be enough."
+    return f"No part of the culprit's {total:,} hunks was seen to fail without the rest."
+
+
+def more_lines(count: int) -> str:
+    return f"… {count:,} more lines"
