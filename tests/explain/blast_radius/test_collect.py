@@ -178,7 +178,7 @@ def test_a_partial_clone_is_not_fetched_into(history, tmp_path):
 
 def test_what_concerns_the_file_at_fault_leads_each_kind(history):
     late = "z`s.txt"  # No reason could be searched for this name.
-    history.commit({"a.txt": "", late: "", "CODEOWNERS": "* @all\nz* @z\n"})
+    history.commit({"CODEOWNERS": "* @all\nz* @z\n"})
     culprit = history.commit({**{f"{number}.txt": "a\nb\n" for number in range(110)}, late: "a\n"})
     plain, led = collect(history, culprit), collect(history, culprit, at_fault={late})
     assert late not in reasons(plain, "changed")
