@@ -7,7 +7,7 @@ from firstbad.ecosystems.parsing import text_of
 from firstbad.explain.files import FileRole, is_test, is_vendored, role
 from firstbad.explain.languages.go import Go
 from firstbad.explain.languages.javascript import JavaScript
-from firstbad.explain.languages.python import Python
+from firstbad.explain.languages.python import Python, loaded_with
 from firstbad.explain.languages.rust import Rust
 from firstbad.git.inspection import Tree
 from firstbad.git.repo import Repo
@@ -21,9 +21,6 @@ MOST_FILES = 20_000  # Of the changed languages. Past that, only those nearest t
 class ImportReader(Protocol):
     def imports(self, path: str, text: str) -> Iterator[str | None]:
         """The repository files that this one names; None for a name from elsewhere."""
-
-    def loaded_with(self, path: str) -> list[str]:
-        """Files that run with this one although it does not name them."""
 
 
 class ImportChain(NamedTuple):
@@ -43,9 +40,6 @@ class Imports:
         for path, content in self.tree.read(path for path in paths if path.endswith(SUFFIXES)):
             named = self._language(path).imports(path, text_of(content))
             yield path, {target for target in named if target is not None and target in self.tree.files}
-
-    def loaded_with(self, path: str) -> list[str]:
-        return self._language(path).loaded_with(path) if path.endswith(SUFFIXES) else []
 
     def importers(self, changed: Collection[str]) -> dict[str, list[str]]:
         """Each file's direct importers, among all files in the languages of the changed ones."""
@@ -70,8 +64,8 @@ class Imports:
 
     def _implied(self, path: str, targets: Iterable[str]) -> set[str]:
         """The packages that a file enters from outside; for a test, those around it too."""
-        entered = {package for target in targets for package in self.loaded_with(target)}
-        around = self.loaded_with(path)
+        entered = {package for target in targets for package in loaded_with(target, self.tree.files)}
+        around = loaded_with(path, self.tree.files)
         return entered.union(around) if is_test(path) else entered.difference(around)
 
     def _language(self, path: str) -> ImportReader:
@@ -88,11 +82,12 @@ def is_asset(path: str) -> bool:
 def imported_by(repo: Repo, sha: str, paths: Iterable[str]) -> dict[str, int]:
     """The files that these import, transitively, with their distance. They are at 0 themselves."""
     imports = Imports(Tree(repo, sha))
-    distances = {path: 0 for path in paths if path in imports.tree.files}
+    files = imports.tree.files
+    distances = {path: 0 for path in paths if path in files}
     frontier, distance = list(distances), 0
     while frontier:
         distance += 1
-        reached = (targets.union(imports.loaded_with(path)) for path, targets in imports.of(frontier))
+        reached = (targets.union(loaded_with(path, files)) for path, targets in imports.of(frontier))
         frontier = sorted(set().union(*reached) - distances.keys())
         distances |= dict.fromkeys(frontier, distance)
     return distances

@@ -15,7 +15,7 @@ DIFF_LINES_SHOWN = 40
 
 def render(result: Result) -> str:
     sections = (
-        list(section(result)) for section in (_verdict, _runs, _failure, _cause, _blast_radius, _closing)
+        list(section(result)) for section in (_verdict, _runs, _failure, _changes, _blast_radius, _footer)
     )
     return log_text("\n\n".join("\n".join(lines) for lines in sections if lines))
 
@@ -62,7 +62,7 @@ def _failure(result: Result) -> Iterator[str]:
         yield from _indented(result.failure)
 
 
-def _cause(result: Result) -> Iterator[str]:
+def _changes(result: Result) -> Iterator[str]:
     for bump in result.bumps[:BLAST_ITEMS_SHOWN]:
         yield f"Dependency {bump.package}: {bump.before or 'none'} -> {bump.after or 'none'} ({bump.path})"
     for hunk in result.hunks[:BLAST_ITEMS_SHOWN]:
@@ -85,7 +85,7 @@ def _blast_radius(result: Result) -> Iterator[str]:
         yield f"  and {len(result.blast_radius) - BLAST_ITEMS_SHOWN} more in the report"
 
 
-def _closing(result: Result) -> Iterator[str]:
+def _footer(result: Result) -> Iterator[str]:
     yield from (f"Next: {step}" for step in result.next_steps)
     yield from (f"Note: {note}" for note in result.notes)
     where = f" Report, predicate and logs: {PurePath(result.predicate).parent}" if result.predicate else ""

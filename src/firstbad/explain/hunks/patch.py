@@ -14,6 +14,7 @@ from firstbad.git.patches import ABSENT, SUBMODULE, Edit, Entry, FileChange
 from firstbad.git.repo import Repo
 from firstbad.report.messages import explaining as messages
 from firstbad.result import Hunk
+from firstbad.text import decode
 
 LARGEST_FILE = 4_000_000  # Bytes. A larger file is not shown.
 CONTEXT = 2
@@ -105,7 +106,7 @@ class Patch:
         """The hunks as people read them. Line numbers are the culprit's."""
         blobs = (entry.blob for hunk in hunks for entry in hunk.change if entry.is_file)
         texts = {
-            blob: [line.decode(errors="replace").rstrip("\r\n") for line in _lines(content)]
+            blob: [decode(line).rstrip("\r\n") for line in _lines(content)]
             for blob, content in read_blobs(self.store, blobs, LARGEST_FILE)
             if b"\0" not in content[:8000]
         }

@@ -71,18 +71,16 @@ class HunkSearch:
         if parts not in self._seen:
             self._seen[parts] = self._run(self._patch.commit(self._chosen(parts)), warm)
         outcome = same_failure.outcome(self._seen[parts], self._at_culprit)
-        return (
-            Outcome.PASS if strict and outcome is Outcome.FAIL and self._reads_differently(parts) else outcome
-        )
+        differs = strict and outcome is Outcome.FAIL and self._reads_differently(parts)
+        return Outcome.PASS if differs else outcome
 
     def _reads_differently(self, parts: Parts) -> bool:
         return same_failure.reads_differently(self._seen[parts], self._at_culprit)
 
     def _keep(self, reduction: Reduction) -> None:
         left, total = len(reduction.best), len(self.groups)
-        self.found = (
-            self._chosen(reduction.best) if reduction.finished or left < min(total, MOST_HUNKS) else []
-        )
+        is_useful = reduction.finished or left < min(total, MOST_HUNKS)
+        self.found = self._chosen(reduction.best) if is_useful else []
         self.note = "" if reduction.finished else messages.hunks_unfinished(left, total)
 
     def _chosen(self, parts: Parts) -> list[RawHunk]:

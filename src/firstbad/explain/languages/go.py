@@ -34,6 +34,3 @@ class Go:
                 )
                 if module is not None:
                     yield from self.packages.get(join(self.modules[module], name[len(module) + 1 :]), ())
-
-    def loaded_with(self, path: str) -> list[str]:
-        return []

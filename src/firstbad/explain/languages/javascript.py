@@ -38,9 +38,6 @@ class JavaScript:
                 self.known[folder, name] = next(filter(None, found), None)
             yield self.known[folder, name]
 
-    def loaded_with(self, path: str) -> list[str]:
-        return []
-
     def _places(self, path: str, name: str) -> Iterator[str]:
         name = name.partition("?")[0]
         if name.startswith("."):

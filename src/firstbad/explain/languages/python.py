@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from firstbad.explain.files import folders, join
 from firstbad.git.inspection import Tree
@@ -45,11 +45,6 @@ class Python:
                 else:
                     yield self._absolute(whole, above) or self._absolute(module, above)
 
-    def loaded_with(self, path: str) -> list[str]:
-        """Python runs every package above a module, and pytest every `conftest.py` above a test."""
-        names = ["__init__.py", *(["conftest.py"] if "test" in path.rpartition("/")[2] else [])]
-        return [found for at in folders(path) for name in names if (found := join(at, name)) in self.files]
-
     def _at(self, folder: str, module: str) -> str | None:
         base = join(folder, module.replace(".", "/"))
         spellings = (join(base, "__init__.py"), *(base + suffix for suffix in self.suffixes if module))
@@ -65,3 +60,10 @@ class Python:
         usual = [path for root, path in roots.items() if root.rpartition("/")[2] in ("src", "lib")]
         elsewhere = usual or list(roots.values())
         return elsewhere[0] if len(elsewhere) == 1 else None
+
+
+def loaded_with(path: str, files: Container[str]) -> list[str]:
+    """Python runs every package above a module, and pytest every `conftest.py` above a test."""
+    names = ["__init__.py", *(["conftest.py"] if "test" in path.rpartition("/")[2] else [])]
+    above = folders(path) if path.endswith(Python.suffixes) else []
+    return [found for at in above for name in names if (found := join(at, name)) in files]

@@ -41,9 +41,6 @@ class Rust:
         for name in used | set(_QUALIFIED.findall(_USE.sub("", text))):
             yield self._resolve(path, home, name.split("::"))
 
-    def loaded_with(self, path: str) -> list[str]:
-        return []
-
     def _home(self, path: str) -> str:
         """The folder that holds this file's submodules."""
         folder, name = posixpath.split(path)

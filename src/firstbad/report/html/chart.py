@@ -18,10 +18,10 @@ def metric_svg(metric: MetricChange, culprit: str | None) -> str:
     if len(series) < 2:
         return ""
     medians = [median(point.values) for point in series]
-    # The axis follows the bulk of the samples. A wild one is drawn at its edge.
+    # The axis follows the bulk of the samples. An outlier is drawn at its edge.
     samples = sorted(value for point in series for value in point.values)
-    wild = len(samples) // 30
-    low, high = axis_range([*medians, samples[wild], samples[-1 - wild]])
+    outliers = len(samples) // 30
+    low, high = axis_range([*medians, samples[outliers], samples[-1 - outliers]])
     step = (RIGHT - LEFT) / len(series)
     xs = [round(LEFT + step * (at + 0.5), 1) for at in range(len(series))]
 
@@ -36,15 +36,15 @@ def metric_svg(metric: MetricChange, culprit: str | None) -> str:
     path = " ".join(f"{x},{y(level)}" for x, level in zip(xs, medians, strict=True))
     parts.append(f'<polyline class="trend" points="{path}"/>')
     for at, (x, point, level) in enumerate(zip(xs, series, medians, strict=True)):
-        guilty, name = point.sha == culprit, escape(short(point.sha))
+        is_culprit, name = point.sha == culprit, escape(short(point.sha))
         tip = escape(f"{amount(level, metric.unit)}, median of {counted(len(point.values), 'run')}")
-        parts.append(f'<g class="{"culprit" if guilty else "commit"}"><title>{name}: {tip}</title>')
-        if guilty:
+        parts.append(f'<g class="{"culprit" if is_culprit else "commit"}"><title>{name}: {tip}</title>')
+        if is_culprit:
             parts.append(f'<path class="marker" d="M{x} {TOP}V{BOTTOM}"/>')
             parts.append(f'<text x="{x}" y="{TOP - 8}" text-anchor="middle">culprit</text>')
         parts += [f'<circle class="sample" cx="{x}" cy="{y(value)}" r="2.5"/>' for value in point.values]
         parts.append(f'<circle cx="{x}" cy="{y(level)}" r="4.5"/>')
-        if guilty or at % math.ceil(len(series) / MAX_LABELS) == 0:
+        if is_culprit or at % math.ceil(len(series) / MAX_LABELS) == 0:
             place = f"translate({x + 4} {BOTTOM + 14}) rotate(-45)"
             parts.append(f'<text transform="{place}" text-anchor="end">{name}</text>')
         parts.append("</g>")

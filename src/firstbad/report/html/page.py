@@ -103,8 +103,8 @@ def _metric(metric: MetricChange, culprit: str | None, chart: bool = True) -> st
         for role, samples in (("Before", metric.before), ("After", metric.after))
         if samples.values
     ]
-    told = f"<p>{_code(metric.name)} went {_text(movement(metric))}.</p>" if len(rows) == 2 else ""
-    return told + (metric_svg(metric, culprit) if chart else "") + _table(("", "Median", "Samples"), rows)
+    summary = f"<p>{_code(metric.name)} went {_text(movement(metric))}.</p>" if len(rows) == 2 else ""
+    return summary + (metric_svg(metric, culprit) if chart else "") + _table(("", "Median", "Samples"), rows)
 
 
 def _pictures(pictures: Pictures) -> str:

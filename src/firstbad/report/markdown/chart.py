@@ -29,9 +29,9 @@ def metric_chart(metric: MetricChange, culprit: str | None) -> str:
         f'    y-axis "{_label(unit) or "median"}" {_plain(low)} --> {_plain(high)}',
     ]
     # A series has one colour, so the culprit is a series of its own, behind the others.
-    for guilty in (True, False):
+    for is_culprit in (True, False):
         pairs = zip(series, levels, strict=True)
-        bars = (level if (point.sha == culprit) is guilty else low for point, level in pairs)
+        bars = (level if (point.sha == culprit) is is_culprit else low for point, level in pairs)
         lines.append(f"    bar [{', '.join(map(_plain, bars))}]")
     return "\n".join([*lines, "```"])
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from firstbad.model import counted
 from firstbad.report import safe
-from firstbad.report.markdown.layout import folded
+from firstbad.report.markdown.layout import folded, left_out, paragraphs
 from firstbad.result import BlastItem
 
 IN_VIEW = 10
@@ -25,12 +25,8 @@ def checklist(items: Sequence[BlastItem], most: int) -> str:
     kept = set(first.values())
     items = [item for item in items if item in kept]
     lines = [_line(item) for item in items[:most]]
-    parts = ["\n".join(lines[:IN_VIEW])]
-    if lines[IN_VIEW:]:
-        parts.append(folded(counted(len(lines) - IN_VIEW, "more item"), "\n".join(lines[IN_VIEW:])))
-    if items[most:]:
-        parts.append(f"`result.json` has {counted(len(items) - most, 'more item')}.")
-    return "\n\n".join(parts)
+    more = folded(counted(len(lines) - IN_VIEW, "more item"), "\n".join(lines[IN_VIEW:]))
+    return paragraphs("\n".join(lines[:IN_VIEW]), more, left_out(len(items) - most, "item"))
 
 
 def _line(item: BlastItem) -> str:

@@ -11,7 +11,7 @@ from firstbad.report.figures import first_few
 from firstbad.report.markdown import evidence
 from firstbad.report.markdown.checklist import carry_ticks, checklist
 from firstbad.report.markdown.context import Context, link
-from firstbad.report.markdown.layout import bullets, folded, paragraphs, section
+from firstbad.report.markdown.layout import bullets, folded, left_out, paragraphs, section
 from firstbad.report.messages.next_steps import revert_verdict
 from firstbad.result import Bump, Hunk, Result
 
@@ -32,7 +32,7 @@ _IDS = ("sha", "candidates", "merge", "judged_by")
 T = TypeVar("T")
 
 
-class Room(NamedTuple):
+class Sizes(NamedTuple):
     """How much of each list and block to show."""
 
     lines: int
@@ -42,16 +42,16 @@ class Room(NamedTuple):
     chart: bool
 
 
-ROOMS = (Room(40, 8, 60, 200, True), Room(16, 3, 30, 40, True), Room(6, 1, 10, 0, False))
+SIZES = (Sizes(40, 8, 60, 200, True), Sizes(16, 3, 30, 40, True), Sizes(6, 1, 10, 0, False))
 
 
 def render(result: Result, context: Context | None = None) -> str:
     context = context or Context()
     result = _redacted(result, context.secrets)
     verdict = _top(_headline(result, context), context, result.summary)
-    for room in ROOMS:
-        parts = [part for part in _parts(result, context, room) if part]
-        body = paragraphs(verdict, *parts, "" if room is ROOMS[0] else SHORTENED)
+    for sizes in SIZES:
+        parts = [part for part in _parts(result, context, sizes) if part]
+        body = paragraphs(verdict, *parts, "" if sizes is SIZES[0] else SHORTENED)
         if _fits(body, context):
             break
     while parts and not _fits(body, context):  # Whole parts go, so that no fence or fold is left open.
@@ -65,10 +65,8 @@ def title(result: Result) -> str:
     culprit = result.culprit
     if culprit is None:
         return f"firstbad: {_verdict(result)}"
-    subject = safe.one_line(safe.redact(culprit.label or culprit.subject), 120).replace(
-        "@", f"@{safe.JOINER}"
-    )
-    return f"First bad commit: {short(culprit.sha)} {subject}"
+    subject = safe.one_line(safe.redact(culprit.label or culprit.subject), 120)
+    return f"First bad commit: {short(culprit.sha)} {subject}".replace("@", f"@{safe.JOINER}")
 
 
 def notice(headline: str, *sentences: str, context: Context | None = None, block: str = "") -> str:
@@ -145,34 +143,34 @@ def _headline(result: Result, context: Context) -> str:
     return f"First bad commit: {context.commit(culprit)}{pull}{author and f' by {author}'}{others}"
 
 
-def _parts(result: Result, context: Context, room: Room) -> list[str]:
+def _parts(result: Result, context: Context, sizes: Sizes) -> list[str]:
     """In the order of reading, which is also the order of importance."""
     found = result.status is Status.FOUND
     suspects = (
         evidence.suspects(result, context) if result.status in (Status.RANGE, Status.INCOMPLETE) else ""
     )
     if result.metric:
-        runs = paragraphs(suspects, evidence.measurement(result, context, chart=room.chart))
+        runs = paragraphs(suspects, evidence.measurement(result, context, chart=sizes.chart))
     else:
-        runs = evidence.flip(result, context) if found else suspects or evidence.ends(result, context)
+        runs = evidence.confirmation(result, context) if found else suspects or evidence.ends(result, context)
     next_steps = [safe.sentence(step) for step in result.next_steps[:10]]
     return [
         runs,
-        _circumstances(result, context),
+        _remarks(result, context),
         evidence.pictures(result, context),
         _failure(result),
-        _cause(result, context, room),
+        _changes(result, context, sizes),
         section("Fix route" if found else "What to do", bullets(next_steps), _revert(result, context)),
         section("More culprits", evidence.further(result, context)),
-        section("Blast radius", checklist(result.blast_radius, room.items)),
+        section("Blast radius", checklist(result.blast_radius, sizes.items)),
         section("Reproduce", _reproduce(result, context)),
-        _notes(result, room),
-        evidence.step_log(result, context, room.steps) if room.steps else "",
+        _notes(result, sizes),
+        evidence.step_log(result, context, sizes.steps) if sizes.steps else "",
         _footer(context),
     ]
 
 
-def _circumstances(result: Result, context: Context) -> str:
+def _remarks(result: Result, context: Context) -> str:
     merged = result.merge and result.culprit and result.merge != result.culprit.sha
     sentences = (
         f"It came in with the merge {context.sha(result.merge)}." if result.merge and merged else "",
@@ -184,38 +182,31 @@ def _circumstances(result: Result, context: Context) -> str:
 
 def _failure(result: Result) -> str:
     """The list of tests is left out when the output below it begins with the only one."""
-    told = tuple(result.failure.splitlines()[:1]) == result.tests
+    is_in_output = tuple(result.failure.splitlines()[:1]) == result.tests
     output = result.failure and safe.block(result.failure, lines=12)
-    return section("Failure", "" if told else first_few(result.tests, 5, safe.code), output)
+    return section("Failure", "" if is_in_output else first_few(result.tests, 5, safe.code), output)
 
 
-def _cause(result: Result, context: Context, room: Room) -> str:
-    hunks = [_hunk(hunk, result, context, room) for hunk in result.hunks[: room.hunks]]
-    left = len(result.hunks) - len(hunks)
-    bumps = [_bump(bump) for bump in result.bumps[: room.items]]
-    turn = result.diff and safe.block(result.diff, "diff", lines=room.lines * 4)
+def _changes(result: Result, context: Context, sizes: Sizes) -> str:
+    total = len(result.hunks)
+    heading = "Guilty change" if total == 1 else f"Guilty changes: {total:,} hunks together"
+    hunks = [_hunk(hunk, result, context, sizes) for hunk in result.hunks[: sizes.hunks]]
+    more = folded(counted(len(hunks) - 2, "more hunk"), paragraphs(*hunks[2:]))
+    turn = result.diff and safe.block(result.diff, "diff", lines=sizes.lines * 4)
     return paragraphs(
-        section(
-            "Guilty change"
-            if len(result.hunks) == 1
-            else f"Guilty changes: {len(result.hunks):,} hunks together",
-            *hunks[:2],
-            folded(counted(len(hunks) - 2, "more hunk"), paragraphs(*hunks[2:])),
-            f"`result.json` has {counted(left, 'more hunk')}." if left else "",
-        ),
-        section(
-            "Dependencies changed",
-            bullets(bumps[:5]),
-            folded(f"{len(bumps) - 5} more", bullets(bumps[5:])),
-            f"`result.json` has {len(result.bumps) - len(bumps):,} more."
-            if result.bumps[room.items :]
-            else "",
-        ),
+        section(heading, *hunks[:2], more, left_out(total - len(hunks), "hunk")),
+        section("Dependencies changed", _bumps(result.bumps, sizes.items)),
         folded("All that the turn changed", turn) if hunks else section("What the turn changed", turn),
     )
 
 
-def _hunk(hunk: Hunk, result: Result, context: Context, room: Room) -> str:
+def _bumps(bumps: Sequence[Bump], most: int) -> str:
+    lines = [_bump(bump) for bump in bumps[:most]]
+    rest = f"`result.json` has {len(bumps) - most:,} more." if bumps[most:] else ""
+    return paragraphs(bullets(lines[:5]), folded(f"{len(lines) - 5} more", bullets(lines[5:])), rest)
+
+
+def _hunk(hunk: Hunk, result: Result, context: Context, sizes: Sizes) -> str:
     lines = "" if hunk.start < 1 else f"{hunk.start}-{hunk.end}" if hunk.end > hunk.start else str(hunk.start)
     place = safe.code(f"{hunk.path}:{lines}" if lines else hunk.path)
     commit = result.parent if hunk.diff.startswith("deleted file") else result.culprit
@@ -223,7 +214,7 @@ def _hunk(hunk: Hunk, result: Result, context: Context, room: Room) -> str:
         anchor = f"?plain=1#L{lines.replace('-', '-L')}" if lines else ""
         place = context.link(place, "blob", commit.sha, hunk.path, anchor=anchor)
     inside = f" in {safe.code(hunk.function, 100)}" if hunk.function else ""
-    return paragraphs(f"{place}{inside}", safe.block(hunk.diff, "diff", lines=room.lines))
+    return paragraphs(f"{place}{inside}", safe.block(hunk.diff, "diff", lines=sizes.lines))
 
 
 def _bump(bump: Bump) -> str:
@@ -259,8 +250,8 @@ def _reproduce(result: Result, context: Context) -> str:
     return paragraphs(search, command, script)
 
 
-def _notes(result: Result, room: Room) -> str:
-    notes = bullets(safe.sentence(note) for note in result.notes[: room.items])
+def _notes(result: Result, sizes: Sizes) -> str:
+    notes = bullets(safe.sentence(note) for note in result.notes[: sizes.items])
     if result.status is Status.FOUND and len(result.notes) > 3:
         return folded(f"{len(result.notes):,} notes on this search", notes)
     return section("Notes", notes)

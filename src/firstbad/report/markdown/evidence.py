@@ -25,7 +25,7 @@ def named(commit: Commit, context: Context) -> str:
     return f"{context.commit(commit)} {safe.text(commit.label or commit.subject, 72)}".strip()
 
 
-def flip(result: Result, context: Context) -> str:
+def confirmation(result: Result, context: Context) -> str:
     """The confirming runs at the culprit and its parent."""
     rows = []
     odds = result.odds
@@ -117,11 +117,11 @@ def measurement(result: Result, context: Context, *, chart: bool) -> str:
 
 
 def pictures(result: Result, context: Context) -> str:
-    drawn = result.pictures
-    if drawn is None:
+    made = result.pictures
+    if made is None:
         return ""
-    size = f"{counted(drawn.changed_pixels, 'pixel')} changed."
-    paths = {"Before": drawn.before, "After": drawn.after, "Difference": drawn.difference}
+    size = f"{counted(made.changed_pixels, 'pixel')} changed."
+    paths = {"Before": made.before, "After": made.after, "Difference": made.difference}
     if context.repository_url:  # The API has no way to attach a picture to a comment.
         names = ", ".join(safe.code(PurePath(path).name) for path in paths.values())
         return (
@@ -136,13 +136,13 @@ def step_log(result: Result, context: Context, most: int) -> str:
     shown = (
         numbered if len(numbered) <= most else numbered[: most // 2] + numbered[len(numbered) - most // 2 :]
     )
-    real = {step.sha for step in result.steps if step.phase is not Phase.EXPLAIN}
+    on_github = {step.sha for step in result.steps if step.phase is not Phase.EXPLAIN}
     turns = any(commit and commit.id for commit in (result.good, result.bad))
     rows = [
         (
             str(number),
             # Explaining runs commits of its own making, which GitHub does not have.
-            context.sha(step.sha) if step.sha in real and not turns else Context().sha(step.sha),
+            context.sha(step.sha) if step.sha in on_github and not turns else Context().sha(step.sha),
             step.phase.value,
             f"{SIGNS[step.outcome]} {step.outcome.value}",
             "" if step.value is None else amount(step.value),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from firstbad.model import counted
 from firstbad.report import safe
 
 
@@ -35,3 +36,7 @@ def duration(seconds: float) -> str:
         return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def left_out(count: int, noun: str) -> str:
+    return f"`result.json` has {counted(count, f'more {noun}')}." if count > 0 else ""
