@@ -1,9 +1,8 @@
-"""Writing, removing, locking and handing over files and folders."""
+"""Writing, removing, locking and handing over files and folders. Agent hooks import this: keep it light."""
 
 import contextlib
 import errno
 import os
-import shutil
 import stat
 import sys
 from pathlib import Path
@@ -35,6 +34,8 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None, durable: 
 
 def remove(path: Path) -> None:
     """Delete a file, link or folder, read-only parts included. Links are not followed."""
+    import shutil
+
     if path.is_symlink() or not path.is_dir():
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             path.unlink()
@@ -67,6 +68,8 @@ def give(path: Path, user: int | None) -> None:
 
 def check_space(folder: Path) -> None:
     """Programs report a full disk in many ways, some of which look like a failing test."""
+    import shutil
+
     if shutil.disk_usage(folder).free < FULL_DISK_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
 

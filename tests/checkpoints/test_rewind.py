@@ -5,26 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from firstbad.checkpoints import rewind as rewinding
-from firstbad.checkpoints.store import opened
 from firstbad.errors import FirstbadError
 from tests.support.history import History
-from tests.support.turns import checkpoint, files_of, recorded
-
-
-def rewind(history, point):
-    with opened(history.path) as store:
-        return rewinding.rewind(store, point.id)
-
-
-def take_back(history, point):
-    with opened(history.path) as store:
-        return rewinding.take_back(store, point.id)
-
-
-def undo(history):
-    with opened(history.path) as store:
-        return rewinding.undo(store)
+from tests.support.turns import checkpoint, files_of, recorded, rewind, take_back, undo
 
 
 def there_and_back(history, first, change):
@@ -219,3 +202,51 @@ def test_a_checkpoint_that_git_has_lost_is_refused(history):
     with pytest.raises(FirstbadError, match="no longer has"):
         rewind(history, lost)
     assert len(recorded(history)) == 1
+
+
+@pytest.mark.parametrize("attribute", ["merge=union", "merge=ours", "merge=binary", "-merge", "binary"])
+@pytest.mark.parametrize(
+    "where", [".gitattributes", ".git/info/attributes", "../home/.config/git/attributes"]
+)
+def test_no_merge_attribute_changes_what_is_taken_back(history, tmp_path, monkeypatch, attribute, where):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    history.git("config", "merge.ours.driver", "true")
+    checkpoint(history, {where: f"* {attribute}\n", "near": "a\n", "far": "a\nb\nc\n"})
+    near = checkpoint(history, {"near": "a\nBROKEN\n"})
+    far = checkpoint(history, {"far": "BROKEN\nb\nc\n"})
+    history.write({"near": "a\nBROKEN\nlater\n", "far": "BROKEN\nb\nlater\n"})
+    with pytest.raises(FirstbadError, match="conflicts with later work"):
+        take_back(history, near)
+    take_back(history, far)
+    assert (history.path / "far").read_text() == "a\nb\nlater\n"
+
+
+@pytest.mark.parametrize(
+    ("turn", "later", "why"),
+    [
+        ({}, {"other": "x"}, "changed no file"),
+        ({"code": "b"}, {"code": "a"}, "gone already"),
+        ({"new": "b"}, {"new": "x" * 200}, r"new \(larger than"),
+        ({"new": "b"}, {".gitignore": "new"}, r"new \(ignored"),
+        ({"code": None}, {".gitignore": "code", "code": "mine"}, "in the way"),
+    ],
+)
+def test_taking_back_is_refused_when_it_would_change_no_file(history, turn, later, why):
+    history.git("config", "firstbad.maxFileSize", "100")
+    checkpoint(history, {"code": "a"})
+    point = checkpoint(history, turn)
+    history.write(later)
+    before = files_of(history)
+    with pytest.raises(FirstbadError, match=f"not taken back.*{why}"):
+        take_back(history, point)
+    assert files_of(history) == before
+    with pytest.raises(FirstbadError, match="no rewind to undo"):
+        undo(history)
+
+
+def test_the_part_of_a_turn_that_cannot_be_taken_back_is_listed(history):
+    checkpoint(history, {"code": "a"})
+    point = checkpoint(history, {"code": "b", "settings": "b"})
+    history.write({".gitignore": "settings"})
+    done = take_back(history, point)
+    assert (done.written, list(done.left_alone)) == (["code"], ["settings"])

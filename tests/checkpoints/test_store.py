@@ -207,10 +207,12 @@ def test_inherited_git_variables_do_not_redirect_it(history, tmp_path, monkeypat
     other = History(tmp_path / "other")
     other.commit()
     before = other.snapshot()
-    monkeypatch.setenv("GIT_DIR", str(other.path / ".git"))
-    monkeypatch.setenv("GIT_WORK_TREE", str(other.path))
-    monkeypatch.setenv("GIT_INDEX_FILE", str(other.path / ".git/index"))
-    assert held(history, checkpoint(history, {"a.txt": "a"})) == ["a.txt"]
+    with monkeypatch.context() as inherited:
+        inherited.setenv("GIT_DIR", str(other.path / ".git"))
+        inherited.setenv("GIT_WORK_TREE", str(other.path))
+        inherited.setenv("GIT_INDEX_FILE", str(other.path / ".git/index"))
+        point = checkpoint(history, {"a.txt": "a"})
+    assert held(history, point) == ["a.txt"]
     assert other.snapshot() == before
 
 
@@ -250,3 +252,12 @@ def test_a_second_writer_waits_then_gives_up(history):
         opened(history.path, 0.05),
     ):
         pass
+
+
+def test_pruning_deletes_only_refs_that_we_made(history):
+    head = history.commit()
+    history.git("update-ref", "refs/firstbad-my-notes", head)
+    history.git("config", "firstbad.keepCheckpoints", "1")
+    for text in "12":
+        checkpoint(history, {"a": text})
+    assert history.git("rev-parse", "refs/firstbad-my-notes") == head

@@ -3,7 +3,8 @@
 import time
 from itertools import pairwise
 
-from firstbad.checkpoints.turns import NO_PROMPT, SILENCE_SECONDS
+from firstbad.checkpoints.turns import SILENCE_SECONDS
+from firstbad.report.messages.checkpoints import NO_PROMPT
 from tests.support.turns import Agent, checkpoint, labels, recorded
 
 

@@ -128,3 +128,40 @@ def test_a_shared_skill_goes_with_the_last_agent_that_uses_it(history):
 def test_an_unknown_agent_is_told_the_known_ones(history):
     with pytest.raises(FirstbadError, match=", ".join(AGENTS)):
         install(history.path, "clippy", remove=False)
+
+
+@pytest.mark.parametrize(
+    "theirs", [CLAUDE, f"{CLAUDE}.firstbad", ".claude/", ".claude/skills/bisect/assets/"]
+)
+def test_an_empty_file_or_folder_of_the_users_stays(history, theirs):
+    if theirs.endswith("/"):
+        (history.path / theirs).mkdir(parents=True)
+    else:
+        history.write({theirs: "{}\n"})
+    before = files_of(history)
+    for remove in (True, False, True):
+        install(history.path, "claude", remove)
+    assert (files_of(history), (history.path / theirs).exists()) == (before, True)
+
+
+def test_nothing_is_deleted_or_made_through_a_link_in_the_skills_place(history, tmp_path):
+    place, theirs = history.path / ".claude/skills/bisect", history.path / "their-copy"
+    install(history.path, "claude", remove=False)
+    place.rename(theirs)
+    place.symlink_to(theirs)
+    install(history.path, "claude", remove=True)
+    assert (place / "SKILL.md").is_file()
+
+    (theirs / "SKILL.md").unlink()
+    (theirs / "SKILL.md").symlink_to(tmp_path / "missing")
+    install(history.path, "claude", remove=False)
+    assert ((theirs / "SKILL.md").is_symlink(), (tmp_path / "missing").exists()) == (True, False)
+
+
+def test_a_skills_folder_that_two_agents_share_by_a_link_goes_with_the_last(history):
+    install(history.path, "codex", remove=False)
+    (history.path / ".claude").mkdir()
+    (history.path / ".claude/skills").symlink_to("../.agents/skills")
+    for remove in (False, True):
+        install(history.path, "claude", remove)
+    assert (history.path / ".claude/skills/bisect/SKILL.md").is_file()

@@ -112,4 +112,17 @@ def test_it_imports_nothing_heavy(history):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert len(recorded(history)) == 1
     assert "subprocess" in imported
-    assert not imported & {"git", "argparse", "dataclasses", "rich", "yaml", "asyncio"}
+    libraries = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
+    assert not libraries & {
+        "git",
+        "github",
+        "docker",
+        "msgspec",
+        "numpy",
+        "psutil",
+        "requests",
+        "rich",
+        "yaml",
+    }
+    assert not imported & {"argparse", "asyncio", "dataclasses", "hashlib", "logging", "shutil", "tempfile"}
+    assert not imported & {"firstbad.model", "firstbad.report.safe", "firstbad.checkpoints.rewind"}

@@ -165,3 +165,13 @@ def test_an_agent_gets_its_hooks_and_no_workflow(init, history, target):
 def test_actionlint_accepts_what_it_writes(init, target, on):
     init(ci=workflow("C++", on, "windows-latest"))
     subprocess.run(["actionlint", target], check=True)
+
+
+def test_the_users_draft_and_link_stay(init, history, target):
+    history.write({".github/workflows/bisect.draft": "mine"})
+    assert init(ci=workflow())[0] == 0
+    assert target.with_suffix(".draft").read_text() == "mine"
+    target.unlink()
+    target.symlink_to("not-there-yet")
+    code, said = init()
+    assert (code, target.is_symlink(), "is a link" in said) == (1, True, True)

@@ -3,6 +3,7 @@
 import json
 import os
 
+from firstbad.checkpoints import rewind as rewinding
 from firstbad.checkpoints.agents import read_event
 from firstbad.checkpoints.store import CheckpointStore, opened
 from firstbad.checkpoints.turns import observe, record_by_hand
@@ -13,6 +14,21 @@ def checkpoint(history, files=None, label=""):
     history.write(files or {})
     with opened(history.path) as store:
         return record_by_hand(store, label)
+
+
+def rewind(history, point):
+    with opened(history.path) as store:
+        return rewinding.rewind(store, point.id)
+
+
+def take_back(history, point):
+    with opened(history.path) as store:
+        return rewinding.take_back(store, point.id)
+
+
+def undo(history):
+    with opened(history.path) as store:
+        return rewinding.undo(store)
 
 
 def recorded(history):

@@ -3,10 +3,12 @@
 import json
 from typing import Any, NamedTuple
 
-from firstbad.errors import FirstbadError
+from firstbad.report.errors import checkpoints as errors
+from firstbad.text import encoding_of
 
 HOOK_SECONDS = 20
 MAX_PAYLOAD = 16 * 1024**2
+_SKILLS = ".agents/skills"
 
 
 class Agent(NamedTuple):
@@ -17,36 +19,24 @@ class Agent(NamedTuple):
     ends: tuple[str, ...]
     timeout: int = HOOK_SECONDS  # In the agent's own unit.
     grouped: bool = True  # Each event holds groups of hooks, not hooks.
-    advice: str = ""
+    needs_approval: bool = False  # It runs a new hook only after the user approves it.
 
 
 AGENTS = {
     "claude": Agent(
         "Claude Code", ".claude/settings.json", ".claude/skills", "UserPromptSubmit", ("Stop", "StopFailure")
     ),
-    "codex": Agent(
-        "Codex",
-        ".codex/hooks.json",
-        ".agents/skills",
-        "UserPromptSubmit",
-        ("Stop",),
-        advice="Codex runs a new hook only after you approve it: type /hooks there.",
-    ),
+    "codex": Agent("Codex", ".codex/hooks.json", _SKILLS, "UserPromptSubmit", ("Stop",), needs_approval=True),
     "gemini": Agent(
-        "Gemini CLI",
-        ".gemini/settings.json",
-        ".agents/skills",
-        "BeforeAgent",
-        ("AfterAgent",),
-        timeout=HOOK_SECONDS * 1000,
+        "Gemini CLI", ".gemini/settings.json", _SKILLS, "BeforeAgent", ("AfterAgent",), HOOK_SECONDS * 1000
     ),
-    "cursor": Agent(
-        "Cursor", ".cursor/hooks.json", ".agents/skills", "beforeSubmitPrompt", ("stop",), grouped=False
-    ),
+    "cursor": Agent("Cursor", ".cursor/hooks.json", _SKILLS, "beforeSubmitPrompt", ("stop",), grouped=False),
 }
+_STARTS = {agent.start.lower() for agent in AGENTS.values()}
+_ENDS = {end.lower() for agent in AGENTS.values() for end in agent.ends}
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     agent: str
     starts: bool
     session: str
@@ -58,35 +48,27 @@ class Event(NamedTuple):
 
 def agent_named(name: str) -> Agent:
     if name not in AGENTS:
-        raise FirstbadError(
-            f"`{name}` is not an agent that firstbad knows.", f"Choose from {', '.join(AGENTS)}."
-        )
+        raise errors.unknown_agent(name, AGENTS)
     return AGENTS[name]
 
 
-def read_event(agent: str, payload: bytes) -> Event | None:
+def read_event(agent: str, payload: bytes) -> HookEvent | None:
     """None for an event that is neither end of a turn. Any agent's names count: Cursor runs Claude's hooks."""
     if len(payload) > MAX_PAYLOAD:
-        raise FirstbadError(f"A hook's input is limited to {MAX_PAYLOAD:,} bytes.")
+        raise errors.input_too_long(MAX_PAYLOAD)
     try:
-        fields = json.loads(payload.decode(json.detect_encoding(payload), errors="replace"), strict=False)
+        fields = json.loads(payload.decode(encoding_of(payload), errors="replace"), strict=False)
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict):
-        raise FirstbadError(
-            "The hook's input is not a JSON object.", "`firstbad checkpoint` records by hand."
-        )
+        raise errors.input_not_json()
     name = _text(fields, "hook_event_name").strip().lower()
-    starts = name in (known.start.lower() for known in AGENTS.values()) if name else "prompt" in fields
-    if (
-        name
-        and not starts
-        and not any(name == end.lower() for known in AGENTS.values() for end in known.ends)
-    ):
+    starts = name in _STARTS if name else "prompt" in fields
+    if name and not starts and name not in _ENDS:
         return None
     roots = fields.get("workspace_roots")
     folders = [root for root in roots if isinstance(root, str)] if isinstance(roots, list) else []
-    return Event(
+    return HookEvent(
         "cursor" if "conversation_id" in fields else agent,
         starts,
         _text(fields, "conversation_id", "session_id") or agent,

@@ -1,11 +1,11 @@
 """The stored list of checkpoints. Prompts are kept here, never in git objects."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_origin
 
-from firstbad.errors import FirstbadError
+from firstbad.folders import write_atomically
+from firstbad.report.errors import checkpoints as errors
 from firstbad.report.messages import checkpoints as messages
 
 FORMAT = 1
@@ -77,10 +77,7 @@ def load(path: Path) -> Log:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
-            raise FirstbadError(
-                f"The checkpoints here have format {stored['format']}, and this firstbad reads up to {FORMAT}.",
-                "Upgrade firstbad.",
-            )
+            raise errors.newer_format(stored["format"], FORMAT)
         log.next_id = int(stored["next_id"])
         log.checkpoints = _records(Checkpoint, stored["checkpoints"])
         log.turns = _records(Turn, stored["turns"])
@@ -88,12 +85,9 @@ def load(path: Path) -> Log:
     except FileNotFoundError:
         pass
     except OSError as error:
-        raise FirstbadError(f"Cannot read {path}: {error.strerror}.", "Check who owns it.") from None
+        raise errors.cannot_read(path, error) from None
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-        raise FirstbadError(
-            f"The list of checkpoints, {path}, is damaged.",
-            "Move it aside to start a new one; `git log --all --author=firstbad` shows the old snapshots.",
-        ) from None
+        raise errors.damaged(path) from None
     return log
 
 
@@ -105,12 +99,7 @@ def save(path: Path, log: Log) -> None:
         "turns": [row._asdict() for row in log.turns],
         "rewinds": [row._asdict() for row in log.rewinds],
     }
-    draft = path.with_suffix(".new")
-    with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(json.dumps(stored).encode())
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    write_atomically(path, json.dumps(stored).encode(), 0o600, durable=True)
 
 
 _Record = TypeVar("_Record", Checkpoint, Turn, Rewind)

@@ -2,39 +2,47 @@
 
 import json
 import re
-import shutil
+import stat
 from pathlib import Path
 from typing import Any
 
 from firstbad.checkpoints.agents import AGENTS
 from firstbad.errors import FirstbadError
+from firstbad.folders import write_atomically
+from firstbad.report.errors.agents import REPEATED_KEY, SettingsFault, cannot_rewrite
+from firstbad.text import encoding_of
 
 MAX_SETTINGS = 4 * 1024**2
 
 
-class Settings:
+class AgentSettings:
     def __init__(self, root: Path, agent: str) -> None:
         self._name = agent
         self._agent = AGENTS[agent]
-        self._linked = (root / self._agent.settings).is_symlink()  # As into someone's dotfiles.
-        self._path = (root / self._agent.settings).resolve()
+        self._events = (self._agent.start, *self._agent.ends)
+        self._path = (root / self._agent.settings).resolve()  # It may be a link into someone's dotfiles.
         if self._path.exists() and self._path.stat().st_size > MAX_SETTINGS:
-            raise self._refusal(f"is larger than the limit of {MAX_SETTINGS:,} bytes")
+            raise self._refusal(SettingsFault.TOO_LARGE, MAX_SETTINGS)
         stored = self._path.read_bytes() if self._path.exists() else b""
-        self._encoding = json.detect_encoding(stored)
+        self._encoding = encoding_of(stored)
         try:
             self._text = stored.decode(self._encoding)
             self._data = json.loads(self._text.strip() or "{}", object_pairs_hook=_without_repeats)
         except (ValueError, RecursionError) as error:
-            raise self._refusal(f"is not plain JSON ({error})") from None
+            raise self._refusal(SettingsFault.NOT_JSON, error) from None
         hooks = self._data.get("hooks", {}) if isinstance(self._data, dict) else None
         if not isinstance(hooks, dict) or not all(isinstance(hooks.get(e, []), list) for e in self._events):
-            raise self._refusal("does not hold its hooks as lists under `hooks`")
+            raise self._refusal(SettingsFault.NO_LISTS)
         self._hooks: dict[str, Any] = hooks
 
     @property
     def has_hooks(self) -> bool:
         return any(map(self._is_hooked, self._events))
+
+    @property
+    def is_blank(self) -> bool:
+        """It holds nothing but what we would write besides the hooks."""
+        return self._data in ({}, {} if self._agent.grouped else {"version": 1})
 
     def add(self) -> bool:
         """Whether anything changed."""
@@ -59,10 +67,6 @@ class Settings:
                 del self._data["hooks"]
             self._save()
         return bool(hooked)
-
-    @property
-    def _events(self) -> tuple[str, ...]:
-        return (self._agent.start, *self._agent.ends)
 
     def _entry(self) -> dict[str, Any]:
         hook = {"command": f"firstbad hook {self._name}", "timeout": self._agent.timeout}
@@ -90,34 +94,21 @@ class Settings:
         return isinstance(command, str) and bool(re.fullmatch(pattern, command.strip()))
 
     def _save(self) -> None:
-        if self._data in ({}, {"version": 1}) and not self._linked:
-            self._path.unlink()
-            return
         indent = re.search(r'^([ \t]+)"', self._text, re.MULTILINE)
         text = json.dumps(self._data, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
         if "\r\n" in self._text:
             text = text.replace("\n", "\r\n")
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self._path.with_name(f"{self._path.name}.firstbad")
-        try:
-            draft.touch()
-            if self._path.exists():
-                shutil.copymode(self._path, draft)
-            draft.write_bytes(text.encode(self._encoding, errors="backslashreplace"))
-            draft.replace(self._path)
-        finally:
-            draft.unlink(missing_ok=True)
+        mode = stat.S_IMODE(self._path.stat().st_mode) if self._path.exists() else None
+        write_atomically(self._path, text.encode(self._encoding, errors="backslashreplace"), mode)
 
-    def _refusal(self, why: str) -> FirstbadError:
+    def _refusal(self, fault: SettingsFault, detail: object = None) -> FirstbadError:
         wanted = json.dumps({"hooks": {event: [self._entry()] for event in self._events}})
-        return FirstbadError(
-            f"{self._agent.settings} {why}, so nothing was changed.",
-            f"Mend it and run again, or edit it by hand. firstbad's part is `{wanted}`.",
-        )
+        return cannot_rewrite(self._agent.settings, fault, detail, wanted)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     merged = dict(pairs)
     if len(merged) < len(pairs):
-        raise ValueError("a key is repeated, and one of its values would be lost")
+        raise ValueError(REPEATED_KEY)
     return merged

@@ -1,7 +1,9 @@
-"""Copies the bisect skill into a project, and removes it. A file that differs from ours is never touched."""
+"""The bisect skill's files, here and in a project. A file that differs from ours is never touched."""
 
-from contextlib import suppress
+import os
 from pathlib import Path
+
+from firstbad.folders import write_atomically
 
 _PACKAGE = Path(__file__).parent.parent
 _IN_WHEEL = _PACKAGE / "skills" / "bisect"
@@ -16,23 +18,22 @@ def skill_files() -> dict[Path, bytes]:
 def is_foreign(folder: Path) -> bool:
     """The folder holds another skill of this name, or an edited or older copy of ours."""
     return any(
-        (folder / name).exists() and _read(folder / name) != ours for name, ours in skill_files().items()
+        os.path.lexists(folder / name) and not ((folder / name).is_file() and _read(folder / name) == ours)
+        for name, ours in skill_files().items()
     )
+
+
+def is_linked(folder: Path) -> bool:
+    """We make no links, so the files that one leads to are someone else's copy."""
+    real = folder.parent.resolve() / folder.name
+    return any((folder / name).resolve() != real / name for name in skill_files())
 
 
 def copy_to(folder: Path) -> None:
     for name, content in skill_files().items():
         if not (folder / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-
-
-def remove_from(folder: Path, root: Path) -> None:
-    for name in skill_files():
-        (folder / name).unlink(missing_ok=True)
-        with suppress(OSError):
-            for parent in (folder / name).relative_to(root).parents[:-1]:
-                (root / parent).rmdir()
+            write_atomically(folder / name, content)
 
 
 def _read(path: Path) -> bytes:

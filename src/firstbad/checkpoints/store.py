@@ -3,14 +3,16 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from firstbad.checkpoints import log as logs
-from firstbad.checkpoints.lock import locked
 from firstbad.checkpoints.log import Checkpoint
-from firstbad.errors import FirstbadError
+from firstbad.checkpoints.permissions import Permissions
+from firstbad.folders import hold
 from firstbad.git.snapshots import Snapshot, Worktree
+from firstbad.report.errors import checkpoints as errors
 
 DEFAULTS = {"maxFileSize": 10 * 1024**2, "keepCheckpoints": 500, "keepDays": 30}
 _UNITS = {"k": 1024, "m": 1024**2, "g": 1024**3}
@@ -33,6 +35,10 @@ class CheckpointStore:
         self._path = worktree.home / "log.json"
         self.log = logs.load(self._path)
 
+    @cached_property
+    def permissions(self) -> Permissions:
+        return Permissions(self.worktree.home / "permissions.json")
+
     @property
     def last(self) -> Checkpoint | None:
         return self.log.checkpoints[-1] if self.log.checkpoints else None
@@ -47,7 +53,7 @@ class CheckpointStore:
     def get(self, name: str) -> Checkpoint:
         point = self.find(name)
         if point is None:
-            raise FirstbadError(f"There is no checkpoint `{name}`.", "`firstbad checkpoints` lists them.")
+            raise errors.no_such_checkpoint(name)
         return point
 
     def lineage(self, tip: Checkpoint) -> list[Checkpoint]:
@@ -69,23 +75,29 @@ class CheckpointStore:
             blame.agent, blame.turn, blame.unended, list(blame.rivals), snapshot.left_out,
         )  # fmt: skip
 
-    def record(self, snapshot: Snapshot, blame: Blame, after: str | None = None) -> Checkpoint:
+    def record(self, blame: Blame, after: str | None = None) -> Checkpoint:
+        return self._add(self.capture(), blame, after, every_file=True)
+
+    def record_if_changed(self, blame: Blame, *, every_file: bool = False) -> Checkpoint:
+        """The checkpoint that holds these files: the last one, or a new one."""
+        last, snapshot = self.last, self.capture()
+        if last and last.tree == snapshot.tree and last.left_out.keys() == snapshot.left_out.keys():
+            self.permissions.record(last.sha, last.sha, self.worktree.root, snapshot, every_file)
+            return last
+        return self._add(snapshot, blame, None, every_file)
+
+    def _add(self, snapshot: Snapshot, blame: Blame, after: str | None, every_file: bool) -> Checkpoint:
         point = self.draft(snapshot, blame, str(self.log.next_id), int(time.time()))
-        if after:
-            point = point._replace(after=after)
+        point = point._replace(after=after or point.after)
+        previous = self.last.sha if self.last else None
+        self.permissions.record(point.sha, previous, self.worktree.root, snapshot, every_file)
         self.worktree.keep(point.sha)
         self.log.next_id += 1
         self.log.checkpoints.append(point)
         return point
 
-    def record_if_changed(self, snapshot: Snapshot, blame: Blame) -> Checkpoint:
-        """The checkpoint that holds these files: the last one, or a new one."""
-        last = self.last
-        if last and last.tree == snapshot.tree and last.left_out.keys() == snapshot.left_out.keys():
-            return last
-        return self.record(snapshot, blame)
-
     def save(self) -> None:
+        self.permissions.save({point.sha for point in self.log.checkpoints})
         logs.save(self._path, self.log)
 
     def save_and_prune(self) -> None:
@@ -105,23 +117,29 @@ class CheckpointStore:
         text = self.worktree.settings.get(f"firstbad.{name.lower()}", str(DEFAULTS[name])).strip().lower()
         digits, unit = (text[:-1], _UNITS[text[-1]]) if text[-1:] in _UNITS else (text, 1)
         if not digits.isdecimal() or len(digits) > 15 or not int(digits):
-            raise FirstbadError(
-                f"The git setting `firstbad.{name}` is `{text}`, not a whole number above 0.",
-                f"Set it like `git config firstbad.{name} {DEFAULTS[name]}`.",
-            )
+            raise errors.bad_setting(name, text, DEFAULTS[name])
         return int(digits) * unit
 
 
 @contextmanager
-def opened(folder: Path, patience: float = 60) -> Iterator[CheckpointStore]:
+def opened(folder: Path, timeout: float = 60) -> Iterator[CheckpointStore]:
     """The store, locked for writing."""
     worktree = Worktree(folder)
     try:
         worktree.home.mkdir(parents=True, exist_ok=True)
-        with locked(worktree.home / "lock", patience):
+        with open(worktree.home / "lock", "wb") as lock:
+            _wait_for(lock.fileno(), time.monotonic() + timeout)
             yield CheckpointStore(worktree)
     except OSError as error:
-        raise FirstbadError(
-            f"Cannot use {error.filename or worktree.home}: {error.strerror}.",
-            "Check the free space and the permissions, then run again.",
-        ) from None
+        raise errors.cannot_use(worktree.home, error) from None
+
+
+def _wait_for(lock: int, deadline: float) -> None:
+    """`filelock` takes too long to import for a hook."""
+    while True:
+        try:
+            return hold(lock)
+        except (BlockingIOError, PermissionError):
+            if time.monotonic() > deadline:
+                raise errors.busy() from None
+            time.sleep(0.01)

@@ -7,17 +7,16 @@ end of its turn. Every event takes a snapshot, and one that finds no change reco
 import time
 
 from firstbad.checkpoints import log
-from firstbad.checkpoints.agents import Event
+from firstbad.checkpoints.agents import HookEvent
 from firstbad.checkpoints.log import Checkpoint, Turn
 from firstbad.checkpoints.store import Blame, CheckpointStore
-from firstbad.report.messages.checkpoints import clean_label
+from firstbad.report.messages import checkpoints as messages
 
 # An interrupted turn sends no end event. After this long it stops casting doubt on other sessions' turns.
 SILENCE_SECONDS = 2 * 3600
-NO_PROMPT = "a turn whose prompt was not recorded"
 
 
-def observe(store: CheckpointStore, event: Event) -> None:
+def observe(store: CheckpointStore, event: HookEvent) -> None:
     own = next((turn for turn in store.log.turns if turn.session == event.session), None)
     if event.starts:
         _start(store, event, own)
@@ -34,8 +33,8 @@ def observe(store: CheckpointStore, event: Event) -> None:
 def record_by_hand(store: CheckpointStore, label: str) -> Checkpoint:
     blame = Blame(log.NAMED, label) if label else blame_now(store)
     if blame.kind == log.BETWEEN and not store.log.turns:
-        blame = Blame(log.NAMED, "unlabelled edits")
-    point = store.record(store.capture(), blame)
+        blame = Blame(log.NAMED, messages.UNLABELLED)
+    point = store.record(blame)
     store.save_and_prune()
     return point
 
@@ -43,40 +42,36 @@ def record_by_hand(store: CheckpointStore, label: str) -> Checkpoint:
 def blame_now(store: CheckpointStore, ending: Turn | None = None) -> Blame:
     """Who made the changes since the last checkpoint, going by the turns that are open."""
     if store.last is None:
-        return Blame(log.START, "the files when recording began")
-    if (
-        store.log.rewinds
-        and not store.log.rewinds[-1].finished
-        and store.last.id == store.log.rewinds[-1].saved
-    ):
-        return Blame(log.REWIND, "a rewind that was interrupted")
+        return Blame(log.START, messages.FIRST)
+    if any(not rewind.finished and rewind.saved == store.last.id for rewind in store.log.rewinds[-1:]):
+        return Blame(log.REWIND, messages.INTERRUPTED_REWIND)
     running = [turn for turn in store.log.turns if turn.state == "open"]
     if not running and not ending:
-        return Blame(log.BETWEEN, "edits between turns")
+        return Blame(log.BETWEEN, messages.BETWEEN_TURNS)
     blamed = ending or running[-1]
     rivals = tuple(turn.prompt for turn in running if turn.number != blamed.number)
     return Blame(log.TURN, blamed.prompt, blamed.agent, blamed.number, ending is None, rivals)
 
 
-def _start(store: CheckpointStore, event: Event, own: Turn | None) -> None:
-    prompt = clean_label(event.prompt) or NO_PROMPT
+def _start(store: CheckpointStore, event: HookEvent, own: Turn | None) -> None:
+    prompt = messages.clean_label(event.prompt) or messages.NO_PROMPT
     if own and event.turn_id and (own.turn_id, own.prompt) == (event.turn_id, prompt):
         return  # Hooks that are installed twice report each event twice.
-    store.record_if_changed(store.capture(), blame_now(store))
+    store.record_if_changed(blame_now(store))
     _remember(store, _new_turn(store, event, prompt))
 
 
-def _end(store: CheckpointStore, event: Event, own: Turn | None) -> None:
+def _end(store: CheckpointStore, event: HookEvent, own: Turn | None) -> None:
     # Another hook can make a turn go on after its end event, which then comes again.
     goes_on = own and (event.continued or (event.turn_id and event.turn_id == own.turn_id))
     if own and (own.state != "ended" or goes_on):
         another_ended = bool(event.turn_id and own.turn_id and not goes_on)
         turn, blame = own, blame_now(store, own)._replace(unended=another_ended)
     else:
-        turn = _new_turn(store, event, NO_PROMPT)
+        turn = _new_turn(store, event, messages.NO_PROMPT)
         blame = blame_now(store, turn)._replace(unended=store.last is not None)
     last = store.last
-    if store.record_if_changed(store.capture(), blame) is last and turn is not own:
+    if store.record_if_changed(blame) is last and turn is not own:
         return
     _remember(store, turn._replace(state="ended"))
     # It was still running when others cut it short, so those stretches are its own after all.
@@ -86,7 +81,7 @@ def _end(store: CheckpointStore, event: Event, own: Turn | None) -> None:
     ]
 
 
-def _new_turn(store: CheckpointStore, event: Event, prompt: str) -> Turn:
+def _new_turn(store: CheckpointStore, event: HookEvent, prompt: str) -> Turn:
     used = [turn.number for turn in store.log.turns] + [point.turn for point in store.log.checkpoints]
     number = max(used, default=0) + 1
     return Turn(number, event.agent, event.session, event.turn_id, prompt, int(time.time()), "open")

@@ -10,11 +10,13 @@ from firstbad.checkpoints.log import Checkpoint
 from firstbad.checkpoints.store import CheckpointStore
 from firstbad.git.snapshots import Worktree
 from firstbad.model import short
+from firstbad.report.messages import cli as messages
 from firstbad.report.messages.checkpoints import path_section
+from firstbad.report.messages.help import HELP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="Print a JSON list.")
+    parser.add_argument("--json", action="store_true", help=HELP["checkpoints --json"])
 
 
 def main(args: argparse.Namespace) -> int:
@@ -39,14 +41,11 @@ def _as_json(point: Checkpoint) -> dict[str, Any]:
 def _table(store: CheckpointStore) -> str:
     last = store.last
     if last is None:
-        return (
-            "No checkpoints yet. `firstbad checkpoint` records one, and "
-            "`firstbad init --agent NAME` records every turn of a coding agent."
-        )
+        return messages.NO_CHECKPOINTS
     current = {point.id for point in store.lineage(last)}
     rows = [
         f"{point.id:>{len(last.id)}}  {datetime.fromtimestamp(point.time):%Y-%m-%d %H:%M}  {short(point.sha)}  "
-        f"{point.agent or '-':6}  {point.headline}{'' if point.id in current else ' (rewound)'}"
+        f"{point.agent or '-':6}  {point.headline}{'' if point.id in current else messages.REWOUND_MARK}"
         for point in store.log.checkpoints
     ]
-    return "\n".join(rows) + path_section(f"Left out of checkpoint {last.id}", last.left_out)
+    return "\n".join(rows) + path_section(messages.LEFT_OUT_OF.format(last.id), last.left_out)

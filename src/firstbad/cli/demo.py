@@ -12,11 +12,13 @@ from pathlib import Path
 
 from firstbad.cli import demo_project, exit_codes
 from firstbad.cli.live import watching
-from firstbad.errors import FirstbadError
 from firstbad.hunt.engine import hunt
 from firstbad.hunt.signals import stopping_on_signals
-from firstbad.model import counted, short
+from firstbad.model import short
 from firstbad.report import markdown
+from firstbad.report.errors import cli as errors
+from firstbad.report.messages import cli as messages
+from firstbad.report.messages.help import HELP
 from firstbad.request import Options, Request, WorkflowCheck
 from firstbad.workflow.jobs.runners import this_system
 
@@ -24,7 +26,7 @@ _RUNNERS = {"Windows": "windows-latest", "macOS": "macos-latest"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--keep", metavar="DIR", type=Path, help="Build the repository in this new folder.")
+    parser.add_argument("--keep", metavar="DIR", type=Path, help=HELP["demo --keep"])
 
 
 def main(args: argparse.Namespace) -> int:
@@ -32,31 +34,21 @@ def main(args: argparse.Namespace) -> int:
     with stopping_on_signals(stop), _folder(args.keep) as folder:
         project = demo_project.build(folder, _RUNNERS.get(this_system(), "ubuntu-latest"))
         good = project.commits[0]
-        print(
-            f"A small shop has {counted(len(project.commits), 'commit')}. Its workflow passed at the first, "
-            f"and fails at the last.\n\n$ firstbad run --workflow ci.yml --good {short(good)}",
-            flush=True,
-        )
+        print(messages.demo_start(len(project.commits), good), flush=True)
         with watching(sys.stderr) as listener:
             request = Request(folder, WorkflowCheck(demo_project.WORKFLOW), Options(good=good))
             result = hunt(request, listener, stop)
     if stop.is_set():
         return exit_codes.INTERRUPTED
 
-    print("\nOn GitHub, the action would post this comment:\n")
+    print(messages.DEMO_COMMENT)
     if result.predicate and not args.keep:  # Its folder is gone.
         result = replace(result, predicate=Path(result.predicate).name)
     _show(markdown.render(result))
     if result.culprit is None or result.culprit.sha != project.culprit:
-        print(f"\nThat is not the planted break, {short(project.culprit)}.", file=sys.stderr)
+        print(messages.DEMO_MISSED.format(short(project.culprit)), file=sys.stderr)
         return exit_codes.NO_CULPRIT
-    print(
-        f"\nThat is the planted break, found in {counted(len(result.steps), 'run')} and {result.seconds:.0f} s."
-    )
-    print(
-        f"The repository is in {folder}." if args.keep else "To look around, run `firstbad demo --keep DIR`."
-    )
-    print("In your own repository, run `firstbad init`, or `firstbad run -- YOUR_TEST_COMMAND`.")
+    print(messages.demo_end(len(result.steps), result.seconds, folder if args.keep else None))
     return exit_codes.FOUND
 
 
@@ -69,11 +61,9 @@ def _folder(keep: Path | None) -> Iterator[Path]:
     try:
         keep.mkdir(parents=True, exist_ok=True)
         if any(keep.iterdir()):
-            raise FirstbadError(f"{keep} is not empty.", "Give `--keep` a new folder.")
+            raise errors.not_empty(keep)
     except OSError as error:
-        raise FirstbadError(
-            f"{keep} cannot be made: {error.strerror}.", "Give `--keep` a new folder."
-        ) from None
+        raise errors.cannot_make(keep, error) from None
     yield keep.resolve()
 
 

@@ -11,34 +11,36 @@ CULPRIT = "Tidy up the money helpers"
 _HOURS_APART = 5
 
 
-class Project(NamedTuple):
+class DemoProject(NamedTuple):
     commits: list[str]  # Oldest first. The first passes and the last fails.
     culprit: str
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     path: str
     text: str
     replaces: str = ""  # With nothing to replace, the text is appended.
 
 
-def _code(module: str, signature: str, value: str) -> Edit:
-    return Edit(f"shop/{module}.py", f"\n\ndef {signature}:\n    return {value}\n")
+def _code(module: str, signature: str, value: str) -> TextEdit:
+    return TextEdit(f"shop/{module}.py", f"\n\ndef {signature}:\n    return {value}\n")
 
 
-def _test(module: str, name: str, call: str, expected: object) -> Edit:
+def _test(module: str, name: str, call: str, expected: object) -> TextEdit:
     text = f"\n    def test_{name}(self):\n        self.assertEqual({module}.{call}, {expected!r})\n"
-    return Edit(f"tests/test_{module}.py", text)
+    return TextEdit(f"tests/test_{module}.py", text)
 
 
-def _module(name: str, purpose: str, uses: str = "") -> tuple[Edit, Edit]:
+def _module(name: str, purpose: str, uses: str = "") -> tuple[TextEdit, TextEdit]:
     imports = f"\nfrom shop import {uses}\n" if uses else ""
     tests = f"import unittest\n\nfrom shop import {name}\n\n\nclass {name.title()}Test(unittest.TestCase):"
-    return Edit(f"shop/{name}.py", f'"""{purpose}"""\n{imports}'), Edit(f"tests/test_{name}.py", tests)
+    return TextEdit(f"shop/{name}.py", f'"""{purpose}"""\n{imports}'), TextEdit(
+        f"tests/test_{name}.py", tests
+    )
 
 
-def _note(text: str) -> Edit:
-    return Edit("README.md", f"\n{text}\n")
+def _note(text: str) -> TextEdit:
+    return TextEdit("README.md", f"\n{text}\n")
 
 
 _CI = """\
@@ -55,13 +57,13 @@ jobs:
         run: python -m unittest
 """
 
-_STORY: dict[str, tuple[Edit, ...]] = {
+_HISTORY: dict[str, tuple[TextEdit, ...]] = {
     "Start the shop": (
-        Edit("README.md", "# Shop\n"),
-        Edit(".gitignore", "__pycache__/\n"),
-        Edit(WORKFLOW, _CI),
-        Edit("shop/__init__.py", ""),
-        Edit("tests/__init__.py", ""),
+        TextEdit("README.md", "# Shop\n"),
+        TextEdit(".gitignore", "__pycache__/\n"),
+        TextEdit(WORKFLOW, _CI),
+        TextEdit("shop/__init__.py", ""),
+        TextEdit("tests/__init__.py", ""),
         *_module("money", "Amounts, in cents."),
         _code("money", "show(cents)", 'f"${cents // 100}.{cents % 100:02}"'),
         _code("money", "parse(text)", 'round(float(text.lstrip("$")) * 100)'),
@@ -104,13 +106,13 @@ _STORY: dict[str, tuple[Edit, ...]] = {
         _test("stock", "sold_out", 'available({"tea": 0}, "tea")', False),
     ),
     # Another failure, mended two commits later. A search by exit code would blame this commit.
-    "Raise the free shipping limit": (Edit("shop/shipping.py", "cents >= 6000", "cents >= 5000"),),
+    "Raise the free shipping limit": (TextEdit("shop/shipping.py", "cents >= 6000", "cents >= 5000"),),
     "List what is running low": (
         _code("stock", "low(shelf)", "sorted(name for name, count in shelf.items() if count < 3)"),
         _test("stock", "low", 'low({"tea": 2, "jam": 9})', ["tea"]),
     ),
     "Explain amounts": (_note("Every amount is a whole number of cents."),),
-    "Test the new shipping limit": (Edit("tests/test_shipping.py", "fee(6000)", "fee(5000)"),),
+    "Test the new shipping limit": (TextEdit("tests/test_shipping.py", "fee(6000)", "fee(5000)"),),
     "Accept coupons": (
         *_module("coupons", "Discount codes.", "money"),
         _code("coupons", "discount(cents, code)", 'money.percent(cents, 10) if code == "TEN" else 0'),
@@ -118,12 +120,12 @@ _STORY: dict[str, tuple[Edit, ...]] = {
     ),
     "Test an empty cart": (_test("cart", "empty", "total([])", 0),),
     CULPRIT: (
-        Edit("shop/money.py", 'f"${cents / 100:,.2f}"', 'f"${cents // 100}.{cents % 100:02}"'),
-        Edit("shop/money.py", "round(cents * rate / 100)", "(cents * rate + 50) // 100"),
-        Edit("shop/shipping.py", "499 if cents < 6000 else 0", "0 if cents >= 6000 else 499"),
+        TextEdit("shop/money.py", 'f"${cents / 100:,.2f}"', 'f"${cents // 100}.{cents % 100:02}"'),
+        TextEdit("shop/money.py", "round(cents * rate / 100)", "(cents * rate + 50) // 100"),
+        TextEdit("shop/shipping.py", "499 if cents < 6000 else 0", "0 if cents >= 6000 else 499"),
     ),
     "Ignore the case of coupon codes": (
-        Edit("shop/coupons.py", 'code.upper() == "TEN"', 'code == "TEN"'),
+        TextEdit("shop/coupons.py", 'code.upper() == "TEN"', 'code == "TEN"'),
         _test("coupons", "lower_case", 'discount(2000, "ten")', 200),
     ),
     "Show the item count on receipts": (
@@ -148,16 +150,16 @@ _STORY: dict[str, tuple[Edit, ...]] = {
 }
 
 
-def build(folder: Path, runner: str) -> Project:
+def build(folder: Path, runner: str) -> DemoProject:
     """Make the repository in an empty folder. Its workflow runs on the label `runner`."""
     texts: dict[str, str] = {}
-    drafts = []
+    new_commits = []
     now = int(time.time())
-    for number, (subject, edits) in enumerate(_STORY.items()):
+    for number, (subject, edits) in enumerate(_HISTORY.items()):
         for path, text, replaces in edits:
             old = texts.get(path, "")
             texts[path] = old.replace(replaces, text) if replaces else old + text.replace("RUNNER", runner)
-        when = now - (len(_STORY) - number) * _HOURS_APART * 3600
-        drafts.append(NewCommit(subject, {edit.path: texts[edit.path] for edit in edits}, when))
-    commits = create(folder, drafts)
-    return Project(commits, commits[list(_STORY).index(CULPRIT)])
+        when = now - (len(_HISTORY) - number) * _HOURS_APART * 3600
+        new_commits.append(NewCommit(subject, {edit.path: texts[edit.path] for edit in edits}, when))
+    commits = create(folder, new_commits)
+    return DemoProject(commits, commits[list(_HISTORY).index(CULPRIT)])

@@ -1,18 +1,24 @@
 """`firstbad init`: reads this repository's workflows, and writes the one that bisects them."""
 
 import argparse
-import codecs
 import difflib
+import stat
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from firstbad.cli import init_workflow
+from firstbad.cli import agents, init_workflow
 from firstbad.errors import FirstbadError
+from firstbad.folders import write_atomically
 from firstbad.git.repo import Repo
 from firstbad.replay.discovery import TestJob, test_jobs
+from firstbad.report.errors import cli as errors
+from firstbad.report.errors.cli import WrongUse
+from firstbad.report.messages import cli as messages
+from firstbad.report.messages.help import HELP
 from firstbad.report.safe import printable
+from firstbad.text import decode
 from firstbad.workflow.syntax.document import MAX_BYTES
 from firstbad.workflow.syntax.model import Workflow, load_workflow, workflow_paths
 
@@ -20,7 +26,7 @@ TARGET = ".github/workflows/bisect.yml"
 
 
 @dataclass(frozen=True)
-class Tested:
+class WorkflowWithTests:
     workflow: Workflow
     jobs: Sequence[TestJob]
 
@@ -35,46 +41,30 @@ class Tested:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--action",
-        choices=("container", "host"),
-        help="Which action to use. Default: the one that your jobs need.",
-    )
-    parser.add_argument("--force", action="store_true", help="Write the workflow, even over your edits.")
-    parser.add_argument("--dry-run", action="store_true", help="Print the workflow and write nothing.")
-    parser.add_argument(
-        "--agent",
-        metavar="NAME",
-        help="Instead, add the hooks and the skill to claude, codex, gemini or cursor.",
-    )
-    parser.add_argument("--remove", action="store_true", help="With --agent, take them out again.")
+    parser.add_argument("--action", choices=("container", "host"), help=HELP["init --action"])
+    parser.add_argument("--force", action="store_true", help=HELP["init --force"])
+    parser.add_argument("--dry-run", action="store_true", help=HELP["init --dry-run"])
+    parser.add_argument("--agent", metavar="NAME", help=HELP["init --agent"])
+    parser.add_argument("--remove", action="store_true", help=HELP["init --remove"])
 
 
 def main(args: argparse.Namespace) -> int:
     if args.agent is not None:
         if args.action or args.force or args.dry_run:
-            raise FirstbadError("`--agent` goes only with `--remove`.", "Leave out the other options.")
-        from firstbad.cli import agents
-
+            raise WrongUse.AGENT_AND_MORE.error()
         return agents.install(Path.cwd(), args.agent, args.remove)
     if args.remove:
-        raise FirstbadError(
-            "`--remove` needs `--agent NAME`.", f"To stop bisecting on GitHub, delete {TARGET}."
-        )
+        raise errors.remove_without_agent(TARGET)
 
     root = Repo(Path.cwd()).root
     if root is None:
-        raise FirstbadError("There is no working tree here.", "Run `firstbad init` in a checkout.")
+        raise WrongUse.NO_WORKING_TREE.error()
     tested, bisectors = _survey(root)
     if not tested:
-        raise FirstbadError(
-            "No workflow in .github/workflows has steps of its own that test, check or build anything.",
-            "A job that only calls another repository's workflow or action cannot be replayed: paste the "
-            "workflow from firstbad's README, and give the action a `command`.",
-            "Or bisect from here with `firstbad run -- COMMAND`.",
-        )
+        raise WrongUse.NO_TEST_WORKFLOW.error()
     for each in tested:
-        _show(each)
+        plans = [(job.key, job.plan) for job in each.jobs]
+        _say(messages.bisected(each.workflow.name, each.workflow.path, each.is_watched, plans))
     runner, action = _choose(tested, args.action)
     watched = list(dict.fromkeys(each.workflow.name for each in tested if each.is_watched))
     text = init_workflow.render(watched, runner, action)
@@ -82,14 +72,15 @@ def main(args: argparse.Namespace) -> int:
         _say(f"\n{text}")
         return 0
     if bisectors and not args.force:
-        _say(
-            f"{bisectors[0]} already runs firstbad, so nothing was written. Add --force for a second workflow."
-        )
+        _say(messages.ALREADY_BISECTS.format(bisectors[0]))
         return 1
-    return _write(root / TARGET, text, args.force)
+    try:
+        return _write(root / TARGET, text, args.force)
+    except OSError as error:
+        raise errors.cannot_write(TARGET, error) from None
 
 
-def _survey(root: Path) -> tuple[list[Tested], list[str]]:
+def _survey(root: Path) -> tuple[list[WorkflowWithTests], list[str]]:
     """The workflows that test something, and the paths of others than ours that bisect red runs."""
     tested, bisectors = [], []
     files = (path.relative_to(root).as_posix() for path in root.glob(".github/workflows/*") if path.is_file())
@@ -99,9 +90,9 @@ def _survey(root: Path) -> tuple[list[Tested], list[str]]:
             if "workflow_run" in workflow.triggers and _runs_firstbad(workflow):
                 bisectors += [path] if path != TARGET else []
             elif set(workflow.triggers) != {"workflow_call"} and (jobs := test_jobs(workflow)):
-                tested.append(Tested(workflow, jobs))
+                tested.append(WorkflowWithTests(workflow, jobs))
         except FirstbadError as error:
-            _say(f"Passed over {path}: {error.cause}\n")
+            _say(messages.PASSED_OVER.format(path, error.cause))
     return tested, bisectors
 
 
@@ -112,7 +103,7 @@ def _read(root: Path, path: str) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
     except OSError as error:
-        raise FirstbadError(f"{path} cannot be read: {error.strerror}.", "Check its permissions.") from None
+        raise errors.cannot_read(path, error) from None
 
 
 def _runs_firstbad(workflow: Workflow) -> bool:
@@ -121,72 +112,38 @@ def _runs_firstbad(workflow: Workflow) -> bool:
     return any(name.lower().partition("@")[0].split("/")[1:2] == ["firstbad"] for name in used)
 
 
-def _show(tested: Tested) -> None:
-    when = (
-        "when it goes red, and on request"
-        if tested.is_watched
-        else "on request only: no push to a branch runs it"
-    )
-    _say(f"{tested.workflow.name} ({tested.workflow.path}) is bisected {when}.")
-    for job in tested.jobs:
-        _say(f"  Job {job.key}:")
-        for line in job.plan:
-            _say(f"    {line}")
-    _say("")
-
-
-def _choose(tested: Sequence[Tested], wanted: str | None) -> tuple[Sequence[str], str]:
+def _choose(tested: Sequence[WorkflowWithTests], wanted: str | None) -> tuple[Sequence[str], str]:
     """The labels of the runner, and the action to run on it."""
     jobs = [job for each in tested if each.is_watched for job in each.jobs]
     jobs = jobs or [job for each in tested for job in each.jobs]
     jobs = [job for job in jobs if job.tests] or jobs
     jobs = [job for job in jobs if job.system == "Linux"] or jobs
-    needy = next((job for job in jobs if job.needs_host), None)
-    if wanted == "container" or not (wanted or needy):
-        _say("Chose the container action, which runs tested code as a user with no access to the runner.")
+    on_host = next((job for job in jobs if job.needs_host), None)
+    if wanted == "container" or not (wanted or on_host):
+        _say(messages.CHOSE_CONTAINER)
         return ("ubuntu-latest",), init_workflow.CONTAINER_ACTION
-    _say(
-        f"Chose the host action for job {needy.key}: {needy.needs_host}."
-        if needy
-        else "Chose the host action."
-    )
-    labels = (needy or jobs[0]).runs_on
+    _say(messages.CHOSE_HOST_FOR.format(on_host.key, on_host.needs_host) if on_host else messages.CHOSE_HOST)
+    labels = (on_host or jobs[0]).runs_on
     known = labels and not any("${{" in label or not label for label in labels)
     return labels if known else ("ubuntu-latest",), init_workflow.HOST_ACTION
 
 
 def _write(path: Path, text: str, force: bool) -> int:
-    try:
-        old = _as_saved(path.read_bytes()) if path.exists() else None
-        if old == text:
-            _say(f"{TARGET} is up to date.")
-            return 0
-        if old is not None and not force and not init_workflow.is_unedited(old):
-            _say(f"{TARGET} has edits of yours, so it is left alone. With --force it would change like this:")
-            _say("".join(difflib.unified_diff(old.splitlines(True), text.splitlines(True), "yours", "ours")))
-            return 1
-        _replace(path, text)
-    except OSError as error:
-        raise FirstbadError(
-            f"{TARGET} cannot be written: {error.strerror}.", "Mend that and run again."
-        ) from None
-    _say(f"Wrote {TARGET}. It takes effect once it is on the default branch.")
+    # An editor's or git's change of encoding or line ends is no edit.
+    old = decode(path.read_bytes()).replace("\r\n", "\n") if path.exists() else None
+    if old == text:
+        _say(messages.UP_TO_DATE.format(TARGET))
+        return 0
+    if path.is_symlink() and not force:
+        _say(messages.LINKED.format(TARGET))
+        return 1
+    if old is not None and not force and not init_workflow.is_unedited(old):
+        _say(messages.EDITED.format(TARGET))
+        _say("".join(difflib.unified_diff(old.splitlines(True), text.splitlines(True), "yours", "ours")))
+        return 1
+    write_atomically(path, text.encode(), None if old is None else stat.S_IMODE(path.stat().st_mode))
+    _say(messages.WROTE.format(TARGET))
     return 0
-
-
-def _replace(path: Path, text: str) -> None:
-    draft = path.with_suffix(".draft")
-    try:
-        draft.write_bytes(text.encode())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _as_saved(content: bytes) -> str:
-    """An editor's or git's change of encoding or line ends is no edit."""
-    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    return content.decode(encoding, errors="replace").replace("\r\n", "\n")
 
 
 def _say(text: str) -> None:

@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from string import Template
 
+from firstbad.report.messages.cli import STAMP
+
 CONTAINER_ACTION = "firstbad/firstbad@v1"
 HOST_ACTION = "firstbad/firstbad/host@v1"
 
-_STAMP = "# Written by `firstbad init` ({}), which updates this file until you edit it.\n"
 _WATCH = Template("""\
   workflow_run:
     workflows: $names
@@ -66,7 +67,7 @@ def is_unedited(text: str) -> bool:
 
 
 def _stamp(body: str) -> str:
-    return _STAMP.format(hashlib.sha256(body.encode()).hexdigest()[:8])
+    return STAMP.format(hashlib.sha256(body.encode()).hexdigest()[:8])
 
 
 def _yaml(value: str | list[str]) -> str:

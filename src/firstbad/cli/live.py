@@ -1,4 +1,4 @@
-"""Progress on standard error: plain lines when piped, and a live picture in a terminal."""
+"""Progress on standard error: plain lines when piped, and a live display in a terminal."""
 
 import contextlib
 import os
@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
 from firstbad.hunt.progress import Listener, Window
-from firstbad.model import Observation, Outcome, Phase, counted, short
+from firstbad.model import Observation, Outcome, Phase, short
+from firstbad.report.messages import cli as messages
 from firstbad.report.safe import log_text, one_line
 from firstbad.result import Result
 
@@ -30,9 +31,7 @@ def watching(stream: TextIO) -> Iterator[Listener]:
 
     console = Console(file=stream, highlight=False)
     progress = LiveProgress(stream, console)
-    with Live(
-        console=console, get_renderable=progress.picture, transient=True, redirect_stdout=False
-    ) as live:
+    with Live(console=console, get_renderable=progress.render, transient=True, redirect_stdout=False) as live:
         progress.redraw = live.refresh
         yield progress
 
@@ -41,19 +40,19 @@ class PlainProgress(Listener):
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._lock = threading.Lock()
-        self._last_word = time.monotonic()
+        self._last_print = time.monotonic()
 
     def say(self, text: str, colour: str = "") -> None:
-        with self._lock, contextlib.suppress(OSError):  # Losing the audience must not lose the search.
-            self._last_word = time.monotonic()
+        with self._lock, contextlib.suppress(OSError):  # A closed pipe must not end the search.
+            self._last_print = time.monotonic()
             print(log_text(text), file=self._stream, flush=True)
 
     def message(self, text: str) -> None:
         self.say(text)
 
     def alive(self, sha: str, seconds: float, last_line: str) -> None:
-        if time.monotonic() - self._last_word >= QUIET_SECONDS:
-            self.say(f"{short(sha)} is still running after {seconds:.0f} s: {last_line}".rstrip(": "))
+        if time.monotonic() - self._last_print >= QUIET_SECONDS:
+            self.say(messages.still_running(sha, seconds, last_line))
 
     def finished(self, seen: Observation) -> None:
         values = list(seen.verdict.values.values())
@@ -66,7 +65,7 @@ class PlainProgress(Listener):
             self.say(_status(window))
 
     def confirmed(self, result: Result) -> None:
-        self.say(f"{result.summary} Explaining it now; Ctrl-C keeps this answer.")
+        self.say(messages.EXPLAINING.format(result.summary))
 
 
 class LiveProgress(PlainProgress):
@@ -111,10 +110,10 @@ class LiveProgress(PlainProgress):
         self.redraw()
 
     def confirmed(self, result: Result) -> None:
-        self._status = "Confirmed"
+        self._status = messages.CONFIRMED
         super().confirmed(result)
 
-    def picture(self) -> "Text":
+    def render(self) -> "Text":
         from rich.text import Text
 
         text = Text(no_wrap=True, overflow="ellipsis")
@@ -146,4 +145,4 @@ def strip(window: Window, skipped: set[str], width: int) -> list[tuple[str, str]
 
 
 def _status(window: Window) -> str:
-    return f"{counted(window.high - window.low, 'suspect')} left, about {counted(window.runs_to_go, 'run')} to go"
+    return messages.remaining(window.high - window.low, window.runs_to_go)

@@ -7,17 +7,8 @@ import sys
 
 from firstbad import __version__
 from firstbad.cli.exit_codes import INTERRUPTED, NO_CULPRIT, WRONG_USE
-
-COMMANDS = {
-    "run": "Find the commit, or the agent's turn, that broke a check",
-    "demo": "Show the whole job offline, on a repository made for the purpose",
-    "init": "Write the bisect workflow for this repository, or set up a coding agent",
-    "checkpoint": "Record the working tree",
-    "checkpoints": "List the checkpoints, oldest first",
-    "rewind": "Put the files back as they were at a checkpoint",
-    "hook": "What a coding agent's hook calls",
-    "action": "The GitHub Action's entry point",
-}
+from firstbad.errors import FirstbadError
+from firstbad.report.messages.help import COMMANDS, DESCRIPTION
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -26,8 +17,6 @@ def main(argv: list[str] | None = None) -> int:
         from firstbad.cli import hook
 
         return hook.main(words[1:])
-
-    from firstbad.errors import FirstbadError
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -51,9 +40,7 @@ def main(argv: list[str] | None = None) -> int:
 def _dispatch(words: list[str]) -> int:
     import argparse
 
-    parser = argparse.ArgumentParser(
-        prog="firstbad", description="Find the commit that broke the build, and prove it.", allow_abbrev=False
-    )
+    parser = argparse.ArgumentParser(prog="firstbad", description=DESCRIPTION, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"firstbad {__version__}")
     commands = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
     parsers = {

@@ -5,35 +5,26 @@ from pathlib import Path
 
 from firstbad.checkpoints.rewind import rewind, take_back, undo
 from firstbad.checkpoints.store import opened
-from firstbad.errors import FirstbadError
-from firstbad.model import counted
-from firstbad.report.messages.checkpoints import path_section
+from firstbad.report.errors.cli import WrongUse
+from firstbad.report.messages import cli as messages
+from firstbad.report.messages.help import HELP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "id", nargs="?", metavar="ID", help="A checkpoint, as `firstbad checkpoints` lists it."
-    )
+    parser.add_argument("id", nargs="?", metavar="ID", help=HELP["rewind ID"])
     how = parser.add_mutually_exclusive_group()
-    how.add_argument("--only", action="store_true", help="Take back that checkpoint alone; keep later work.")
-    how.add_argument("--undo", action="store_true", help="Take back the last rewind.")
+    how.add_argument("--only", action="store_true", help=HELP["rewind --only"])
+    how.add_argument("--undo", action="store_true", help=HELP["rewind --undo"])
 
 
 def main(args: argparse.Namespace) -> int:
     if args.undo == (args.id is not None):
-        raise FirstbadError(
-            "`rewind` takes a checkpoint's id or `--undo`.", "`firstbad checkpoints` lists the ids."
-        )
+        raise WrongUse.ID_OR_UNDO.error()
     with opened(Path.cwd()) as store:
         done = (
             undo(store) if args.undo else take_back(store, args.id) if args.only else rewind(store, args.id)
         )
         point = store.get(args.id) if args.only else done.target
-    back = f"firstbad rewind {done.saved.id if args.undo else '--undo'}"
-    print(
-        f"{'Took back' if args.only else 'Rewound to'} checkpoint {point.id}: {point.headline}\n"
-        f"{counted(len(done.written), 'file')} written, {len(done.deleted):,} deleted."
-        f"{path_section('Left as they are', done.left_alone)}\n"
-        f"The files as they were are checkpoint {done.saved.id}: `{back}` brings them back."
-    )
+    print((messages.TOOK_BACK if args.only else messages.REWOUND).format(point.id, point.headline))
+    print(messages.restored(len(done.written), len(done.deleted), done.left_alone, done.saved.id, args.undo))
     return 0

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from firstbad.cli import exit_codes
 from firstbad.cli.live import watching
-from firstbad.errors import FirstbadError
 from firstbad.git.repo import Repo
 from firstbad.hunt.dry_run import plan_lines
 from firstbad.hunt.engine import hunt
@@ -18,6 +17,8 @@ from firstbad.hunt.signals import stopping_on_signals
 from firstbad.model import Status
 from firstbad.options import OPTIONS, read_options
 from firstbad.report import terminal
+from firstbad.report.errors.cli import WrongUse, bad_matrix
+from firstbad.report.messages.help import HELP, RUN_CHECK_GROUP, RUN_EPILOG, RUN_USAGE
 from firstbad.report.result_json import to_json
 from firstbad.report.safe import log_text
 from firstbad.request import CommandCheck, Options, Request, WorkflowCheck
@@ -25,25 +26,18 @@ from firstbad.result import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "firstbad run [options] (-- COMMAND... | --workflow FILE | --from-run URL | --manual)"
-    parser.epilog = (
-        "The check passes with exit code 0, cannot test a commit with 125, and fails with any other."
-    )
-    check = parser.add_argument_group("what to bisect")
+    parser.usage, parser.epilog = RUN_USAGE, RUN_EPILOG
+    check = parser.add_argument_group(RUN_CHECK_GROUP)
+    check.add_argument("command", nargs="*", metavar="COMMAND", help=HELP["run COMMAND"])
+    check.add_argument("--workflow", metavar="FILE", help=HELP["run --workflow"])
+    check.add_argument("--job", metavar="ID", help=HELP["run --job"])
     check.add_argument(
-        "command", nargs="*", metavar="COMMAND", help="One word is a shell line; several are a vector."
+        "--matrix", metavar="KEY=VALUE", action="append", default=[], help=HELP["run --matrix"]
     )
-    check.add_argument("--workflow", metavar="FILE", help="Replay a job of this workflow.")
-    check.add_argument("--job", metavar="ID", help="The job to replay.")
-    check.add_argument(
-        "--matrix", metavar="KEY=VALUE", action="append", default=[], help="The matrix leg to replay."
-    )
-    check.add_argument("--step", metavar="NAME", help="The step that fails.")
-    check.add_argument("--from-run", metavar="URL", help="Bisect this failed GitHub run.")
-    check.add_argument(
-        "--checkpoints", action="store_true", help="Search checkpoints; the working tree is bad."
-    )
-    check.add_argument("--manual", action="store_true", help="Judge each candidate yourself.")
+    check.add_argument("--step", metavar="NAME", help=HELP["run --step"])
+    check.add_argument("--from-run", metavar="URL", help=HELP["run --from-run"])
+    check.add_argument("--checkpoints", action="store_true", help=HELP["run --checkpoints"])
+    check.add_argument("--manual", action="store_true", help=HELP["run --manual"])
     for option in OPTIONS:
         if option.placeholder:
             parser.add_argument(
@@ -51,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             )
         else:
             parser.add_argument(f"--{option.name}", action="append_const", const="true", help=option.help)
-    parser.add_argument("--json", action="store_true", help="Print the result alone, as JSON.")
+    parser.add_argument("--json", action="store_true", help=HELP["run --json"])
 
 
 def main(args: argparse.Namespace) -> int:
@@ -109,32 +103,24 @@ def _request(args: argparse.Namespace) -> Request:
 
 def _check_mode(args: argparse.Namespace, options: Options) -> None:
     replays = args.workflow or args.from_run
-    if args.command and not "".join(args.command).strip():
-        raise FirstbadError("The command is empty.", "Put it after `--`, as in `firstbad run -- pytest`.")
-    if not (args.command or replays or args.manual or args.checkpoints):
-        raise FirstbadError(
-            "There is no check to bisect with.",
-            "Give a command after `--`, as in `firstbad run -- pytest`, "
-            "or use `--workflow`, `--from-run` or `--manual`.",
-        )
-    if args.from_run and (args.workflow or args.checkpoints):
-        raise FirstbadError(
-            "`--from-run` says what to replay and where.", "Leave out `--workflow` and `--checkpoints`."
-        )
-    if args.manual and (args.command or replays):
-        raise FirstbadError("`--manual` takes no command or workflow: you judge.", "Keep one of them.")
-    if (args.job or args.matrix or args.step) and not replays:
-        raise FirstbadError(
-            "`--job`, `--matrix` and `--step` choose within a workflow.", "Add `--workflow FILE`."
-        )
-    if not (args.command or replays) and (options.flaky or options.measures or options.image):
-        raise FirstbadError("A number, a picture or a failure rate needs a command.", "Give one after `--`.")
+    faults = {
+        WrongUse.EMPTY_COMMAND: args.command and not "".join(args.command).strip(),
+        WrongUse.NO_CHECK: not (args.command or replays or args.manual or args.checkpoints),
+        WrongUse.FROM_RUN_AND_MORE: args.from_run and (args.workflow or args.checkpoints),
+        WrongUse.MANUAL_AND_MORE: args.manual and (args.command or replays),
+        WrongUse.JOB_WITHOUT_WORKFLOW: (args.job or args.matrix or args.step) and not replays,
+        WrongUse.MODE_WITHOUT_COMMAND: not (args.command or replays)
+        and (options.flaky or options.measures or options.image),
+    }
+    for fault, found in faults.items():
+        if found:
+            raise fault.error()
 
 
 def _matrix(args: argparse.Namespace) -> dict[str, str]:
     for entry in args.matrix:
         if "=" not in entry:
-            raise FirstbadError(f"`--matrix` takes KEY=VALUE, not {entry!r}.")
+            raise bad_matrix(entry)
     return {key.strip(): value.strip() for key, _, value in (entry.partition("=") for entry in args.matrix)}
 
 

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from firstbad.errors import FirstbadError
 from firstbad.git import history
-from firstbad.git.repo import Repo
-from firstbad.git.store import without_password
-from firstbad.git.submodules import beside, declared_submodules
+from firstbad.git.repo import PLAIN_PROTOCOLS, Repo, config_variables
+from firstbad.git.store import absolute_url, without_password
+from firstbad.git.submodules import declared_submodules, join_url
+from firstbad.report.errors import git as errors
+from firstbad.report.messages import git as messages
 
 _TRUST = ("-c", "safe.directory=*")  # In a container the workspace belongs to another user.
 _LOCAL_SERVER = "--upload-pack=git -c safe.directory=* upload-pack"  # `-c` does not reach a local server.
@@ -56,7 +57,7 @@ class Clone:
 
     def require(self, sha: str, *refs: str) -> None:
         if not self.obtain(sha, *refs):
-            raise FirstbadError(f"Commit {sha} cannot be fetched.", "It may have been force-pushed away.")
+            raise errors.cannot_fetch(sha)
 
     def is_published(self, sha: str) -> bool:
         """On a branch or tag, so put there by someone who may write. A fork's commits are on neither."""
@@ -77,7 +78,7 @@ class Clone:
 
     def fetch_extras(self, good: str | None, *tips: str) -> None:
         """Submodules and LFS objects of the range, which could not be had later without the token."""
-        span = [*tips, *([f"^{good}"] if good else [])]
+        span = [*tips, *history.excluding(good)]
         ends = [*tips, *([good] if good else [])]
         copies = self._workspace / ".git" if self._workspace else None
         self._fetch_submodules(self.repo, self._origin, copies, ends, span, _SUBMODULE_DEPTH)
@@ -90,7 +91,7 @@ class Clone:
                 self.repo.call("lfs", "fetch", *batch, env=self._access)
 
     def _create(self, other_addresses: list[str]) -> None:
-        problem = "the workspace has no remote named origin"
+        problem = messages.NO_ORIGIN
         if self._origin:
             whole = self._workspace and _has_every_object(self._workspace)
             borrowed = ["--reference-if-able", str(self._workspace), "--dissociate"] if whole else []
@@ -101,12 +102,9 @@ class Clone:
         if problem and self._workspace and not self._clone(str(self._workspace)):
             self._fetch(self.repo, str(self._workspace), "refs/remotes/origin/*:refs/remotes/origin/*")
             if not _has_every_object(self._workspace):
-                self.notes.append(f"Only the workspace's part of the history was searched: {problem}.")
+                self.notes.append(messages.workspace_history_only(problem))
         elif problem:
-            raise FirstbadError(
-                f"The repository cannot be cloned: {problem}.",
-                "Add `contents: read` under `permissions:` in the workflow.",
-            )
+            raise errors.cannot_clone(problem)
         if self._origin:
             self.repo.run("remote", "set-url", "origin", "--", without_password(self._origin))
         else:
@@ -115,22 +113,24 @@ class Clone:
     def _clone(self, url: str, *flags: str) -> str:
         """What went wrong, if anything."""
         folder = self.repo.folder
-        command = ["clone", "--quiet", "--no-checkout", "--no-local", "--template=", *flags, *_reach(url)]
+        command = [
+            "clone",
+            "--quiet",
+            "--no-checkout",
+            "--no-local",
+            "--template=",
+            *flags,
+            *_url_arguments(url),
+        ]
         reply = Repo(folder.parent).call(*_TRUST, *command, folder.name, env=self._access)
-        lines = without_password(reply.error or "git failed").splitlines()
+        lines = without_password(reply.error or messages.CLONE_FAILED).splitlines()
         cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
         return cause.removeprefix("fatal: ").rstrip(".") if reply.code else ""
 
     def _fetch(self, repo: Repo, url: str, *refspecs: str) -> None:
-        env = {**(self._access or {}), "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
+        flags = ("--quiet", "--no-recurse-submodules", "--update-shallow")
         repo.call(
-            "fetch",
-            "--quiet",
-            "--no-recurse-submodules",
-            "--update-shallow",
-            *_reach(url),
-            *refspecs,
-            env=env,
+            "fetch", *flags, *_url_arguments(url), *refspecs, env=(self._access or {}) | PLAIN_PROTOCOLS
         )
 
     def _fetch_submodules(
@@ -138,7 +138,7 @@ class Clone:
     ) -> None:
         """Into `modules/`, where a search looks first. What fails here makes those commits untestable."""
         for name, url, pinned in _submodules(repo, ends, span) if depth else ():
-            url = beside(origin, url) if url.startswith(("./", "../")) else url
+            url = join_url(origin, url) if url.startswith(("./", "../")) else url
             if _is_local(url) and not _is_local(origin):
                 continue  # A commit may not have us copy the runner's own repositories.
             folder = repo.git_dir / "modules" / name
@@ -159,10 +159,7 @@ def _submodules(repo: Repo, ends: list[str], span: list[str]) -> Iterator[tuple[
     """Each name and address that `.gitmodules` gives in a range, with the commits that are pinned for it."""
     versions = [*ends, *repo.text("rev-list", "--full-history", *span, "--", ".gitmodules").split()]
     found = {
-        (name, entry["url"], entry["path"])
-        for sha in versions
-        for name, entry in declared_submodules(repo, sha).items()
-        if entry.get("url") and entry.get("path") and entry.get("update") != "none"
+        (name, url, path) for sha in versions for name, url, path in declared_submodules(repo, sha) if url
     }
     for name, url, path in sorted(found):
         moves = repo.text("--literal-pathspecs", "rev-list", "--full-history", *span, "--", path).split()
@@ -180,31 +177,26 @@ def _access(server_url: str, token: str) -> dict[str, str]:
         (f"http.{server_url}/.extraheader", f"Authorization: basic {credential}"),
         (f"url.{server_url}/.insteadOf", f"git@{urlsplit(server_url).hostname}:"),
     )
-    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    env = {"GIT_CONFIG_COUNT": str(first + len(settings))}
-    for number, (key, value) in enumerate(settings, first):
-        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return env
+    return config_variables(settings, os.environ)
 
 
-def _ask(workspace: Path, *args: str) -> str:
+def _read(workspace: Path, *args: str) -> str:
     return os.fsdecode(Repo(workspace).call(*_TRUST, *args).out).strip()
 
 
 def _origin_of(workspace: Path) -> str:
-    url = _ask(workspace, "config", "--get", "remote.origin.url")
-    return str((workspace / url).resolve()) if url.startswith(".") else url
+    return absolute_url(workspace, _read(workspace, "config", "--get", "remote.origin.url"))
 
 
 def _has_every_object(workspace: Path) -> bool:
-    partial = _ask(workspace, "config", "--get-regexp", r"^remote\..*\.promisor$")
-    return not partial and _ask(workspace, "rev-parse", "--is-shallow-repository") == "false"
+    partial = _read(workspace, "config", "--get-regexp", r"^remote\..*\.promisor$")
+    return not partial and _read(workspace, "rev-parse", "--is-shallow-repository") == "false"
 
 
 def keeps_credentials(workspace: Path) -> bool:
     """Whether actions/checkout left the token where tested code on the same machine can read it."""
     return (workspace / ".git").exists() and bool(
-        _ask(workspace, "config", "--get-regexp", r"\.extraheader$")
+        _read(workspace, "config", "--get-regexp", r"\.extraheader$")
     )
 
 
@@ -212,12 +204,12 @@ def _is_local(url: str) -> bool:
     return url.startswith("file://") or os.path.isabs(url) or ":" not in url
 
 
-def _reach(url: str) -> list[str]:
+def _url_arguments(url: str) -> list[str]:
     return [*([_LOCAL_SERVER] if _is_local(url) else []), "--", url]
 
 
 def remote_hosts(repo: Repo) -> set[str]:
-    urls = os.fsdecode(repo.call("config", "--get-regexp", r"^remote\..*\.url$").out).split()[1::2]
+    urls = (url for _, url in repo.config_matching(r"^remote\..*\.url$"))
     return {
         urlsplit(url if "://" in url else f"ssh://{url.partition(':')[0]}").hostname or "" for url in urls
     }

@@ -13,26 +13,20 @@ class NewCommit(NamedTuple):
     time: int
 
 
-def create(folder: Path, drafts: Sequence[NewCommit]) -> list[str]:
-    """Commit the drafts to `main` in an empty folder. Returns their ids, oldest first."""
+def create(folder: Path, commits: Sequence[NewCommit]) -> list[str]:
+    """Commit these to `main` in an empty folder. Returns their ids, oldest first."""
     repo = Repo(folder)
     repo.run("init", "--quiet", "--template=", "--initial-branch=main")
-    repo.run("fast-import", "--quiet", stdin=b"".join(map(_command, drafts)))
+    repo.run("fast-import", "--quiet", stdin="".join(map(_command, commits)).encode())
     repo.run("reset", "--quiet", "--hard", "main")
     return repo.text("rev-list", "--reverse", "main").split()
 
 
-def _command(draft: NewCommit) -> bytes:
-    identity = f"{OUR_IDENTITY['GIT_COMMITTER_NAME']} <{OUR_IDENTITY['GIT_COMMITTER_EMAIL']}>"
-    parts = [
-        f"commit refs/heads/main\ncommitter {identity} {draft.time} +0000\n".encode(),
-        _data(draft.subject),
-    ]
-    for path, text in draft.files.items():
-        parts += [f"M 100644 inline {path}\n".encode(), _data(text)]
-    return b"".join(parts)
+def _command(commit: NewCommit) -> str:
+    identity = "{GIT_COMMITTER_NAME} <{GIT_COMMITTER_EMAIL}>".format_map(OUR_IDENTITY)
+    files = "".join(f"M 100644 inline {path}\n{_data(text)}" for path, text in commit.files.items())
+    return f"commit refs/heads/main\ncommitter {identity} {commit.time} +0000\n{_data(commit.subject)}{files}"
 
 
-def _data(text: str) -> bytes:
-    content = text.encode()
-    return b"data %d\n%s\n" % (len(content), content)
+def _data(text: str) -> str:
+    return f"data {len(text.encode())}\n{text}\n"

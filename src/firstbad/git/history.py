@@ -1,4 +1,4 @@
-"""Questions about commits. Users' text goes through `resolve`; everything else takes full ids."""
+"""Reads commits and their files. Users' text goes through `resolve`; everything else takes full ids."""
 
 import os
 import re
@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from firstbad.errors import FirstbadError
 from firstbad.git.repo import Repo
 from firstbad.model import Commit
+from firstbad.report.errors import git as errors
 
 
 class Change(NamedTuple):
@@ -30,8 +30,7 @@ def find(repo: Repo, ref: str) -> str | None:
 def resolve(repo: Repo, ref: str) -> str:
     sha = find(repo, ref)
     if sha is None:
-        advice = "Make a commit first." if ref == "HEAD" else "Check the spelling, or fetch it first."
-        raise FirstbadError(f"`{ref}` is not a commit in this repository.", advice)
+        raise errors.not_a_commit(ref)
     return sha
 
 
@@ -68,13 +67,16 @@ def parents_between(repo: Repo, good: str, bad: str) -> dict[str, tuple[str, ...
 
 def commits_between(repo: Repo, good: str, *tips: str) -> set[str]:
     """What the tips have and good lacks; with no good, all that they have."""
-    return set(repo.text("rev-list", *tips, *([f"^{good}"] if good else []), "--").split())
+    return set(repo.text("rev-list", *tips, *excluding(good), "--").split())
 
 
 def first_parent_line(repo: Repo, older: str, newer: str) -> list[str]:
     """Oldest first, without `older`; with no `older`, from the start."""
-    span = [newer, *([f"^{older}"] if older else [])]
-    return repo.text("rev-list", "--first-parent", "--reverse", *span, "--").split()
+    return repo.text("rev-list", "--first-parent", "--reverse", newer, *excluding(older), "--").split()
+
+
+def excluding(sha: str | None) -> list[str]:
+    return [f"^{sha}"] if sha else []
 
 
 def mainline(repo: Repo, tip: str) -> list[tuple[str, int]]:
@@ -91,9 +93,7 @@ def read_date(repo: Repo, text: str) -> int:
     stamp = int(repo.text("rev-parse", f"--since={text}").partition("=")[2])
     # Git reads any text that it does not understand as this moment.
     if abs(time.time() - stamp) < 5 and not re.search(r"now|today|second|\d{4}-\d\d-\d\d", text.lower()):
-        raise FirstbadError(
-            f"`{text}` is not a date.", "Write it like 2026-03-01, `last week` or `3 days ago`."
-        )
+        raise errors.not_a_date(text)
     return stamp
 
 

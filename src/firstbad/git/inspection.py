@@ -36,10 +36,7 @@ class Tree:
 
     @cached_property
     def _missing(self) -> set[str]:
-        promisors = self.repo.call(
-            "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"
-        )
-        if promisors.code:
+        if not self.repo.config_matching(r"^(remote\..*\.promisor|extensions\.partialclone)$"):
             return set()
         listing = self.repo.text(
             "rev-list", "--objects", "--quiet", "--missing=print", f"{self.sha}^{{tree}}"
@@ -97,17 +94,8 @@ def past_changes(repo: Repo, tip: str, paths: Sequence[str], window: int) -> lis
 
 def descendants(repo: Repo, sha: str, tip: str, most: int) -> list[tuple[str, ...]]:
     """The first commits on the way from `sha` to `tip`, parents before children, each with its parents."""
-    rows = repo.text(
-        "rev-list",
-        "--ancestry-path",
-        "--topo-order",
-        "--reverse",
-        "--parents",
-        tip,
-        f"^{sha}",
-        "--",
-        env=OFFLINE,
-    )
+    order = ("--ancestry-path", "--topo-order", "--reverse")
+    rows = repo.text("rev-list", *order, "--parents", tip, f"^{sha}", "--", env=OFFLINE)
     return [tuple(row.split()) for row in rows.splitlines()[:most]]
 
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from firstbad.git.inspection import OFFLINE
-from firstbad.git.repo import OUR_IDENTITY, Repo
+from firstbad.git.repo import GITLINK, OUR_IDENTITY, Repo
 
 ABSENT = "000000"
-SUBMODULE = "160000"
+SUBMODULE = GITLINK
 PATCHES_AT_ONCE = 200
 # The same parts always give the same commit, so a resumed search finds its runs in the journal.
 _FIXED = {**OUR_IDENTITY, "GIT_AUTHOR_DATE": "1000000000 +0000", "GIT_COMMITTER_DATE": "1000000000 +0000"}
@@ -43,6 +43,10 @@ class FileChange(NamedTuple):
     def path(self) -> str:
         return self.new.path
 
+    @property
+    def is_submodule(self) -> bool:
+        return SUBMODULE in (self.old.mode, self.new.mode)
+
 
 class Edit(NamedTuple):
     """Lines `old` of a file became lines `new`, counted from 0."""
@@ -54,11 +58,11 @@ class Edit(NamedTuple):
 Edits = dict[tuple[str, str], list[Edit]]  # By the blob ids before and after.
 
 
-def file_changes(repo: Repo, old: str, new: str) -> list[FileChange]:
+def file_changes(repo: Repo, old: str, new: str, *, renames: bool = True) -> list[FileChange]:
     raw = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none")
-    reply = repo.call(*raw, "-M", old, new, env=OFFLINE)
+    reply = repo.call(*raw, "-M", old, new, env=OFFLINE) if renames else None
     # Finding renames reads contents, which a partial clone may lack.
-    listing = repo.run(*raw, "--no-renames", old, new, env=OFFLINE) if reply.code else reply.out
+    listing = reply.out if reply and not reply.code else repo.run(*raw, "--no-renames", old, new, env=OFFLINE)
     fields = map(os.fsdecode, listing.split(b"\0")[:-1])
     found = []
     for entry in fields:
@@ -117,11 +121,16 @@ def commit_with(store: Repo, parent: str, entries: Iterable[Entry], subject: str
 
 
 def revert(store: Repo, culprit: str, parent: str, onto: str) -> str | None:
-    """A child of `onto` with the change from `parent` to `culprit` taken back; None when that conflicts."""
+    """A child of `onto` with the change from `parent` to `culprit` taken back; None when that conflicts.
+
+    Our git directories turn merge drivers off: `union` and `ours` would keep the change, and see no conflict.
+    """
     # With no history but this, the culprit is the merge base, whatever the real graph looks like.
     base = _commit(store, f"{culprit}^{{tree}}", "Base")
     ours, theirs = (_commit(store, f"{side}^{{tree}}", "Side", base) for side in (onto, parent))
-    merged = store.call("merge-tree", "--write-tree", "--no-messages", ours, theirs)
+    merged = store.call(
+        "-c", "merge.renormalize=false", "merge-tree", "--write-tree", "--no-messages", ours, theirs
+    )
     if merged.code in (0, 1) and merged.out:
         tree = None if merged.code else merged.out.decode().split()[0]
     else:  # Before git 2.38.

@@ -1,13 +1,15 @@
 """One repository, and the one place that starts git."""
 
+import contextlib
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from firstbad.errors import FirstbadError
+from firstbad.report.errors import git as errors
+from firstbad.report.errors.git import GitError as GitError
 
 # Variables that say how to reach a server or where the user's own settings are. Any other inherited
 # `GIT_*`, as a hook or a rebase leaves behind, could point a command at the wrong repository.
@@ -42,10 +44,32 @@ OUR_IDENTITY = {
     "GIT_COMMITTER_NAME": "firstbad",
     "GIT_COMMITTER_EMAIL": "firstbad@localhost",
 }
+GITLINK = "160000"  # The mode of a submodule.
+# For an address that a commit chooses, which may name no helper program.
+PLAIN_PROTOCOLS = {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
 
 
-class GitError(FirstbadError):
-    pass
+def clean_environment() -> dict[str, str]:
+    """A copy of this process's variables, without those that could point git at another repository."""
+    return {name: value for name, value in os.environ.items() if not _misleads(name)}
+
+
+def _misleads(name: str) -> bool:
+    return name.startswith("GIT_") and not name.startswith(_HARMLESS)
+
+
+def config_variables(settings: Iterable[tuple[str, str]], env: Mapping[str, str]) -> dict[str, str]:
+    """Settings as variables, which no file or command line shows. They follow those that `env` holds."""
+    count = int(env.get("GIT_CONFIG_COUNT") or 0)
+    variables: dict[str, str] = {}
+    for key, value in settings:
+        variables |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
+        count += 1
+    return {**variables, "GIT_CONFIG_COUNT": str(count)}
+
+
+def config_flags(settings: Iterable[str]) -> list[str]:
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 class Reply(NamedTuple):
@@ -60,29 +84,30 @@ class Repo:
     `env` is added to every call. `user` runs git as that user and group id.
     """
 
+    uses_gitpython = True
+
     def __init__(self, folder: Path, env: Mapping[str, str] | None = None, user: int | None = None) -> None:
         self.folder = folder
         self.env = dict(env or {})
         self.user = user
-        for name in [name for name in os.environ if name.startswith("GIT_")]:
-            if not name.startswith(_HARMLESS):
-                del os.environ[name]
+        self._identity: dict[str, Any] = (
+            {} if user is None else {"user": user, "group": user, "extra_groups": []}
+        )
 
     def call(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Reply:
         """Run git, whatever its exit code."""
-        argv = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
+        argv = ["git", *config_flags(_SETTINGS), *args]
         added = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **self.env, **(env or {})}
         try:
             return self._communicate(argv, added, stdin)
         except FileNotFoundError:
-            missing = "git" if self.folder.is_dir() else f"The folder {self.folder}"
-            raise GitError(f"{missing} was not found.", "Check that it exists, then run again.") from None
+            raise errors.not_found(None if self.folder.is_dir() else self.folder) from None
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         reply = self.call(*args, stdin=stdin, env=env)
         if reply.code:
             command = next(word for word in args if not word.startswith("-") and "=" not in word)
-            raise GitError(f"git {command} failed: {reply.error or f'exit code {reply.code}'}")
+            raise errors.failed(command, reply.code, reply.error)
         return reply.out
 
     def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
@@ -95,6 +120,12 @@ class Repo:
     def config(self, key: str) -> str | None:
         reply = self.call("config", "--get", key)
         return None if reply.code else os.fsdecode(reply.out).removesuffix("\n")
+
+    def config_matching(self, pattern: str, *source: str) -> list[tuple[str, str]]:
+        """Keys and values, in the order that git reads them. A key with no value is "true"."""
+        rows = os.fsdecode(self.call("config", "-z", *source, "--get-regexp", pattern).out).split("\0")
+        pairs = (row.partition("\n") for row in rows if row)
+        return [(key, value if given else "true") for key, given, value in pairs]
 
     @property
     def git_dir(self) -> Path:
@@ -121,46 +152,32 @@ class Repo:
 
     @cached_property
     def _layout(self) -> list[str]:
-        reply = self.call(
-            "rev-parse",
-            "--absolute-git-dir",
-            "--git-common-dir",
-            "--show-object-format",
-            "--is-inside-work-tree",
-            "--show-cdup",
-        )
-        if "not a git repository" in reply.error:
-            raise GitError(f"{self.folder} is not in a git repository.", "Run firstbad inside a clone.")
+        of_repository = ("--absolute-git-dir", "--git-common-dir", "--show-object-format")
+        reply = self.call("rev-parse", *of_repository, "--is-inside-work-tree", "--show-cdup")
         if reply.code:
-            raise GitError(f"git cannot open {self.folder}: {reply.error}")
+            raise errors.cannot_open(self.folder, reply.error)
         return os.fsdecode(reply.out).split("\n")
 
     def _communicate(self, argv: list[str], env: dict[str, str], stdin: bytes) -> Reply:
-        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-        from git import Git, GitCommandNotFound
+        # GitPython can leave out no inherited variable, and for a missing folder it takes the current one.
+        if self.uses_gitpython and self.folder.is_dir() and not any(map(_misleads, os.environ)):
+            with contextlib.suppress(ImportError):  # Also raised when git is not installed.
+                from git import Git, GitCommandNotFound
 
-        if not self.folder.is_dir():  # GitPython would fall back to the current folder.
-            raise FileNotFoundError(self.folder)
-        identity: dict[str, Any] = {}
-        if self.user is not None:
-            identity = {"user": self.user, "group": self.user, "extra_groups": []}
-        try:
-            running = Git(self.folder).execute(
-                argv, istream=subprocess.PIPE, as_process=True, env=env, **identity
-            )
-        except GitCommandNotFound:
-            raise FileNotFoundError("git") from None
-        return _finish(running.proc, stdin)
+                with contextlib.suppress(GitCommandNotFound):
+                    running = Git(self.folder).execute(
+                        argv, istream=subprocess.PIPE, as_process=True, env=env, **self._identity
+                    )
+                    return _finish(running.proc, stdin)
+        pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        whole = {**clean_environment(), "LC_ALL": "C", "LANGUAGE": "C", **env}
+        return _finish(subprocess.Popen(argv, cwd=self.folder, env=whole, **pipes, **self._identity), stdin)
 
 
 class QuickRepo(Repo):
     """A repository for agent hooks, which cannot afford the time that importing GitPython takes."""
 
-    def _communicate(self, argv: list[str], env: dict[str, str], stdin: bytes) -> Reply:
-        pipe = subprocess.PIPE
-        whole = {**os.environ, "LC_ALL": "C", **env}
-        started = subprocess.Popen(argv, cwd=self.folder, env=whole, stdin=pipe, stdout=pipe, stderr=pipe)
-        return _finish(started, stdin)
+    uses_gitpython = False
 
 
 def _finish(process: "subprocess.Popen[bytes]", stdin: bytes) -> Reply:

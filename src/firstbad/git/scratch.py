@@ -11,19 +11,24 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from firstbad.errors import Untestable
 from firstbad.folders import check_space, give, remove
-from firstbad.git.repo import GitError, Repo
+from firstbad.git.repo import GitError, Repo, config_flags
 from firstbad.git.store import Store, without_password
 from firstbad.git.submodules import Submodules
+from firstbad.report.reasons import git as reasons
 
 ALL_EXTRAS = frozenset({"submodules", "lfs"})
-_LFS = {
-    "filter.lfs.clean": "git-lfs clean -- %f",
-    "filter.lfs.smudge": "git-lfs smudge -- %f",
-    "filter.lfs.process": "git-lfs filter-process",
-    "filter.lfs.required": "true",
-}
+_SETTINGS = (
+    *("core.sparseCheckout=false", "core.splitIndex=false", "core.ignoreStat=false"),
+    *("core.trustctime=true", "core.checkStat=default", "core.longpaths=true"),
+    "checkout.workers=0",  # One for each core.
+)
+_LFS = (
+    "filter.lfs.clean=git-lfs clean -- %f",
+    "filter.lfs.smudge=git-lfs smudge -- %f",
+    "filter.lfs.process=git-lfs filter-process",
+    "filter.lfs.required=true",
+)
 
 
 class ScratchTree:
@@ -42,9 +47,8 @@ class ScratchTree:
         self._nested: dict[str, ScratchTree] = {}
         # The other user gets none of the store's credentials.
         access = store.env if user is None else {"HOME": str(control), "XDG_CONFIG_HOME": str(control)}
-        places = {"GIT_DIR": control, "GIT_WORK_TREE": path}
-        self._git = Repo(path, {**access, **{name: str(place) for name, place in places.items()}}, user)
-        self._settings = self._lfs_settings() if shutil.which("git-lfs") else {}
+        self._git = Repo(path, {**access, "GIT_DIR": str(control), "GIT_WORK_TREE": str(path)}, user)
+        self._flags = config_flags([*_SETTINGS, *(self._lfs_settings() if shutil.which("git-lfs") else ())])
 
     def check_out(self, sha: str, extras: frozenset[str], keep: Collection[str] = ()) -> None:
         """Leave exactly this commit's files, with these of `ALL_EXTRAS`, and the untracked paths in `keep`."""
@@ -68,7 +72,10 @@ class ScratchTree:
             if path not in nested or nested[path].store is not tree._store
         ]
         for path in gone:
-            self._nested.pop(path).wipe()
+            tree = self._nested.pop(path)
+            # This commit may have a link where a folder above it was, and what that leads to is not ours.
+            if tree.path.parent.resolve() == (self.path.resolve() / path).parent:
+                tree.wipe()
         if gone:
             self._switch(sha, keep)
         for path, (store, pinned, _) in nested.items():
@@ -80,7 +87,7 @@ class ScratchTree:
             inside = [kept.removeprefix(f"{path}/") for kept in keep if kept.startswith(f"{path}/")]
             self._nested[path].check_out(pinned, extras, inside)
             self.missing |= {f"{path}/{inner}": why for inner, why in self._nested[path].missing.items()}
-        self._lay_git_folder(sha)
+        self._write_git_folder(sha)
 
     def untracked(self) -> list[str]:
         """Ignored paths too. A folder with nothing tracked in it is listed whole."""
@@ -92,7 +99,7 @@ class ScratchTree:
     def modified(self) -> list[str]:
         return [
             path
-            for path in self._git.paths(*self._flags(), "ls-files", "-z", "--modified")
+            for path in self._git.paths(*self._flags, "ls-files", "-z", "--modified")
             if path not in self._nested
         ]
 
@@ -115,39 +122,29 @@ class ScratchTree:
         smudge = {"GIT_LFS_SKIP_SMUDGE": "0" if self._with_lfs else "1"}
         try:
             self._git.run(
-                *self._flags(), "checkout", "-qf", "--detach", "--no-recurse-submodules", sha, env=smudge
+                *self._flags, "checkout", "-qf", "--detach", "--no-recurse-submodules", sha, env=smudge
             )
         except GitError as error:
-            if "unable to write file" in str(error):  # Git has removed the part that it wrote.
+            if re.search("unable to write file", error.stderr):  # Git has removed the part that it wrote.
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.path)) from None
             check_space(self.path)
-            if "lfs" not in str(error).lower():
+            if "lfs" not in error.stderr.lower():
                 raise
             self.wipe()
-            raise Untestable(
-                "its Git LFS files cannot be fetched; install git-lfs and check the remote"
-            ) from None
+            raise reasons.no_lfs_files() from None
         if used:
             spared = ("--exclude=/" + re.sub(r"([\\*?\[\] !#])", r"\\\1", path) for path in keep)
             self._git.run("clean", "-ffdxq", *spared)
 
-    def _flags(self) -> list[str]:
-        settings = {"core.sparseCheckout": "false", "core.splitIndex": "false", "core.ignoreStat": "false"}
-        settings |= {"core.trustctime": "true", "core.checkStat": "default", "core.longpaths": "true"}
-        settings |= {"checkout.workers": "0"}  # One for each core.
-        return [
-            word for key, value in {**settings, **self._settings}.items() for word in ("-c", f"{key}={value}")
-        ]
-
-    def _lfs_settings(self) -> dict[str, str]:
+    def _lfs_settings(self) -> tuple[str, ...]:
         """git-lfs finds the user's objects through the store's alternates, and fetches the rest to here."""
         storage = self._store.folder / "lfs"
         storage.mkdir(exist_ok=True)
         give(storage, self._user)
         origin = self._store.origin
-        return {**_LFS, "remote.origin.url": without_password(origin)} if origin else _LFS
+        return (*_LFS, f"remote.origin.url={without_password(origin)}") if origin else _LFS
 
-    def _lay_git_folder(self, sha: str) -> None:
+    def _write_git_folder(self, sha: str) -> None:
         folder, store = self.path / ".git", self._store
         (folder / "objects/info").mkdir(parents=True)
         (folder / "refs").mkdir()

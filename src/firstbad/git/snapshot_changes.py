@@ -3,32 +3,18 @@
 import os
 from collections.abc import Collection
 from pathlib import Path
-from typing import NamedTuple
 
-from firstbad.git import patches
-from firstbad.git.snapshots import GITLINK, Worktree
-
-
-class Difference(NamedTuple):
-    path: str
-    old_mode: str
-    new_mode: str
-    new_id: str
-
-    @property
-    def is_submodule(self) -> bool:
-        return GITLINK in (self.old_mode, self.new_mode)
+from firstbad.git import history, patches
+from firstbad.git.repo import QuickRepo
+from firstbad.git.snapshots import Worktree
 
 
-def differences(worktree: Worktree, old: str, new: str) -> list[Difference]:
-    fields = iter(
-        worktree.repo.paths("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new)
-    )
-    found = []
-    for header in fields:
-        old_mode, new_mode, _, new_id, _ = header[1:].split()
-        found.append(Difference(next(fields), old_mode, new_mode, new_id))
-    return found
+def differences(worktree: Worktree, old: str, new: str) -> list[patches.FileChange]:
+    return patches.file_changes(worktree.repo, old, new, renames=False)
+
+
+def changed_paths(worktree: Worktree, old: str, new: str) -> set[str]:
+    return {change.path for change in differences(worktree, old, new)}
 
 
 def patch(worktree: Worktree, old: str, new: str) -> str:
@@ -52,12 +38,11 @@ def ignored_at(worktree: Worktree, tree: str, paths: Collection[str], folder: Pa
     """Which of these paths the snapshot's own ignore files cover. `folder` is empty, and ours to fill."""
     if not paths:
         return set()
-    names = worktree.repo.paths("ls-tree", "-r", "-z", "--name-only", tree)
-    rules = [name for name in names if name.rpartition("/")[2] == ".gitignore"]
+    rules = [
+        name for name in history.list_files(worktree.repo, tree) if name.rpartition("/")[2] == ".gitignore"
+    ]
     write_files(worktree, tree, set(rules) - outside_sparse_checkout(worktree), folder)
-    elsewhere = type(worktree.repo)(
-        folder, {"GIT_DIR": str(worktree.repo.git_dir), "GIT_WORK_TREE": str(folder)}
-    )
+    elsewhere = QuickRepo(folder, {"GIT_DIR": str(worktree.repo.git_dir), "GIT_WORK_TREE": str(folder)})
     # The leading ./ keeps a name that starts with a colon from reading as pathspec magic.
     reply = elsewhere.call(
         "check-ignore", "--no-index", "-z", "--stdin", stdin=_joined([f"./{p}" for p in paths])
@@ -67,14 +52,14 @@ def ignored_at(worktree: Worktree, tree: str, paths: Collection[str], folder: Pa
     return {os.fsdecode(name).removeprefix("./") for name in reply.out.split(b"\0") if name}
 
 
-def without_change(worktree: Worktree, now: str, before: str, after: str) -> tuple[str | None, list[str]]:
-    """The tree of `now` with the change from `before` to `after` taken back; or None, and the files that
-    changed both then and since. It is the merge that a search's revert check makes, so the two agree."""
+def without_change(worktree: Worktree, now: str, before: str, after: str) -> str | None:
+    """The tree of `now` with the change from `before` to `after` taken back; None when that conflicts.
+
+    It is the merge that a search's revert check makes, so the two agree.
+    """
     with worktree.raw_git() as raw:
-        if reverted := patches.revert(raw, after, before, now):
-            return raw.text("rev-parse", f"{reverted}^{{tree}}"), []
-    since = {change.path for change in differences(worktree, after, now)}
-    return None, sorted(since & {change.path for change in differences(worktree, before, after)})
+        reverted = patches.revert(raw, after, before, now)
+        return reverted and history.tree_of(raw, reverted)
 
 
 def _joined(paths: Collection[str]) -> bytes:

@@ -1,23 +1,25 @@
 """Turns a working tree into a git tree, byte for byte, without touching the user's index.
 
 The user's repository says which files count. A private git directory, which shares its objects and has
-every conversion and filter switched off, reads them. Agent hooks run this: keep the imports light.
+every conversion, filter and merge driver switched off, reads them.
+Agent hooks run this: keep the imports light.
 """
 
 import os
+import re
 import stat
 import threading
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from firstbad.errors import FirstbadError
-from firstbad.git.repo import OUR_IDENTITY, QuickRepo
+from firstbad.git.repo import OUR_IDENTITY, GitError, QuickRepo, config_variables
+from firstbad.report.errors import checkpoints as errors
+from firstbad.report.messages import checkpoints as messages
 
-GITLINK = "160000"
 _FILE_SYSTEM_SETTINGS = "filemode|symlinks|ignorecase|precomposeunicode|sharedrepository|longpaths"
 # A ref directly under refs/ keeps its objects from `git gc`, yet `git push --mirror` skips it.
 _REF_PREFIX = "refs/firstbad-"
@@ -28,17 +30,8 @@ class Snapshot(NamedTuple):
     tree: str
     head: str | None
     left_out: dict[str, str]  # The reason, by path.
-
-
-class _Listed(NamedTuple):
-    """What the user's index says about a file."""
-
-    sparse: bool
-    entry: bytes  # "MODE ID STAGE"; empty for an untracked file.
-
-    @classmethod
-    def read(cls, prefix: bytes) -> "_Listed":
-        return cls(prefix.startswith(b"S"), prefix[2:-1] + b"0" if prefix else b"")
+    files: Collection[bytes]
+    read: Collection[bytes]  # The files that are new, or were touched since the previous snapshot.
 
 
 class Worktree:
@@ -48,10 +41,7 @@ class Worktree:
         found = QuickRepo(folder)
         root = found.root
         if root is None:
-            raise FirstbadError(
-                f"Checkpoints record a working tree, and {folder} is not in one.",
-                "Run firstbad in a checkout.",
-            )
+            raise errors.no_working_tree(folder)
         self.root = root
         self.repo = QuickRepo(root)
         self.home = found.git_dir / "firstbad" / "checkpoints"
@@ -63,10 +53,7 @@ class Worktree:
     @cached_property
     def settings(self) -> dict[str, str]:
         """The `firstbad.*` settings, and those that describe the file system. Keys are in lower case."""
-        pattern = rf"^(firstbad\..*|core\.({_FILE_SYSTEM_SETTINGS}))$"
-        rows = os.fsdecode(self.repo.call("config", "-z", "--get-regexp", pattern).out).split("\0")
-        pairs = (row.partition("\n") for row in rows if row)
-        return {key: value if given else "true" for key, given, value in pairs}
+        return dict(self.repo.config_matching(rf"^(firstbad\..*|core\.({_FILE_SYSTEM_SETTINGS}))$"))
 
     @contextmanager
     def raw_git(self) -> Iterator[QuickRepo]:
@@ -83,10 +70,8 @@ class Worktree:
             "GIT_OBJECT_DIRECTORY": str(self._common_dir / "objects"),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
-            "GIT_CONFIG_COUNT": str(len(carried)),
+            **config_variables(carried, {}),
         }
-        for number, (key, value) in enumerate(carried):
-            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         try:
             yield QuickRepo(self.root, env)
         finally:
@@ -100,20 +85,20 @@ class Worktree:
         with self.raw_git() as raw:
             index = Path(raw.env["GIT_INDEX_FILE"])
             # An index is trusted only while a ref holds its tree: `git gc` may have taken any other's blobs.
-            if kept and _copy_index(index.with_name(f"index-{kept[0]}"), index):
-                try:
-                    tree, left_out = self._write_tree(raw, listing, max_bytes, kept[0])
-                except FirstbadError:  # The index is a cache, and a crash may have damaged it.
-                    index.unlink(missing_ok=True)
-                    tree, left_out = self._write_tree(raw, listing, max_bytes)
-            else:
-                tree, left_out = self._write_tree(raw, listing, max_bytes)
+            known = kept[0] if kept and _copy_index(index.with_name(f"index-{kept[0]}"), index) else None
+            try:
+                snapshot = self._write_tree(raw, listing, max_bytes, known)
+            except GitError:
+                if not known:
+                    raise
+                index.unlink(missing_ok=True)  # It is a cache, and a crash may have damaged it.
+                snapshot = self._write_tree(raw, listing, max_bytes, None)
             for old in index.parent.glob("index-*"):
                 if old.name not in (f"index-{name}" for name in kept):
                     old.unlink()
             if index.exists():
-                index.replace(index.with_name(f"index-{tree}"))
-        return Snapshot(tree, head, left_out)
+                index.replace(index.with_name(f"index-{snapshot.tree}"))
+        return snapshot._replace(head=head)
 
     def look_up(self, names: list[str]) -> list[str | None]:
         rows = self.repo.text(
@@ -137,8 +122,11 @@ class Worktree:
         linked = {_scope_of(folder.name) for folder in self._common_dir.glob("worktrees/*")}
         others = ({_MAIN_SCOPE} | linked) - {self._scope}
         refs = self.repo.text("for-each-ref", "--format=%(refname)", f"{_REF_PREFIX}*-*").split()
-        doomed = [ref for ref in refs if ref not in wanted and ref.split("-")[1] not in others]
-        self.repo.run("update-ref", "--stdin", stdin="".join(f"delete {ref}\n" for ref in doomed).encode())
+        ours = (
+            re.fullmatch(rf"{_REF_PREFIX}({_MAIN_SCOPE}|[0-9a-f]{{8}})-[0-9a-f]{{12}}", ref) for ref in refs
+        )
+        stale = [ref[0] for ref in ours if ref and ref[0] not in wanted and ref[1] not in others]
+        self.repo.run("update-ref", "--stdin", stdin="".join(f"delete {ref}\n" for ref in stale).encode())
 
     def _ref(self, sha: str) -> str:
         return f"{_REF_PREFIX}{self._scope}-{sha[:12]}"
@@ -146,7 +134,7 @@ class Worktree:
     def _private_dir(self) -> Path:
         private = self.home / "git"
         attributes = private / "info" / "attributes"
-        raw = b"* -text -filter -ident -working-tree-encoding\n"
+        raw = b"* -text -filter -ident -working-tree-encoding merge\n"
         if not attributes.exists() or attributes.read_bytes() != raw:
             for name in ("refs", "info"):
                 (private / name).mkdir(parents=True, exist_ok=True)
@@ -159,14 +147,11 @@ class Worktree:
         return private
 
     def _write_tree(
-        self,
-        raw: QuickRepo,
-        listing: Callable[[], dict[bytes, bytes]],
-        max_bytes: int,
-        known: str | None = None,
-    ) -> tuple[str, dict[str, str]]:
+        self, raw: QuickRepo, listing: Callable[[], dict[bytes, bytes]], max_bytes: int, known: str | None
+    ) -> Snapshot:
         """`known` is the tree that the index holds to begin with."""
-        held = _entries(raw.run("ls-files", "-z", "--stage"))
+        rows = (row.partition(b"\t") for row in raw.run("ls-files", "-z", "--stage").split(b"\0")[:-1])
+        held = {path: entry for entry, _, path in rows}
         touched = raw.run("diff-files", "-z", "--name-only", "--ignore-submodules=all").split(b"\0")
         wanted = listing()
         absent = b"0 " + b"0" * (64 if self._object_format == "sha256" else 40) + b" 0"
@@ -175,28 +160,29 @@ class Worktree:
         files = _Files(self.root, max_bytes)
         to_read, left_out = [], {}
         for path in sorted((wanted.keys() - held.keys()) | (wanted.keys() & touched) | submodules):
-            listed = _Listed.read(wanted[path])
+            listed = wanted[path] and wanted[path][2:-1] + b"0"  # "MODE ID STAGE"; empty if it is untracked.
+            is_sparse = wanted[path].startswith(b"S")
             readable, obstacle = files.examine(path, listed)
             if obstacle:
                 left_out[os.fsdecode(path)] = obstacle
             if readable:
                 to_read.append(path)
             # What we cannot read stands as the user's index has it, so that searches still have the file.
-            if listed.entry and (obstacle or (listed.sparse and not readable)):
-                if held.get(path) != listed.entry:
-                    entries[path] = listed.entry
+            if listed and (obstacle or (is_sparse and not readable)):
+                if held.get(path) != listed:
+                    entries[path] = listed
             elif not readable and path in held:
                 entries[path] = absent
         if known and not entries and not to_read:
-            return known, left_out
+            return Snapshot(known, None, left_out, wanted, ())
         if entries:
-            rows = b"".join(b"%s\t%s\0" % (entry, path) for path, entry in entries.items())
-            raw.run("update-index", "-z", "--index-info", stdin=rows)
+            lines = b"".join(b"%s\t%s\0" % (entry, path) for path, entry in entries.items())
+            raw.run("update-index", "-z", "--index-info", stdin=lines)
         if to_read:
             names = b"\0".join([*to_read, b""])
             raw.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)
         # A partial clone lacks the blobs outside its sparse checkout.
-        return raw.text("write-tree", "--missing-ok"), left_out
+        return Snapshot(raw.text("write-tree", "--missing-ok"), None, left_out, wanted, to_read)
 
     def _listing(self) -> dict[bytes, bytes]:
         """Tracked and unignored files, each with the "TAG MODE ID STAGE" of its index entry, if it has one."""
@@ -221,7 +207,7 @@ class _Files:
         self._max_bytes = max_bytes
         self._real_folders = {b"": True}
 
-    def examine(self, path: bytes, listed: _Listed) -> tuple[bool, str]:
+    def examine(self, path: bytes, listed: bytes) -> tuple[bool, str]:
         """Whether git should read the file, and what keeps it out of the snapshot. Neither, if it is gone."""
         if not self._is_real_folder(path.rpartition(b"/")[0]):
             return False, ""
@@ -229,18 +215,18 @@ class _Files:
         try:
             found = os.lstat(full)
         except PermissionError:
-            return False, "not readable"
+            return False, messages.UNREADABLE
         except OSError:
             return False, ""
         if stat.S_ISDIR(found.st_mode):
-            if listed.entry.startswith(b"160000"):
-                return True, "a submodule: only its commit is recorded"
-            return False, "" if listed.entry else "a nested repository"
+            if listed.startswith(b"160000"):
+                return True, messages.SUBMODULE_COMMIT_ONLY
+            return False, "" if listed else messages.NESTED_REPOSITORY
         if not stat.S_ISREG(found.st_mode):
             return stat.S_ISLNK(found.st_mode), ""
         if found.st_size > self._max_bytes:
-            return False, f"larger than {self._max_bytes:,} bytes"
-        return (True, "") if os.access(full, os.R_OK) else (False, "not readable")
+            return False, messages.TOO_LARGE.format(self._max_bytes)
+        return (True, "") if os.access(full, os.R_OK) else (False, messages.UNREADABLE)
 
     def _is_real_folder(self, folder: bytes) -> bool:
         if folder not in self._real_folders:
@@ -264,11 +250,6 @@ def _in_background(work: Callable[[], dict[bytes, bytes]]) -> Callable[[], dict[
     thread = threading.Thread(target=attempt)
     thread.start()
     return wait
-
-
-def _entries(listing: bytes) -> Mapping[bytes, bytes]:
-    rows = (row.partition(b"\t") for row in listing.split(b"\0")[:-1])
-    return {path: entry for entry, _, path in rows}
 
 
 def _copy_index(source: Path, target: Path) -> bool:

@@ -5,9 +5,12 @@ import re
 import shutil
 from pathlib import Path
 
-from firstbad.git.repo import OUR_IDENTITY, Repo
+from firstbad.git.repo import OUR_IDENTITY, Repo, config_variables
+from firstbad.report.messages import git as messages
 
 _ACCESS_SETTINGS = r"^(url\.|http\.|credential\.|protocol\.|core\.sshcommand$|lfs\.url$)"
+_FILE_REFS = {"GIT_DEFAULT_REF_FORMAT": "files"}
+_NO_MERGE_DRIVERS = "* merge\n"
 
 
 class Store(Repo):
@@ -25,15 +28,19 @@ class Store(Repo):
             "init", "--quiet", "--bare", "--template=", f"--object-format={object_format}", env=_FILE_REFS
         )
         (folder / "info").mkdir(exist_ok=True)
+        (folder / "info/attributes").write_text(_NO_MERGE_DRIVERS)
         return store
 
     @classmethod
     def of(cls, source: Repo, folder: Path) -> "Store":
-        settings = _settings(source)
-        store = cls.empty(folder, source.object_format, {**source.env, **_access(source, settings)})
+        settings = dict(source.config_matching(r"^(remote\.|core\.autocrlf$)"))
+        # The clone's own way of reaching its server goes into variables: credentials stay out of our files.
+        access = source.config_matching(_ACCESS_SETTINGS, "--local", "--includes")
+        env = source.env | config_variables(dict(access).items(), os.environ | source.env)
+        store = cls.empty(folder, source.object_format, env)
         store.source = source
         remote = _main_remote(settings)
-        store.origin = _from(source, settings.get(f"remote.{remote}.url"))
+        store.origin = absolute_url(source.folder, settings.get(f"remote.{remote}.url", "")) or None
         (folder / "objects/info/alternates").write_bytes(os.fsencode(source.common_dir / "objects") + b"\n")
         if (source.common_dir / "shallow").exists():
             shutil.copyfile(source.common_dir / "shallow", folder / "shallow")
@@ -45,7 +52,7 @@ class Store(Repo):
         if head.code == 0:
             (folder / "HEAD").write_bytes(head.out)
         if store.origin and settings.get(f"remote.{remote}.promisor") == "true":
-            store._promise(settings.get(f"remote.{remote}.partialclonefilter", "blob:none"))
+            store._make_partial(settings.get(f"remote.{remote}.partialclonefilter", "blob:none"))
         if os.name == "nt":  # Elsewhere a script with CRLF would not run, so files keep their stored endings.
             store.run("config", "core.autocrlf", settings.get("core.autocrlf", "false"))
         else:
@@ -60,7 +67,7 @@ class Store(Repo):
     def deepen(self) -> str | None:
         """Fetch the history and tags that a shallow clone lacks. Returns why that failed, if it did."""
         if self.origin is None:
-            return "it has no remote"
+            return messages.NO_REMOTE
         return self.fetch("+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")
 
     def fetch(self, *refspecs: str) -> str | None:
@@ -69,13 +76,17 @@ class Store(Repo):
             "fetch", "--quiet", "--no-recurse-submodules", *depth, "--", self.origin or "", *refspecs
         )
         self.call("pack-refs", "--all")  # Scratch trees copy that one file.
-        return (without_password(reply.error).splitlines() or ["git fetch failed"])[0] if reply.code else None
+        return (
+            (without_password(reply.error).splitlines() or [messages.FETCH_FAILED])[0] if reply.code else None
+        )
 
     def keep_raw_bytes(self) -> None:
         """Check files out exactly as stored, for commits that were made from a working tree as it stood."""
-        (self.folder / "info/attributes").write_text("* -text -ident -working-tree-encoding\n")
+        (self.folder / "info/attributes").write_text(
+            f"{_NO_MERGE_DRIVERS}* -text -ident -working-tree-encoding\n"
+        )
 
-    def _promise(self, object_filter: str) -> None:
+    def _make_partial(self, object_filter: str) -> None:
         """What a partial clone lacks is fetched into the store when it is needed."""
         for key, value in (
             ("core.repositoryformatversion", "1"),
@@ -86,34 +97,8 @@ class Store(Repo):
             self.run("config", key, value)
 
 
-_FILE_REFS = {"GIT_DEFAULT_REF_FORMAT": "files"}
-
-
 def without_password(text: str) -> str:
     return re.sub(r"(https?://)[^/@\s]*@", r"\1", text)
-
-
-def _settings(source: Repo) -> dict[str, str]:
-    """All settings by name; the repository's own are there a second time, as `local:NAME`."""
-    fields = source.paths("config", "--list", "--show-scope", "-z")
-    settings = {}
-    for scope, entry in zip(fields[::2], fields[1::2], strict=True):
-        key, _, value = entry.partition("\n")
-        settings[key] = value
-        if scope == "local":
-            settings[f"local:{key}"] = value
-    return settings
-
-
-def _access(source: Repo, settings: dict[str, str]) -> dict[str, str]:
-    """The clone's own way of reaching its server, as variables: credentials stay out of our files."""
-    count = int({**os.environ, **source.env}.get("GIT_CONFIG_COUNT") or 0)
-    env: dict[str, str] = {}
-    for name, value in settings.items():
-        if name.startswith("local:") and re.match(_ACCESS_SETTINGS, key := name.removeprefix("local:")):
-            env |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
-            count += 1
-    return {**env, "GIT_CONFIG_COUNT": str(count)} if env else {}
 
 
 def _main_remote(settings: dict[str, str]) -> str:
@@ -121,6 +106,6 @@ def _main_remote(settings: dict[str, str]) -> str:
     return "origin" if "origin" in remotes or not remotes else remotes[0]
 
 
-def _from(source: Repo, url: str | None) -> str | None:
+def absolute_url(clone: Path, url: str) -> str:
     """A remote given as a relative path is counted from the clone."""
-    return str((source.folder / url).resolve()) if url and url.startswith(".") else url
+    return str((clone / url).resolve()) if url.startswith(".") else url

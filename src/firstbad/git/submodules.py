@@ -2,14 +2,13 @@
 
 import posixpath
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from firstbad.git import history
-from firstbad.git.repo import GitError, Repo
+from firstbad.git.repo import GITLINK, PLAIN_PROTOCOLS, GitError, Repo
 from firstbad.git.store import Store
-
-GITLINK = "160000"
 
 
 class Pin(NamedTuple):
@@ -42,11 +41,7 @@ class Submodules:
 
     def at(self, store: Store, sha: str) -> dict[str, Pin]:
         """A commit's submodules, by path."""
-        wanted = {
-            entry["path"]: (name, entry.get("url", ""))
-            for name, entry in declared_submodules(store, sha).items()
-            if entry.get("path") and entry.get("update") != "none"
-        }
+        wanted = {path: (name, url) for name, url, path in declared_submodules(store, sha)}
         if not wanted:
             return {}
         pins = {}
@@ -74,22 +69,24 @@ class Submodules:
         copy = _users_copy(parent.source, name, path) if parent.source else None
         store = Store.of(copy, folder) if copy else Store.empty(folder, parent.object_format, parent.env)
         if url.startswith(("./", "../")):
-            url = beside(parent.origin or str(parent.source.folder if parent.source else ""), url)
+            url = join_url(parent.origin or str(parent.source.folder if parent.source else ""), url)
         store.origin = store.origin or url
-        # A commit chooses the address, so it may name no helper program.
-        store.env["GIT_ALLOW_PROTOCOL"] = "file:git:http:https:ssh"
+        store.env |= PLAIN_PROTOCOLS
         return store
 
 
-def declared_submodules(store: Repo, sha: str) -> dict[str, dict[str, str]]:
-    listing = store.call("config", "-z", "--blob", f"{sha}:.gitmodules", "--get-regexp", r"^submodule\.")
+def declared_submodules(repo: Repo, sha: str) -> list[tuple[str, str, str]]:
+    """The name, address and path of each one that `git submodule update` would check out."""
     declared: dict[str, dict[str, str]] = {}
-    for row in listing.out.decode(errors="surrogateescape").split("\0"):
-        key, _, value = row.partition("\n")
+    for key, value in repo.config_matching(r"^submodule\.", "--blob", f"{sha}:.gitmodules"):
         name, _, setting = key.removeprefix("submodule.").rpartition(".")
         if name and ".." not in Path(name).parts and not Path(name).is_absolute():
             declared.setdefault(name, {})[setting] = value
-    return {name: entry for name, entry in declared.items() if _stays_inside(entry.get("path", ""))}
+    return [
+        (name, entry.get("url", ""), entry["path"])
+        for name, entry in declared.items()
+        if entry.get("path") and _stays_inside(entry["path"]) and entry.get("update") != "none"
+    ]
 
 
 def _stays_inside(path: str) -> bool:
@@ -97,24 +94,21 @@ def _stays_inside(path: str) -> bool:
 
 
 def _users_copy(source: Repo, name: str, path: str) -> Repo | None:
-    places = [
+    for place in (
         source.git_dir / "modules" / name,
         source.common_dir / "modules" / name,
         source.folder / path / ".git",
-    ]
-    for place in places:
+    ):
         if (place / "objects").is_dir():
             # Its own work tree setting may name a folder that is gone.
             copy = Repo(place, {**source.env, "GIT_DIR": str(place), "GIT_WORK_TREE": str(place)})
-            try:
+            with suppress(GitError):
                 if copy.common_dir.is_dir():
                     return copy
-            except GitError:
-                continue
     return None
 
 
-def beside(base: str, relative: str) -> str:
+def join_url(base: str, relative: str) -> str:
     """A relative submodule address is counted from the superproject's."""
     base, joint = base.rstrip("/"), "/"
     for part in relative.split("/"):

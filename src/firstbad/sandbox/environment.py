@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from firstbad.git.repo import clean_environment
+
 _PRIVATE_PREFIXES = ("INPUT_", "ACTIONS_", "FIRSTBAD_", "GIT_PYTHON_")
 _PRIVATE = {
     "GH_ENTERPRISE_TOKEN",
@@ -25,7 +27,7 @@ def inherited(secrets: Sequence[str], on_runner: bool) -> dict[str, str]:
     private = _PRIVATE_PREFIXES + (_RUNNER_ONLY_PREFIXES if on_runner else ())
     return {
         name: value
-        for name, value in os.environ.items()
+        for name, value in clean_environment().items()
         if name not in _PRIVATE
         and not name.startswith(private)
         and not any(secret == value or (len(secret) > 7 and secret in value) for secret in secrets if secret)

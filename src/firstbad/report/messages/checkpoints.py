@@ -1,9 +1,40 @@
-"""How checkpoints and their files are named for people."""
+"""How checkpoints and their files are named for people. Agent hooks import this: keep it light."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+from firstbad.errors import FirstbadError
 
 MAX_LABEL = 2000
 SHOWN_PATHS = 10
+
+# Labels, for changes that have no prompt.
+FIRST = "the files when recording began"
+BETWEEN_TURNS = "edits between turns"
+UNLABELLED = "unlabelled edits"
+NO_PROMPT = "a turn whose prompt was not recorded"
+INTERRUPTED_REWIND = "a rewind that was interrupted"
+REWIND = "rewind to checkpoint {}"
+TAKE_BACK = "taking back checkpoint {}"
+UNDO = "undoing a rewind, back to checkpoint {}"
+
+# Why a checkpoint leaves a path out, or a rewind leaves it alone.
+UNREADABLE = "not readable"
+TOO_LARGE = "larger than {:,} bytes"
+NESTED_REPOSITORY = "a nested repository"
+SUBMODULE = "a submodule"
+SUBMODULE_COMMIT_ONLY = "a submodule: only its commit is recorded"
+OUTSIDE_SPARSE_CHECKOUT = "outside the sparse checkout"
+IGNORED = "ignored at checkpoint {}"
+IN_THE_WAY = "a file that no checkpoint holds is in the way"
+
+
+def hook_usage(agents: Iterable[str]) -> str:
+    return f"usage: firstbad hook {{{','.join(agents)}}} < EVENT.json\n`firstbad init --agent NAME` sets this up."
+
+
+def not_recorded(error: BaseException) -> str:
+    cause = str(error) if isinstance(error, FirstbadError) else repr(error)
+    return f"firstbad: no checkpoint was recorded. {cause}"
 
 
 def clean_label(text: str) -> str:

@@ -1,0 +1,87 @@
+"""What the commands print, besides a search's result."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from firstbad.model import counted, short
+from firstbad.report.messages.checkpoints import path_section
+
+# Progress
+
+CONFIRMED = "Confirmed"
+EXPLAINING = "{} Explaining it now; Ctrl-C keeps this answer."
+
+
+def still_running(sha: str, seconds: float, last_line: str) -> str:
+    return f"{short(sha)} is still running after {seconds:.0f} s: {last_line}".rstrip(": ")
+
+
+def remaining(suspects: int, runs: int) -> str:
+    return f"{counted(suspects, 'suspect')} left, about {counted(runs, 'run')} to go"
+
+
+# Checkpoints
+
+NO_CHECKPOINTS = (
+    "No checkpoints yet. `firstbad checkpoint` records one, and "
+    "`firstbad init --agent NAME` records every turn of a coding agent."
+)
+REWOUND_MARK = " (rewound)"
+LEFT_OUT_OF = "Left out of checkpoint {}"
+REWOUND = "Rewound to checkpoint {}: {}"
+TOOK_BACK = "Took back checkpoint {}: {}"
+
+
+def recorded(name: str, headline: str, left_out: Mapping[str, str]) -> str:
+    return f"Checkpoint {name}: {headline}{path_section('Left out', left_out)}"
+
+
+def restored(written: int, deleted: int, left_alone: Mapping[str, str], saved: str, was_undo: bool) -> str:
+    back = f"firstbad rewind {saved if was_undo else '--undo'}"
+    return (
+        f"{counted(written, 'file')} written, {deleted:,} deleted.{path_section('Left as they are', left_alone)}\n"
+        f"The files as they were are checkpoint {saved}: `{back}` brings them back."
+    )
+
+
+# `init`
+
+STAMP = "# Written by `firstbad init` ({}), which updates this file until you edit it.\n"
+PASSED_OVER = "Passed over {}: {}\n"
+CHOSE_CONTAINER = "Chose the container action, which runs tested code as a user with no access to the runner."
+CHOSE_HOST = "Chose the host action."
+CHOSE_HOST_FOR = "Chose the host action for job {}: {}."
+ALREADY_BISECTS = "{} already runs firstbad, so nothing was written. Add --force for a second workflow."
+UP_TO_DATE = "{} is up to date."
+EDITED = "{} has edits of yours, so it is left alone. With --force it would change like this:"
+LINKED = "{} is a link, so it is left alone. With --force a file would replace it."
+WROTE = "Wrote {}. It takes effect once it is on the default branch."
+
+
+def bisected(name: str, path: str, is_watched: bool, plans: Sequence[tuple[str, Sequence[str]]]) -> str:
+    when = (
+        "when it goes red, and on request" if is_watched else "on request only: no push to a branch runs it"
+    )
+    jobs = ("\n    ".join([f"  Job {job}:", *plan]) for job, plan in plans)
+    return "\n".join([f"{name} ({path}) is bisected {when}.", *jobs, ""])
+
+
+# `demo`
+
+DEMO_COMMENT = "\nOn GitHub, the action would post this comment:\n"
+DEMO_MISSED = "\nThat is not the planted break, {}."
+
+
+def demo_start(commits: int, good: str) -> str:
+    return (
+        f"A small shop has {counted(commits, 'commit')}. Its workflow passed at the first, "
+        f"and fails at the last.\n\n$ firstbad run --workflow ci.yml --good {short(good)}"
+    )
+
+
+def demo_end(runs: int, seconds: float, kept: Path | None) -> str:
+    where = f"The repository is in {kept}." if kept else "To look around, run `firstbad demo --keep DIR`."
+    return (
+        f"\nThat is the planted break, found in {counted(runs, 'run')} and {seconds:.0f} s.\n{where}\n"
+        "In your own repository, run `firstbad init`, or `firstbad run -- YOUR_TEST_COMMAND`."
+    )
