@@ -14,6 +14,19 @@ settings.load_profile("seeded")
 REAL_HOME = Path.home()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_real_docker(tmp_path_factory):
+    """Keep every test, and all that it starts, away from the machine's Docker engine and from ~/.docker."""
+    folder = tmp_path_factory.mktemp("docker")
+    (folder / "config.json").write_text("{}")  # Without one, the SDK goes on to look in the home folder.
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("DOCKER_")]:
+            patch.delenv(name)
+        patch.setenv("DOCKER_HOST", f"unix://{folder}/no-engine")
+        patch.setenv("DOCKER_CONFIG", str(folder))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     """Keep a test away from the developer's home, git settings, temporary files and CI variables."""

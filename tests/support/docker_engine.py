@@ -22,6 +22,7 @@ import yaml
 from tests.support.postgres import free_port
 
 IMAGE_PATH = "/from-the-image:/usr/bin:/bin"
+_SDK_EXTRAS = {"trunc_cmd", "Container"}  # The SDK always sends these, and the engine ignores them.
 
 
 class Refusal(Exception):
@@ -35,6 +36,7 @@ class StandInEngine:
         self.registry, self.containers, self.networks, self.volumes, self.execs = {}, {}, {}, {}, {}
         self.pulls, self.created, self.faults = [], [], []
         self.health = "healthy"
+        self.output_with_headers = False
 
     def routes(self):
         return {
@@ -42,12 +44,12 @@ class StandInEngine:
             "POST /images/create": self.pull,
             "POST /(networks|volumes)/create": self.create_named,
             "DELETE /(networks|volumes)/(.+)": self.remove_named,
-            "GET /networks": lambda **_: list(self.networks.values()),
-            "GET /volumes": lambda **_: {"Volumes": list(self.volumes.values()) or None},
+            "GET /networks": lambda query, **_: _filtered(self.networks.values(), query),
+            "GET /volumes": lambda query, **_: {"Volumes": _filtered(self.volumes.values(), query) or None},
             "POST /networks/(.+)/connect": self.connect,
-            "GET /containers/json": lambda **_: [
-                {"Id": k, **c["Config"]} for k, c in self.containers.items()
-            ],
+            "GET /containers/json": lambda query, **_: _filtered(
+                ({"Id": k, **c["Config"]} for k, c in self.containers.items()), query
+            ),
             "POST /containers/create": self.create,
             "POST /containers/(.+)/start": self.start,
             "GET /containers/(.+)/json": self.inspect,
@@ -56,7 +58,7 @@ class StandInEngine:
             "POST /containers/(.+)/exec": self.create_exec,
             "POST /exec/(.+)/start": self.start_exec,
             "GET /exec/(.+)/json": self.inspect_exec,
-            "GET /_ping": lambda **_: "OK",
+            "GET /version": lambda **_: {"ApiVersion": "1.44"},
         }
 
     def inspect_image(self, name, **_):
@@ -65,8 +67,8 @@ class StandInEngine:
         return {"Id": f"sha256:{name}"}
 
     def pull(self, query, headers, **_):
-        name = query["fromImage"]
-        assert ":" in name or query["tag"], "this would pull every tag"
+        assert query.get("tag"), "this would pull every tag"
+        name = f"{query['fromImage']}:{query['tag']}".removesuffix(":latest")
         self.pulls.append((name, headers.get("X-Registry-Auth")))
         last = (
             {"status": "Done"} if name in self.registry else {"errorDetail": {"message": "manifest unknown"}}
@@ -102,7 +104,7 @@ class StandInEngine:
     def start(self, name, **_):
         container = self.containers[name]
         config, network = container["Config"], container["NetworkSettings"]
-        listens = [("127.0.0.2", int(key.split("/")[0])) for key in config.get("ExposedPorts", ())]
+        listens = [("127.0.0.2", int(key.split("/")[0])) for key in config.get("ExposedPorts") or ()]
         for key, bindings in config["HostConfig"].get("PortBindings", {}).items():
             listens = [(bindings[0]["HostIp"], int(bindings[0]["HostPort"] or free_port()))]
             network["Ports"][key] = [{"HostIp": listens[0][0], "HostPort": str(listens[0][1])}]
@@ -129,7 +131,9 @@ class StandInEngine:
 
     def start_exec(self, exec_id, **_):
         asked = self.execs[exec_id]
-        env = dict(pair.split("=", 1) for pair in [*asked["container"]["Config"]["Env"], *asked["Env"]])
+        env = dict(
+            pair.split("=", 1) for pair in [*asked["container"]["Config"]["Env"], *asked.get("Env", ())]
+        )
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(asked["Cmd"], cwd=asked["WorkingDir"], env=env, **pipes) as process:
             asked["process"] = process
@@ -143,7 +147,7 @@ class StandInEngine:
     def answer(self, method, target, headers, body):
         url = urlsplit(target)
         path, query = unquote(re.sub(r"^/v1\.44", "", url.path)), dict(parse_qsl(url.query))
-        assert path == "/_ping" or url.path.startswith("/v1.44/")
+        assert path == "/version" or url.path.startswith("/v1.44/")
         if spec := os.environ.get("FIRSTBAD_ENGINE_SPEC"):
             check_request(_load(spec), method, path, query, body)
         for pattern, route in self.routes().items():
@@ -153,6 +157,11 @@ class StandInEngine:
                 except KeyError as missing:
                     raise Refusal(404, f"No such object: {missing}") from None
         raise AssertionError(f"no route for {method} {path}")
+
+
+def _filtered(things, query):
+    (label,) = json.loads(query["filters"])["label"]
+    return [thing for thing in things if label in thing.get("Labels", {})]
 
 
 def _frame(data):
@@ -174,7 +183,9 @@ def check_request(spec, method, path, query, body):
     ]
     assert operations, f"{method} {path} is not in the API"
     parameters = operations[0].get("parameters", [])
-    assert set(query) <= {parameter["name"] for parameter in parameters if parameter["in"] == "query"}
+    assert set(query) - _SDK_EXTRAS <= {
+        parameter["name"] for parameter in parameters if parameter["in"] == "query"
+    }
     if body is not None:
         _check_value(spec, next(p["schema"] for p in parameters if p["in"] == "body"), body, path)
 
@@ -196,6 +207,8 @@ def _check_value(spec, schema, value, where):
     if isinstance(value, dict):
         assert set(schema.get("required", ())) <= set(value), f"{where} lacks a field"
         for name, inner in value.items():
+            if inner is None or name in _SDK_EXTRAS:
+                continue
             described = schema["properties"].get(name, schema.get("additionalProperties"))
             assert described, f"{where}.{name} is not in the API"
             _check_value(spec, described, inner, f"{where}.{name}")
@@ -214,14 +227,17 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         except AssertionError as fault:
             engine.faults.append(fault)
             status, reply = 400, {"message": str(fault)}
-        self.send_response_only(204 if reply is None else status)
-        self.send_header("Api-Version", "1.44")
-        self.end_headers()
+        head = f"HTTP/1.1 {204 if reply is None else status} \r\nConnection: close\r\n".encode()
+        if not hasattr(reply, "__next__"):
+            reply = [] if reply is None else [json.dumps(reply).encode()]
+        elif "/images/create" in self.path:
+            head += b"Transfer-Encoding: chunked\r\n"
+            reply = [b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in (*reply, b"")]
         with contextlib.suppress(BrokenPipeError):
-            if hasattr(reply, "__next__"):
-                self.wfile.writelines(reply)
-            elif reply is not None:
-                self.wfile.write(json.dumps(reply).encode())
+            # A busy client finds the first output already waiting behind the headers.
+            early = b"".join(reply) if engine.output_with_headers else b""
+            self.wfile.write(head + b"\r\n" + early)
+            self.wfile.writelines(() if early else reply)
 
     do_GET = do_POST = do_DELETE = handle_call
 

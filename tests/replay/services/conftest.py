@@ -7,10 +7,9 @@ from tests.support.docker_engine import running_engine
 
 
 @pytest.fixture(autouse=True)
-def no_real_engine(monkeypatch, tmp_path):
+def unix_only():
     if os.name == "nt":
         pytest.skip("containers need a Unix socket")
-    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
 
 
 @pytest.fixture
@@ -23,3 +22,8 @@ def engine(monkeypatch):
 def new_run(tmp_path):
     with bench(tmp_path) as make:
         yield make
+
+
+@pytest.fixture
+def bare_machine():
+    """Unlike the other replay tests, these need the machine's own programs."""

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from firstbad.errors import Unsupported, Untestable
+from firstbad.errors import Cause, Unsupported, Untestable
 from firstbad.replay.services import Containers
 from firstbad.replay.services import own_container as whereabouts
-from firstbad.replay.services.resources import LABEL
+from firstbad.replay.services.resources import LABEL, NAMESPACE_LABEL
 from firstbad.replay.toolchains import Toolchains
 from tests.support.bench import a_request
 from tests.support.docker_engine import IMAGE_PATH
@@ -139,12 +139,34 @@ def test_with_no_engine_the_refusal_says_what_to_start(new_run, monkeypatch, tmp
 def test_only_what_a_dead_search_left_is_removed(engine, new_run):
     with subprocess.Popen(["true"]) as dead:
         pass
-    for name, pid in (("dead", dead.pid), ("alive", os.getpid())):
-        engine.containers[name] = {"Config": {"Labels": {LABEL: f"{socket.gethostname()}/{pid}"}}, "pids": []}
+    killed = {LABEL: f"{socket.gethostname()}/{dead.pid}"}
+    labels = {
+        "firstbad-dead": killed,
+        "firstbad-alive": {LABEL: f"{socket.gethostname()}/{os.getpid()}"},
+        "firstbad-on-another-machine": {LABEL: f"another/{dead.pid}"},
+        "firstbad-in-another-container": killed | {NAMESPACE_LABEL: "pid:[1]"},
+        "firstbad-with-no-label": {},
+        "with-an-inherited-label": killed,
+    }
+    for name in labels:
+        config = {"Labels": labels[name], "HostConfig": {"NetworkMode": name}}
+        engine.containers[name] = {"Config": config, "pids": []}
+        engine.networks[name] = engine.volumes[name] = {"Name": name, "Labels": labels[name]}
     run = new_run()
     with_service().start(run)
     run.end()
-    assert list(engine.containers) == ["alive"]
+    assert list(engine.containers) == list(engine.networks) == list(engine.volumes) == list(labels)[1:]
+
+
+def test_a_named_volume_is_the_runs_own_and_the_users_stays(engine, new_run):
+    engine.volumes["rows"] = {"Name": "rows"}
+    shares = {"image": "debian:12", "volumes": ["rows:/data"]}
+    run = new_run()
+    Containers(a_request(), shares, {"db": shares}).start(run)
+    service, job = (container["HostConfig"]["Binds"][0] for container in engine.created)
+    assert service == job != "rows:/data"
+    run.end()
+    assert list(engine.volumes) == ["rows"]
 
 
 def test_steps_run_in_the_job_container(engine, new_run):
@@ -160,6 +182,30 @@ def test_steps_run_in_the_job_container(engine, new_run):
     assert list(service["NetworkingConfig"]["EndpointsConfig"].values()) == [{"Aliases": ["db"]}]
     assert service["HostConfig"]["NetworkMode"] == container["HostConfig"]["NetworkMode"]
     assert f"{run.tree.parent}:{run.tree.parent}" in container["HostConfig"]["Binds"]
+
+
+def test_output_that_arrives_with_the_headers_is_kept(engine, new_run):
+    engine.output_with_headers = True
+    started = Containers(a_request(), "debian:12", None).start(new_run())
+    assert started.execute(["echo", "first"]).output.strip() == "first"
+
+
+def test_a_step_that_the_engine_refuses_is_untestable(engine, new_run):
+    started = Containers(a_request(), "debian:12", None).start(new_run())
+    engine.containers.clear()
+    with pytest.raises(Untestable, match="could not run a step: No such object") as reason:
+        started.execute(["true"])
+    assert reason.value.cause is Cause.SERVICE
+
+
+def test_a_job_without_containers_does_not_import_the_sdk():
+    script = """
+import sys
+from firstbad.replay.services import Containers
+from firstbad.request import CommandCheck, Options, Request
+Containers(Request(".", CommandCheck("true"), Options()), None, None).plan()
+print("docker" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 
 
 def test_a_step_in_the_container_times_out(engine, new_run):
@@ -189,6 +235,17 @@ def test_from_our_own_container_mounts_use_the_hosts_paths(engine, new_run, insi
     inside_a_container["Mounts"] = []
     with pytest.raises(Unsupported, match="host action"):
         Containers(a_request(), "debian:12", None).start(new_run())
+
+
+def test_options_become_engine_settings(engine, new_run):
+    options = (
+        '--health-cmd "pg_isready -U me" --health-interval=1m30s -e A=b=c --shm-size 1.5g --cpus 0.5 --rm'
+    )
+    with_service(env={"N": 5.0, "T": True}, options=options).start(new_run())
+    (created,) = engine.created
+    assert created["Env"] == ["N=5", "T=true", "A=b=c", "GITHUB_ACTIONS=true", "CI=true"]
+    assert created["Healthcheck"] == {"Test": ["CMD-SHELL", "pg_isready -U me"], "Interval": 90 * 10**9}
+    assert (created["HostConfig"]["ShmSize"], created["HostConfig"]["NanoCpus"]) == (1536 << 20, 5 * 10**8)
 
 
 def test_every_option_reaches_the_engine(engine, new_run):

@@ -25,20 +25,6 @@ def test_ports(text, ports):
     assert list(read_definition("db", {"image": "db", "ports": [text]}).ports) == ports
 
 
-def test_options_become_engine_settings():
-    options = (
-        '--health-cmd "pg_isready -U me" --health-interval=1m30s -e A=b=c --shm-size 1.5g --cpus 0.5 --rm'
-    )
-    settings = read_definition(
-        "db", {"image": "db", "env": {"N": 5.0, "T": True}, "options": options}
-    ).settings
-    assert settings == {
-        "Env": ["N=5", "T=true", "A=b=c"],
-        "Healthcheck": {"Test": ["CMD-SHELL", "pg_isready -U me"], "Interval": 90 * 10**9},
-        "HostConfig": {"ShmSize": 1536 << 20, "NanoCpus": 5 * 10**8},
-    }
-
-
 @pytest.mark.parametrize(
     ("given", "named"),
     [

@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from firstbad.replay.services.resources import await_ports
+from firstbad.replay.services.ports import await_ports
 from tests.support.postgres import Postgres, free_port, needs_postgres
 from tests.support.projects import django_project
 

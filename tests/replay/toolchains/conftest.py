@@ -40,3 +40,8 @@ def new_job(tmp_path):
             return Job(toolchains, new_run(), scripts, files or {}, uses)
 
         yield make
+
+
+@pytest.fixture
+def bare_machine():
+    """Unlike the other replay tests, these need the machine's own programs."""

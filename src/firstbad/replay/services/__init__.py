@@ -1,6 +1,5 @@
-"""A job's `container:` and `services:`, fresh for each run."""
+"""A job's `container:` and `services:`, fresh for each run. The only code that speaks to a Docker engine."""
 
-from firstbad.replay.services.containers import Containers
-from firstbad.replay.services.running import RunningContainers
+from firstbad.replay.services.containers import Containers, RunningContainers
 
 __all__ = ["Containers", "RunningContainers"]

@@ -3,17 +3,13 @@
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from firstbad.errors import Unsupported
-from firstbad.replay.services.flags import PRIVILEGED, apply_flag, flags_in
+from firstbad.replay.services.flags import read_flags
+from firstbad.report.errors.containers import DefinitionFault, bad_definition
 
 MAX_PORTS = 100
-_PORT = re.compile(
-    r"(?:(?:[0-9]+(?:\.[0-9]+){3}:)?(?:([0-9]{1,5})(?:-[0-9]{1,5})?)?:)?"
-    r"([0-9]{1,5})(?:-([0-9]{1,5}))?(?:/(tcp|udp))?"
-)
 
 
 @dataclass(frozen=True)
@@ -38,59 +34,64 @@ class Volume:
 class Definition:
     name: str  # Empty for the job's own container.
     image: str
-    settings: Mapping[str, Any] = field(default_factory=dict)  # In the Engine API's terms.
-    ports: tuple[Port, ...] = ()
-    volumes: tuple[Volume, ...] = ()
-    aliases: tuple[str, ...] = ()
-    login: Mapping[str, str] = field(default_factory=dict)
-    privileges: tuple[str, ...] = ()  # What it asks for that reaches the host.
+    settings: Mapping[str, Any]  # For the SDK's `ContainerConfig`.
+    host: Mapping[str, Any]  # For its `HostConfig`.
+    health: Mapping[str, Any]
+    ports: list[Port]
+    volumes: list[Volume]
+    aliases: list[str]
+    login: Mapping[str, str]
+    privileges: list[str]  # What it asks for that reaches the host.
 
     @property
-    def title(self) -> str:
-        return _title(self.name)
+    def fixed_ports(self) -> list[int]:
+        return [port.outer for port in self.ports if port.outer]
 
-
-def _title(name: str) -> str:
-    return f"service `{name}`" if name else "job container"
+    @property
+    def declared_ports(self) -> dict[str, str]:
+        """`job.services.ID.ports`, for when we publish none."""
+        return {str(port.inner): str(port.outer or port.inner) for port in self.ports}
 
 
 def read_definition(name: str, value: object) -> Definition | None:
     """None when the image is empty, which is how a matrix leg goes without."""
     given = value if isinstance(value, Mapping) else {"image": value}
     image = _text(given.get("image")).strip().removeprefix("docker://")
-    try:
-        return _read(name, image, given) if image else None
-    except ValueError as problem:
-        raise Unsupported(
-            f"The {_title(name)} has {problem}.",
-            "Start it yourself, and give the test as `command` and its clean-up as `reset`.",
-        ) from None
-
-
-def _read(name: str, image: str, given: Mapping[str, Any]) -> Definition:
+    if not image:
+        return None
     if not re.fullmatch(r"\w[\w./:@-]{0,500}", image, re.ASCII) or ".." in image:
-        raise ValueError(f"the image {image[:60]!r}, which is not an image's name")
-    settings: dict[str, Any] = {
-        "Env": [f"{key}={_text(text)}" for key, text in _part(given, "env", Mapping, {}).items()],
-        "ports": [_text(port) for port in _part(given, "ports", list | tuple, ())],
-        "volumes": [_text(volume) for volume in _part(given, "volumes", list | tuple, ())],
-    }
-    flags = list(flags_in(_words(given, "options")))
-    for flag, text in flags:
-        apply_flag(settings, flag, text)
+        raise bad_definition(name, DefinitionFault.IMAGE, image)
+
+    def mapping(key: str) -> dict[str, str]:
+        if not isinstance(found := given.get(key) or {}, Mapping):
+            raise bad_definition(name, DefinitionFault.NOT_MAPPING, key)
+        return {inner: _text(text) for inner, text in found.items()}
+
+    def listed(key: str) -> list[str]:
+        if not isinstance(found := given.get(key) or [], list | tuple):
+            raise bad_definition(name, DefinitionFault.NOT_LIST, key)
+        return [text for text in map(_text, (*found, *flags["job"].get(key, ()))) if text]
+
+    def words(key: str) -> list[str]:
+        try:
+            return shlex.split(_text(given.get(key)))
+        except ValueError:
+            raise bad_definition(name, DefinitionFault.QUOTE, key) from None
+
+    flags, privileges = read_flags(name, words("options"))
+    env = [*(f"{key}={text}" for key, text in mapping("env").items()), *flags["job"].get("env", ())]
+    settings = flags["container"] | {"environment": env, "command": words("command") or None}
     if entrypoint := _text(given.get("entrypoint")):
-        settings["Entrypoint"] = [entrypoint]
-    if command := _words(given, "command"):
-        settings["Cmd"] = command
-    ports = tuple(port for text in settings.pop("ports") if text for port in _ports(text))
-    volumes = tuple(_volume(text) for text in settings.pop("volumes") if text)
-    aliases = tuple(filter(None, (name, *settings.pop("aliases", ()))))
-    credentials = _part(given, "credentials", Mapping, {})
-    login = {key: _text(credentials.get(key)) for key in ("username", "password")}
-    privileges = [flag for flag, _ in flags if flag in PRIVILEGED]
-    privileges += [volume.source for volume in volumes if volume.source.startswith("/")]
+        settings["entrypoint"] = [entrypoint]
+    ports = [port for text in listed("ports") for port in _ports(name, text)]
+    volumes = [_volume(name, text) for text in listed("volumes")]
+    aliases = list(filter(None, (name, *flags["job"].get("aliases", ()))))
+    login = {key: mapping("credentials").get(key, "") for key in ("username", "password")}
     login = login if all(login.values()) else {}
-    return Definition(name, image, settings, ports, volumes, aliases, login, tuple(privileges))
+    privileges += [volume.source for volume in volumes if volume.source.startswith("/")]
+    return Definition(
+        name, image, settings, flags["host"], flags["health"], ports, volumes, aliases, login, privileges
+    )
 
 
 def _text(value: object) -> str:
@@ -101,34 +102,22 @@ def _text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _part(given: Mapping[str, Any], key: str, kind: Any, default: Any) -> Any:
-    value = given.get(key) or default
-    if not isinstance(value, kind):
-        raise ValueError(f"`{key}` that is not a {'mapping' if kind is Mapping else 'list'}")
-    return value
+def _ports(name: str, text: str) -> list[Port]:
+    from docker.utils.ports import PORT_SPEC  # Not `split_port`, which lists a range of any size.
 
-
-def _words(given: Mapping[str, Any], key: str) -> list[str]:
-    try:
-        return shlex.split(_text(given.get(key)))
-    except ValueError:
-        raise ValueError(f"an unclosed quote in `{key}`") from None
-
-
-def _ports(text: str) -> list[Port]:
-    found = _PORT.fullmatch(text.strip())
-    if not found:
-        raise ValueError(f"the port {text[:60]!r}, which is not `PORT` or `HOST_PORT:PORT`")
-    outer, first = int(found[1] or 0), int(found[2])
-    count = int(found[3] or first) - first + 1
+    if len(text) > 100 or not (found := PORT_SPEC.fullmatch(text.strip())):
+        raise bad_definition(name, DefinitionFault.PORT, text)
+    outer, first = int(found["ext"] or 0), int(found["int"])
+    count = int(found["int_end"] or first) - first + 1
     if not first or not 0 < count <= MAX_PORTS or max(outer, first) + count > 2**16:
-        raise ValueError(f"the ports {text!r}, which are out of range or over the limit of {MAX_PORTS}")
-    return [Port(first + n, outer and outer + n, found[4] or "tcp") for n in range(count)]
+        raise bad_definition(name, DefinitionFault.PORT_RANGE, text, MAX_PORTS)
+    return [Port(first + n, outer and outer + n, (found["proto"] or "/tcp")[1:]) for n in range(count)]
 
 
-def _volume(text: str) -> Volume:
+def _volume(name: str, text: str) -> Volume:
+    """The SDK's `parse_mount_string` takes any mode but `rw`, such as `z`, for read-only."""
     parts = text.strip().split(":")
     source, target, *modes = parts if len(parts) > 1 else ("", *parts)
     if not target.startswith("/") or not re.fullmatch(r"/.*|\w[\w.-]*|", source):
-        raise ValueError(f"the volume {text[:60]!r}, which is not `NAME:/PATH` or `/PATH:/PATH`")
+        raise bad_definition(name, DefinitionFault.VOLUME, text)
     return Volume(source, target, "ro" in ",".join(modes).split(","))

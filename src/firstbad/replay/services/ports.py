@@ -3,12 +3,19 @@
 import contextlib
 import socket
 import threading
+import time
+from collections.abc import Sequence
+
+from firstbad.report.reasons import containers as reasons
+from firstbad.sandbox.interfaces import Run
+
+PORT_SECONDS = 30
 
 
-def answers(host: str, port: int) -> bool:
+def answers(port: int) -> bool:
     """The engine's proxy accepts a connection before the service is up, but then drops it at once."""
     try:
-        with socket.create_connection((host, port), timeout=1) as connection:
+        with socket.create_connection(("127.0.0.1", port), timeout=1) as connection:
             connection.settimeout(0.1)
             try:
                 return bool(connection.recv(1))
@@ -16,6 +23,22 @@ def answers(host: str, port: int) -> bool:
                 return True
     except OSError:
         return False
+
+
+def await_ports(run: Run, ports: Sequence[int]) -> bool:
+    """Until one answers. In CI, the steps before the test give a service time; ours may take none."""
+    deadline = time.monotonic() + PORT_SECONDS
+    while not any(map(answers, ports)):
+        if time.monotonic() > deadline:
+            return False
+        pause(run)
+    return True
+
+
+def pause(run: Run) -> None:
+    """As a process of the run, so that its limits and an interrupt end the wait."""
+    if run.execute(["sleep", "0.1"]).timed_out:
+        raise reasons.start_timed_out()
 
 
 class Forwarder:
@@ -40,17 +63,17 @@ class Forwarder:
     def _accept(self, listener: socket.socket) -> None:
         with contextlib.suppress(OSError):
             while True:
-                threading.Thread(target=self._join, args=(listener.accept()[0],), daemon=True).start()
+                threading.Thread(target=self._connect, args=(listener.accept()[0],), daemon=True).start()
 
-    def _join(self, client: socket.socket) -> None:
+    def _connect(self, client: socket.socket) -> None:
         with client, contextlib.suppress(OSError), socket.create_connection(self._target) as service:
-            back = threading.Thread(target=_pump, args=(service, client), daemon=True)
+            back = threading.Thread(target=_copy, args=(service, client), daemon=True)
             back.start()
-            _pump(client, service)
+            _copy(client, service)
             back.join()
 
 
-def _pump(source: socket.socket, sink: socket.socket) -> None:
+def _copy(source: socket.socket, sink: socket.socket) -> None:
     with contextlib.suppress(OSError):
         sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         while data := source.recv(65_536):
