@@ -5,10 +5,11 @@ import contextlib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstbad.frameworks import READERS, excerpt, junit, read_all, records
-from firstbad.frameworks.ids import split
-from firstbad.frameworks.lines import MAX_LINE, plain_lines
-from firstbad.frameworks.report import MAX_ID_TEXT, Report
+from firstbad.errors import Untestable
+from firstbad.frameworks import FRAMEWORKS, jest, junit
+from firstbad.frameworks.common import excerpt, records
+from firstbad.frameworks.common.lines import MAX_LINE, plain_lines
+from firstbad.frameworks.common.results import MAX_ID_TEXT, Results
 
 # fmt: off
 PIECES = [
@@ -28,28 +29,28 @@ XML = ["<testsuite>", "</testsuite>", "<testcase name='a'>", "</testcase>", "<fa
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).map("".join))
 def test_any_text_is_read_and_every_id_can_be_used(text):
     lines = plain_lines(text)
-    for report in (*read_all(lines), records.read("pytest", [text])):
-        for test in report.failed:
+    for results in (*(framework.read(lines) for framework in FRAMEWORKS), records.read([text])):
+        for test in results.failed:
             assert test
-            for runner in READERS:
-                split(runner, test)
-            assert len(excerpt.of_test(report.runner, test, lines).split("\n")) <= excerpt.MAX_LINES
+            for framework in FRAMEWORKS:
+                framework.split(test)
+                assert len(excerpt.of_test(test, lines, framework.excerpt).split("\n")) <= excerpt.MAX_LINES
     assert len(excerpt.of_output(lines).split("\n")) <= excerpt.MAX_LINES
     assert len(excerpt.paths_in(lines)) <= excerpt.MAX_PATHS
 
 
 @given(st.lists(st.sampled_from(XML), max_size=12).map("".join).map(str.encode) | st.binary())
 def test_any_file_is_read_or_refused(data):
-    report = Report("junit")
-    with contextlib.suppress(ValueError):
-        junit.read_xml(data, report)
-    assert len(report.states) <= data.count(b"<testcase")
+    results = Results()
+    with contextlib.suppress(Untestable):
+        junit.read_xml("out.xml", data, results)
+    assert len(results.states) <= data.count(b"<testcase")
 
 
 def test_long_suite_names_cannot_multiply_into_a_flood_of_ids():
     suites = ["  " * depth + "s" * 1900 for depth in range(1, 11)]
-    report = READERS["jest"](["PASS a.test.js", *suites, *(f"{'  ' * 11}✓ {n}" for n in range(2000))])
-    assert MAX_ID_TEXT / 2 < sum(map(len, report.states)) <= MAX_ID_TEXT
+    results = jest.read(["PASS a.test.js", *suites, *(f"{'  ' * 11}✓ {n}" for n in range(2000))])
+    assert MAX_ID_TEXT / 2 < sum(map(len, results.states)) <= MAX_ID_TEXT
 
 
 def test_a_flood_on_one_line_is_cut_before_any_pattern_sees_it():

@@ -1,8 +1,19 @@
-import pytest
+import os
+import shutil
+from pathlib import Path
 
-from firstbad.frameworks import junit
-from firstbad.frameworks.report import Report
+import pytest
+from packaging.version import Version
+
+from firstbad.errors import Untestable
+from firstbad.frameworks import junit, read_failure
+from firstbad.frameworks.common.ids import Case
+from firstbad.frameworks.common.results import Results
+from firstbad.frameworks.junit import FRAMEWORK
+from firstbad.model import Failure, Outcome
 from tests.support import suites
+from tests.support.judging import Bench, assert_finds_y_past_x
+from tests.support.suites import function_test, need
 
 SAMPLE = """<?xml version="1.0" encoding="{}"?>
 <testsuites><testsuite name="suite">
@@ -14,8 +25,8 @@ SAMPLE = """<?xml version="1.0" encoding="{}"?>
 
 
 def states(data):
-    report = Report("junit")
-    junit.read_xml(data, report)
+    report = Results()
+    junit.read_xml("out.xml", data, report)
     return {test: state.value for test, state in report.states.items()}
 
 
@@ -79,7 +90,7 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
     ids=["cut short", "entities", "deep", "encoding", "large"],
 )
 def test_an_unusable_file_is_refused_with_the_cause(data, problem):
-    with pytest.raises(ValueError, match=problem):
+    with pytest.raises(Untestable, match=problem):
         states(data)
 
 
@@ -94,3 +105,87 @@ def test_an_unusable_file_is_refused_with_the_cause(data, problem):
 )
 def test_only_a_class_or_module_that_did_not_load_is_an_id_by_itself(case, test):
     assert states(f"<testsuite><testcase {case}</testcase></testsuite>".encode()) == {test: "failed"}
+
+
+def test_ids_come_apart():
+    assert FRAMEWORK.split("x.FooTest::bar(int)[1]") == Case("x.FooTest", (), "bar", "(int)[1]")
+
+
+def test_a_search_passes_over_another_failure(history):
+    assert_finds_y_past_x(
+        history,
+        "python -I -m pytest --junitxml=out.xml -rN --tb=no >/dev/null; exit $?",
+        function_test,
+        "test_y::test_y",
+    )
+
+
+SILENT = "python -m py''test --junitxml=out/deep/report.xml >/dev/null"
+
+
+def test_junit_files_are_read_when_the_output_names_no_tests(history):
+    stale = '<testsuite><testcase classname="test_b" name="test_it"/></testsuite>'
+    absent = history.commit({"sample.xml": stale, "test_a.py": "def test_first(): assert False\n"})
+    passes = history.commit({"test_b.py": "def test_it(): pass\n"})
+    broken = history.commit({"test_b.py": "import gone\ndef test_it(): pass\n"})
+    history.commit({"test_a.py": None, "test_b.py": "def test_it(): assert 1 + 1 == 3\n"})
+    runs = Bench(history, SILENT)
+    assert runs.failure == Failure(("test_b::test_it",), "junit")
+    assert "1 + 1" in runs.found.excerpt
+    assert [runs.state(sha) for sha in (absent, passes, broken)] == ["absent", "passed", "not_run"]
+
+
+def test_an_oversized_result_file_is_refused_by_name(history, monkeypatch):
+    monkeypatch.setattr(junit, "MAX_BYTES", 1 << 20)
+    writer = "open('big.xml', 'w').write('<testsuite>' + '<testcase name=\"x\"/>' * 99_999 + '</testsuite>')"
+    sha = history.commit({"write.py": writer, "Foo.java": "void bar() {}"})
+    verdict = Bench(history, "python write.py", Failure(("Foo::bar",), "junit")).at(sha)
+    assert verdict.outcome is Outcome.SKIP
+    assert verdict.reason == "big.xml is over the limit of 1 MiB for a result file"
+
+
+DEBIAN_MAVEN = Path("/usr/share/maven-repo")
+PLUGINS = ("maven-surefire-plugin", "maven-compiler-plugin", "maven-resources-plugin")
+
+
+def pom():
+    """For the plugins that Debian packages, so that Maven can work offline."""
+    folders = [DEBIAN_MAVEN / "org/apache/maven/plugins" / plugin for plugin in PLUGINS]
+    if not all(folder.is_dir() for folder in (*folders, DEBIAN_MAVEN / "junit/junit/4.x")):
+        pytest.skip("Debian's junit4 and Maven plugins are not installed")
+    newest = [
+        max((one.name for one in folder.iterdir() if one.name[0].isdigit()), key=Version)
+        for folder in folders
+    ]
+    plugins = "".join(
+        map("<plugin><artifactId>{}</artifactId><version>{}</version></plugin>".format, PLUGINS, newest)
+    )
+    return f"""<project><modelVersion>4.0.0</modelVersion>
+<groupId>x</groupId><artifactId>m</artifactId><version>1</version>
+<properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency>
+</dependencies><build><plugins>{plugins}</plugins></build></project>"""
+
+
+def test_maven(history, tmp_path):
+    need("mvn", "javac")
+
+    def project(adds, other):
+        tests = f"@Test public void adds() {{ Calc.add(); }} @Test public void other() {{ assert {other}; }}"
+        return {
+            "src/main/java/x/Calc.java": f"package x; class Calc {{ static void add() {{ assert {adds}; }} }}",
+            "src/test/java/x/CalcTest.java": f"package x; import org.junit.*; public class CalcTest {{ {tests} }}",
+        }
+
+    passes = history.commit({"pom.xml": pom(), **project("true", "false")})
+    history.commit(project("false", "true"))
+    shutil.copytree(DEBIAN_MAVEN, tmp_path / "m2", copy_function=os.symlink)
+    runs = Bench(
+        history,
+        f"mvn -o -B -DtrimStackTrace=false -Dmaven.repo.local='{tmp_path}/m2' test",
+        MAVEN_OPTS="-XX:TieredStopAtLevel=1",
+    )
+    assert runs.failure == read_failure(runs.output) == Failure(("x.CalcTest::adds",), "junit")
+    assert runs.found.files == ("src/main/java/x/Calc.java", "src/test/java/x/CalcTest.java")
+    verdict = runs.at(passes)
+    assert (verdict.outcome, verdict.failed, verdict.narrowed) == (Outcome.PASS, (), "only the failing test")

@@ -3,7 +3,7 @@
 import pytest
 
 from firstbad.errors import FirstbadError
-from firstbad.frameworks.unstarted import nothing_started
+from firstbad.judges.tests.unstarted import nothing_started
 from tests.support.searching import culprit_of, search
 
 UNITTEST = "python -m unittest"

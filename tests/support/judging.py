@@ -1,14 +1,16 @@
-"""Runs commits under a `TestJudge`, with no search around it."""
+"""Runs commits under a `TestJudge`, and the checks that every test runner must pass."""
 
 import shutil
 import subprocess
 from types import SimpleNamespace
 
+from firstbad.frameworks import read_failure
+from firstbad.frameworks.common.lines import plain_lines
 from firstbad.git.repo import Repo
 from firstbad.judges.tests import TestJudge
-from firstbad.model import Failure
+from firstbad.model import Failure, TestState
 from firstbad.sandbox.interfaces import Exit, Launch
-from tests.support.suites import runner_env
+from tests.support.suites import need, runner_env
 
 
 class Bench:
@@ -58,3 +60,45 @@ class Bench:
     def touched(self, name):
         """Tests leave a file behind to show that they ran."""
         return any(self.tree.rglob(name))
+
+
+def as_ci_log(output):
+    lines = ["##[group]Run make test", "##[endgroup]", *output.split("\n"), "##[error]Process completed"]
+    return "\ufeff" + "".join(f"2026-03-01T10:00:00.1234567Z {line}\r\n" for line in lines)
+
+
+def assert_reads(output, framework, failed, passing, lists_passes):
+    """As a terminal and as a CI log would hold it. Tests named `skipped` are, and only `other` files are clean."""
+    prefixed = "".join(f"web:test: {line}\n" for line in output.split("\n"))
+    for text in (output, as_ci_log(output), output + output, prefixed):
+        failure = read_failure(text)
+        assert (failure.runner, set(failure.tests)) == (framework.name, failed), text
+    results = framework.read(plain_lines(output))
+    assert (results.states.get(passing) is TestState.PASSED) is lists_passes
+    assert not [
+        test for test, state in results.states.items() if "skipped" in test.lower() and state == "passed"
+    ]
+    assert all("other" in place for place in results.clean | results.unfailed)
+
+
+def search(history, commits, command, *options):
+    quick = ("--no-explain", "--confirm", "1")
+    return history.bisect("--good", commits[0], *quick, *options, "--", command, env=runner_env())
+
+
+def assert_found(result, commit):
+    assert (result["status"], (result["culprit"] or {}).get("sha")) == ("found", commit), result["summary"]
+
+
+def assert_finds_y_past_x(history, command, one_test, test_id):
+    """c1 breaks x, and c3 mends it as it breaks y: the exit code alone would name c1."""
+    need(command.split()[0])
+    changes = {
+        0: one_test("x", True) | one_test("y", True),
+        1: one_test("x", False),
+        3: one_test("x", True) | one_test("y", False),
+    }
+    commits = history.line(3, changes)
+    result = search(history, commits, command)
+    assert_found(result, commits[3])
+    assert result["tests"] == [test_id]

@@ -99,6 +99,7 @@ PYTEST_FAILED = {
     "tests/test_calc.py::test_parts",
 }
 
+
 UNITTEST = {
     "tests/__init__.py": "",
     "tests/test_gone.py": "import no_such_module\n",
@@ -165,6 +166,7 @@ JAVASCRIPT_FAILED = {
     "src/gone.test.js",
 }
 
+
 GO = {
     "go.mod": "module example.com/m\n\ngo 1.20\n",
     "calc/calc_test.go": """package calc
@@ -187,6 +189,7 @@ func TestWords(t *testing.T) {
 }
 GO_FAILED = {"example.com/m/calc::TestAdd", "example.com/m/calc::TestWords/a_b", "example.com/m/gone"}
 
+
 CARGO = {
     "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
     "src/lib.rs": """
@@ -205,3 +208,26 @@ mod tests {
 """,
 }
 CARGO_FAILED = {"calc tests::adds", "calc tests::panics", "src/lib.rs - add"}
+
+
+def logged_output(tmp_path, files, command):
+    """As on one of GitHub's runners, whose workspace a log's absolute paths start with."""
+    need(next(word for word in command.split() if "=" not in word))
+    return output_of(command, write(tmp_path / "work/app/app", files))
+
+
+def function_test(test, passes):
+    return {f"test_{test}.py": f"def test_{test}(): assert {passes}\n"}
+
+
+def javascript_test(test, passes, imports=""):
+    source = f'{imports}it("{test}", () => {{ if ({int(not passes)}) throw new Error("no"); }});\n'
+    return {"package.json": PACKAGE, f"{test}.test.js": source}
+
+
+def rust_test(test, passes):
+    return {
+        "Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\n',
+        "src/lib.rs": "mod x; mod y;\n",
+        f"src/{test}.rs": f"#[test] fn works() {{ assert!({str(passes).lower()}) }}\n",
+    }

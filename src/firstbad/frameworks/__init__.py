@@ -1,32 +1,28 @@
-"""Readers of test runners' output. They take any text, in time linear in its length."""
+"""One module for each test runner, which defines a `FRAMEWORK`. Adding the module is all it takes."""
 
-from collections.abc import Callable, Iterator, Sequence
+import pkgutil
+from importlib import import_module
 
-from firstbad.frameworks import cargo, go, jest, junit, node, pytest, unittest, vitest
-from firstbad.frameworks.lines import plain_lines
-from firstbad.frameworks.report import Report
+from firstbad.frameworks import junit
+from firstbad.frameworks.common.framework import Framework
+from firstbad.frameworks.common.lines import plain_lines
 from firstbad.model import Failure
 
-# Where one runner's output quotes another's, the earlier one here is the likelier outer one.
-READERS: dict[str, Callable[[Sequence[str]], Report]] = {
-    "pytest": pytest.read,
-    "vitest": vitest.read,
-    "jest": jest.read,
-    "node:test": node.read,
-    "go": go.read,
-    "cargo": cargo.read,
-    "unittest": unittest.read,
-    "junit": junit.read,
-}
+_MODULES = [
+    import_module(f"{__name__}.{one.name}") for one in pkgutil.iter_modules(__path__) if not one.ispkg
+]
+FRAMEWORKS: list[Framework] = sorted((module.FRAMEWORK for module in _MODULES), key=lambda one: one.rank)
+FALLBACK = junit.FRAMEWORK  # Any runner may write these files.
 
 
-def read_all(lines: Sequence[str]) -> Iterator[Report]:
-    return (read(lines) for read in READERS.values())
+def named(runner: str | None) -> Framework:
+    return next((framework for framework in FRAMEWORKS if framework.name == runner), FALLBACK)
 
 
 def read_failure(log: str) -> Failure:
     """The runner and the failing tests that a log names; an empty failure when it names none."""
-    for report in read_all(plain_lines(log)):
-        if report.failed:
-            return Failure(report.failed, report.runner)
+    lines = plain_lines(log)
+    for framework in FRAMEWORKS:
+        if failed := framework.read(lines).failed:
+            return Failure(failed, framework.name)
     return Failure()

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from firstbad.frameworks.ids import MAX_DEPTH, NESTING
-from firstbad.frameworks.lines import indent, slashed
-from firstbad.frameworks.report import Report
+from firstbad.frameworks.common import javascript
+from firstbad.frameworks.common.framework import Framework
+from firstbad.frameworks.common.ids import MAX_DEPTH, NESTING, split_titles
+from firstbad.frameworks.common.lines import indent
+from firstbad.frameworks.common.results import Results
 from firstbad.model import TestState
 
 _FILE = re.compile(r" ?(PASS|FAIL) {1,3}(\S.*?\.[cm]?[jt]sx?)(?: \([\d.]+ m?s[^()]*\)| \(\d+ MB[^()]*\))?")
@@ -18,52 +20,55 @@ _MARKS = {
     "✎": TestState.NOT_RUN,
 }
 _DURATION = re.compile(r" \([\d.]+ ?m?s\)$")
-_NOT_TESTS = ("Console", "Cannot log after tests are done", "process.exit called with", "Validation ")
+_NOT_A_TEST = re.compile(r"Console|Cannot log after tests are done|process\.exit called with|Validation ")
+_NOT_LOADED = re.compile("Test suite failed to run")
+_HOOK = r"""
+if (/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(slashed(script))) {
+  const added = ["--reporters=default", "--verbose", "--bail=0"];
+  if (narrow) added.push("--passWithNoTests", "--coverage=false");
+  // Paths given as arguments would add to the project's own; ignoring all others takes from them.
+  if (byFile) added.push(`--testPathIgnorePatterns=^(?!(?:${files.map(slashed).map(literal).join("|")})$)`);
+  rewriteOptions(["--bail", "-b", "--verbose"], added);
+}
+"""
 
 
-def read(lines: Sequence[str]) -> Report:
-    report = Report("jest")
+def read(lines: Sequence[str]) -> Results:
+    results = Results(javascript.tidy)
     file, failing, listing = "", False, False
     suites: list[str] = []
     detail: list[str] = []
     quiet_files: set[str] = set()
     for line in lines:
         if heading := _FILE.fullmatch(line):
-            file, failing = file_after_label(heading[2]), heading[1] == "FAIL"
+            file, failing = javascript.file_after_label(heading[2]), heading[1] == "FAIL"
             listing, suites, detail = True, [], []
             if not failing:
                 quiet_files.add(file)
         elif line.startswith("Tests: "):
-            vouched = report.unfailed if "skipped" in line or "todo" in line else report.clean
-            vouched.update(quiet_files - report.listed)
+            vouched = results.unfailed if "skipped" in line or "todo" in line else results.clean
+            vouched.update(quiet_files - results.listed)
             file, detail, quiet_files = "", [], set()
         elif file and line.startswith("  ● "):
             listing = False
-            detail = _failure(report, file, line[4:]) if failing else []
+            detail = _failure(results, file, line[4:]) if failing else []
         elif file and listing and line.startswith("  "):
-            _listed(report, file, suites, line)
+            _listed(results, file, suites, line)
         else:
             listing = False
             detail.append(line)
-    return report
+    return results
 
 
-def file_after_label(text: str) -> str:
-    """A project's name may stand before the path."""
-    label, _, rest = text.partition("  " if "  " in text else " ")
-    in_path = "/" in label and not label.startswith("@")
-    return slashed(text if in_path or not rest else rest.strip())
-
-
-def _failure(report: Report, file: str, title: str) -> list[str]:
-    if title.startswith(_NOT_TESTS):
+def _failure(results: Results, file: str, title: str) -> list[str]:
+    if _NOT_A_TEST.match(title):
         return []
-    if title == "Test suite failed to run":
-        return report.fail(file)
-    return report.fail(f"{file}::{title.replace(' › ', NESTING)}")
+    if _NOT_LOADED.fullmatch(title):
+        return results.fail(file)
+    return results.fail(f"{file}::{title.replace(' › ', NESTING)}")
 
 
-def _listed(report: Report, file: str, suites: list[str], line: str) -> None:
+def _listed(results: Results, file: str, suites: list[str], line: str) -> None:
     del suites[min(indent(line) // 2 - 1, MAX_DEPTH) :]
     mark, _, title = line.strip().partition(" ")
     if mark not in _MARKS:
@@ -71,5 +76,16 @@ def _listed(report: Report, file: str, suites: list[str], line: str) -> None:
         return
     if _MARKS[mark] is TestState.NOT_RUN:
         title = title.partition(" ")[2]  # After "skipped" or "todo".
-    report.add(f"{file}::{NESTING.join((*suites, _DURATION.sub('', title)))}", _MARKS[mark])
-    report.listed.add(file)
+    results.add(f"{file}::{NESTING.join((*suites, _DURATION.sub('', title)))}", _MARKS[mark])
+    results.listed.add(file)
+
+
+FRAMEWORK = Framework(
+    name="jest",
+    rank=30,
+    read=read,
+    split=split_titles,
+    layout=javascript.LAYOUT,
+    claims=lambda test, source: bool(javascript.source_of(test, source)),  # Its tests need no import.
+    inject=lambda selection: javascript.preload(selection, _HOOK),
+)

@@ -1,65 +1,125 @@
-"""JUnit XML files, and the lines of a Maven log that name the same tests."""
+"""JUnit XML files from any runner, and Maven, whose log names the same tests."""
 
 import io
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from firstbad.frameworks.lines import MAX_LINE
-from firstbad.frameworks.report import Report
+from firstbad.errors import Untestable
+from firstbad.frameworks.common import javascript
+from firstbad.frameworks.common.framework import Framework
+from firstbad.frameworks.common.ids import Case, split_names
+from firstbad.frameworks.common.injection import (
+    MAX_NAMES,
+    Injection,
+    Selection,
+)
+from firstbad.frameworks.common.layout import SourceLayout, fit_file, fit_module
+from firstbad.frameworks.common.lines import MAX_LINE
+from firstbad.frameworks.common.results import Results
 from firstbad.model import TestState
+from firstbad.report.reasons import tests as reasons
+from firstbad.text import encoding_of
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 MAX_BYTES = 20 * 1024 * 1024
 MAX_DEPTH = 100
+MAX_FILES = 20_000
 _MAVEN = re.compile(r"(?:\[ERROR\] )?(\S.*?)(?: --| ) Time elapsed: .*<<< (?:FAILURE|ERROR)!")
 _OLD_MAVEN = re.compile(r"(.+)\(([\w$]+(?:\.[\w$]+)+)\)")
 _JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.)+[A-Z][\w$]*")
 _ENCODING = re.compile(rb"<\?xml[^>]{0,100}encoding=[\"']([\w-]+)")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")  # Runners copy colour codes into their reports.
+# Dependencies, and folders into which a build copies the project's own sample files.
+_PASSED_OVER = {
+    ".git",
+    "node_modules",
+    "site-packages",
+    "__pycache__",
+    "classes",
+    "test-classes",
+    "resources",
+}
+_JVM = (".java", ".kt", ".scala", ".groovy")
+_SUFFIXES = (*_JVM, ".cs", ".php", ".rb", ".py", ".c", ".cc", ".cpp", ".go", ".rs", *javascript.SCRIPTS)
+_NO_CACHE = {"GRADLE_OPTS": "-Dorg.gradle.caching=false", "MAVEN_OPTS": "-Dmaven.build.cache.enabled=false"}
 
 
-def read_xml(data: bytes, report: Report) -> None:
-    """Add a file's test cases. Raises `ValueError`, with a phrase about the file, when it is unusable."""
+def _read_files(tree: Path, since_ns: int) -> tuple[Results, list[Untestable]]:
+    results, paths = Results(), sorted(_written(tree, since_ns))
+    refused = []
+    for path in paths[:MAX_FILES]:
+        file = path.relative_to(tree).as_posix()
+        try:
+            with path.open("rb") as stream:
+                head = stream.read(4096)
+                if b"<testsuite" in head.replace(b"\0", b"").lower():
+                    read_xml(file, head + stream.read(MAX_BYTES), results)
+        except OSError:
+            refused.append(reasons.xml_unreadable(file))
+        except Untestable as reason:
+            refused.append(reason)
+    if len(paths) > MAX_FILES:
+        refused.append(reasons.too_many_xml_files(MAX_FILES))
+    return results, refused
+
+
+def _written(tree: Path, since_ns: int) -> Iterator[Path]:
+    folders = [str(tree)]
+    while folders:
+        try:
+            for entry in list(os.scandir(folders.pop())):
+                if entry.is_dir(follow_symlinks=False):
+                    folders.extend(() if entry.name in _PASSED_OVER else (entry.path,))
+                elif entry.name[-4:].lower() == ".xml" and entry.is_file(follow_symlinks=False):
+                    yield from [Path(entry)] if entry.stat().st_mtime_ns >= since_ns else ()
+        except OSError:
+            continue
+
+
+def read_xml(file: str, data: bytes, results: Results) -> None:
+    """Add a file's test cases. Raises `Untestable` when it is unusable."""
     from defusedxml import ElementTree
 
     if len(data) > MAX_BYTES:
-        raise ValueError(f"is over the limit of {MAX_BYTES >> 20} MiB for a result file")
+        raise reasons.xml_too_large(file, MAX_BYTES)
     suites: list[str] = []
     parents: list[Element] = []
     try:
-        for event, element in ElementTree.iterparse(io.StringIO(_decoded(data)), ("start", "end")):
+        for event, element in ElementTree.iterparse(io.StringIO(_decoded(file, data)), ("start", "end")):
             tag = _tag(element)
             if event == "start":
                 parents.append(element)
                 suites.extend([element.get("name", "")] if tag == "testsuite" else ())
                 if len(parents) > MAX_DEPTH:
-                    raise ValueError(f"it nests more than {MAX_DEPTH} elements")
+                    raise reasons.xml_too_deep(file, MAX_DEPTH)
                 continue
             parents.pop()
             if tag == "testcase":
-                _add(report, element, suites)
+                _add(results, element, suites)
             elif tag == "testsuite":
                 suites.pop()
             if parents and _tag(parents[-1]) != "testcase":
                 del parents[-1][:]  # Keep memory flat, however many cases there are.
     except (ElementTree.ParseError, ValueError) as error:
-        raise ValueError(f"is not usable XML ({str(error)[:100]})") from None
+        raise reasons.xml_unusable(file, str(error)) from None
 
 
-def read(lines: Sequence[str]) -> Report:
-    report = Report("junit")
+def read(lines: Sequence[str]) -> Results:
+    results = Results()
     detail: list[str] = []
     for line in lines:
         if line.endswith("!") and "Tests run:" not in line and (found := _MAVEN.fullmatch(line)):
-            detail = report.fail(_maven_id(found[1]))
+            detail = results.fail(_maven_id(found[1]))
         elif line.startswith(("[INFO]", "[ERROR]", "[WARNING]")):
             detail = []
         else:
             detail.append(line)
-    return report
+    return results
 
 
 def _id(owner: str, name: str) -> str:
@@ -77,22 +137,21 @@ def _maven_id(title: str) -> str:
     return _id(owner, title[len(owner) + 1 :]) if owner and not method[:1].isupper() else title
 
 
-def _decoded(data: bytes) -> str:
-    declared = _ENCODING.match(data)
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    if declared and not declared[1].lower().startswith(b"utf"):
+def _decoded(file: str, data: bytes) -> str:
+    encoding = encoding_of(data)
+    if (declared := _ENCODING.match(data)) and not declared[1].lower().startswith(b"utf"):
         encoding = declared[1].decode()
     try:
         return _NOT_XML.sub("", data.decode(encoding, errors="replace")).lstrip()
     except LookupError:
-        raise ValueError(f"its encoding, {encoding}, is unknown") from None
+        raise reasons.xml_encoding_unknown(file, encoding) from None
 
 
 def _tag(element: "Element") -> str:
     return element.tag.rpartition("}")[2].lower()
 
 
-def _add(report: Report, case: "Element", suites: list[str]) -> None:
+def _add(results: Results, case: "Element", suites: list[str]) -> None:
     owner = (case.get("classname") or (suites[-1] if suites else ""))[:MAX_LINE]
     name = case.get("name", "")
     children = {_tag(child): child for child in case}
@@ -100,8 +159,63 @@ def _add(report: Report, case: "Element", suites: list[str]) -> None:
     collecting = problem is not None and problem.get("message") == "collection failure"  # pytest's.
     test = name if collecting else _id(owner, name)
     if problem is not None:
-        report.fail(test).extend((problem.text or problem.get("message", "")).strip().split("\n", 200)[:200])
+        results.fail(test).extend((problem.text or problem.get("message", "")).strip().split("\n", 200)[:200])
     elif "skipped" in children or case.get("status") in ("notrun", "disabled", "skipped"):
-        report.add(test, TestState.NOT_RUN)
+        results.add(test, TestState.NOT_RUN)
     else:
-        report.add(test, TestState.PASSED)
+        results.add(test, TestState.PASSED)
+
+
+def _split(test: str) -> Case:
+    return split_names(test, r"[\[(]")
+
+
+def _fit_class(place: str, path: str) -> int:
+    """A `classname` is a Java class, a Python module and class, or a file."""
+    outer = place.partition("$")[0]
+    return (
+        fit_file(place, path)
+        or fit_module(outer, path)
+        or fit_module(outer.rpartition(".")[0] or outer, path)
+    )
+
+
+def _inject(selection: Selection) -> Injection:
+    tests = selection.tests
+    flags = "-Dmaven.test.failure.ignore=true"  # Or a failure in one module keeps later ones from running.
+    chosen = sorted({f"{Path(file).stem}*#{test.case.name}*" for test in tests for file in test.files})
+    plain = all(re.fullmatch(r"\w+\*#\w+\*", one) for one in chosen) and all(test.files for test in tests)
+    # `-Dtest` would run an integration test in the wrong phase, before what it needs has started.
+    integration = any(re.match(r"IT|\w*IT(Case)?\*", one) for one in chosen)
+    if selection.narrow and plain and not integration and len(chosen) <= MAX_NAMES:
+        flags += f" -Dtest={','.join(chosen)} -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
+    return Injection(appended={"MAVEN_OPTS": flags} if tests else {})
+
+
+def _looks_narrowed(cases: Sequence[Case], results: Results, tree: Path) -> bool:
+    """Maven has no hook to tell us, so look at what it ran."""
+    names = tuple(case.name for case in cases)
+    only_hunted = all(names) and all(_split(test).name.startswith(names) for test in results.states)
+    return only_hunted and (tree / "pom.xml").is_file()
+
+
+FRAMEWORK = Framework(
+    name="junit",
+    rank=100,
+    read=read,
+    read_files=_read_files,
+    lists_every_variant=True,
+    split=_split,
+    layout=SourceLayout(
+        _SUFFIXES,
+        r"(?<!\w)NAME(?!\w)",
+        _fit_class,
+        place_may_be_a_title=True,
+        roots=("src/main/java", "src/main/kotlin"),
+    ),
+    inject=_inject,
+    looks_narrowed=_looks_narrowed,
+    cache_switches=lambda env: {
+        name: f"{env.get(name, '')} {off}".strip() for name, off in _NO_CACHE.items()
+    },
+)

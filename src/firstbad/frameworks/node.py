@@ -5,9 +5,12 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from firstbad.frameworks.ids import MAX_DEPTH, NESTING, SCRIPTS
-from firstbad.frameworks.lines import indent, slashed
-from firstbad.frameworks.report import Report
+from firstbad.frameworks.common import javascript
+from firstbad.frameworks.common.framework import Framework
+from firstbad.frameworks.common.ids import MAX_DEPTH, NESTING, split_titles
+from firstbad.frameworks.common.javascript import SCRIPTS
+from firstbad.frameworks.common.lines import indent, slashed
+from firstbad.frameworks.common.results import Results
 from firstbad.model import TestState
 
 _TAP = re.compile(r"(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?")
@@ -16,66 +19,77 @@ _LOCATION = re.compile(r"(?:location: '|test at )(.+?):\d+:\d+'?")
 _BOOKKEEPING = ("duration_ms:", "type:", "failureType:", "---", "...")
 # TAP has absolute paths, which in a log of GitHub's start with its workspace.
 _WORKSPACE = re.compile(r"(?:/github/workspace|.{0,200}?/(?:_?work|__w|a)/([^/]{1,100})/\1)/")
+# It starts one process a file, and reads its options before any preloaded script runs.
+_HOOK = r"""
+if (process.env.NODE_TEST_CONTEXT) {
+  hide();
+  if (files.includes(script)) record("listed", slashed(path.relative(root, script)));
+  else if (byFile) {
+    record("narrowed");
+    process.exit(0);
+  }
+}
+"""
 
 
 @dataclass
-class _Result:
+class _NodeTest:
     names: tuple[str, ...]
     state: TestState
     file: str = ""
     detail: list[str] = field(default_factory=list)
 
 
-def read(lines: Sequence[str]) -> Report:
-    report = Report("node:test")
+def read(lines: Sequence[str]) -> Results:
+    results = Results(javascript.tidy)
     if not any(line.startswith(("# duration_ms ", "ℹ duration_ms ")) for line in lines):
-        return report  # Other tools write TAP and ticks too.
-    results = [*_tap(lines), *_spec(lines)]
-    failing = [result.names for result in results if result.state is TestState.FAILED]
+        return results  # Other tools write TAP and ticks too.
+    entries = [*_tap(lines), *_spec(lines)]
+    failing = [entry.names for entry in entries if entry.state is TestState.FAILED]
     groups = {names[:end] for names in failing for end in range(1, len(names))}
-    for result in results:
-        test = _id(result)
-        if result.state is TestState.NOT_RUN:  # With no file to tell them apart, a namesake may pass.
-            report.doubted.add(test)
-        if result.state is not TestState.FAILED:
-            report.add(test, result.state)
-        elif result.names not in groups:
-            report.fail(test).extend(result.detail)
+    for entry in entries:
+        test = _id(entry)
+        if entry.state is TestState.NOT_RUN:  # With no file to tell them apart, a namesake may pass.
+            results.doubted.add(test)
+        if entry.state is not TestState.FAILED:
+            results.add(test, entry.state)
+        elif entry.names not in groups:
+            results.fail(test).extend(entry.detail)
         else:
-            report.add(test, result.state)
-            report.groups.add(test)
-    return report
+            results.add(test, entry.state)
+            results.groups.add(test)
+    return results
 
 
-def _tap(lines: Sequence[str]) -> Iterator[_Result]:
+def _tap(lines: Sequence[str]) -> Iterator[_NodeTest]:
     suites: list[str] = []
     comments: deque[str] = deque(maxlen=30)  # A file that does not load leaves its error in these.
-    result = None
+    entry = None
     for line in lines:
         text, depth = line.lstrip(" "), min(indent(line) // 4, MAX_DEPTH)
-        if result:
+        if entry:
             if location := _LOCATION.fullmatch(text):
-                result.file = location[1].replace("\\\\", "\\")
+                entry.file = location[1].replace("\\\\", "\\")
             elif not text.startswith(_BOOKKEEPING):
-                result.detail.append(line)
-            result = None if text == "..." else result
+                entry.detail.append(line)
+            entry = None if text == "..." else entry
         elif text.startswith("# Subtest: "):
             suites[depth:] = [_unescaped(text.removeprefix("# Subtest: "))]
         elif text.startswith("# "):
             comments.append(text[2:])
         elif found := _TAP.fullmatch(text):
             state = TestState.PASSED if found[1] == "ok" else TestState.FAILED
-            result = _Result(
+            entry = _NodeTest(
                 (*suites[:depth], _unescaped(found[2])), TestState.NOT_RUN if found[3] else state
             )
-            result.detail.extend(comments if found[2].endswith(SCRIPTS) else ())
+            entry.detail.extend(comments if found[2].endswith(SCRIPTS) else ())
             comments.clear()
-            yield result
+            yield entry
 
 
-def _spec(lines: Sequence[str]) -> Iterator[_Result]:
+def _spec(lines: Sequence[str]) -> Iterator[_NodeTest]:
     suites: list[str] = []
-    unplaced: dict[str, deque[_Result]] = {}
+    unplaced: dict[str, deque[_NodeTest]] = {}
     detail: list[str] = []
     file, summary = "", False
     for line in lines:
@@ -87,27 +101,27 @@ def _spec(lines: Sequence[str]) -> Iterator[_Result]:
             file = location[1]
         elif found and file:
             waiting = unplaced.get(found[2])
-            result = waiting.popleft() if waiting else _Result((), TestState.FAILED)
-            result.file, detail, file = file, result.detail, ""
+            entry = waiting.popleft() if waiting else _NodeTest((), TestState.FAILED)
+            entry.file, detail, file = file, entry.detail, ""
         elif found and found[1] != "▶":
             state = {"✔": TestState.PASSED, "✖": TestState.FAILED}.get(found[1], TestState.NOT_RUN)
-            result = _Result((*suites[:depth], found[2]), TestState.NOT_RUN if found[3] else state)
+            entry = _NodeTest((*suites[:depth], found[2]), TestState.NOT_RUN if found[3] else state)
             if found[1] == "✖":
-                unplaced.setdefault(found[2], deque()).append(result)
+                unplaced.setdefault(found[2], deque()).append(entry)
             detail = []
-            yield result
+            yield entry
         elif text.startswith("▶ "):
             suites[depth:] = [text[2:]]
         else:
             detail.append(line)
 
 
-def _id(result: _Result) -> str:
-    names = result.names
+def _id(entry: _NodeTest) -> str:
+    names = entry.names
     if names[0].endswith(SCRIPTS) and (len(names) == 1 or re.match(r"/|\w:", names[0])):
         file, names = names[0], names[1:]  # A file that did not load; Node 18 nests every test in its file.
     else:
-        file = result.file
+        file = entry.file
     file = slashed(file).removeprefix("file://")
     if workspace := _WORKSPACE.match(file):
         file = file[workspace.end() :]
@@ -116,3 +130,15 @@ def _id(result: _Result) -> str:
 
 def _unescaped(name: str) -> str:
     return re.sub(r"\\([\\#])", r"\1", name)
+
+
+FRAMEWORK = Framework(
+    name="node:test",
+    rank=40,
+    read=read,
+    split=lambda test: split_titles(test, SCRIPTS),
+    layout=javascript.LAYOUT,
+    claims=lambda test, source: 3 if "node:test" in javascript.source_of(test, source) else 0,
+    inject=lambda selection: javascript.preload(selection, _HOOK),
+    selects_files=True,
+)

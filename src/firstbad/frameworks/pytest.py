@@ -3,9 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from firstbad.frameworks.ids import split
-from firstbad.frameworks.lines import slashed
-from firstbad.frameworks.report import EVERYWHERE, Report
+from firstbad.frameworks.common import python
+from firstbad.frameworks.common.framework import Framework
+from firstbad.frameworks.common.ids import Case, split_names
+from firstbad.frameworks.common.injection import (
+    FOLDER,
+    Injection,
+    Selection,
+    hook,
+)
+from firstbad.frameworks.common.layout import SourceLayout
+from firstbad.frameworks.common.lines import slashed
+from firstbad.frameworks.common.results import EVERYWHERE, Results
 from firstbad.model import TestState
 
 _STATES = {
@@ -27,11 +36,12 @@ _TOTALS = re.compile(r"(?:no tests ran|\d+ [a-z ]{1,20}(?:, \d+ [a-z ]{1,20}){0,
 _HEADING = re.compile(r"_+ (.+) _+")
 _LOCATION = re.compile(r'([^\s:"]+\.py):\d+:|  File "([^"]+\.py)"')
 _PHASE = re.compile(r"ERROR at \w+ of ")
+_TELLING = re.compile(r"E |> |[^\s:]+\.py:\d+: ")
 
 
-def read(lines: Sequence[str]) -> Report:
-    report = Report("pytest")
-    session = _Session(report)
+def read(lines: Sequence[str]) -> Results:
+    results = Results()
+    session = _Session(results)
     inner = 0  # Sessions that a failing test ran itself, and whose output was captured.
     for line in lines:
         title = line.strip("= ") if line.startswith("=") else ""
@@ -41,21 +51,21 @@ def read(lines: Sequence[str]) -> Report:
                 inner += 1
             else:
                 session.close("")
-                session = _Session(report)
+                session = _Session(results)
         elif inner:
             inner -= bool(totals)
         elif totals:
             session.close(totals[0])
-            session = _Session(report)
+            session = _Session(results)
         else:
             session.take(line, title)
     session.close("")
-    return report
+    return results
 
 
 class _Session:
-    def __init__(self, report: Report) -> None:
-        self.report = report
+    def __init__(self, results: Results) -> None:
+        self.results = results
         self.part = ""
         self.capturing = False
         self.stopped = False
@@ -108,7 +118,7 @@ class _Session:
     def _add(self, test: str, state: TestState) -> None:
         file, separator, rest = test.partition("::")
         test = slashed(file) + separator + rest
-        self.report.add(test, state)
+        self.results.add(test, state)
         if state is TestState.FAILED:
             self.failed.append(test)
 
@@ -119,17 +129,17 @@ class _Session:
         for heading, section in self.sections.items():
             test = headings.get(heading) or headings.get(re.split(r" [\[(]", heading)[0])
             if test := test or _id_from_section(heading, section, failing_files):
-                self.report.fail(test).extend(section)
+                self.results.fail(test).extend(section)
             else:
                 all_named = False
         if not totals or self.stopped or "deselected" in totals:
             return
         all_named = all_named and bool(self.sections or self.failed)
         ran = set(".,XRu") | (set("FE") if all_named else set())
-        self.report.clean |= {file for file, marks in self.marks.items() if file and marks <= ran}
+        self.results.clean |= {file for file, marks in self.marks.items() if file and marks <= ran}
         counted = set(re.findall(r"\d+ ([a-z]+)", totals)) - {"warning", "warnings", "subtests"}
         if not any(self.marks) and EVERYWHERE in self.marks and counted == {"passed"}:
-            self.report.clean.add(EVERYWHERE)
+            self.results.clean.add(EVERYWHERE)
 
 
 def _whole_id(text: str) -> str:
@@ -142,7 +152,7 @@ def _whole_id(text: str) -> str:
 
 
 def _heading(test: str) -> str:
-    case = split("pytest", test)
+    case = _split(test)
     return ".".join((*case.scope, case.name)) + case.variant if case.name else f"ERROR collecting {test}"
 
 
@@ -160,3 +170,39 @@ def _id_from_section(heading: str, section: Sequence[str], failing_files: set[st
         *(file for file in mentioned if re.search(r"(^|/)test[^/]*$|_test\.py$", file) and file[0] != "/"),
     ]
     return f"{files[0]}::{name.replace('.', '::')}{bracket}{parameters}" if files else None
+
+
+def _split(test: str) -> Case:
+    return split_names(test, r"\[")
+
+
+def _plugin() -> dict[str, str]:
+    """Found by its entry point, the plugin is simply missed when PYTHONPATH is reset."""
+    return {
+        **{name: hook(name) for name in ("firstbad_common.py", "firstbad_pytest.py")},
+        "firstbad_hook-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: firstbad-hook\nVersion: 1\n",
+        "firstbad_hook-1.dist-info/entry_points.txt": "[pytest11]\nfirstbad = firstbad_pytest\n",
+    }
+
+
+def _listen(script: str) -> Injection | None:
+    """Changes nothing about the run, but learns the exact ids whatever its output options."""
+    if not re.search(r"\bpytest\b", script):
+        return None
+    files = _plugin() | Selection().as_file(thorough=False, appended={})
+    return Injection(files, prepended={"PYTHONPATH": FOLDER})
+
+
+FRAMEWORK = Framework(
+    name="pytest",
+    rank=10,
+    read=read,
+    hooks_record_results=True,
+    excerpt=lambda lines: python.from_last_frame(list(filter(_TELLING.match, lines)) or lines),
+    split=_split,
+    layout=SourceLayout((".py",), python.DEFINITION),
+    claims=lambda test, source: test.partition("::")[0].endswith(".py"),
+    # The option lists passes in a pytest that the plugin does not reach.
+    inject=lambda selection: python.on_path(selection, _plugin(), {"PYTEST_ADDOPTS": "-rfEp"}),
+    listen=_listen,
+)

@@ -3,7 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from firstbad.frameworks.report import EVERYWHERE, Report
+from firstbad.frameworks.common import python
+from firstbad.frameworks.common.framework import Framework
+from firstbad.frameworks.common.ids import Case
+from firstbad.frameworks.common.injection import (
+    hook,
+)
+from firstbad.frameworks.common.layout import SourceLayout, fit_module
+from firstbad.frameworks.common.results import EVERYWHERE, Results
 from firstbad.model import TestState
 
 _NAMED = r"([\w.]+) \(([\w.]+)\)"
@@ -14,14 +21,14 @@ _NOT_LOADED = ("unittest.loader._FailedTest", "unittest.loader.ModuleImportFailu
 _FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 
 
-def read(lines: Sequence[str]) -> Report:
-    report = Report("unittest")
+def read(lines: Sequence[str]) -> Results:
+    results = Results()
     detail: list[str] = []
     running = previous = ""
     verdicts = []
     for line in lines:
         if previous.startswith("=====") and (failure := _FAILURE.match(line)):
-            detail = report.fail(_id(*failure.groups()))
+            detail = results.fail(_id(*failure.groups()))
         elif line and _RAN.fullmatch(previous):
             verdicts.append(line)
             detail = []
@@ -30,16 +37,16 @@ def read(lines: Sequence[str]) -> Report:
             if started := _STARTED.match(line):
                 running = _id(*started.groups())
             if running and (state := _ending(line)):
-                report.add(running, state)
+                results.add(running, state)
                 running = ""
         previous = line or previous
     if (
         verdicts
-        and not report.states
+        and not results.states
         and all(re.fullmatch(r"OK( \(skipped=\d+\))?", one) for one in verdicts)
     ):
-        (report.clean if set(verdicts) == {"OK"} else report.unfailed).add(EVERYWHERE)
-    return report
+        (results.clean if set(verdicts) == {"OK"} else results.unfailed).add(EVERYWHERE)
+    return results
 
 
 def _ending(line: str) -> TestState | None:
@@ -56,3 +63,29 @@ def _id(name: str, owner: str) -> str:
         return name
     # Python 3.11 began to repeat the method's name inside the brackets.
     return owner if name in _FIXTURES or owner.endswith(f".{name}") else f"{owner}.{name}"
+
+
+def _split(test: str) -> Case:
+    parts = test.split(".")
+    capitals = [at for at, part in enumerate(parts) if at and part.lstrip("_")[:1].isupper()]
+    if not capitals:
+        return Case(test)
+    module, rest = ".".join(parts[: capitals[0]]), parts[capitals[0] :]
+    return Case(module, tuple(rest)) if len(rest) == 1 else Case(module, tuple(rest[:-1]), rest[-1])
+
+
+FRAMEWORK = Framework(
+    name="unittest",
+    rank=70,
+    read=read,
+    hooks_record_results=True,
+    sets_up_after_loading=True,
+    excerpt=python.from_last_frame,
+    split=_split,
+    layout=SourceLayout((".py",), python.DEFINITION, fit_module),
+    claims=lambda test, source: bool(re.fullmatch(r"\w+(\.\w+){2,}", test)),
+    spellings=lambda path: [path.as_posix(), ".".join(path.with_suffix("").parts)],
+    inject=lambda selection: python.on_path(
+        selection, {"firstbad_startup.py": hook("firstbad_unittest.py")}, {}
+    ),
+)

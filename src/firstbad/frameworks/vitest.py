@@ -3,19 +3,29 @@
 import re
 from collections.abc import Sequence
 
-from firstbad.frameworks.ids import NESTING
-from firstbad.frameworks.jest import file_after_label
-from firstbad.frameworks.report import Report
+from firstbad.frameworks.common import javascript
+from firstbad.frameworks.common.framework import Framework, ReadSource
+from firstbad.frameworks.common.ids import NESTING, split_titles
+from firstbad.frameworks.common.javascript import file_after_label
+from firstbad.frameworks.common.results import Results
 from firstbad.model import TestState
 
 _MARKS = {"✓": TestState.PASSED, "×": TestState.FAILED, "↓": TestState.NOT_RUN, "□": TestState.NOT_RUN}
 _SUBJECT = re.compile(r" {0,2}(?:\|[^|]{1,100}\| )?([^>]+?\.[cm]?[jt]sx?)(?::\d+:\d+)?(?= > | \[ | +\(\d|$)")
 _NOTES = re.compile(r"(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))?(?: \d+ MB heap used)?$")
 _ALL_PASSED = re.compile(r" +\(\d+ tests?\)")
+_HOOK = r"""
+if (slashed(script).endsWith("/vitest/vitest.mjs")) {
+  const added = ["--reporter=verbose", "--bail=0"];
+  if (narrow) added.push("--passWithNoTests=true", "--coverage.enabled=false");
+  if (byFile) added.push(...files);
+  rewriteOptions(["--bail", "--hide-?skipped-?tests"], added);
+}
+"""
 
 
-def read(lines: Sequence[str]) -> Report:
-    report = Report("vitest")
+def read(lines: Sequence[str]) -> Results:
+    results = Results(javascript.tidy)
     detail: list[str] = []
     for line in lines:
         if line.startswith("⎯"):
@@ -23,18 +33,34 @@ def read(lines: Sequence[str]) -> Report:
         elif line.startswith(" FAIL  ") and (subject := _SUBJECT.match(line, 7)):
             file, rest = file_after_label(subject[1]), line[subject.end() :]
             if rest.startswith(NESTING):
-                detail = report.fail(f"{file}::{rest.removeprefix(NESTING)}")
+                detail = results.fail(f"{file}::{rest.removeprefix(NESTING)}")
             elif rest.startswith(" [ "):
-                detail = report.fail(file)
+                detail = results.fail(file)
         elif line[:1] == " " and line[1:2] in _MARKS and (subject := _SUBJECT.match(line, 3)):
-            _listed(report, file_after_label(subject[1]), line[subject.end() :], _MARKS[line[1]])
+            _listed(results, file_after_label(subject[1]), line[subject.end() :], _MARKS[line[1]])
         else:
             detail.append(line)
-    return report
+    return results
 
 
-def _listed(report: Report, file: str, rest: str, state: TestState) -> None:
+def _listed(results: Results, file: str, rest: str, state: TestState) -> None:
     if rest.startswith(NESTING):
-        report.add(f"{file}::{_NOTES.sub('', rest.removeprefix(NESTING), 1)}", state)
+        results.add(f"{file}::{_NOTES.sub('', rest.removeprefix(NESTING), 1)}", state)
     elif state is TestState.PASSED and _ALL_PASSED.match(rest):
-        report.clean.add(file)
+        results.clean.add(file)
+
+
+def _claims(test: str, source: ReadSource) -> int:
+    text = javascript.source_of(test, source)
+    return 2 if text and "vitest" in text + source("package.json") else 0
+
+
+FRAMEWORK = Framework(
+    name="vitest",
+    rank=20,
+    read=read,
+    split=split_titles,
+    layout=javascript.LAYOUT,
+    claims=_claims,
+    inject=lambda selection: javascript.preload(selection, _HOOK),
+)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from firstbad.frameworks import unstarted
+from firstbad.errors import Cause
 from firstbad.hunt.session import Session
 from firstbad.judges.exit_code import COMMAND_MISSING
 from firstbad.model import Failure, Observation, Outcome, Phase, TestState
@@ -16,7 +16,7 @@ def any_failure(step: str | None = None) -> Failure:
 
 
 def lacks_command(seen: Observation) -> bool:
-    return seen.exit_code in COMMAND_MISSING or seen.verdict.reason.startswith(unstarted.REASON)
+    return seen.exit_code in COMMAND_MISSING or seen.verdict.cause is Cause.NOT_STARTED
 
 
 def reading(session: Session, seen: Observation) -> Outcome | None:

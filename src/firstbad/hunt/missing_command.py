@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from firstbad.errors import FirstbadError
-from firstbad.frameworks import unstarted
 from firstbad.git import history
 from firstbad.hunt import evidence
 from firstbad.hunt.session import Session
@@ -44,7 +43,7 @@ def refuse_command_that_no_commit_has(session: Session, runs: Sequence[Observati
 
 def _not_started(session: Session, seen: Observation) -> FirstbadError:
     verdict = seen.verdict
-    said = verdict.reason.partition(unstarted.REASON)[2] or verdict.excerpt.strip().rpartition("\n")[2]
+    said = verdict.excerpt.strip().rpartition("\n")[2]
     return FirstbadError(
         f"The command was not found, or could not be started: {said or session.executor.command}.",
         "Check its spelling, install it with `--setup`, or add an uncommitted script with `--overlay`.",

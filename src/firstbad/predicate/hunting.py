@@ -7,11 +7,13 @@ import re
 import shlex
 from typing import NamedTuple
 
-from firstbad.frameworks.ids import JAVASCRIPT, NESTING, Case, split
-from firstbad.frameworks.narrowing.kit import MAX_NAMES
-from firstbad.judges.caches import FLAGS, SWITCHES
+from firstbad import frameworks
+from firstbad.frameworks.common.ids import NESTING, Case
+from firstbad.frameworks.common.injection import MAX_NAMES
+from firstbad.judges.caches import _TASK_RUNNERS as SWITCHES
 from firstbad.model import Failure
 
+JAVASCRIPT = ("jest", "vitest", "node:test")
 _SCRIPT = """\
 output=$(mktemp) || exit 125
 trap 'rm -f "$output" "$output.code"' EXIT
@@ -52,7 +54,7 @@ class _Signs(NamedTuple):
 def hunting_script(failure: Failure, script: str, narrow: bool = True) -> str:
     """Wrap the script so that it exits 1 when a hunted test fails, and 125 when one did not run."""
     runner = failure.runner or "junit"
-    cases = [split(runner, test) for test in failure.tests]
+    cases = [frameworks.named(runner).split(test) for test in failure.tests]
     named = all(case.name for case in cases) and all(test.isprintable() for test in failure.tests)
     if runner == "junit" or not named or not 0 < len(cases) <= MAX_NAMES:
         return script
@@ -73,7 +75,7 @@ def _exports(runner: str, cases: list[Case], narrow: bool) -> list[str]:
         flags["PYTEST_ADDOPTS"] = f"-rfEp --continue-on-collection-errors{chosen}"
     elif runner == "go":
         chosen = f" -test.run=^({'|'.join(names)})$" if plain else ""
-        flags["GOFLAGS"] = f"{FLAGS['GOFLAGS']} -test.v=true{chosen}"
+        flags["GOFLAGS"] = f"-count=1 -test.v=true{chosen}"
     switches = SWITCHES if runner in JAVASCRIPT else {}
     return [
         *(f'export {name}="${{{name}-}} "{shlex.quote(value)}' for name, value in flags.items()),

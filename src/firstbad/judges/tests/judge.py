@@ -6,35 +6,78 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
-from firstbad.errors import Cause
-from firstbad.frameworks import READERS, excerpt, read_all, records
-from firstbad.frameworks.ids import JAVASCRIPT, Case, guess_runner, split
-from firstbad.frameworks.lines import plain_lines
-from firstbad.frameworks.narrowing.kit import Wanted, kit_for, listening_kit
-from firstbad.frameworks.report import Report
-from firstbad.frameworks.unstarted import nothing_started
+from firstbad import frameworks
+from firstbad.errors import Cause, Untestable
+from firstbad.frameworks.common import excerpt, records
+from firstbad.frameworks.common.framework import Framework
+from firstbad.frameworks.common.injection import SelectedTest, Selection
+from firstbad.frameworks.common.lines import plain_lines
+from firstbad.frameworks.common.results import Results
 from firstbad.git.repo import Repo
 from firstbad.judges.caches import without_caches
 from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, by_exit_code, not_started
-from firstbad.judges.tests.launch import equip, read_records
+from firstbad.judges.tests.launch import inject, read_records
 from firstbad.judges.tests.mentions import files_mentioned, without_tree
-from firstbad.judges.tests.result_files import read_result_files
-from firstbad.judges.tests.sources import Sources, Whereabouts
-from firstbad.judges.tests.states import Evidence
-from firstbad.model import Failure, Outcome, TestState, Verdict, counted
+from firstbad.judges.tests.sources import Sources, TestLocation
+from firstbad.judges.tests.states import TestStates
+from firstbad.judges.tests.unstarted import nothing_started
+from firstbad.model import Failure, Outcome, TestState, Verdict
+from firstbad.report.messages import tests as messages
 from firstbad.report.reasons import tests as reasons
 from firstbad.sandbox.interfaces import Exit, Launch, Run
 
 
 @dataclass(frozen=True)
-class _Start:
+class _Prepared:
     """What was known before the tests ran, and could change the tree."""
 
     cwd: Path
     time_ns: int = 0
-    found: Mapping[str, Whereabouts] = field(default_factory=dict)
+    hooked: Framework | None = None  # Whose hooks write the run's records.
+    locations: Mapping[str, TestLocation] = field(default_factory=dict)
+
+
+class _FinishedRun:
+    """What one run printed, recorded and wrote."""
+
+    def __init__(self, run: Run, ended: Exit, prepared: _Prepared) -> None:
+        self.run, self.code, self.prepared = run, ended.code, prepared
+        self.lines = plain_lines(without_tree(ended.output, run.tree))
+        self.records = read_records(run) if prepared.hooked else []
+        self.refused: list[Untestable] = []
+
+    def is_recorded(self, framework: Framework) -> bool:
+        return bool(self.records) and framework is self.prepared.hooked and framework.hooks_record_results
+
+    def results(self, framework: Framework) -> Results:
+        if framework.read_files:
+            written, self.refused = framework.read_files(self.run.tree, self.prepared.time_ns)
+            for reason in self.refused:
+                self.run.note(messages.file_not_read(reason))
+            if written.states:
+                return written
+        printed = framework.read(self.lines)
+        recorded = records.read(self.records if framework is self.prepared.hooked else ())
+        if self.is_recorded(
+            framework
+        ):  # The hooks' exact account, with the tracebacks that only the output has.
+            recorded.details |= printed.details
+            return recorded
+        printed.listed |= recorded.listed
+        return printed
+
+    def quoted(self, verdict: Verdict) -> Verdict:
+        files = files_mentioned(self.lines, self.run.tree, self.prepared.cwd)
+        return replace(verdict, excerpt=excerpt.of_output(self.lines), files=files)
+
+    def quoted_for(self, verdict: Verdict, test: str, results: Results, test_files: Sequence[str]) -> Verdict:
+        framework, tree = frameworks.named(verdict.runner), self.run.tree
+        detail = without_tree("\n".join(results.details.get(test, ())), tree).split("\n")
+        files = files_mentioned(detail, tree, self.prepared.cwd, test_files, framework.layout.roots)
+        return replace(verdict, excerpt=excerpt.of_test(test, detail, framework.excerpt), files=files)
 
 
 class TestJudge:
@@ -43,9 +86,11 @@ class TestJudge:
         self.bad = bad
         self.failure = failure
         self.narrow = narrow and bool(failure.tests)
-        self._sources: dict[str, Sources] = {}
-        self.runner = failure.runner or (self._guess_runner() if failure.tests else None)
-        self._starts: dict[Path, _Start] = {}  # By `run.temp`, which no two live runs share.
+        self._sources = cache(partial(Sources, repo, bad))
+        self.runner = failure.runner or (self._guess_runner(failure.tests[0]) if failure.tests else None)
+        self._framework = frameworks.named(self.runner)
+        self._cases = {test: self._framework.split(test) for test in failure.tests}
+        self._prepared: dict[Path, _Prepared] = {}  # By `run.temp`, which no two live runs share.
 
     @property
     def question(self) -> str:
@@ -56,175 +101,122 @@ class TestJudge:
 
     def exists(self, test_id: str, sha: str) -> bool:
         """Whether a commit's source has a test of exactly this name in this place. Renames are not followed."""
-        runner = self.runner or guess_runner(test_id) or "junit"
-        return self._sources_of(runner).exists(split(runner, test_id), sha)
+        framework = frameworks.named(self.runner or self._guess_runner(test_id))
+        return self._sources(framework.layout).exists(framework.split(test_id), sha)
 
     def prepare(self, run: Run, launch: Launch) -> Launch:
         launch = replace(launch, env=without_caches(launch.env))
-        cases = {test: split(self.runner or "junit", test) for test in self.failure.tests}
-        sources = self._sources_of(self.runner or "junit")
-        found = {test: sources.find(case, run.sha, run.tree) for test, case in cases.items()}
-        wanted = [Wanted(test, self._as_here(cases[test], found[test]), found[test].files) for test in cases]
-        for test, case in cases.items():
-            launch = self._with_older_path(run, launch, case, found[test])
+        sources = self._sources(self._framework.layout)
+        locations, selected = {}, []
+        for test, case in self._cases.items():
+            found = locations[test] = sources.find(case, run.sha, run.tree)
+            at_bad = sources.files_of(case, self.bad)
+            selected.append(
+                SelectedTest(test, case, found.files, found.absent or list(found.files) != at_bad)
+            )
+            if not found.absent and len(at_bad) == len(found.files) == 1:
+                launch = self._with_older_path(launch, run.tree / at_bad[0], run.tree / found.files[0])
+        hooked = None
         if self.runner:
-            launch = equip(run, launch, kit_for(self.runner, wanted, self.narrow, os.path.realpath(run.tree)))
-        elif not wanted and re.search(r"\bpytest\b", launch.script):
-            launch = equip(run, launch, listening_kit())
-        self._starts[run.temp] = _Start(launch.cwd, self._file_time(run), found)
+            hooked, selection = self._framework, Selection(selected, self.narrow, os.path.realpath(run.tree))
+            launch = inject(run, launch, hooked.inject(selection))
+        elif not selected:
+            for framework in frameworks.FRAMEWORKS:
+                if not hooked and (injection := framework.listen(launch.script)):
+                    hooked, launch = framework, inject(run, launch, injection)
+        self._prepared[run.temp] = _Prepared(launch.cwd, _file_time(run.temp), hooked, locations)
         return launch
 
     def judge(self, run: Run, ended: Exit) -> Verdict:
-        start = self._starts.pop(run.temp, None)
+        prepared = self._prepared.pop(run.temp, None)
         verdict = by_exit_code(ended.code, self.failure)
         if not self.failure.tests and ended.code == 0:
             return verdict
-        lines = plain_lines(without_tree(ended.output, run.tree))
-        if start is None or ended.code in (None, CANNOT_TEST):
-            if self.failure.tests and verdict.outcome is Outcome.PASS:
-                verdict = Verdict.because(reasons.step_not_run())
-            return _described(verdict, lines, run, start or _Start(run.tree))
+        output = _FinishedRun(run, ended, prepared or _Prepared(run.tree))
+        if prepared is None or ended.code in (None, CANNOT_TEST):
+            return output.quoted(Verdict.because(reasons.step_not_run()) if ended.code == 0 else verdict)
         if self.failure.tests:
-            return self._hunt(run, ended, lines, start)
-        report = self._discover(run, lines, start) if verdict.outcome is Outcome.FAIL else None
-        if report is None:
-            if ended.code not in COMMAND_MISSING and (complaint := nothing_started(lines)):
-                verdict = not_started(reasons.nothing_started(complaint), self.failure)
-                return replace(_described(verdict, lines, run, start), excerpt=complaint)
-            return _described(verdict, lines, run, start)
-        verdict = replace(verdict, failed=report.failed, runner=report.runner)
-        first = report.failed[0]
-        homes = self._sources_of(report.runner).homes(split(report.runner, first), run.sha)
-        return _with_detail(verdict, report, first, homes, run, start)
+            return self._by_hunted_tests(output)
+        if verdict.outcome is Outcome.FAIL and (named := self._with_failing_tests(verdict, output)):
+            return named
+        if ended.code in COMMAND_MISSING or not (complaint := nothing_started(output.lines)):
+            return output.quoted(verdict)
+        verdict = output.quoted(not_started(reasons.nothing_started(complaint), self.failure))
+        before = [line for line in verdict.excerpt.splitlines() if complaint not in line]
+        return replace(verdict, excerpt="\n".join([*before, complaint]))  # Callers quote its last line.
 
-    def _discover(self, run: Run, lines: Sequence[str], start: _Start) -> Report | None:
-        recorded = _recorded(self.runner or "pytest", read_records(run), lines)
-        if recorded and recorded.failed:
-            return recorded
-        for report in read_all(lines):
-            if report.failed and report.runner not in ("junit", recorded and recorded.runner):
-                return report
-        if run.sha != self.bad and self.runner != "junit":  # Walking the tree would slow an instant check.
-            return None
-        report = _from_files(run, lines, start)[0]
-        return report if report.failed else None
+    def _with_failing_tests(self, verdict: Verdict, output: _FinishedRun) -> Verdict | None:
+        sha = output.run.sha
+        for framework in sorted(frameworks.FRAMEWORKS, key=output.is_recorded, reverse=True):
+            if framework.read_files and sha != self.bad and framework.name != self.runner:
+                continue  # Walking the tree would slow an instant check.
+            results = output.results(framework)
+            if failed := results.failed:
+                files = self._sources(framework.layout).files_of(framework.split(failed[0]), sha)
+                verdict = replace(verdict, failed=failed, runner=framework.name)
+                return output.quoted_for(verdict, failed[0], results, files)
+        return None
 
-    def _hunt(self, run: Run, ended: Exit, lines: Sequence[str], start: _Start) -> Verdict:
-        texts = read_records(run)
-        report, refused = self._read(run, lines, texts, start)
-        evidence = Evidence(report, self._sources_of(report.runner), run, ended.code)
-        seen = {test: evidence.state(test, start.found[test]) for test in self.failure.tests}
-        states = {test: state for test, (state, _) in seen.items()}
-        verdict = Verdict(Outcome.PASS, tests=states, failed=report.failed, runner=report.runner)
-        if any(re.search("(?m)^narrowed", text) for text in texts) or self._maven_narrowed(run, report):
-            verdict = replace(verdict, narrowed=self._what_ran())
+    def _by_hunted_tests(self, output: _FinishedRun) -> Verdict:
+        framework, locations = self._framework, output.prepared.locations
+        results = output.results(framework)
+        if output.is_recorded(framework):
+            for test in self._cases.keys() & results.details.keys() - set(results.failed):
+                results.add(test, TestState.FAILED)  # In an invocation that the hooks did not reach.
+        reading = TestStates(framework, results, self._sources(framework.layout), output.run, output.code)
+        states, ids = {}, {}
+        for test, location in locations.items():
+            states[test], ids[test] = reading.of(test, location)
+        verdict = Verdict(Outcome.PASS, tests=states, failed=results.failed, runner=framework.name)
+        if self._was_narrowed(output, results):
+            verdict = replace(verdict, narrowed=messages.narrowed_to(len(states), framework.selects_files))
         if failing := [test for test in states if states[test] is TestState.FAILED]:
-            verdict, first = replace(verdict, outcome=Outcome.FAIL), failing[0]
-            return _with_detail(verdict, report, seen[first][1][0], start.found[first].files, run, start)
-        if silent := [test for test in states if states[test] is TestState.NOT_RUN]:
-            test = silent[0]
-            reason = f"{test} did not run"
-            if evidence.did_not_load(split(report.runner, test), start.found[test]):
-                reason = f"{test} could not be loaded"
-            elif seen[test][1]:
-                reason = f"{test} was skipped or not reached"
-            verdict = replace(verdict, outcome=Outcome.SKIP, reason=refused[0] if refused else reason)
-            cause = Cause.NOT_STARTED if ended.code in COMMAND_MISSING else Cause.TEST_NOT_RUN
-            return _described(replace(verdict, cause=cause), lines, run, start)
-        return verdict
+            verdict, test = replace(verdict, outcome=Outcome.FAIL), failing[0]
+            return output.quoted_for(verdict, ids[test][0], results, locations[test].files)
+        if not (silent := [test for test in states if states[test] is TestState.NOT_RUN]):
+            return verdict
+        test = silent[0]
+        if output.refused:
+            reason = output.refused[0]
+        elif reading.did_not_load(self._cases[test], locations[test]):
+            reason = reasons.test_not_loaded(test)
+        else:
+            reason = reasons.test_skipped(test) if ids[test] else reasons.test_not_run(test)
+        cause = Cause.NOT_STARTED if output.code in COMMAND_MISSING else reason.cause
+        return output.quoted(replace(verdict, outcome=Outcome.SKIP, reason=str(reason), cause=cause))
 
-    def _read(
-        self, run: Run, lines: Sequence[str], texts: Sequence[str], start: _Start
-    ) -> tuple[Report, list[str]]:
-        if self.runner not in READERS or self.runner == "junit":
-            return _from_files(run, lines, start)
-        if report := _recorded(self.runner, texts, lines):
-            for test in set(self.failure.tests) & set(report.details) - set(report.failed):
-                report.add(test, TestState.FAILED)  # In an invocation that the hooks did not reach.
-            return report, []
-        report = READERS[self.runner](lines)
-        report.listed |= records.read(self.runner, texts).listed
-        return report, []
+    def _was_narrowed(self, output: _FinishedRun, results: Results) -> bool:
+        if any(re.search("(?m)^narrowed", text) for text in output.records):
+            return True
+        return self.narrow and self._framework.looks_narrowed(
+            [*self._cases.values()], results, output.run.tree
+        )
 
-    def _as_here(self, case: Case, found: Whereabouts) -> Case:
-        """Go selects by package, so name none when the test has moved: all of them are then run."""
-        if self.runner == "go" and (found.absent or list(found.files) != self._homes(case)):
-            return case._replace(place="")
-        return case
-
-    def _with_older_path(self, run: Run, launch: Launch, case: Case, found: Whereabouts) -> Launch:
+    def _with_older_path(self, launch: Launch, at_bad: Path, here: Path) -> Launch:
         """A command that names the test's file gets the name that the file has at this commit."""
-        homes = self._homes(case)
-        if found.absent or len(homes) != 1 or len(found.files) != 1 or os.path.lexists(run.tree / homes[0]):
+        if os.path.lexists(at_bad):
             return launch
-        paths = [Path(os.path.relpath(run.tree / path, launch.cwd)) for path in (homes[0], found.files[0])]
-        spellings = [[path.as_posix() for path in paths]]
-        if self.runner == "unittest":
-            spellings.append([".".join(path.with_suffix("").parts) for path in paths])
         script = launch.script
-        for new, old in spellings:
+        spellings = (
+            self._framework.spellings(Path(os.path.relpath(one, launch.cwd))) for one in (at_bad, here)
+        )
+        for new, old in zip(*spellings, strict=True):
             if re.fullmatch(r"\w[\w./-]*", old):
                 script = re.sub(rf"(?<=[ '\"])(\./)?{re.escape(new)}(?![\w/-]|\.py\b)", old, script)
         return replace(launch, script=script)
 
-    def _homes(self, case: Case) -> list[str]:
-        return self._sources_of(self.runner or "junit").homes(case, self.bad)
-
-    def _maven_narrowed(self, run: Run, report: Report) -> bool:
-        """Maven has no hook to tell us, so look at what it ran."""
-        if not self.narrow or report.runner != "junit" or not (run.tree / "pom.xml").is_file():
-            return False
-        names = tuple(split("junit", test).name for test in self.failure.tests)
-        return all(names) and all(split("junit", test).name.startswith(names) for test in report.states)
-
-    def _what_ran(self) -> str:
-        number = len(self.failure.tests)
-        tests = "failing test" if number == 1 else counted(number, "failing test")
-        return f"only the files of the {tests}" if self.runner == "node:test" else f"only the {tests}"
-
-    def _sources_of(self, runner: str) -> Sources:
-        return self._sources.setdefault(runner, Sources(self.repo, self.bad, runner))
-
-    def _guess_runner(self) -> str | None:
-        test = self.failure.tests[0]
-        scripts = self._sources_of(JAVASCRIPT[0])
-        if runner := guess_runner(test):
-            return runner
-        return scripts.javascript_runner(split(JAVASCRIPT[0], test))
-
-    def _file_time(self, run: Run) -> int:
-        """Now, by the clock that dates files, which runs a little behind the system's."""
-        try:
-            os.utime(run.temp)
-            return run.temp.stat().st_mtime_ns
-        except OSError:
-            return 0
+    def _guess_runner(self, test: str) -> str | None:
+        """For an id that a person typed."""
+        claims = {
+            one.name: one.claims(test, self._sources(one.layout).text_at_bad) for one in frameworks.FRAMEWORKS
+        }
+        return max(claims, key=claims.__getitem__) if any(claims.values()) else None
 
 
-def _recorded(runner: str, texts: Sequence[str], lines: Sequence[str]) -> Report | None:
-    """The hooks' exact account, with the tracebacks that only the output has."""
-    if not texts or runner not in ("pytest", "unittest"):
-        return None
-    report = records.read(runner, texts)
-    report.details |= READERS[runner](lines).details
-    return report
-
-
-def _from_files(run: Run, lines: Sequence[str], start: _Start) -> tuple[Report, list[str]]:
-    report, refused = read_result_files(run.tree, start.time_ns)
-    for sentence in refused:
-        run.note(f"Not read: {sentence}.")
-    return report if report.states else READERS["junit"](lines), refused
-
-
-def _described(verdict: Verdict, lines: Sequence[str], run: Run, start: _Start) -> Verdict:
-    files = files_mentioned(lines, run.tree, start.cwd, ())
-    return replace(verdict, excerpt=excerpt.of_output(lines), files=files)
-
-
-def _with_detail(
-    verdict: Verdict, report: Report, test: str, homes: Sequence[str], run: Run, start: _Start
-) -> Verdict:
-    detail = without_tree("\n".join(report.details.get(test, ())), run.tree).split("\n")
-    files = files_mentioned(detail, run.tree, start.cwd, homes)
-    return replace(verdict, excerpt=excerpt.of_test(report.runner, test, detail), files=files)
+def _file_time(temp: Path) -> int:
+    """Now, by the clock that dates files, which runs a little behind the system's."""
+    try:
+        os.utime(temp)
+        return temp.stat().st_mtime_ns
+    except OSError:
+        return 0

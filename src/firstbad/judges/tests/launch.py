@@ -1,4 +1,4 @@
-"""Puts a kit in place for one run, and reads what its hooks wrote down."""
+"""Puts an injection in place for one run, and reads what its hooks wrote down."""
 
 import os
 import re
@@ -7,36 +7,36 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from firstbad.frameworks.narrowing.kit import FOLDER, Kit
+from firstbad.frameworks.common.injection import FOLDER, Injection
 from firstbad.sandbox.interfaces import Launch, Run
 
 MAX_RECORD_BYTES = 32 * 1024 * 1024
 
 
-def equip(run: Run, launch: Launch, kit: Kit) -> Launch:
+def inject(run: Run, launch: Launch, injection: Injection) -> Launch:
     folder = _folder(run)
-    env = dict(launch.env)
+    env = {**launch.env, **injection.variables}
     shims = {
         f"bin/{program}": text
-        for program, text in kit.shims.items()
+        for program, text in injection.shims.items()
         if os.name == "posix" and shutil.which(program, path=env.get("PATH", ""))
     }
-    for name, text in {**kit.files, **shims}.items():
+    for name, text in {**injection.files, **shims}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
         if name in shims:
             (folder / name).chmod(0o755)
-    if kit.files or shims:
+    if injection.files or shims:
         run.share(folder)
-    for name, value in {**kit.prepended, **({"PATH": f"{FOLDER}/bin"} if shims else {})}.items():
+    for name, value in {**injection.prepended, **({"PATH": f"{FOLDER}/bin"} if shims else {})}.items():
         env[name] = os.pathsep.join(filter(None, (value.replace(FOLDER, str(folder)), env.get(name))))
-    for name, value in kit.appended.items():
+    for name, value in injection.appended.items():
         env[name] = f"{env.get(name, '')} {value.replace(FOLDER, folder.as_posix())}".strip()
     script = launch.script
-    if "PYTHONPATH" in kit.prepended and kit.shims and os.name == "posix":
-        # A step that sets the variable afresh and names its Python by path would lose the hooks.
-        ours = shlex.quote(str(folder))
-        script = re.sub(r"(?m)^([ \t]*(?:export )?PYTHONPATH=)(?=\S)", lambda at: f"{at[1]}{ours}:", script)
+    ours = shlex.quote(str(folder))
+    for name in injection.prepended if injection.shims and os.name == "posix" else ():
+        # A step that sets the variable afresh and names its program by path would get past the shims.
+        script = re.sub(rf"(?m)^([ \t]*(?:export )?{name}=)(?=\S)", lambda at: f"{at[1]}{ours}:", script)
     return replace(launch, env=env, script=script)
 
 

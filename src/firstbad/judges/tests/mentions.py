@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from firstbad.frameworks.excerpt import paths_in
+from firstbad.frameworks.common.excerpt import paths_in
 
 MAX_FILES = 20
 _NOT_OURS = {"..", ".git", "node_modules", "site-packages", "dist-packages"}
@@ -18,15 +18,16 @@ def without_tree(text: str, tree: Path) -> str:
     return text
 
 
-def files_mentioned(lines: Sequence[str], tree: Path, cwd: Path, homes: Sequence[str]) -> tuple[str, ...]:
-    """`homes` are the failing test's own files. Paths may be counted from any folder above them."""
-    bases = dict.fromkeys([cwd, tree, *(tree / above for home in homes[:3] for above in Path(home).parents)])
-    if any(home.endswith((".java", ".kt")) for home in homes):  # Their frames name a package's folder.
-        bases |= dict.fromkeys(
-            base / "src/main" / language for base in bases for language in ("java", "kotlin")
-        )
+def files_mentioned(
+    lines: Sequence[str], tree: Path, cwd: Path, test_files: Sequence[str] = (), roots: Sequence[str] = ()
+) -> tuple[str, ...]:
+    """Paths may be counted from any folder above the failing test's files, or from `roots` inside one."""
+    bases = dict.fromkeys(
+        [cwd, tree, *(tree / above for file in test_files[:3] for above in Path(file).parents)]
+    )
+    bases |= dict.fromkeys(base / root for base in bases for root in roots)
     found = (_locate(word, bases, tree) for word in paths_in(lines))
-    return tuple(dict.fromkeys([*filter(None, found), *homes]))[:MAX_FILES]
+    return tuple(dict.fromkeys([*filter(None, found), *test_files]))[:MAX_FILES]
 
 
 def _locate(word: str, bases: Iterable[Path], tree: Path) -> str | None:

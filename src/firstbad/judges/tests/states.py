@@ -4,26 +4,30 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from firstbad.frameworks.ids import Case, split
-from firstbad.frameworks.report import EVERYWHERE, Report
-from firstbad.judges.tests.sources import Sources, Whereabouts, read_source
+from firstbad.frameworks.common.framework import Framework
+from firstbad.frameworks.common.ids import Case
+from firstbad.frameworks.common.results import EVERYWHERE, Results
+from firstbad.judges.tests.sources import Sources, TestLocation, read_source
 from firstbad.model import TestState
 from firstbad.sandbox.interfaces import Run
 
 _SKIPS = re.compile(r"(?i)skip|\.(todo|only)\b|\b[xf](it|test|describe)\b")
 
 
-class Evidence:
-    def __init__(self, report: Report, sources: Sources, run: Run, exit_code: int | None) -> None:
-        self.report = report
+class TestStates:
+    def __init__(
+        self, framework: Framework, results: Results, sources: Sources, run: Run, exit_code: int | None
+    ) -> None:
+        self.framework, self.layout = framework, framework.layout
+        self.results = results
         self.sources = sources
         self.sha, self.tree = run.sha, run.tree
         self.exit_code = exit_code
 
-    def state(self, test: str, found: Whereabouts) -> tuple[TestState, list[str]]:
+    def of(self, test: str, found: TestLocation) -> tuple[TestState, list[str]]:
         """The state of a test by its id at the bad end, and the ids that it has in this run."""
-        case = split(self.report.runner, test)
-        if test in self.report.states:
+        case = self.framework.split(test)
+        if test in self.results.states:
             return self._reported([test]), [test]
         if not case.name:
             return self._of_whole(case, found)
@@ -37,13 +41,13 @@ class Evidence:
             failed = [other for other in family if self._trusted(other) is TestState.FAILED]
             return (TestState.FAILED, failed) if failed else (self._reported(family), family)
         if family:  # The function is here, without these parameters. They may only be spelled otherwise.
-            innocent = all(self.report.states[other] is not TestState.FAILED for other in family)
-            ran = any(self.report.states[other] is TestState.PASSED for other in family)
-            listed = namesakes[family[0]].place in self.report.listed or self.report.runner == "junit"
-            return TestState.ABSENT if innocent and ran and listed else TestState.NOT_RUN, []
+            states = {self.results.states[other] for other in family}
+            passed = TestState.PASSED in states and TestState.FAILED not in states
+            listed = namesakes[family[0]].place in self.results.listed or self.framework.lists_every_variant
+            return TestState.ABSENT if passed and listed else TestState.NOT_RUN, []
         return self._unmentioned(case, found), []
 
-    def did_not_load(self, case: Case, found: Whereabouts) -> bool:
+    def did_not_load(self, case: Case, found: TestLocation) -> bool:
         return any(whole.holds(case) or self._is_at(whole.place, found) for whole in self._broken)
 
     def _reported(self, tests: Iterable[str]) -> TestState:
@@ -51,29 +55,28 @@ class Evidence:
         return states.pop() if len(states) == 1 else TestState.NOT_RUN
 
     def _trusted(self, test: str) -> TestState:
-        state = self.report.states[test]
-        if test in self.report.mixed and self.exit_code == 0:  # A retry, which the project accepts.
+        state = self.results.states[test]
+        if test in self.results.mixed and self.exit_code == 0:  # A retry, which the project accepts.
             return TestState.PASSED
-        case = split(self.report.runner, test)
-        doubted = test in self.report.doubted or any(whole.holds(case) for whole in self._broken)
+        case = self.framework.split(test)
+        doubted = test in self.results.doubted or any(whole.holds(case) for whole in self._broken)
         return TestState.NOT_RUN if state is TestState.PASSED and doubted else state
 
-    def _was(self, case: Case, other: Case, found: Whereabouts) -> bool:
+    def _was(self, case: Case, other: Case, found: TestLocation) -> bool:
         """Whether a test of the same name is this one before a move, and not one that lives on beside it."""
         if found.absent or (not other.place and self.did_not_load(case, found)):
             return False
         if other.scope == case.scope and "" in (case.place, other.place):
             return True  # Some output leaves the place out.
         paths = [path for path in found.files if self._fits(other, path)]
-        return any(not self.sources.survives(other, path, self.tree) for path in paths)
+        return any(not self.sources.lasts_to_bad(other, path, self.tree) for path in paths)
 
     def _fits(self, other: Case, path: str) -> bool:
-        language = self.sources.language
-        if not language.place_is_file or not other.place:
-            return path in self.sources.homes(other, self.sha)
-        return language.fit(other.place, path) > 0
+        if not self.layout.place_is_file or not other.place:
+            return path in self.sources.files_of(other, self.sha)
+        return self.layout.fit(other.place, path) > 0
 
-    def _of_whole(self, case: Case, found: Whereabouts) -> tuple[TestState, list[str]]:
+    def _of_whole(self, case: Case, found: TestLocation) -> tuple[TestState, list[str]]:
         """A file, module or package that failed to load at the bad end passes where it loads."""
         cases = self._cases.items()
         if broken := [test for test, one in cases if one in self._broken and self._is_at(one.place, found)]:
@@ -83,10 +86,10 @@ class Evidence:
             return TestState.ABSENT, []
         if self.did_not_load(case, found):
             return TestState.NOT_RUN, []
-        loaded = [one for test, one in cases if self.report.states[test] is not TestState.NOT_RUN]
-        if self.report.runner != "unittest":  # There a module's or a class's set-up runs after loading.
+        loaded = [one for test, one in cases if self.results.states[test] is not TestState.NOT_RUN]
+        if not self.framework.sets_up_after_loading:
             loaded += map(
-                Case, (self.report.listed | self.report.clean | self.report.unfailed) - {EVERYWHERE}
+                Case, (self.results.listed | self.results.clean | self.results.unfailed) - {EVERYWHERE}
             )
         inside = any(
             case.holds(one) or (self._is_at(one.place, found) and one.scope[: len(case.scope)] == case.scope)
@@ -94,7 +97,7 @@ class Evidence:
         )
         return TestState.PASSED if inside else TestState.NOT_RUN, []
 
-    def _unmentioned(self, case: Case, found: Whereabouts) -> TestState:
+    def _unmentioned(self, case: Case, found: TestLocation) -> TestState:
         if found.absent:
             return TestState.ABSENT
         if self.did_not_load(case, found):
@@ -105,30 +108,31 @@ class Evidence:
             other.place == case.place or self._is_at(other.place, found)
             for other in self._namesakes.get(case.name, {}).values()
         )
-        listed = any(self._is_at(place, found) for place in self.report.listed)
+        listed = any(self._is_at(place, found) for place in self.results.listed)
         if (listed and (explained or not found.written)) or (explained and not in_scope):
             return TestState.ABSENT
         if found.written and in_scope and not explained and self._passed_unnamed(case, found):
             return TestState.PASSED
         return TestState.NOT_RUN
 
-    def _passed_unnamed(self, case: Case, found: Whereabouts) -> bool:
-        places = self.report.clean
+    def _passed_unnamed(self, case: Case, found: TestLocation) -> bool:
+        places = self.results.clean
         if not any(_SKIPS.search(read_source(self.tree / path)) for path in found.files):
-            places = places | self.report.unfailed
+            places = places | self.results.unfailed
         if EVERYWHERE in places and self.exit_code == 0:
             return True
         return any(place == case.place or self._is_at(place, found) for place in places - {EVERYWHERE})
 
-    def _is_at(self, place: str, found: Whereabouts) -> bool:
-        language = self.sources.language
+    def _is_at(self, place: str, found: TestLocation) -> bool:
         return (
-            bool(place) and language.place_is_file and any(language.fit(place, path) for path in found.files)
+            bool(place)
+            and self.layout.place_is_file
+            and any(self.layout.fit(place, path) for path in found.files)
         )
 
     @cached_property
     def _cases(self) -> dict[str, Case]:
-        return {test: split(self.report.runner, test) for test in self.report.states}
+        return {test: self.framework.split(test) for test in self.results.states}
 
     @cached_property
     def _namesakes(self) -> dict[str, dict[str, Case]]:
@@ -139,4 +143,4 @@ class Evidence:
 
     @cached_property
     def _broken(self) -> set[Case]:
-        return {case for test in self.report.failed if not (case := self._cases[test]).name}
+        return {case for test in self.results.failed if not (case := self._cases[test]).name}

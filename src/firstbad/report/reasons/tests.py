@@ -22,3 +22,39 @@ def nothing_started(complaint: str) -> Untestable:
 
 def step_not_run() -> Untestable:
     return Untestable("the test step did not run", Cause.TEST_NOT_RUN)
+
+
+def test_not_run(test: str) -> Untestable:
+    return Untestable(f"{test} did not run", Cause.TEST_NOT_RUN)
+
+
+def test_not_loaded(test: str) -> Untestable:
+    return Untestable(f"{test} could not be loaded", Cause.TEST_NOT_RUN)
+
+
+def test_skipped(test: str) -> Untestable:
+    return Untestable(f"{test} was skipped or not reached", Cause.TEST_NOT_RUN)
+
+
+def too_many_xml_files(limit: int) -> Untestable:
+    return Untestable(f"the run wrote more than {limit:,} XML files", Cause.TEST_NOT_RUN)
+
+
+def xml_unreadable(file: str) -> Untestable:
+    return Untestable(f"{file} could not be read", Cause.TEST_NOT_RUN)
+
+
+def xml_too_large(file: str, limit: int) -> Untestable:
+    return Untestable(f"{file} is over the limit of {limit >> 20} MiB for a result file", Cause.TEST_NOT_RUN)
+
+
+def xml_unusable(file: str, problem: str) -> Untestable:
+    return Untestable(f"{file} is not usable XML ({problem[:100]})", Cause.TEST_NOT_RUN)
+
+
+def xml_too_deep(file: str, limit: int) -> Untestable:
+    return xml_unusable(file, f"it nests more than {limit} elements")
+
+
+def xml_encoding_unknown(file: str, encoding: str) -> Untestable:
+    return xml_unusable(file, f"its encoding, {encoding}, is unknown")

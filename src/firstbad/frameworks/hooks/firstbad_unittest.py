@@ -6,7 +6,7 @@ import os
 import re
 import unittest
 
-from firstbad_hunt import CASES, FILES, NAMES, NARROW, SKIP_FILES, hide, record
+from firstbad_common import CASES, FILES, NAMES, NARROW, SKIP_FILES, hide, record
 
 _EVENTS = {
     "addSuccess": "passed",

@@ -1,7 +1,7 @@
 """A failure in a few lines, and the paths that it mentions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from textwrap import dedent
 
 MAX_LINES = 12
@@ -15,19 +15,13 @@ _WRAPPER = re.compile(
 )
 _FOREIGN_FRAME = r"at .*(node:|node_modules|org\.junit\.|java\.base/|org\.apache\.maven\.)"
 _NOISE = re.compile(rf"\s*({_FOREIGN_FRAME}|note: run with|[\^~]+$|\d+ \||\|)")
-_PYTEST = re.compile(r"E |> |[^\s:]+\.py:\d+: ")
 _TOKEN = re.compile(r"""File "([^"]+)"|([^\s"'`()<>\[\]:,=]+)""")
 _JAVA_FRAME = re.compile(r"^\s*at (?:app//)?((?:[a-z]\w*\.)*)[A-Z][^(]*\((\w+\.\w+):\d+\)")
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,7}$")
 
 
-def of_test(runner: str, test: str, detail: Sequence[str]) -> str:
-    lines = [line for line in detail[:SEARCHED_LINES] if line.strip() and not _NOISE.match(line)]
-    if runner == "pytest":
-        lines = [line for line in lines if _PYTEST.match(line)] or lines
-    if len(lines) >= MAX_LINES and runner in ("pytest", "unittest"):  # Python ends with the cause.
-        causes = [at for at, line in enumerate(lines) if re.match(r"> |  File ", line)]
-        lines = lines[min(max(causes, default=0), len(lines) - MAX_LINES + 1) :]
+def of_test(test: str, detail: Sequence[str], telling: Callable[[list[str]], list[str]]) -> str:
+    lines = telling([line for line in detail[:SEARCHED_LINES] if line.strip() and not _NOISE.match(line)])
     return f"{test[:MAX_WIDTH]}\n{_joined(lines[: MAX_LINES - 1])}".rstrip()
 
 

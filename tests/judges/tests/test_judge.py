@@ -1,6 +1,5 @@
-"""The judge against real pytest and unittest runs."""
+"""The judge against real pytest runs."""
 
-import shutil
 import sys
 
 import pytest
@@ -276,40 +275,3 @@ def test_questions_differ_only_where_verdicts_could(history):
     asked = [(Failure(), False), (Failure(timed_out=True), False), (HUNTED, False), (HUNTED, True)]
     assert len({runs.judge(*one).question for one in asked}) == 4
     assert runs.judge(Failure(), True).question == runs.judge(Failure(), False).question
-
-
-def unittests(body, name="test_b", before=""):
-    source = f"import unittest\n{before}\nclass Sums(unittest.TestCase):\n    def test_it(self): {body}\n"
-    return {"tests/__init__.py": "", f"tests/{name}.py": source}
-
-
-@both_ways
-def test_unittest(history, narrow):
-    other = unittests("assert False", "test_a", "open('collected-other', 'w')")
-    absent = history.commit(other)
-    passes = history.commit(unittests("pass"))
-    skipped = history.commit(unittests("self.skipTest('later')"))
-    broken = history.commit(unittests("pass", before="import gone"))
-    moved = history.commit({"tests/test_b.py": None, **unittests("assert False", "test_old")})
-    history.commit({"tests/test_old.py": None, **unittests("assert False")})
-    runs = Bench(history, "python -m unittest -f", Failure(("tests.test_b.Sums.test_it",), "unittest"))
-    states = [runs.state(sha, narrow) for sha in (absent, passes, skipped, broken, moved)]
-    assert states == ["absent", "passed", "not_run", "not_run", "failed"]
-    assert runs.touched("collected-other") is not narrow
-
-
-def test_unittest_without_the_hook_passes_only_by_clean_totals(history):
-    skipped = history.commit(unittests("self.skipTest('later')"))
-    passes = history.commit(unittests("pass"))
-    history.commit(unittests("assert False"))
-    runs = Bench(history, f"{shutil.which('python')} -E -m unittest")
-    assert (runs.state(passes), runs.state(skipped)) == ("passed", "not_run")
-
-
-def test_a_failing_class_fixture_is_hunted(history):
-    fixture = "\n    @classmethod\n    def setUpClass(cls): assert {}"
-    passes = history.commit(unittests("pass" + fixture.format(True)))
-    history.commit(unittests("pass" + fixture.format(False)))
-    runs = Bench(history, "python -m unittest")
-    assert runs.failure.tests == ("tests.test_b.Sums",)
-    assert (runs.state(passes), runs.state(runs.bad)) == ("passed", "failed")

@@ -1,5 +1,5 @@
 # mypy: ignore-errors
-"""Runs as every Python of the test step starts: gets our hooks past tox, and into unittest."""
+"""Runs as every Python of the test step starts: gets our hooks past tox, and into a runner with no plugins."""
 
 import os
 import subprocess
@@ -35,5 +35,5 @@ subprocess.Popen.__init__ = _start_with_hooks
 try:
     _run_the_one_we_hide()
 finally:
-    if os.path.exists(os.path.join(_HERE, "firstbad_unittest.py")):
-        __import__("firstbad_unittest")
+    if os.path.exists(os.path.join(_HERE, "firstbad_startup.py")):
+        __import__("firstbad_startup")

@@ -25,7 +25,7 @@ def record(event, test=""):
     line = event + "\t" + test.replace("\n", "\\n") + "\n"
     try:
         if pid not in _records:
-            _records[pid] = os.path.join(HERE, "%s-%d.record" % (WANTED["runner"], pid))
+            _records[pid] = os.path.join(HERE, "python-%d.record" % pid)
         descriptor = _open(_records[pid], os.O_WRONLY | os.O_APPEND | os.O_CREAT | _BINARY, 0o644)
         _write(descriptor, line if isinstance(line, bytes) else line.encode("utf-8", "replace"))
         _close(descriptor)
@@ -43,9 +43,9 @@ def hide():
     os.environ["PYTHONPATH"] = os.pathsep.join(rest)
     path = os.environ.get("PATH", "").split(os.pathsep)
     os.environ["PATH"] = os.pathsep.join(part for part in path if not _ours(os.path.dirname(part)))
-    options = os.environ.get("PYTEST_ADDOPTS", "")
-    os.environ["PYTEST_ADDOPTS"] = options.replace(WANTED["options"], "").strip()
-    for name in ("PYTHONPATH", "PYTEST_ADDOPTS"):
+    for name, ours in WANTED["appended"].items():
+        os.environ[name] = os.environ.get(name, "").replace(ours, "").strip()
+    for name in {"PYTHONPATH"}.union(WANTED["appended"]):
         if not os.environ[name]:
             del os.environ[name]
 

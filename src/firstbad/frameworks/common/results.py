@@ -1,20 +1,20 @@
 """What one test runner said, whichever runner it was."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from firstbad.frameworks.ids import tidy
 from firstbad.model import TestState
 
-EVERYWHERE = ""  # As a place in `Report.clean`: the totals vouch for the whole run.
+EVERYWHERE = ""  # As a place: what is said holds for the whole run.
 MAX_ID_TEXT = 16 << 20  # Every id repeats its file and suites, so a little output can name a lot.
 _RANK = {TestState.NOT_RUN: 0, TestState.PASSED: 1, TestState.FAILED: 2}
 
 
 @dataclass
-class Report:
+class Results:
     """A place is where a runner says that a test lives: a file, module, package, crate or class."""
 
-    runner: str
+    tidy: Callable[[str], str] = str  # Gives an id its one spelling.
     states: dict[str, TestState] = field(default_factory=dict)
     details: dict[str, list[str]] = field(default_factory=dict)  # What was printed about each failure.
     listed: set[str] = field(default_factory=set)  # Places whose tests would all be in `states`.
@@ -27,7 +27,7 @@ class Report:
 
     def add(self, test: str, state: TestState) -> None:
         """A test may run several times in one output. A failure outranks a pass, and a pass a skip."""
-        test = tidy(self.runner, test)
+        test = self.tidy(test)
         if test not in self.states:
             self._id_text += len(test)
             if self._id_text > MAX_ID_TEXT:
@@ -39,7 +39,7 @@ class Report:
 
     def fail(self, test: str) -> list[str]:
         """Record a failure, and return the list that takes its lines."""
-        test = tidy(self.runner, test)
+        test = self.tidy(test)
         self.add(test, TestState.FAILED)
         return self.details.setdefault(test, []) if test in self.states else []
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-REASON = "nothing started: "
 _LAST_WORDS = re.compile(
     r"\S*python[\d.]*(\.exe)?: (can't open file .*No such file.*|No module named .*)"
     r"|\S*sh: (\d+: |line \d+: )?(cannot open \S+: No such file|cd: .*(No such file or directory|can't cd to .*))"

@@ -6,7 +6,7 @@ import os
 import re
 
 import pytest
-from firstbad_hunt import CASES, FILES, NAMES, NARROW, SKIP_FILES, WANTED, hide, record
+from firstbad_common import CASES, FILES, NAMES, NARROW, SKIP_FILES, WANTED, hide, record
 
 _running = []  # A session that a test starts inside this process is none of our business.
 _FOLDERS = {file[: at + 1] for file in FILES for at, letter in enumerate(file) if letter == os.sep}
@@ -35,7 +35,7 @@ def pytest_cmdline_main(config):
 
 def pytest_configure(config):
     if not _running:
-        config.pluginmanager.register(Hunt(config), "firstbad-hunt")
+        config.pluginmanager.register(Recorder(config), "firstbad-hunt")
 
 
 def _without_coverage(options):
@@ -77,7 +77,7 @@ def _file(item):
     return os.path.realpath(str(getattr(item, "path", None) or item.fspath))
 
 
-class Hunt:
+class Recorder:
     def __init__(self, config):
         self.config = config
         self.in_worker = hasattr(config, "workerinput") or hasattr(config, "slaveinput")

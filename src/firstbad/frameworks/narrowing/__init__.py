@@ -1,1 +1,0 @@
-"""Makes a test step run only the hunted tests, and say which of them passed."""

@@ -1,0 +1,49 @@
+import pytest
+
+from firstbad.frameworks import read_failure
+from firstbad.frameworks.common.ids import Case
+from firstbad.frameworks.pytest import FRAMEWORK
+from firstbad.model import Failure
+from tests.support import suites
+from tests.support.judging import assert_finds_y_past_x, assert_reads
+from tests.support.suites import function_test, logged_output
+
+
+@pytest.mark.parametrize(
+    ("command", "lists_passes"),
+    [
+        ("pytest --color=yes", False),
+        ("pytest -q -rs", False),
+        ("pytest -rN --tb=short", False),
+        ("pytest -vv --tb=no -rN", True),
+        ("CI=true pytest -qq -rA", True),
+        ("pytest -v -n 1 -rN", True),
+    ],
+)
+def test_real_output(tmp_path, command, lists_passes):
+    output = logged_output(tmp_path, suites.PYTEST, command)
+    assert_reads(output, FRAMEWORK, suites.PYTEST_FAILED, "tests/test_calc.py::test_fine", lists_passes)
+
+
+@pytest.mark.parametrize("options", ["", "-q -rs"])
+def test_a_pytest_collection_error_is_named_by_its_file(tmp_path, options):
+    output = logged_output(tmp_path, {"tests/test_a b.py": "import gone\n"}, f"pytest {options}")
+    assert read_failure(output) == Failure(("tests/test_a b.py",), "pytest")
+
+
+def test_a_session_quoted_by_a_failing_test_is_not_ours(tmp_path):
+    source = """
+def test_outer(pytester):
+    pytester.makepyfile(test_inner="def test_inner(): assert False")
+    assert pytester.runpytest().ret == 0
+"""
+    output = logged_output(tmp_path, {"test_a.py": source}, "pytest -p pytester")
+    assert read_failure(output).tests == ("test_a.py::test_outer",)
+
+
+def test_ids_come_apart():
+    assert FRAMEWORK.split("a/b.py::A::B::t[x::y[0]]") == Case("a/b.py", ("A", "B"), "t", "[x::y[0]]")
+
+
+def test_a_search_passes_over_another_failure(history):
+    assert_finds_y_past_x(history, "pytest -x", function_test, "test_y.py::test_y")
