@@ -19,6 +19,7 @@ from pathlib import Path
 
 from benchmarks import histories
 from benchmarks.histories import Built, Fault, Project
+from tests.support.github_red_run import red_run
 from tests.support.github_server import StandIn
 
 COMMITS = 128
@@ -103,22 +104,8 @@ def firstbad_action(built: Built, log: str) -> Timing:
     """The whole action, against the API stand-in: look-ups, clone, replay, search and comment."""
     job = Path(tempfile.mkdtemp(dir=built.folder.parent))
     with StandIn({"git": built.folder}) as hub:
-        for sha, conclusion in ((built.commits[0], "success"), (built.commits[-1], "failure")):
-            test = {"name": "test", "conclusion": conclusion, "steps": [["Test", conclusion]], "log": log}
-            run = hub.add_run(sha, conclusion, jobs=[test])
-        (job / "event.json").write_text(json.dumps(hub.run_event(run)))
-        env = {
-            "GITHUB_API_URL": hub.api_url,
-            "GITHUB_EVENT_NAME": "workflow_run",
-            "GITHUB_EVENT_PATH": str(job / "event.json"),
-            "GITHUB_REPOSITORY": hub.name,
-            "GITHUB_SERVER_URL": hub.url,
-            "GITHUB_WORKSPACE": str(built.folder),
-            "INPUT_NO-EXPLAIN": "true",
-            "INPUT_OUT": str(job / "out"),
-            "INPUT_TOKEN": "stand-in",
-            "RUNNER_TEMP": str(job),
-        }
+        env = red_run(hub, built.commits[0], built.commits[-1], built.folder, job, log)
+        env |= {"INPUT_NO-EXPLAIN": "true", "INPUT_OUT": str(job / "out")}
         return our_timing(built, [*FIRSTBAD, "action"], job / "out", env)
 
 

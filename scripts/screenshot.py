@@ -3,7 +3,6 @@
 Usage, from the project's root: python -m scripts.screenshot docs/comment.png
 """
 
-import json
 import os
 import re
 import shutil
@@ -17,6 +16,7 @@ from cmarkgfm.cmark import Options
 from PIL import Image, ImageChops
 
 from firstbad.cli import demo_project
+from tests.support.github_red_run import red_run
 from tests.support.github_server import StandIn
 
 PULL_REQUEST = 17
@@ -50,21 +50,7 @@ def post_comment(folder: Path) -> str:
     project = demo_project.build(folder / "repository", "ubuntu-latest")
     with StandIn({"git": folder / "repository", "repository": "demo/shop"}) as hub:
         hub.add_pull(PULL_REQUEST, [project.culprit], author="firstbad-demo")
-        for sha, conclusion in ((project.commits[0], "success"), (project.commits[-1], "failure")):
-            run = hub.add_run(
-                sha, conclusion, [{"name": "test", "conclusion": conclusion, "steps": [["Test", conclusion]]}]
-            )
-        (folder / "event.json").write_text(json.dumps(hub.run_event(run)))
-        env = {
-            "GITHUB_API_URL": hub.api_url,
-            "GITHUB_EVENT_NAME": "workflow_run",
-            "GITHUB_EVENT_PATH": str(folder / "event.json"),
-            "GITHUB_REPOSITORY": hub.name,
-            "GITHUB_SERVER_URL": hub.url,
-            "GITHUB_WORKSPACE": str(folder / "workspace"),
-            "INPUT_TOKEN": "stand-in",
-            "RUNNER_TEMP": str(folder),
-        }
+        env = red_run(hub, project.commits[0], project.commits[-1], folder / "workspace", folder)
         action = [sys.executable, "-m", "firstbad", "action"]
         subprocess.run(action, cwd=folder / "workspace", env=os.environ | env, check=True)
         [comment] = hub.comments.values()

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from firstbad.action.settings import Inputs
+from firstbad.action.inputs import Inputs
 from firstbad.options import OPTIONS
 
 ROOT = Path(__file__).parents[1]

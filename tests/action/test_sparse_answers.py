@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from firstbad.action.plan import Plan, Search
-from firstbad.action.settings import Runner
-from firstbad.github.connection import ApiError
+from firstbad.action.plan import Plan, PlannedSearch
+from firstbad.action.runner import RunnerEnv
+from firstbad.github.errors import ApiError
 from firstbad.github.types import Pull
 from firstbad.report.result_json import to_json
 from tests.support.github_action import BREAK, START, found, job
@@ -37,7 +37,7 @@ def test_a_thin_event_and_thin_runs_still_give_the_last_green(project, jobs):
 
     search = project.plan("workflow_run", {"workflow_run": run, "repository": None}).search
 
-    assert (search.good, search.spot.workflow, search.spot.step) == (
+    assert (search.good, search.check.workflow, search.check.step) == (
         commits[1],
         ".github/workflows/ci.yml",
         "Test",
@@ -76,7 +76,7 @@ def test_a_label_with_no_failed_run_searches_the_test_job_and_names_the_pull_req
     plan = project.plan("pull_request", project.hub.label_event(5, "ann"))
     project.report(plan, found([base, head], 1))
 
-    assert (plan.search.good, plan.search.spot.job) == (base, "test")
+    assert (plan.search.good, plan.search.check.job) == (base, "test")
     assert ["in [#5]" in comment["body"] for comment in project.comments] == [True]
 
 
@@ -96,7 +96,7 @@ def test_a_failing_job_needs_only_the_list_of_its_runs_jobs(project):
 
     plan = project.plan("push", env={"GITHUB_RUN_ID": run, "GITHUB_WORKFLOW": "CI"})
 
-    assert (plan.search.spot.workflow, plan.search.spot.step) == (".github/workflows/ci.yml", "Test")
+    assert (plan.search.check.workflow, plan.search.check.step) == (".github/workflows/ci.yml", "Test")
 
 
 def test_without_the_plan_input_bisect_reads_it_from_out_and_report_plans_again(project, tmp_path):
@@ -109,8 +109,8 @@ def test_without_the_plan_input_bisect_reads_it_from_out_and_report_plans_again(
     assert f"Good: {commits[0][:8]}" in shown.summary
     assert len(project.hub.requests) == asked
 
-    occasion = Runner.read(project.variables("workflow_run", event)[1]).occasion
-    (out / "plan.txt").write_text(f"{occasion} {Plan(search=Search(commits[1])).encode()}")
+    run_key = RunnerEnv.read(project.variables("workflow_run", event)[1]).run_key
+    (out / "plan.txt").write_text(f"{run_key} {Plan(search=PlannedSearch(commits[1])).encode()}")
     (out / "result.json").write_text(json.dumps(to_json(found(commits, 2))))
     assert project.phase("report", "workflow_run", event, out=out).outputs["culprit"] == commits[2]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.act import ROOT, example
-from tests.e2e.scenes import BREAK, FILES, answer, assert_named, jobs, red_main, red_pull
+from tests.e2e.projects import BREAK, FILES, answer, assert_named, jobs, red_main, red_pull
 
 
 def test_every_example_is_run():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.image import RUNNER_USER, Runner
-from tests.e2e.scenes import BREAK, CI, FILES, answer, assert_named, jobs
+from tests.e2e.projects import BREAK, CI, FILES, answer, assert_named, jobs
 from tests.support import projects
 
 # Run as tested code, it says which of the runner's things are within its reach.

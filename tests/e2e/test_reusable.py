@@ -4,7 +4,7 @@ import json
 import os
 
 from tests.e2e.act import example
-from tests.e2e.scenes import assert_named, red_main, red_pull
+from tests.e2e.projects import assert_named, red_main, red_pull
 
 
 def test_three_jobs_bisect_a_fork(act, hub, history):

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import pytest
 
 from firstbad.action.console import Console
+from firstbad.action.context import ActionContext
+from firstbad.action.inputs import Inputs
 from firstbad.action.phases import run_phase
 from firstbad.action.plan import Plan
-from firstbad.action.scene import Scene
-from firstbad.action.settings import Inputs, Runner
+from firstbad.action.runner import RunnerEnv
 from firstbad.model import Commit, Status
 from firstbad.report.result_json import to_json
 from firstbad.result import Result
@@ -155,8 +156,8 @@ class Project:
         """A phase that runs no tested code, in this process, which is much quicker."""
         files, variables = self.variables(event_name, event, phase=phase, **how)
         console = Console(variables)
-        scene = Scene(Inputs.read(variables), Runner.read(variables), console, files, Impatient())
-        run_phase(scene, time.time())
+        inputs, runner = Inputs.read(variables), RunnerEnv.read(variables)
+        run_phase(ActionContext(inputs, runner, console, files, Impatient(), time.time()))
         console.write_outputs()
         return _done(files, 0, "")
 
@@ -188,6 +189,25 @@ class Project:
     @property
     def issues(self):
         return [issue for issue in self.hub.state()["issues"] if issue["user"] == BOT]
+
+
+def pull_request(project, changes, base_changes=(), fork=False, failed=True, check=None):
+    """Returns the commits of the base and of the pull request, which has the number 7."""
+    history = project.history
+    base = [history.commit(START | ({"check.sh": check} if check else {}))]
+    history.git("switch", "-q", "--detach")
+    own = [history.commit(files) for files in changes]
+    history.git("update-ref", "refs/pull/7/head", "HEAD")
+    history.git("switch", "-q", "main")
+    base += [history.commit(files) for files in base_changes]
+    project.hub.add_pull(7, own, merged=False, fork=fork, labels=["bisect"], base_sha=base[-1])
+    if failed:
+        project.ci(own[-1], "failure", event="pull_request", head_branch="topic", fork=fork)
+    return base, own
+
+
+def label(project, event="pull_request", **how):
+    return project.act(event, project.hub.label_event(7, "ann"), **how)
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from firstbad.report import safe
+from firstbad.report.messages import action_log as log
 
 SUMMARY_LIMIT = 1_000_000  # The runner drops a summary of more than 1 MiB whole.
 OUTPUTS = ("status", "culprit", "parent", "result", "comment-url")
@@ -61,4 +62,4 @@ class Console:
                 with Path(path).open("ab") as file:
                     file.write(text.encode())
         except OSError as error:
-            self.warn(f"{path} cannot be written: {error.strerror}.")
+            self.warn(log.UNWRITABLE.format(path=path, error=error.strerror))

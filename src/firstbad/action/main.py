@@ -4,13 +4,16 @@ import os
 import threading
 import time
 
-from firstbad.action import isolation, phases
+from firstbad.action import phases
 from firstbad.action.console import OUTPUTS, Console
-from firstbad.action.scene import Scene
-from firstbad.action.settings import Inputs, Runner
+from firstbad.action.context import ActionContext
+from firstbad.action.inputs import Inputs
+from firstbad.action.runner import RunnerEnv
+from firstbad.action.searching import isolation
 from firstbad.errors import FirstbadError
 from firstbad.hunt.signals import stopping_on_signals
-from firstbad.report.markdown import Context, notice
+from firstbad.report.markdown.context import Context
+from firstbad.report.messages import action_posts as posts
 from firstbad.sandbox.scratch_area import scratch_area
 
 WRONG_USE = 2
@@ -21,23 +24,20 @@ def main() -> int:
     started, console, stop = time.time(), Console(os.environ), threading.Event()
     try:
         with stopping_on_signals(stop), scratch_area(shared=False) as folder:
-            inputs, runner = Inputs.read(os.environ), Runner.read(os.environ)
+            inputs, runner = Inputs.read(os.environ), RunnerEnv.read(os.environ)
             console.secrets = inputs.secrets
             isolation.hide_token()
-            _run(Scene(inputs, runner, console, folder, stop), started)
+            console.output(dict.fromkeys(OUTPUTS, ""))
+            action = ActionContext(inputs, runner, console, folder, stop, started)
+            try:
+                phases.run_phase(action)
+            finally:
+                isolation.restore_owner(runner, action.out)
     except FirstbadError as error:
         console.fail(str(error))
         context = Context(secrets=tuple(console.secrets))
-        console.summarise(notice("firstbad could not run", error.cause, *error.next_steps, context=context))
+        console.summarise(posts.about(error, posts.COULD_NOT_RUN).render(context))
         return INTERRUPTED if stop.is_set() else WRONG_USE
     finally:
         console.write_outputs()
     return 0
-
-
-def _run(scene: Scene, started: float) -> None:
-    scene.console.output(dict.fromkeys(OUTPUTS, ""))
-    try:
-        phases.run_phase(scene, started)
-    finally:
-        isolation.hand_back(scene.runner, scene.out)

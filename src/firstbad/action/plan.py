@@ -11,10 +11,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from firstbad import records
-from firstbad.action.record import Record, Spot
-from firstbad.errors import FirstbadError
+from firstbad.action.marker import CheckName, Record, dump, load
 from firstbad.github.types import Place
+from firstbad.report.errors import action as errors
+from firstbad.report.messages.action_posts import Notice
 from firstbad.request import CommandCheck, Hints, Options, Request, WorkflowCheck
 
 PREFIX = "v1."
@@ -23,10 +23,12 @@ _LARGEST_UNPACKED = 32 * 1024 * 1024
 
 
 @dataclass(frozen=True)
-class Search:
+class PlannedSearch:
     bad: str
     good: str = ""  # Empty: search back for one.
-    spot: Spot = field(default_factory=Spot)  # With no workflow, the `command` input is the whole check.
+    check: CheckName = field(
+        default_factory=CheckName
+    )  # With no workflow, the `command` input is the whole check.
     github: Mapping[str, str] = field(default_factory=dict)  # The red run's `github` context.
     hints: Hints = field(default_factory=Hints)
     notes: tuple[str, ...] = ()
@@ -39,15 +41,15 @@ class Search:
     def request(
         self, folder: Path, options: Options, command: str, matrix: Mapping[str, str] | None = None
     ) -> Request:
-        spot = self.spot
+        name = self.check
         check: CommandCheck | WorkflowCheck = CommandCheck((command,))
-        if spot.workflow:
+        if name.workflow:
             check = WorkflowCheck(
-                spot.workflow,
-                job=spot.job or None,
+                name.workflow,
+                job=name.job or None,
                 matrix=matrix or {},
-                step=spot.step or None,
-                step_occurrence=spot.occurrence,
+                step=name.step or None,
+                step_occurrence=name.occurrence,
                 command=command or None,
                 github=self.github,
             )
@@ -73,13 +75,6 @@ class Thread:
 
 
 @dataclass(frozen=True)
-class Reply:
-    headline: str
-    sentences: tuple[str, ...] = ()
-    block: str = ""
-
-
-@dataclass(frozen=True)
 class Revision:
     """A change to an earlier post of ours."""
 
@@ -91,11 +86,11 @@ class Revision:
 @dataclass(frozen=True)
 class Plan:
     reason: str = ""  # Why nothing is searched.
-    search: Search | None = None
+    search: PlannedSearch | None = None
     record: Record | None = None  # Of the post to be written.
     thread: Thread | None = None  # None: the culprit's pull request, or else an issue of our own.
     earlier: Place | None = None  # Our post that this search's answer replaces.
-    reply: Reply | None = None
+    reply: Notice | None = None
     revisions: tuple[Revision, ...] = ()
     only_if_bad: bool = False  # Nothing has failed yet, so a passing check is no news.
     fixed_if_good: tuple[Place, ...] = ()  # Our posts that a passing check would settle.
@@ -107,7 +102,7 @@ class Plan:
 
     def encode(self) -> str:
         """The log is a hint, so it loses its start until the plan fits."""
-        packed = zlib.compress(json.dumps(records.dump(self)).encode(), 9)
+        packed = zlib.compress(json.dumps(dump(self)).encode(), 9)
         text = PREFIX + base64.b64encode(packed).decode()
         if len(text) <= LONGEST or not self.search or not self.search.hints.log:
             return text
@@ -117,13 +112,10 @@ class Plan:
 
     @classmethod
     def decode(cls, text: str) -> "Plan":
-        advice = "Set `plan` to the `plan` output of the plan phase, run with the same version of firstbad."
         if not text.startswith(PREFIX):
-            raise FirstbadError("`plan` is not a plan.", advice)
+            raise errors.not_a_plan()
         try:
             packed = base64.b64decode(text.removeprefix(PREFIX))
-            return records.load(
-                cls, json.loads(zlib.decompressobj().decompress(packed, _LARGEST_UNPACKED)), "plan"
-            )
-        except (ValueError, zlib.error):
-            raise FirstbadError("The plan is damaged.", advice) from None
+            return load(cls, zlib.decompressobj().decompress(packed, _LARGEST_UNPACKED))
+        except (ValueError, RecursionError, zlib.error):
+            raise errors.damaged_plan() from None

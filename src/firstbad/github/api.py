@@ -1,207 +1,204 @@
-"""The questions that we put to one repository on GitHub, and the changes that we make there."""
+"""What we read from one repository on GitHub, and what we change there."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 from urllib.parse import quote
 
-from firstbad.github import logs
-from firstbad.github.connection import ATTEMPTS, ApiError, Connection, backoff
-from firstbad.github.types import Job, Json, Place, Post, Pull, Run
+from github.GithubObject import GithubObject
+from github.PaginatedList import PaginatedList
+from github.Repository import Repository
+from github.WorkflowJob import WorkflowJob
 
-ACTIONS = "actions: read"
-READ_ISSUES = "issues: read"
-READ_PULLS = "pull-requests: read"
-WRITE_ISSUES = "issues: write"
-WRITE_PULLS = "pull-requests: write"
+from firstbad.github import logs
+from firstbad.github.client import ATTEMPTS, RestClient, Wait, backoff
+from firstbad.github.errors import ApiError, NoAnswer, NotFound, Unavailable
+from firstbad.github.types import Json, Place, Post, Pull, RunJob, WorkflowRun
+
+ACTIONS, CONTENTS = "actions: read", "contents: read"
+READ_ISSUES, WRITE_ISSUES = "issues: read", "issues: write"
+READ_PULLS, WRITE_PULLS = "pull-requests: read", "pull-requests: write"
 MOST_PAGES = 10  # Also where GitHub itself ends a filtered list of runs.
 
 
 class Api:
-    def __init__(self, connection: Connection, repository: str, repository_id: int | None = None) -> None:
-        self._connection = connection
-        self._home = {"full_name": repository, "id": repository_id}
-        self._absent: dict[str, ApiError] = {}
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        repository: str,
+        wait: Wait | None = None,
+        repository_id: int | None = None,
+    ) -> None:
+        self._wait = wait or threading.Event().wait
+        self._client = cache(partial(RestClient, url, token, self._wait))
+        self._ours = {"full_name": repository, "id": repository_id}
         self._root = f"/repos/{repository}"
+        self._missing_lists: dict[str | int, NotFound] = {}
 
     def default_branch(self) -> str:
-        return str(self._get("", "contents: read").get("default_branch") or "")
+        return str(self._repo(CONTENTS).raw_data.get("default_branch") or "")
 
     def token_owner(self) -> str:
-        return str(self._connection.send("GET", "/user", "contents: read").data["login"])
+        return str(self._client(CONTENTS).requestJsonAndCheck("GET", "/user")[1]["login"])
 
     def permission(self, login: str) -> str:
-        answer = self._get(f"/collaborators/{_part(login)}/permission", "contents: read")
-        return str(answer.get("permission") or "none") if isinstance(answer, dict) else "none"
+        with suppress(KeyError, TypeError):
+            return self._repo(CONTENTS).get_collaborator_permission(login)
+        return "none"
 
-    def run(self, run_id: int) -> Run:
-        return self._run(self._get(f"/actions/runs/{run_id}", ACTIONS))
+    def run(self, run_id: int) -> WorkflowRun:
+        return self._run(self._repo(ACTIONS).get_workflow_run(run_id).raw_data)
 
-    def runs(self, workflow: str = "", workflow_id: int = 0, **filters: str) -> Iterator[list[Run]]:
+    def runs(self, workflow: str = "", workflow_id: int = 0, **filters: Any) -> Iterator[list[WorkflowRun]]:
         """Pages of runs, of the workflow with that path or id if one is given.
 
         A filtered list comes from a search index, and may be weeks out of date.
         """
+        repo, file_name = self._repo(ACTIONS), workflow.rpartition("/")[2]
 
-        def is_wanted(run: Run) -> bool:
+        def is_wanted(run: WorkflowRun) -> bool:
             if workflow_id and run.workflow_id:
                 return run.workflow_id == workflow_id
-            return not (workflow and run.path) or _file_name(run.path) == _file_name(workflow)
+            return not (workflow and run.path) or run.path.rpartition("/")[2] == file_name
 
-        names = filter(None, (workflow_id, _file_name(workflow)))
-        paths = [*(f"/actions/workflows/{_part(str(name))}/runs" for name in names), "/actions/runs"]
-        for path in (path for path in paths if path not in self._absent):
+        names: list[str | int] = [name for name in (workflow_id, file_name) if name]  # type: ignore[misc]
+        names.append("")  # The list of all workflows' runs.
+        for name in (name for name in names if name not in self._missing_lists):
+            listed = repo.get_workflow(name).get_runs if name else repo.get_workflow_runs
             try:
-                for number, page in enumerate(self._pages(path, ACTIONS, filters, "workflow_runs")):
+                for number, page in enumerate(_pages(listed(**filters))):
                     runs = list(filter(is_wanted, map(self._run, page)))
-                    if len(paths) > 1 and path == paths[-1] and not (runs or number or filters):
+                    if names[0] and not (name or runs or number or filters):
                         break  # No list knows this workflow: its name may be mistyped.
                     yield runs
                 else:
                     return
-            except ApiError as error:
-                if error.status != 404:
-                    raise
-                self._absent[path] = error
-        raise self._absent[paths[0]]
+            except NotFound as error:
+                self._missing_lists[name] = error
+        raise self._missing_lists[names[0]]
 
-    def jobs(self, run_id: int, attempt: int | None = None) -> list[Job]:
-        """Of the newest attempt, unless another is named."""
-        path = f"/actions/runs/{run_id}{f'/attempts/{attempt}' if attempt else ''}/jobs"
-        return [Job.read(job) for page in self._pages(path, ACTIONS, {}, "jobs") for job in page]
+    def jobs(self, run_id: int, attempt: int | None = None) -> list[RunJob]:
+        """Of the newest attempt, unless another is named. PyGithub's `jobs` would fetch the run first."""
+        url = f"{self._root}/actions/runs/{run_id}{f'/attempts/{attempt}' if attempt else ''}/jobs"
+        jobs = PaginatedList(WorkflowJob, self._client(ACTIONS), url, list_item="jobs")
+        return [RunJob.read(job) for job in _items(jobs)]
 
-    def known_jobs(self, run_id: int) -> list[Job]:
+    def known_jobs(self, run_id: int) -> list[RunJob]:
         """Empty when they cannot be read, which leaves the run's own conclusion to go by."""
-        try:
+        with suppress(Unavailable):
             return self.jobs(run_id)
-        except ApiError as error:
-            if not error.withheld:
-                raise
-            return []
+        return []
 
     def job_log(self, job_id: int) -> str:
         """Empty when the log has expired, or the job still runs."""
         try:
-            answer = self._connection.send("GET", f"{self._root}/actions/jobs/{job_id}/logs", ACTIONS)
+            headers, data = self._send(ACTIONS, "GET", f"/actions/jobs/{job_id}/logs")
         except ApiError:
             return ""
-        if "location" in answer.headers:
-            return logs.download(answer.headers["location"])
-        return answer.data if isinstance(answer.data, str) else ""  # A proxy has followed the link.
+        if "location" in headers:
+            return logs.download(headers["location"])
+        return data if isinstance(data, str) else ""  # A proxy has followed the link.
 
     def pull(self, number: int) -> Pull:
-        return Pull.read(self._get(f"/pulls/{number}", READ_PULLS), self._home)
+        return Pull.read(self._repo(READ_PULLS).get_pull(number).raw_data, self._ours)
 
     def pulls_of(self, sha: str) -> list[Pull]:
         try:
-            return [
-                Pull.read(pull, self._home)
-                for pull in next(self._pages(f"/commits/{sha}/pulls", READ_PULLS, {}))
-            ]
+            pulls = next(_pages(self._repo(READ_PULLS).get_commit(sha).get_pulls()))
         except ApiError as error:
             if error.status in (404, 409, 422):
                 return []
             raise
+        return [Pull.read(pull, self._ours) for pull in pulls]
 
-    def issues_by(self, login: str, state: str) -> Iterator[Post]:
-        query = {"creator": login, "state": state, "sort": "updated", "direction": "desc"}
-        for page in self._pages("/issues", READ_ISSUES, query):
-            yield from (Post.of_issue(issue) for issue in page if not issue.get("pull_request"))
+    def issues_by(self, login: Any, state: str) -> Iterator[Post]:
+        issues = self._repo(READ_ISSUES).get_issues(
+            creator=login, state=state, sort="updated", direction="desc"
+        )
+        return (Post.of_issue(issue) for issue in _items(issues) if not issue.get("pull_request"))
 
     def comments_on(self, issue: int) -> Iterator[Post]:
-        for page in self._pages(f"/issues/{issue}/comments", READ_PULLS, {}):
-            yield from (Post.of_comment(comment, issue) for comment in page)
+        comments = self._repo(READ_PULLS).get_issue(issue).get_comments()
+        return (Post.of_comment(comment, issue) for comment in _items(comments))
 
     def recent_comments(self) -> Iterator[list[Post]]:
         """Pages of the whole repository's comments, the last edited first."""
-        for page in self._pages("/issues/comments", READ_PULLS, {"sort": "updated", "direction": "desc"}):
-            yield [Post.of_comment(comment) for comment in page]
+        comments = self._repo(READ_PULLS).get_issues_comments(sort="updated", direction="desc")
+        return ([Post.of_comment(comment) for comment in page] for page in _pages(comments))
 
     def read(self, place: Place) -> Post:
         try:
-            return _post(place, self._get(_path(place), READ_ISSUES))
-        except ApiError as error:
-            if error.status != 404:
-                raise
+            return Post.at(place, self._send(READ_ISSUES, "GET", place.path)[1])
+        except NotFound:
             listed = self.comments_on(place.issue) if place.comment else self._newest_issues()
             if post := next((post for post in listed if post.place == place), None):
                 return post
             raise
 
-    def edit(self, place: Place, **fields: str) -> Post:
-        needs = WRITE_PULLS if place.comment else WRITE_ISSUES
-        return _post(place, self._change("PATCH", _path(place), needs, fields))
+    def edit(self, place: Place, state: str = "", **fields: str) -> Post:
+        """Only an issue has a `state`, so a comment's is passed over."""
+        if state and not place.comment:
+            fields |= {"state": state} | ({"state_reason": "completed"} if state == "closed" else {})
+        permission = WRITE_PULLS if place.comment else WRITE_ISSUES
+        return Post.at(place, self._send(permission, "PATCH", place.path, fields)[1])
 
     def comment(self, issue: int, body: str, *, on_pull: bool) -> Post:
-        def create() -> Post:
-            needs = WRITE_PULLS if on_pull else WRITE_ISSUES
-            return Post.of_comment(
-                self._change("POST", f"/issues/{issue}/comments", needs, {"body": body}), issue
-            )
-
-        return self._create_once(create, lambda: self.comments_on(issue), body)
+        on = self._repo(WRITE_PULLS if on_pull else WRITE_ISSUES).get_issue(issue)
+        return self._create_once(
+            lambda: Post.of_comment(on.create_comment(body).raw_data, issue),
+            lambda: self.comments_on(issue),
+            body,
+        )
 
     def open_issue(self, title: str, body: str) -> Post:
-        def create() -> Post:
-            return Post.of_issue(
-                self._change("POST", "/issues", WRITE_ISSUES, {"title": title, "body": body})
-            )
+        create = self._repo(WRITE_ISSUES).create_issue
+        return self._create_once(
+            lambda: Post.of_issue(create(title, body).raw_data), self._newest_issues, body
+        )
 
-        return self._create_once(create, self._newest_issues, body)
-
-    def react(self, comment: int, content: str) -> None:
-        self._change("POST", f"/issues/comments/{comment}/reactions", WRITE_ISSUES, {"content": content})
+    def react(self, issue: int, comment: int, content: str) -> None:
+        self._repo(WRITE_ISSUES).get_issue(issue).get_comment(comment).create_reaction(content)
 
     def remove_label(self, issue: int, label: str) -> None:
-        try:
-            self._change("DELETE", f"/issues/{issue}/labels/{_part(label)}", WRITE_PULLS, None)
-        except ApiError as error:
-            if error.status != 404:  # Someone took it off first.
-                raise
+        """PyGithub's `remove_from_labels` leaves a slash in the name unescaped."""
+        with suppress(NotFound):  # Someone took it off first.
+            self._send(WRITE_PULLS, "DELETE", f"/issues/{issue}/labels/{quote(label, safe='')}")
 
     def _create_once(self, create: Callable[[], Post], look: Callable[[], Iterable[Post]], body: str) -> Post:
         """GitHub may answer 502 to a request that worked, so look for the post before sending it again."""
         for attempt in range(1, ATTEMPTS):
-            try:
+            with suppress(NoAnswer):
                 return create()
-            except ApiError as error:
-                if not error.uncertain:
-                    raise
-            self._connection.wait(backoff(attempt))
-            if twin := next((post for post in look() if post.body.strip() == body.strip()), None):
-                return twin
+            self._wait(backoff(attempt))
+            if posted := next((post for post in look() if post.body.strip() == body.strip()), None):
+                return posted
         return create()
 
     def _newest_issues(self) -> Iterator[Post]:
-        return map(Post.of_issue, next(self._pages("/issues", READ_ISSUES, {"state": "all"})))
+        return map(Post.of_issue, next(_pages(self._repo(READ_ISSUES).get_issues(state="all"))))
 
-    def _run(self, data: Json) -> Run:
+    def _run(self, data: Json) -> WorkflowRun:
         """Only a pull request's run needs to say where its commits come from."""
-        own = {} if str(data.get("event")).startswith("pull_request") else {"head_repository": self._home}
-        return Run.read({**own, **data}, self._home)
+        own = {} if str(data.get("event")).startswith("pull_request") else {"head_repository": self._ours}
+        return WorkflowRun.read({**own, **data}, self._ours)
 
-    def _get(self, path: str, needs: str) -> Any:
-        return self._connection.send("GET", self._root + path, needs).data
+    def _repo(self, permission: str) -> Repository:
+        """Lazy, like all that it returns: getting one costs no request."""
+        return Repository(self._client(permission), url=self._root)
 
-    def _change(self, verb: str, path: str, needs: str, body: Mapping[str, str] | None) -> Any:
-        return self._connection.send(verb, self._root + path, needs, body=body).data
-
-    def _pages(self, path: str, needs: str, query: Mapping[str, str], key: str = "") -> Iterator[list[Any]]:
-        return itertools.islice(self._connection.pages(self._root + path, needs, query, key), MOST_PAGES)
+    def _send(self, permission: str, verb: str, path: str, body: Json | None = None) -> tuple[Json, Any]:
+        return self._client(permission).requestJsonAndCheck(verb, self._root + path, input=body)
 
 
-def _part(text: str) -> str:
-    return quote(text, safe="")
+def _pages(listed: PaginatedList[Any]) -> Iterator[list[Json]]:
+    """As GitHub sent them. An item's own `raw_data`, or a field that it lacks, would cost a request."""
+    for page in itertools.islice(listed.pages(), MOST_PAGES):
+        yield [GithubObject.raw_data.__get__(item) for item in page]
 
 
-def _file_name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def _path(place: Place) -> str:
-    return f"/issues/comments/{place.comment}" if place.comment else f"/issues/{place.issue}"
-
-
-def _post(place: Place, data: Any) -> Post:
-    data = {"id": place.comment, "number": place.issue, **(data or {})}
-    return Post.of_comment(data, place.issue) if place.comment else Post.of_issue(data)
+def _items(listed: PaginatedList[Any]) -> Iterator[Json]:
+    return itertools.chain.from_iterable(_pages(listed))

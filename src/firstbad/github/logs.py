@@ -3,7 +3,9 @@
 import re
 from collections import deque
 
-from firstbad.github.types import moment
+import requests
+
+from firstbad.github.types import timestamp
 
 KEPT_BYTES = 8 * 1024 * 1024
 _STAMP = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d+)?Z ?")
@@ -12,8 +14,6 @@ _STEP_FAILED = re.compile(r"##\[error\](Process completed with exit code|The (op
 
 def download(url: str) -> str:
     """The end of the text, where a failure is. Empty when it cannot be had: logs are optional."""
-    import requests
-
     chunks: deque[bytes] = deque()
     size = 0
     try:
@@ -26,7 +26,7 @@ def download(url: str) -> str:
                     size -= len(chunks.popleft())
     except requests.RequestException:
         return ""
-    return b"".join(chunks).decode(errors="replace")
+    return b"".join(chunks).decode(errors="replace")  # Always UTF-8, but cut anywhere.
 
 
 def failed_step_output(log: str, started: float = 0.0, ended: float = 0.0) -> str:
@@ -38,13 +38,11 @@ def failed_step_output(log: str, started: float = 0.0, ended: float = 0.0) -> st
     if end is not None:
         start = max((at for at in range(end) if lines[at].startswith("##[group]Run ")), default=None)
         lines = lines[start:end]
-        if (
-            start is not None and "##[endgroup]" in lines
-        ):  # The script and its variables, as the runner echoes them.
+        if start is not None and "##[endgroup]" in lines:  # It ends the runner's echo of the script.
             lines = lines[lines.index("##[endgroup]") + 1 :]
     return "\n".join(re.sub(r"^##\[\w+\]", "", text) for text in lines if text != "##[endgroup]")
 
 
 def _unstamp(line: str) -> tuple[float, str]:
     stamp = _STAMP.match(line)
-    return (moment(f"{stamp[1]}Z"), line[stamp.end() :]) if stamp else (0.0, line)
+    return (timestamp(f"{stamp[1]}Z"), line[stamp.end() :]) if stamp else (0.0, line)

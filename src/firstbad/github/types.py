@@ -1,7 +1,7 @@
 """The little that we use of GitHub's objects. Event payloads and API answers are read alike."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -13,7 +13,7 @@ FAILED = ("failure", "timed_out")
 
 
 @dataclass(frozen=True)
-class Run:
+class WorkflowRun:
     id: int
     sha: str
     path: str  # Of the workflow file, from the repository's root.
@@ -27,8 +27,8 @@ class Run:
     created: float = 0.0
 
     @classmethod
-    def read(cls, data: Json, home: Json) -> "Run":
-        """`home` is what is known of our own repository."""
+    def read(cls, data: Json, ours: Json) -> "WorkflowRun":
+        """`ours` is what is known of our own repository."""
         path = re.sub(r"^[^/]+/[^/]+/(?=\.github/)|(?<=ml)@.*", "", data.get("path") or "")
         return cls(
             id=data["id"],
@@ -37,12 +37,20 @@ class Run:
             event=data.get("event") or "push",
             branch=data.get("head_branch") or "",
             conclusion=data.get("conclusion"),
-            fork=_is_other(data.get("head_repository"), {**home, **(data.get("repository") or {})}),
+            fork=_is_other(data.get("head_repository"), {**ours, **(data.get("repository") or {})}),
             workflow_id=data.get("workflow_id") or 0,
             name=data.get("name") or "",
             attempt=data.get("run_attempt") or 1,
-            created=moment(data.get("created_at")),
+            created=timestamp(data.get("created_at")),
         )
+
+    @property
+    def passed(self) -> bool:
+        return self.conclusion == "success"
+
+    @property
+    def failed(self) -> bool:
+        return self.conclusion in FAILED
 
     @property
     def tested_its_commit(self) -> bool:
@@ -51,34 +59,35 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Job:
-    outline: ApiJob
-    attempt: int
-    runner: str
-    started: float
-    step_times: tuple[tuple[float, float], ...]  # Start and end of each of the outline's steps; 0 if unknown.
+class RunJob(ApiJob):
+    attempt: int = 1
+    runner: str = ""
+    started: float = 0.0
+    step_times: tuple[tuple[float, float], ...] = ()  # Start and end of each step; 0 if unknown.
 
     @classmethod
-    def read(cls, data: Json) -> "Job":
+    def read(cls, data: Json) -> "RunJob":
         steps = data.get("steps") or ()
-        outline = ApiJob(
+        return cls(
             name=data["name"],
             conclusion=data.get("conclusion"),
             steps=tuple(ApiStep(step.get("name") or "", step.get("conclusion")) for step in steps),
             labels=tuple(data.get("labels") or ()),
             id=data.get("id") or 0,
+            attempt=data.get("run_attempt") or 1,
+            runner=data.get("runner_name") or "",
+            started=timestamp(data.get("started_at")),
+            step_times=tuple(
+                (timestamp(s.get("started_at")), timestamp(s.get("completed_at"))) for s in steps
+            ),
         )
-        times = tuple((moment(step.get("started_at")), moment(step.get("completed_at"))) for step in steps)
-        runner = data.get("runner_name") or ""
-        return cls(outline, data.get("run_attempt") or 1, runner, moment(data.get("started_at")), times)
 
     @property
     def failed(self) -> bool:
         """True too while the job still runs, once one of its steps has failed."""
-        ended = self.outline.conclusion
-        return ended in FAILED or (
-            not ended and any(step.conclusion in FAILED for step in self.outline.steps)
-        )
+        if self.conclusion:
+            return self.conclusion in FAILED
+        return any(step.conclusion in FAILED for step in self.steps)
 
 
 @dataclass(frozen=True)
@@ -93,7 +102,7 @@ class Pull:
     author: str
 
     @classmethod
-    def read(cls, data: Json, home: Json) -> "Pull":
+    def read(cls, data: Json, ours: Json) -> "Pull":
         head, base = data.get("head") or {}, data.get("base") or {}
         signs = [data[key] for key in ("merged", "merged_at") if key in data]
         return cls(
@@ -102,7 +111,7 @@ class Pull:
             head_branch=head.get("ref") or "",
             base=base.get("sha") or "",
             base_branch=base.get("ref") or "",
-            fork=_is_other(head.get("repo"), {**home, **(base.get("repo") or {})}),
+            fork=_is_other(head.get("repo"), {**ours, **(base.get("repo") or {})}),
             merged=any(signs) if signs else data.get("state") != "open",
             author=login(data),
         )
@@ -114,6 +123,10 @@ class Place:
 
     issue: int
     comment: int | None = None
+
+    @property
+    def path(self) -> str:
+        return f"/issues/comments/{self.comment}" if self.comment else f"/issues/{self.issue}"
 
 
 @dataclass(frozen=True)
@@ -128,25 +141,30 @@ class Post:
     @classmethod
     def of_comment(cls, data: Json, issue: int | None = None) -> "Post":
         linked = re.search(r"/(\d+)(?:#|$)", data.get("issue_url") or data.get("html_url") or "")
-        return cls._read(data, Place(issue or (int(linked[1]) if linked else 0), data["id"]))
+        return cls.at(Place(issue or (int(linked[1]) if linked else 0), data["id"]), data)
 
     @classmethod
     def of_issue(cls, data: Json) -> "Post":
-        return cls._read(data, Place(data["number"]))
+        return cls.at(Place(data["number"]), data)
 
     @classmethod
-    def _read(cls, data: Json, place: Place) -> "Post":
+    def at(cls, place: Place, data: Json) -> "Post":
         body, url = data.get("body") or "", data.get("html_url") or ""
         return cls(
-            place, body, login(data), url, moment(data.get("updated_at")), data.get("state") != "closed"
+            place, body, login(data), url, timestamp(data.get("updated_at")), data.get("state") != "closed"
         )
+
+
+def in_order(runs: Iterable[WorkflowRun]) -> list[WorkflowRun]:
+    """Those that passed or failed, oldest first."""
+    return sorted((run for run in runs if run.passed or run.failed), key=lambda run: (run.created, run.id))
 
 
 def login(data: Json, role: str = "user") -> str:
     return str((data.get(role) or {}).get("login") or "")
 
 
-def moment(text: str | None) -> float:
+def timestamp(text: str | None) -> float:
     try:
         return datetime.fromisoformat(text or "").timestamp()
     except ValueError:

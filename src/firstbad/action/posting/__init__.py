@@ -1,0 +1,1 @@
+"""Writes comments, issues and the step summary. No tested code runs here."""

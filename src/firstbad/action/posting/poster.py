@@ -1,0 +1,187 @@
+"""Carries out the writing half of a plan. The summary and outputs get the answer even if GitHub refuses it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+
+from firstbad.action.console import SUMMARY_LIMIT
+from firstbad.action.context import ActionContext
+from firstbad.action.marker import Record, digests
+from firstbad.action.plan import Plan, Revision
+from firstbad.action.posting.culprit_pull import culprit_pull
+from firstbad.action.posting.revisions import green_tip, revise
+from firstbad.github.errors import ApiError, Unavailable
+from firstbad.github.types import Post, Pull
+from firstbad.model import Status
+from firstbad.report.markdown import comment
+from firstbad.report.markdown.context import Context
+from firstbad.report.messages import action_log as log
+from firstbad.report.messages import action_posts as posts
+from firstbad.result import Result
+
+BODY_LIMIT = 64_000  # Leaves room for the lines that later runs add.
+
+
+class Poster:
+    """Keeps one post up to date, from "searching" to the culprit to its explanation."""
+
+    def __init__(self, action: ActionContext, plan: Plan) -> None:
+        self._action, self._console, self._plan = action, action.console, plan
+        self._record = plan.record or Record("answer", "")
+        self._post: Post | None = None
+        self._pulls: dict[str, Pull | None] = {}
+        self._warned: set[str] = set()
+        self._context = Context(
+            repository_url=action.runner.repository_url,
+            run_url=action.runner.run_url(plan.search.run if plan.search else 0),
+            search_url=action.runner.run_url(action.runner.run_id),
+            limit=BODY_LIMIT,
+            secrets=action.inputs.secrets,
+        )
+
+    def announce(self) -> None:
+        search, thread = self._plan.search, self._plan.thread
+        if search and thread and (thread.comment or thread.label):
+            with suppress(ApiError):  # If it matters, posting the answer will say so.
+                self._write(posts.searching(search.good, search.bad).render)
+
+    def revise(self, revisions: Iterable[Revision]) -> None:
+        for revision in revisions:
+            with self._warning(log.REPORT_NOT_UPDATED):
+                if (own := revise(self._action, revision)) is None:
+                    continue
+                post, record = own
+                self._console.say(log.UPDATED.format(url=post.url))
+                if revision.change == "again":
+                    known = {"status": record.status, "culprit": record.culprit, "parent": record.parent}
+                    self._console.output({**known, "comment-url": post.url})
+                    self._console.summarise(post.body)
+
+    def reply(self, reply: posts.Notice) -> None:
+        self._console.say(" ".join((reply.summary, *reply.sentences)))
+        self._console.summarise(reply.render(self._context))
+        if self._plan.thread:
+            with self._warning(log.REPLY_NOT_POSTED):
+                self._write(reply.render)
+
+    def record_baseline(self) -> None:
+        """In an issue that is closed at once, and reopened by the first slowdown."""
+        self._write(posts.baseline(self._plan.reason).render, posts.BASELINE_TITLE, state="closed")
+
+    def preview(self, result: Result) -> None:
+        """The culprit, while the runs that explain it go on."""
+        context, self._context = self._context, replace(self._context, explaining=True)
+        with self._warning(log.CULPRIT_NOT_POSTED):
+            self._publish(result)
+        self._context = context
+
+    def deliver(self, result: Result) -> None:
+        with self._warning(log.ANSWER_NOT_POSTED):
+            self._publish(result)
+        self._console.summarise(comment.render(result, replace(self._context, limit=SUMMARY_LIMIT)))
+
+    def finish(self) -> None:
+        if post := self._post:
+            self._console.output({"comment-url": post.url})
+            if post.author and Record.of(post.body) and not self._action.own_posts.recognise(post):
+                self._console.warn(log.UNKNOWN_AUTHOR.format(author=post.author))
+        if (thread := self._plan.thread) and thread.label:
+            with self._warning(log.LABEL_NOT_REMOVED):
+                self._action.api.remove_label(thread.number, thread.label)
+
+    def _publish(self, result: Result) -> None:
+        plan, pull = self._plan, self._pull_of(result)
+        if plan.only_if_bad and not self._is_news(result):
+            if result.status is Status.BAD_PASSES:
+                self.revise(Revision(place, "fixed", self._record.bad) for place in plan.fixed_if_good)
+            return
+        self._record = record = self._updated(result)
+        self._context = replace(
+            self._context,
+            pull_request=pull.number if pull else None,
+            ping=pull.author if pull and self._action.inputs.ping else "",
+            fixed_by=record.fixed,
+        )
+        on = pull.number if pull and record.kind != "baseline" else None
+        if record.fixed and not (on or self._post or plan.earlier):
+            self._console.say(log.GREEN_AGAIN)
+            return
+        state = "closed" if record.fixed else "open"
+        post = self._write(partial(comment.render, result), comment.title(result), on, state)
+        moved = plan.earlier != post.place and post.url.startswith(("https://", "http://"))
+        if plan.earlier and moved and not self._context.explaining:  # An unfinished search's post gives way.
+            self._action.api.edit(plan.earlier, "closed", body=posts.ANSWERED_ELSEWHERE.format(url=post.url))
+
+    def _is_news(self, result: Result) -> bool:
+        """For a benchmark, noise is not, nor is a search that ended before it saw the number move."""
+        if self._record.kind != "baseline":
+            return result.status is not Status.BAD_PASSES
+        if result.status is Status.INCOMPLETE:
+            return result.metric is not None
+        return result.status not in (Status.BAD_PASSES, Status.FLAKY)
+
+    def _updated(self, result: Result) -> Record:
+        record, fixed = self._record, ""
+        if record.kind == "breakage":
+            with suppress(ApiError):
+                fixed = green_tip(self._action, record)
+        tests = [*result.tests, *(test for further in result.more for test in further.tests)]
+        return replace(
+            record,
+            good=record.good or (result.good.sha if result.good and result.culprit else ""),
+            failing=record.failing or digests(tests),
+            status=result.status,
+            culprit=result.culprit.sha if result.culprit else "",
+            parent=result.parent.sha if result.parent else "",
+            fixed=fixed,
+        )
+
+    def _pull_of(self, result: Result) -> Pull | None:
+        sha = result.culprit.sha if result.culprit else ""
+        if sha and sha not in self._pulls:
+            self._pulls[sha] = None
+            with self._warning(log.PULL_NOT_FOUND):
+                self._pulls[sha] = culprit_pull(self._action, self._plan, sha, result.merge)
+        return self._pulls.get(sha)
+
+    def _write(
+        self, render: Callable[[Context], str], title: str = "", pull: int | None = None, state: str = "open"
+    ) -> Post:
+        api, thread = self._action.api, self._plan.thread
+        number = thread.number if thread else pull
+        old = self._existing(number)
+        body = render(replace(self._context, marker=self._record.marker, previous=old.body if old else ""))
+        if old and old.place.comment:
+            self._post = api.edit(old.place, body=body)
+        elif old:
+            self._post = api.edit(old.place, state, body=body, title=title)
+        elif number:
+            self._post = api.comment(number, body, on_pull=thread.is_pull if thread else True)
+        else:
+            self._post = api.open_issue(title, body)
+            if state == "closed":
+                api.edit(self._post.place, state)
+        return self._post
+
+    def _existing(self, number: int | None) -> Post | None:
+        """Read afresh: people tick boxes, and another run may have posted while we searched."""
+        own_posts, key = self._action.own_posts, self._record.key
+        if place := self._post.place if self._post else None if number else self._plan.earlier:
+            with suppress(Unavailable):
+                return self._action.api.read(place)
+        with suppress(Unavailable):
+            own = own_posts.comment_with(key, number) if number else own_posts.issue_with(key, "open")
+            return own and own.post
+        return self._post  # Posting may be allowed all the same, and else names the permission.
+
+    @contextmanager
+    def _warning(self, consequence: str) -> Iterator[None]:
+        """A failed request is a warning, given once."""
+        try:
+            yield
+        except ApiError as error:
+            if str(error) not in self._warned:
+                self._warned.add(str(error))
+                self._console.warn(f"{consequence} {error}")
+                self._console.summarise(posts.about(error, consequence).render())
