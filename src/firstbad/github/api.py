@@ -65,7 +65,7 @@ class Api:
                 return run.workflow_id == workflow_id
             return not (workflow and run.path) or run.path.rpartition("/")[2] == file_name
 
-        names: list[str | int] = [name for name in (workflow_id, file_name) if name]  # type: ignore[misc]
+        names: list[str | int] = [name for name in (workflow_id, file_name) if name]
         names.append("")  # The list of all workflows' runs.
         for name in (name for name in names if name not in self._missing_lists):
             listed = repo.get_workflow(name).get_runs if name else repo.get_workflow_runs
