@@ -11,6 +11,9 @@ import sys
 import threading
 from collections.abc import Sequence
 
+from firstbad.report.messages.toolchains import ToolNote
+from firstbad.text import decode
+
 MAX_REQUEST_BYTES = 65_536
 REFUSED = 100  # apt-get's own exit code for errors.
 # No path, pattern or option, and no trailing `-`, which would ask for a removal.
@@ -21,7 +24,7 @@ _ENV = {"PATH": "/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEN
 _INSTALL = ("install", "--yes", "--quiet", "--no-remove", "-o", "APT::Cmd::Pattern-Only=true")
 
 
-class AptService:
+class AptServer:
     """Answers `apt_client` on a Linux abstract socket, one request at a time, until this process ends."""
 
     def __init__(self, user: int, program: str = "apt-get") -> None:
@@ -54,11 +57,11 @@ class AptService:
             if not word.startswith("-") and before not in _TAKE_A_VALUE
         ] or [""]
         if verb in _NEEDLESS:
-            return 0, f"firstbad: `apt-get {verb}` is left out; the lists are fetched before an install."
+            return 0, ToolNote.APT_LEFT_OUT.format(verb)
         if verb != "install":
-            return REFUSED, "firstbad: only `apt-get install` works here. Use the host action for more."
+            return REFUSED, ToolNote.APT_ONLY_INSTALL
         if odd := [name for name in packages if not _PACKAGE.fullmatch(name) or name.endswith(".deb")]:
-            return REFUSED, f"firstbad: {odd[0]!r} is not a package name. Use the host action to install it."
+            return REFUSED, ToolNote.APT_NOT_A_PACKAGE.format(odd[0])
         lean = [word for word in ("--no-install-recommends",) if word in arguments]
         updated = self._apt_get("update", "--quiet")
         installed = self._apt_get(*_INSTALL, *lean, "--", *packages)
@@ -66,7 +69,7 @@ class AptService:
 
     def _apt_get(self, *arguments: str) -> tuple[int, str]:
         if arguments in self._done:
-            return 0, "firstbad: already installed in this search."
+            return 0, ToolNote.APT_INSTALLED
         proxies = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
         try:
             done = subprocess.run(
@@ -79,10 +82,10 @@ class AptService:
                 check=False,
             )
         except OSError as error:
-            return REFUSED, f"firstbad: apt-get did not start: {error.strerror}"
+            return REFUSED, ToolNote.APT_DID_NOT_START.format(error.strerror)
         if done.returncode == 0:
             self._done.add(arguments)
-        return done.returncode, done.stdout.decode(errors="replace")
+        return done.returncode, decode(done.stdout)
 
 
 def _peer(connection: socket.socket) -> int | None:

@@ -4,14 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from firstbad.replay.toolchains import go, java, node, programs, python, rust
-from firstbad.replay.toolchains.setup_step import Provided, Step
+from firstbad.replay.toolchains.actions import go, java, micromamba, node, programs, python, rust
+from firstbad.replay.toolchains.setup_step import Provided, SetupStep
+from firstbad.report.messages.toolchains import Gives
 
 
 @dataclass(frozen=True)
 class StandIn:
     gives: str
-    provide: Callable[[Step], Provided]
+    provide: Callable[[SetupStep], Provided]
     files: tuple[str, ...] = ()  # Read for a version even when no input names them.
     reads_inputs: bool = True
 
@@ -24,10 +25,8 @@ def _python_program(name: str) -> StandIn:
     return StandIn(name, lambda step: python.install_program(step, name, step.input("version")))
 
 
-_CACHE = StandIn(
-    "nothing: reports a cache miss", lambda _: Provided(outputs={"cache-hit": "false"}), reads_inputs=False
-)
-_NOTHING = StandIn("nothing: it does not affect the test", lambda _: Provided(), reads_inputs=False)
+_CACHE = StandIn(Gives.CACHE_MISS, lambda _: Provided(outputs={"cache-hit": "false"}), reads_inputs=False)
+_NOTHING = StandIn(Gives.NOTHING, lambda _: Provided(), reads_inputs=False)
 _ACTIONS = {
     "actions/setup-python useblacksmith/setup-python deadsnakes/action quansight-labs/setup-python": StandIn(
         "Python", python.setup_python, (".python-version",)
@@ -36,36 +35,36 @@ _ACTIONS = {
         "uv", python.setup_uv, (".python-version", "uv.toml", "pyproject.toml")
     ),
     "snok/install-poetry abatilo/actions-poetry gr1n/setup-poetry": StandIn("Poetry", python.setup_poetry),
-    "pdm-project/setup-pdm": StandIn("Python and PDM", python.setup_pdm, (".python-version",)),
+    "pdm-project/setup-pdm": StandIn(Gives.PDM, python.setup_pdm, (".python-version",)),
     "pypa/hatch": _python_program("hatch"),
     "wntrblm/nox": _python_program("nox"),
-    "hynek/build-and-inspect-python-package": StandIn("a build of the package", python.build_package),
+    "hynek/build-and-inspect-python-package": StandIn(Gives.BUILD, python.build_package),
     "actions/setup-node useblacksmith/setup-node buildjet/setup-node": StandIn("Node", node.setup_node),
     "pnpm/action-setup": StandIn("pnpm", node.setup_pnpm, ("package.json",)),
-    "pnpm/setup": StandIn("pnpm and its runtime", node.setup_pnpm_and_runtime, ("package.json",)),
-    "voidzero-dev/setup-vp": StandIn("Node and Vite+", node.setup_vite_plus, ("package.json",)),
+    "pnpm/setup": StandIn(Gives.PNPM_AND_RUNTIME, node.setup_pnpm_and_runtime, ("package.json",)),
+    "voidzero-dev/setup-vp": StandIn(Gives.VITE_PLUS, node.setup_vite_plus, ("package.json",)),
     "oven-sh/setup-bun": StandIn("Bun", node.setup_bun, ("package.json",)),
     "denoland/setup-deno": _program("deno"),
     "actions/setup-go useblacksmith/setup-go buildjet/setup-go willabides/setup-go-faster": StandIn(
         "Go", go.setup_go
     ),
     "actions/setup-java useblacksmith/setup-java buildjet/setup-java": StandIn("Java", java.setup_java),
-    "gradle/actions/setup-gradle": StandIn("Gradle, if a version is named", java.setup_gradle),
+    "gradle/actions/setup-gradle": StandIn(Gives.GRADLE, java.setup_gradle),
     "stcarolas/setup-maven": StandIn("Maven", java.setup_maven),
     "dtolnay/rust-toolchain actions-rs/toolchain hecrj/setup-rust-action": StandIn(
         "Rust", rust.setup_rust, rust.TOOLCHAIN_FILES
     ),
     "actions-rust-lang/setup-rust-toolchain": StandIn("Rust", rust.setup_rust_strictly, rust.TOOLCHAIN_FILES),
     "taiki-e/install-action taiki-e/cache-cargo-install-action baptiste0928/cargo-install": StandIn(
-        "the tools that it names", programs.install_action
+        Gives.NAMED_TOOLS, programs.install_action
     ),
     "extractions/setup-just": _program("just"),
     "arduino/setup-task go-task/setup-task": _program("task"),
-    "mamba-org/setup-micromamba": StandIn("a conda environment", programs.setup_micromamba),
+    "mamba-org/setup-micromamba": StandIn(Gives.CONDA, micromamba.setup_micromamba),
     "mamba-org/provision-with-micromamba": StandIn(
-        "a conda environment", programs.provision_micromamba, ("environment.yml",)
+        Gives.CONDA, micromamba.provision_micromamba, ("environment.yml",)
     ),
-    "simenb/github-actions-cpu-cores": StandIn("the number of cores", programs.cpu_cores),
+    "simenb/github-actions-cpu-cores": StandIn(Gives.CORES, programs.cpu_cores),
     "actions/cache actions/cache/restore actions/cache/save swatinem/rust-cache useblacksmith/cache "
     "useblacksmith/rust-cache buildjet/cache runs-on/cache warpbuilds/cache "
     "namespacelabs/nscloud-cache-action": _CACHE,

@@ -2,10 +2,10 @@
 
 import shlex
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from firstbad.replay.toolchains.setup_step import WINDOWS, Step
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
 
 
 def write_script(path: Path, body: str) -> None:
@@ -22,15 +22,20 @@ def write_launcher(path: Path, *argv: str | Path) -> None:
         path.with_name(f"{path.name}.cmd").write_text(f"@{subprocess.list2cmdline(words)} %*\n")
 
 
-def expose(step: Step, name: str, programs: Iterable[Path]) -> str:
-    """A private folder for PATH with just these programs, and not the neighbours that they may have."""
-    folder = step.folder(step.run.state, name)
+def on_path(
+    step: SetupStep,
+    programs: Iterable[Path],
+    env: Mapping[str, str] | None = None,
+    outputs: Mapping[str, str] | None = None,
+) -> Provided:
+    """Provide just these programs, and not the others in their folder."""
+    folder = step.private_folder("bin")
     for program in filter(Path.exists, programs):
         if WINDOWS:
             write_launcher(folder / program.stem, program)
         else:
             (folder / program.name).symlink_to(program)
-    return str(folder)
+    return Provided((str(folder),), env or {}, outputs or {})
 
 
 def beside(program: Path, *names: str) -> list[Path]:
@@ -38,3 +43,8 @@ def beside(program: Path, *names: str) -> list[Path]:
     endings = (".exe", ".cmd", ".bat") if WINDOWS else ("",)
     paths = (program.with_name(name + ending) for name in names for ending in endings)
     return [path for path in paths if path.exists()]
+
+
+def npm_programs(prefix: Path) -> Path:
+    """Where `npm install --global` puts them."""
+    return prefix if WINDOWS else prefix / "bin"

@@ -6,8 +6,9 @@ import re
 import stat
 from pathlib import Path
 
-from firstbad.replay.toolchains.node import global_programs
-from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, Step
+from firstbad.folders import write_atomically
+from firstbad.replay.toolchains.launchers import npm_programs
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
 
 # These would send an install, or a tool's state, to the machine's own folders.
 _DROPPED = re.compile(
@@ -38,12 +39,14 @@ _SETTINGS = (
     ".m2/settings.xml",
     ".gradle/gradle.properties",
     ".gradle/init.gradle",
+    ".poetry/config.toml",
+    ".poetry/auth.toml",
     ".condarc",
     ".curlrc",
     ".netrc",
 )
 _MOVED_BY = {".config": "XDG_CONFIG_HOME", ".cargo": "CARGO_HOME", ".gradle": "GRADLE_USER_HOME"}
-_MOVED_BY[".npmrc"] = "NPM_CONFIG_USERCONFIG"
+_MOVED_BY |= {".npmrc": "NPM_CONFIG_USERCONFIG", ".poetry": "POETRY_CONFIG_DIR"}
 _INSTALL_PLACES = re.compile(
     rb"(?m)^ *(GOBIN|GOPATH|prefix|target|user|require-virtualenv|target-dir|global-(bin-)?dir) *=.*\n?"
 )
@@ -87,11 +90,11 @@ _MAVENRC = 'MAVEN_OPTS="$MAVEN_OPTS -Duser.home=$HOME -Daether.enhancedLocalRepo
 _END_OF_TIME = 2**63 - 1
 
 
-def make_home(step: Step, home: Path) -> dict[str, str]:
+def make_home(step: SetupStep, home: Path) -> dict[str, str]:
     """Fill `home`, and return the environment of a machine that has it."""
     machine = step.run.env
     real_home = Path.home()
-    caches = step.search.once("caches", lambda: _make_caches(step))
+    caches = step.once("caches", lambda: _make_caches(step))
     _copy_settings(step, real_home, home)
     for name in _CACHE_FOLDERS:
         (home / name).parent.mkdir(parents=True, exist_ok=True)
@@ -106,6 +109,8 @@ def make_home(step: Step, home: Path) -> dict[str, str]:
         "npm_config_prefix": home / ".npm-global",
         "RUNNER_TOOL_CACHE": home / ".toolcache",
     }
+    if "POETRY_CONFIG_DIR" in machine:  # `poetry config` would rewrite the user's own file.
+        folders["POETRY_CONFIG_DIR"] = home / ".poetry"
     if WINDOWS:
         folders |= {"USERPROFILE": home, "APPDATA": home / "AppData/Roaming"}
         folders["LOCALAPPDATA"] = home / "AppData/Local"
@@ -120,11 +125,11 @@ def make_home(step: Step, home: Path) -> dict[str, str]:
     env["GOFLAGS"] = f"{machine.get('GOFLAGS', '')} -modcacherw".strip()
     programs = (str(home / name) for name in (".local/bin", ".cargo/bin", "go/bin"))
     kept = {name: value for name, value in machine.items() if not _DROPPED.fullmatch(name)}
-    return Provided((*programs, global_programs(home / ".npm-global")), env).over(kept)
+    return Provided((*programs, str(npm_programs(home / ".npm-global"))), env).over(kept)
 
 
-def _make_caches(step: Step) -> Path:
-    caches = step.folder(step.run.cache, "downloads")
+def _make_caches(step: SetupStep) -> Path:
+    caches = step.shared_folder("downloads")
     for name in (*_CACHE_FOLDERS, "gocache"):
         (caches / name).mkdir(parents=True)
     # Go ignores test results older than this. Unlike -count=1 in GOFLAGS, a workflow cannot undo it.
@@ -133,7 +138,7 @@ def _make_caches(step: Step) -> Path:
     return caches
 
 
-def _copy_settings(step: Step, real_home: Path, home: Path) -> None:
+def _copy_settings(step: SetupStep, real_home: Path, home: Path) -> None:
     for name in _SETTINGS:
         top, _, rest = name.partition("/")
         source = Path(step.run.env.get(_MOVED_BY.get(top, "")) or real_home / top, rest)
@@ -145,8 +150,7 @@ def _copy_settings(step: Step, real_home: Path, home: Path) -> None:
         except OSError:
             continue
         (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).touch(0o600)
-        (home / name).write_bytes(_INSTALL_PLACES.sub(b"", settings))
+        write_atomically(home / name, _INSTALL_PLACES.sub(b"", settings), 0o600)
 
 
 def _is_public(path: Path) -> bool:

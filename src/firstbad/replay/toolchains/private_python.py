@@ -14,11 +14,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from firstbad.errors import Untestable
-from firstbad.replay.toolchains import machine_packages
+from firstbad.replay.toolchains import fallback_finder
 from firstbad.replay.toolchains.launchers import write_launcher
-from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, Step
-from firstbad.replay.toolchains.tools import Found
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
+from firstbad.replay.toolchains.tools import Installation
+from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
 
 # Runs on every Python from 2.7 on.
 _DESCRIBE = (
@@ -32,16 +32,16 @@ _PACKAGE_FOLDERS = (
 _NOT_LINKED = {"site-packages", "dist-packages", "EXTERNALLY-MANAGED"}
 
 
-def private_python(step: Step, base: Found, inherits: bool = False) -> Provided:
+def private_python(step: SetupStep, base: Installation, inherits: bool = False) -> Provided:
     """Asking again for the same Python within one install gives the same installation, as on a runner."""
     name = hashlib.sha256(os.fsencode(base.program)).hexdigest()[:6]
     root = step.run.state / f"python{base.version[0]}.{base.version[1]}-{name}"
     python = root / ("python.exe" if WINDOWS else "bin/python")
     is_new = not os.path.lexists(root)
-    shared = step.search.once(("layout", base.program), lambda: _layout(step, base.program))
+    shared = step.once(("layout", base.program), lambda: _layout(step, base.program))
     if is_new:
-        _mirror(shared, base, python, root)
-    scripts, packages = step.search.once(("own layout", base.program), lambda: _own(step, python, root))
+        _copy_python(shared, base, python, root)
+    scripts, packages = step.once(("own layout", base.program), lambda: _install_folders(step, python, root))
     if is_new:
         _seed(shared, base, root / packages)
         (root / scripts).mkdir(parents=True, exist_ok=True)
@@ -58,35 +58,35 @@ def private_python(step: Step, base: Found, inherits: bool = False) -> Provided:
     )
 
 
-def _inherit(step: Step, base: Found, packages: Path) -> None:
+def _inherit(step: SetupStep, base: Installation, packages: Path) -> None:
     def ask() -> list[str]:
-        question = _PACKAGE_FOLDERS.format(base.version[:2])
-        ended = step.run.execute(["python" if WINDOWS else "python3", "-Ec", question], cwd=step.run.temp)
+        script = _PACKAGE_FOLDERS.format(base.version[:2])
+        ended = step.run.execute(["python" if WINDOWS else "python3", "-Ec", script], cwd=step.run.temp)
         return list(json.loads(ended.output.strip().splitlines()[-1])) if ended.code == 0 else []
 
-    if folders := step.search.once(("machine packages", base.program), ask):
-        shutil.copyfile(machine_packages.__file__, packages / "_firstbad.py")
-        hook = f"import sys, _firstbad; sys.meta_path.append(_firstbad.LastResort({folders!a}))\n"
+    if folders := step.once(("machine packages", base.program), ask):
+        shutil.copyfile(fallback_finder.__file__, packages / "_firstbad.py")
+        hook = f"import sys, _firstbad; sys.meta_path.append(_firstbad.FallbackFinder({folders!a}))\n"
         (packages / "_firstbad.pth").write_text(hook)
 
 
-def _layout(step: Step, python: Path) -> dict[str, Any]:
-    output = step.must("starting Python", python, "-Esc", _DESCRIBE)
+def _layout(step: SetupStep, python: Path) -> dict[str, Any]:
+    output = step.check(SetupTask.START, "Python", python, "-Esc", _DESCRIBE)
     layout: dict[str, Any] = json.loads(output.strip().splitlines()[-1])
     return layout
 
 
-def _own(step: Step, python: Path, root: Path) -> tuple[Path, Path]:
+def _install_folders(step: SetupStep, python: Path, root: Path) -> tuple[Path, Path]:
     """Where this installation keeps scripts and packages, which must be inside it."""
     layout = _layout(step, python)
     try:
         scripts, packages = (Path(layout[key]).resolve() for key in ("scripts", "purelib"))
         return scripts.relative_to(root.resolve()), packages.relative_to(root.resolve())
     except ValueError:
-        raise Untestable(f"a copy of Python would still install into {layout['prefix']}") from None
+        raise ToolProblem.PYTHON_NOT_PRIVATE.reason(layout["prefix"]) from None
 
 
-def _mirror(shared: dict[str, Any], base: Found, python: Path, root: Path) -> None:
+def _copy_python(shared: dict[str, Any], base: Installation, python: Path, root: Path) -> None:
     prefix = Path(shared["prefix"])
     if WINDOWS:  # Links need a privilege there.
         shutil.copytree(prefix, root, ignore=shutil.ignore_patterns(*_NOT_LINKED, "Scripts", "Doc", "test"))
@@ -117,7 +117,7 @@ def _link(folder: Path, paths: Iterable[Path]) -> None:
         (folder / path.name).symlink_to(path)
 
 
-def _seed(shared: dict[str, Any], base: Found, packages: Path) -> None:
+def _seed(shared: dict[str, Any], base: Installation, packages: Path) -> None:
     """Give it what a new installation has: pip, and setuptools before 3.12."""
     packages.mkdir(parents=True, exist_ok=True)
     seeds: dict[str, tuple[str, ...]] = {"pip": ("pip", "pip-*-info")}

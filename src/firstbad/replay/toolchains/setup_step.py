@@ -1,17 +1,17 @@
 """What the stand-in for an action is given, and what it gives back."""
 
 import os
+import shlex
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from firstbad.errors import Untestable
 from firstbad.replay.toolchains.version_file import read_versions
-from firstbad.replay.toolchains.versions import Wanted, parse_range
+from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
 from firstbad.sandbox.interfaces import Exit, Run
 
 T = TypeVar("T")
@@ -37,27 +37,19 @@ class Provided:
         return {**env, **self.env, "PATH": os.pathsep.join(filter(None, (*self.path, env.get("PATH"))))}
 
 
-class Search:
+@dataclass(frozen=True)
+class SharedSetup:
     """What all runs of one search share. Every commit that asks for the same thing gets the same thing."""
 
-    def __init__(self, on_runner: bool) -> None:
-        self.on_runner = on_runner
-        self.notes: dict[str, None] = {}
-        self._made: dict[Hashable, Any] = {}
-        self._locks: dict[Hashable, threading.Lock] = {}
-
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
-        """The first caller makes it while the others wait. A failure is not remembered."""
-        with self._locks.setdefault(key, threading.Lock()):
-            if key not in self._made:
-                self._made[key] = make()
-            made: T = self._made[key]
-            return made
+    on_runner: bool
+    notes: dict[str, None] = field(default_factory=dict)
+    made: dict[Hashable, Any] = field(default_factory=dict)
+    locks: dict[Hashable, threading.Lock] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Step:
-    search: Search
+class SetupStep:
+    shared: SharedSetup
     run: Run
     env: Mapping[str, str]
     workspace: Path
@@ -70,27 +62,36 @@ class Step:
         """The first of these inputs that is not empty."""
         return next(filter(None, (self.inputs.get(name, "").strip() for name in names)), "")
 
-    def switch(self, name: str, default: bool = False) -> bool:
-        return (self.input(name).lower() or str(default).lower()) == "true"
+    def boolean(self, name: str, default: bool = False) -> bool:
+        return (self.input(name) or str(default)).lower() == "true"
 
-    def after(self, provided: Provided) -> "Step":
-        return replace(self, env=provided.over(self.env))
+    def listed(self, *names: str) -> list[str]:
+        return self.input(*names).replace(",", " ").split()
 
-    def asking(self, inputs: Mapping[str, str]) -> "Step":
-        return replace(self, inputs=inputs, ref="")
-
-    def which(self, program: str) -> str | None:
-        return shutil.which(program, path=self.env.get("PATH", ""))
+    def arguments(self, *names: str) -> list[str]:
+        try:
+            return shlex.split(self.input(*names))
+        except ValueError as error:
+            raise ToolProblem.NOT_ARGUMENTS.reason(self.input(*names)[:60], error) from None
 
     def versions(self, tool: str, given: str, file_input: str, *usual_files: str) -> list[str]:
-        """From the input `given`, or the file that `file_input` names, or a usual file. Main one first."""
+        """From the input `given`, the file that `file_input` names, or a usual file; else just "". Main first."""
         if self.input(given):
             return [line.strip() for line in reversed(self.input(given).splitlines()) if line.strip()]
         if name := self.input(file_input):
             if not os.path.exists(self.workspace / name):
-                raise Untestable(f"the version file `{name}` does not exist at this commit")
+                raise ToolProblem.FILE_MISSING.reason(name)
             usual_files = (name,)
-        return next(filter(None, (read_versions(self.workspace, name, tool) for name in usual_files)), [])
+        return next(filter(None, (read_versions(self.workspace, name, tool) for name in usual_files)), [""])
+
+    def after(self, provided: Provided) -> "SetupStep":
+        return replace(self, env=provided.over(self.env))
+
+    def with_inputs(self, inputs: Mapping[str, str]) -> "SetupStep":
+        return replace(self, inputs=inputs, ref="")
+
+    def which(self, program: str) -> str | None:
+        return shutil.which(program, path=self.env.get("PATH", ""))
 
     def execute(self, *argv: str | Path, cwd: Path | None = None) -> Exit:
         words = [str(word) for word in argv]
@@ -100,32 +101,33 @@ class Step:
         program = shutil.which(words[0], path=env.get("PATH")) or words[0]
         return self.run.execute([program, *words[1:]], cwd=cwd or self.run.temp, env=env)
 
-    def must(self, doing: str, *argv: str | Path, cwd: Path | None = None) -> str:
+    def check(self, task: SetupTask, subject: str, *argv: str | Path, cwd: Path | None = None) -> str:
+        """The output of a program that must succeed. `task` and `subject` word its failure."""
         ended = self.execute(*argv, cwd=cwd)
         if ended.code != 0:
-            raise Untestable(f"{doing} failed: {last_words(ended)}")
+            raise task.failed(subject, ended.code, ended.output)
         return ended.output
 
-    def folder(self, parent: Path, name: str) -> Path:
-        """A new folder that tested code may write to."""
-        made = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=parent))
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """The search's first caller makes it while the others wait. A failure is not remembered."""
+        with self.shared.locks.setdefault(key, threading.Lock()):
+            if key not in self.shared.made:
+                self.shared.made[key] = make()
+            made: T = self.shared.made[key]
+            return made
+
+    def private_folder(self, name: str, parent: Path | None = None) -> Path:
+        """A new folder that tested code may write to, kept for one install."""
+        made = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=parent or self.run.state))
         made.chmod(0o755)
         self.run.share(made)
         return made
 
-    def tell(self, sentence: str) -> None:
+    def shared_folder(self, name: str) -> Path:
+        """The same, kept for the search."""
+        return self.private_folder(name, self.run.cache)
+
+    def report(self, note: str) -> None:
         """Say in the log and in the report how the replay differs from the job."""
-        self.run.note(sentence)
-        self.search.notes[sentence] = None
-
-
-def wanted_range(tool: str, text: str) -> Wanted:
-    try:
-        return parse_range(text)
-    except ValueError:
-        raise Untestable(f"{text[:60]!r} is not a version of {tool} that firstbad can provide") from None
-
-
-def last_words(ended: Exit) -> str:
-    lines: Sequence[str] = ended.output.strip().splitlines() or [f"exit code {ended.code}"]
-    return "it ran out of time" if ended.timed_out else lines[-1].strip()[:200]
+        self.run.note(note)
+        self.shared.notes[note] = None

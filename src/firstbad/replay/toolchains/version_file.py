@@ -1,13 +1,13 @@
 """Reads the files in which a commit names its toolchain."""
 
-import codecs
 import json
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
-from firstbad.errors import Untestable
+from firstbad.report.reasons.toolchains import ToolProblem
+from firstbad.text import decode
 
 MAX_BYTES = 1_000_000
 _NAMES = {"node": ("nodejs", "node"), "go": ("golang", "go")}
@@ -25,7 +25,7 @@ _KEYS = {
 
 def read_versions(workspace: Path, name: str, tool: str) -> list[str]:
     """The versions of `tool` that this file asks for, the main one first; none if it is absent or silent."""
-    text = read_text(workspace, name)
+    text = _read_text(workspace, name)
     if text is None:
         return []
     kind = Path(name).name.lower()
@@ -34,24 +34,22 @@ def read_versions(workspace: Path, name: str, tool: str) -> list[str]:
     try:
         return _versions(kind, text, tool)
     except (ValueError, RecursionError) as error:
-        raise Untestable(f"`{name}` cannot be read for the version of {tool}: {error}") from None
+        raise ToolProblem.FILE_INVALID.reason(name, tool, error) from None
 
 
-def read_text(workspace: Path, name: str) -> str | None:
+def _read_text(workspace: Path, name: str) -> str | None:
     path = workspace / name
     try:
         if not path.is_file():
             return None
         # We may be root, and a link could point at something that tested code must not see quoted.
         if not path.resolve().is_relative_to(workspace.resolve()):
-            raise Untestable(f"`{name}` lies outside the workspace")
+            raise ToolProblem.FILE_OUTSIDE.reason(name)
         if path.stat().st_size > MAX_BYTES:
-            raise Untestable(f"`{name}` is over the limit of {MAX_BYTES:,} bytes for a version file")
-        data = path.read_bytes()
+            raise ToolProblem.FILE_TOO_LARGE.reason(name, MAX_BYTES)
+        return "\n".join(decode(path.read_bytes()).splitlines())
     except OSError as error:
-        raise Untestable(f"`{name}` cannot be read: {error.strerror}") from None
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return "\n".join(data.decode("utf-16" if wide else "utf-8-sig", "replace").splitlines())
+        raise ToolProblem.FILE_UNREADABLE.reason(name, error.strerror) from None
 
 
 def _versions(kind: str, text: str, tool: str) -> list[str]:

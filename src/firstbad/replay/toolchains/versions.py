@@ -4,6 +4,8 @@ import operator
 import re
 from dataclasses import dataclass
 
+from firstbad.report.reasons.toolchains import ToolProblem
+
 Version = tuple[int, ...]
 Bound = tuple[str, Version]
 
@@ -11,33 +13,33 @@ MAX_RANGE_LENGTH = 200
 _COMPARE = {">=": operator.ge, "<": operator.lt}
 _TERM = re.compile(
     r"(?P<sign>~=|==?=?|!=|>=|<=|[<>^~])?\s*v?"
-    r"(?:(?P<numbers>[0-9]{1,9}(?:\.[0-9]{1,9})*)(?P<wild>(?:\.[x*])*)|[x*](?:\.[x*])*)"
+    r"(?:(?P<numbers>[0-9]{1,9}(?:\.[0-9]{1,9})*)(?:\.[x*])*|[x*](?:\.[x*])*)"
     r"(?:[-+][0-9a-z.+-]+|(?:a|b|rc|beta)[0-9]+)?(?:[\s,]+|$)"
 )
 
 
 @dataclass(frozen=True)
-class Wanted:
+class VersionRange:
     """Any one of `choices`, each a set of bounds that must all hold."""
 
     text: str
     choices: tuple[tuple[Bound, ...], ...] = ((),)
     newest: bool = False  # What happens to be installed may be years old.
 
-    def admits(self, version: Version) -> bool:
+    def contains(self, version: Version) -> bool:
         return any(
             all(_COMPARE[sign](_padded(version), _padded(limit)) for sign, limit in bounds)
             for bounds in self.choices
         )
 
-    def spelled(self) -> str:
+    def conda_spec(self) -> str:
         """As a conda version spec. The `a0` keeps out the pre-releases of an upper limit."""
         return "|".join(
             ",".join(f"{sign}{dotted(limit)}{'a0' if sign == '<' else ''}" for sign, limit in bounds) or ">=0"
             for bounds in self.choices
         )
 
-    def widened(self, parts: int) -> "Wanted | None":
+    def widened(self, parts: int) -> "VersionRange | None":
         """The whole release series, named by `parts` numbers, in which this range starts."""
         starts = [limit for sign, limit in self.choices[-1] if sign == ">="]
         if not starts or len(starts[0]) <= parts:
@@ -45,8 +47,8 @@ class Wanted:
         return parse_range(dotted(starts[0][:parts]))
 
 
-ANY = Wanted("any")
-NEWEST = Wanted("latest", newest=True)
+ANY = VersionRange("any")
+NEWEST = VersionRange("latest", newest=True)
 
 
 def dotted(version: Version) -> str:
@@ -59,14 +61,22 @@ def version_in(text: str) -> Version | None:
     return tuple(map(int, found[0].split("."))) if found else None
 
 
-def parse_range(text: str) -> Wanted:
+def version_range(tool: str, text: str) -> VersionRange:
+    """What a workflow or a version file asks for, which may be nothing."""
+    try:
+        return parse_range(text) if text else ANY
+    except ValueError:
+        raise ToolProblem.NOT_A_RANGE.reason(text[:60], tool) from None
+
+
+def parse_range(text: str) -> VersionRange:
     """Read an npm or Python range; ValueError when it is neither. Pre-release tags are dropped."""
     plain = text.strip().lower()
     if plain in ("latest", "current", "stable"):
         return NEWEST
     if not plain or len(plain) > MAX_RANGE_LENGTH:
         raise ValueError(text)
-    return Wanted(text.strip(), tuple(_bounds(choice.strip()) for choice in plain.split("||")))
+    return VersionRange(text.strip(), tuple(_bounds(choice.strip()) for choice in plain.split("||")))
 
 
 def _bounds(choice: str) -> tuple[Bound, ...]:

@@ -8,19 +8,19 @@ from typing import Any
 
 import yaml
 
-from firstbad.errors import Untestable
-from firstbad.replay.toolchains.launchers import beside, expose
-from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, Step, wanted_range
-from firstbad.replay.toolchains.tools import Found, Tool, find
+from firstbad.replay.toolchains.launchers import beside, npm_programs, on_path
+from firstbad.replay.toolchains.setup_step import Provided, SetupStep
+from firstbad.replay.toolchains.tools import Installation, Tool, find
 from firstbad.replay.toolchains.version_file import read_versions
-from firstbad.replay.toolchains.versions import ANY, NEWEST, Wanted, dotted, version_in
+from firstbad.replay.toolchains.versions import NEWEST, VersionRange, dotted, version_in, version_range
+from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
 
 _CODENAMES = "argon boron carbon dubnium erbium fermium gallium hydrogen iron jod krypton lithium"
 
 
-def _read(_: Path, answer: str) -> Found | None:
-    said = re.search(r"(?m)^v([0-9.]+)\S* (.+?)\s*$", answer)
-    return Found(Path(said[2]), version_in(said[1]) or ()) if said else None
+def _parse(_: Path, output: str) -> Installation | None:
+    said = re.search(r"(?m)^v([0-9.]+)\S* (.+?)\s*$", output)
+    return Installation(Path(said[2]), version_in(said[1]) or ()) if said else None
 
 
 NODE = Tool(
@@ -28,65 +28,56 @@ NODE = Tool(
     ("node",),
     "nodejs",
     ("-p", "process.version + ' ' + process.execPath"),
-    _read,
-    cached_as="node",
-    managed=("$NVM_DIR/versions/node/*", ".nvm/versions/node/*", ".volta/tools/image/node/*"),
+    _parse,
+    tool_cache_name="node",
+    manager_folders=("$NVM_DIR/versions/node/*", ".nvm/versions/node/*", ".volta/tools/image/node/*"),
     series=1,
-    usual="22",
+    default="22",
 )
 
 
-def node_range(text: str, today: datetime.date) -> Wanted:
+def node_range(text: str, today: datetime.date) -> VersionRange:
     name = text.lower()
     if name == "node":
         return NEWEST
-    if not name.startswith("lts"):
-        return wanted_range("Node", text)
-    name = name.removeprefix("lts").lstrip("/-")
-    if name in _CODENAMES.split():
-        return wanted_range("Node", str(4 + 2 * _CODENAMES.split().index(name)))
-    if not re.fullmatch(r"\*?|[0-9]", name):
-        return wanted_range("Node", text)
+    is_lts, name = name.startswith("lts"), name.removeprefix("lts").lstrip("/-")
+    if is_lts and name in _CODENAMES.split():
+        return version_range("Node", str(4 + 2 * _CODENAMES.split().index(name)))
+    if not is_lts or not re.fullmatch(r"\*?|[0-9]", name):
+        return version_range("Node", text)
     # A release line enters long-term support late each October: every second line up to 26, then each.
     year = today.year - (today.month < 11) - int(name.strip("*") or 0)
-    return wanted_range("Node", str(year - 2000 if year > 2026 else 2 * (year - 2013)))
+    return version_range("Node", str(year - 2000 if year > 2026 else 2 * (year - 2013)))
 
 
-def setup_node(step: Step) -> Provided:
-    asked = step.versions("node", "node-version", "node-version-file")
-    node = find(step, NODE, node_range(asked[0], datetime.date.today()) if asked else ANY)
+def setup_node(step: SetupStep) -> Provided:
+    asked = step.versions("node", "node-version", "node-version-file")[0]
+    node = find(step, NODE, node_range(asked, datetime.date.today()))
+    outputs = {"node-version": f"v{dotted(node.version)}", "cache-hit": "false"}
     # `corepack enable` writes beside the `corepack` on PATH, so that one must be private.
-    links = expose(step, "node", beside(node.program, "node", "npm", "npx", "corepack"))
-    prefix = step.env.get("npm_config_prefix") or str(step.folder(step.run.state, "npm"))
-    return Provided(
-        (global_programs(Path(prefix)), links),
-        {"npm_config_prefix": prefix},
-        {"node-version": f"v{dotted(node.version)}", "cache-hit": "false"},
-    )
+    links = on_path(step, beside(node.program, "node", "npm", "npx", "corepack"), outputs=outputs)
+    prefix = step.env.get("npm_config_prefix") or str(step.private_folder("npm"))
+    return links.then(Provided((str(npm_programs(Path(prefix))),), {"npm_config_prefix": prefix}))
 
 
-def global_programs(prefix: Path) -> str:
-    return str(prefix if WINDOWS else prefix / "bin")
-
-
-def npm_program(step: Step, package: str, version: str, *programs: str) -> Provided:
+def npm_program(step: SetupStep, package: str, version: str, *programs: str) -> Provided:
     """The programs of an npm package, installed once for the search."""
     if not re.fullmatch(r"[\w^~<>=*][\w^~<>=*|. +-]*", version):
-        raise Untestable(f"{version[:60]!r} is not a version of {package}")
+        raise ToolProblem.NOT_AN_NPM_VERSION.reason(version[:60], package)
     has_node = "npm_config_prefix" in step.env and step.which("npm")
-    node = Provided() if has_node else replace(setup_node(step.asking({})), outputs={})
+    node = Provided() if has_node else replace(setup_node(step.with_inputs({})), outputs={})
 
     def install() -> Path:
-        prefix = step.folder(step.run.cache, package.replace("/", "-"))
+        prefix = step.shared_folder(package.replace("/", "-"))
         npm = ("npm", "install", "--global", "--no-audit", "--no-fund", "--prefix", prefix)
-        step.after(node).must(f"installing {package} {version}", *npm, f"{package}@{version}")
-        return Path(global_programs(prefix))
+        step.after(node).check(SetupTask.INSTALL, f"{package} {version}", *npm, f"{package}@{version}")
+        return npm_programs(prefix)
 
-    folder = step.search.once(("npm", package, version), install)
-    return node.then(Provided((expose(step, programs[0], beside(folder / programs[0], *programs)),)))
+    folder = step.once(("npm", package, version), install)
+    return node.then(on_path(step, beside(folder / programs[0], *programs)))
 
 
-def setup_pnpm(step: Step) -> Provided:
+def setup_pnpm(step: SetupStep) -> Provided:
     manifest = step.input("package_json_file", "package-json-file") or "package.json"
     version = step.input("version") or next(iter(read_versions(step.workspace, manifest, "pnpm")), "latest")
     provided = npm_program(step, "pnpm", version, "pnpm", "pnpx")
@@ -96,24 +87,24 @@ def setup_pnpm(step: Step) -> Provided:
     return provided
 
 
-def setup_pnpm_and_runtime(step: Step) -> Provided:
+def setup_pnpm_and_runtime(step: SetupStep) -> Provided:
     """pnpm/setup, which also provides the runtime and installs the project."""
     runtime, _, version = step.input("runtime").partition("@")
     manifest = step.input("package-json-file") or "package.json"
     if runtime == "bun":
-        provided = setup_bun(step.asking({"bun-version": version}))
+        provided = setup_bun(step.with_inputs({"bun-version": version}))
     elif runtime in ("", "node"):
         versions = [version] if version else read_versions(step.workspace, manifest, "node")
-        provided = setup_node(step.asking({"node-version": "".join(versions)}))
+        provided = setup_node(step.with_inputs({"node-version": "".join(versions)}))
     else:
-        raise Untestable(f"the runtime {runtime[:60]!r} cannot be provided")
+        raise ToolProblem.UNKNOWN_RUNTIME.reason(runtime[:60])
     provided = provided.then(setup_pnpm(step.after(provided)))
-    if step.switch("install", True) and (step.workspace / manifest).exists():
+    if step.boolean("install", True) and (step.workspace / manifest).exists():
         _run_installs(step.after(provided), "pnpm", "true", [])
     return provided
 
 
-def setup_vite_plus(step: Step) -> Provided:
+def setup_vite_plus(step: SetupStep) -> Provided:
     step = replace(step, workspace=step.workspace / step.input("working-directory"))
     node = setup_node(step)
     provided = node.then(npm_program(step.after(node), "vite-plus", step.input("version") or "latest", "vp"))
@@ -123,19 +114,19 @@ def setup_vite_plus(step: Step) -> Provided:
     return provided
 
 
-def setup_bun(step: Step) -> Provided:
+def setup_bun(step: SetupStep) -> Provided:
     asked = step.versions("bun", "bun-version", "bun-version-file", "package.json")
-    return npm_program(step, "bun", asked[0] if asked else "latest", "bun", "bunx")
+    return npm_program(step, "bun", asked[0] or "latest", "bun", "bunx")
 
 
-def _run_installs(step: Step, program: str, text: str, recursive: list[str]) -> None:
+def _run_installs(step: SetupStep, program: str, text: str, recursive: list[str]) -> None:
     """The input is YAML: a switch, or one or several of `{cwd, args, recursive}`."""
     try:
         asked = yaml.safe_load(text)
     except yaml.YAMLError:
-        raise Untestable(f"the input that asks for `{program} install` is not valid YAML") from None
+        raise ToolProblem.NOT_YAML.reason(program) from None
     for entry in filter(None, asked if isinstance(asked, list) else [asked]):
         how: dict[str, Any] = entry if isinstance(entry, dict) else {"recursive": True}
         arguments = [*(recursive if how.get("recursive") else ()), *map(str, how.get("args") or ())]
         folder = step.workspace / str(how.get("cwd", ""))
-        step.must(f"{program} install", program, "install", *arguments, cwd=folder)
+        step.check(SetupTask.RUN, f"{program} install", program, "install", *arguments, cwd=folder)

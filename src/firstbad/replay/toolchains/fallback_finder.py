@@ -7,7 +7,7 @@ import importlib.machinery
 import sys
 
 
-class LastResort:
+class FallbackFinder:
     def __init__(self, folders: "list[str]") -> None:
         self.folders = folders
 

@@ -1,0 +1,181 @@
+"""Stand-ins for setup-python, setup-uv, and the actions that install a Python program."""
+
+import os
+import re
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from firstbad.errors import Untestable
+from firstbad.replay.toolchains.launchers import beside, on_path
+from firstbad.replay.toolchains.private_python import private_python
+from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
+from firstbad.replay.toolchains.tools import Installation, Tool, find, find_installed, program_in
+from firstbad.replay.toolchains.versions import ANY, VersionRange, dotted, version_in, version_range
+from firstbad.report.messages.toolchains import ToolNote
+from firstbad.report.reasons.toolchains import SetupTask
+
+_SCRIPTS = "Scripts" if WINDOWS else "bin"
+# Prints implementation, version and the real program behind shims and virtual environments. It says nothing
+# for a Python that we cannot copy: a macOS framework build, or one with no pip to give the copy.
+_IDENTIFY = """import glob, os, platform, sys, sysconfig as c
+v = c.get_config_var
+base = getattr(sys, 'base_prefix', sys.prefix)
+names = [os.path.join(base, 'bin', n + v('py_version_short') + getattr(sys, 'abiflags', '')) for n in ('pypy', 'python')]
+real = [p for p in names + [os.path.join(base, 'python.exe')] if os.path.exists(p)] + [sys.executable]
+lib = c.get_path('stdlib')
+pip = glob.glob((v('WHEEL_PKG_DIR') or lib + '/ensurepip/_bundled') + '/pip-*') + glob.glob(lib + '/site-packages/pip')
+kind = 'free' if v('Py_GIL_DISABLED') else platform.python_implementation()
+if pip and not v('PYTHONFRAMEWORK'): print('|'.join([kind, platform.python_version(), os.path.realpath(real[0])]))
+"""  # noqa: E501
+
+
+def _parse(implementation: str, _: Path, output: str) -> Installation | None:
+    said = re.search(rf"(?m)^{implementation}\|(.+)\|(.+?)\s*$", output)
+    return Installation(Path(said[2]), version_in(said[1]) or ()) if said else None
+
+
+PYTHON = Tool(
+    "Python",
+    ("python3", "python"),
+    "python",
+    ("-Esc", f"exec({_IDENTIFY!r})"),
+    partial(_parse, "CPython"),
+    tool_cache_name="Python",
+    manager_folders=("$PYENV_ROOT/versions/*", ".pyenv/versions/*", ".local/share/uv/python/cpython-*"),
+    extras=("pip",),
+    default="3.12",
+)
+FREE_THREADED = replace(
+    PYTHON, title="Free-threaded Python", package="python-freethreading", parse=partial(_parse, "free")
+)
+PYPY = replace(
+    PYTHON, title="PyPy", programs=("pypy3",), parse=partial(_parse, "PyPy"), tool_cache_name="PyPy"
+)
+UV = Tool("uv", ("uv",), "uv", tool_cache_name="uv")
+
+
+def find_python(step: SetupStep, text: str, free_threaded: bool = False) -> Installation:
+    text = re.sub(r"(?i)^(cpython|python)[-@]?", "", text).removesuffix("-dev")
+    tool = PYTHON
+    if pypy := re.match(r"(?i)pypy[-@]?([0-9.]*)", text):
+        text = pypy[1] or "3"
+        tool = replace(PYPY, package="python", extras=("pypy", "pip"))
+    elif free_threaded or re.search(r"[0-9]t$", text):
+        tool, text = FREE_THREADED, text.removesuffix("t")
+    if re.fullmatch(r"[0-9]\.[0-9]+", text):
+        tool = replace(tool, programs=(*tool.programs, f"python{text}"))
+    return find(step, tool, version_range("Python", text))
+
+
+def setup_python(step: SetupStep) -> Provided:
+    versions = step.versions("python", "python-version", "python-version-file", ".python-version")
+    provided = Provided()
+    for text in reversed(versions):
+        base = find_python(step, text, step.boolean("freethreaded"))
+        provided = provided.then(private_python(step, base, step.inherits))
+    python = provided.outputs["python-path"]
+    pip = [f"pip=={step.input('pip-version')}.*"] if step.input("pip-version") else []
+    if packages := pip + step.arguments("pip-install"):
+        install = (python, "-m", "pip", "install", *packages)
+        step.check(SetupTask.RUN, "pip install", *install, cwd=step.workspace)
+    outputs = {**provided.outputs, "python-version": dotted(base.version), "cache-hit": "false"}
+    return replace(provided if step.boolean("update-environment", True) else Provided(), outputs=outputs)
+
+
+def setup_uv(step: SetupStep) -> Provided:
+    step = replace(step, workspace=step.workspace / step.input("working-directory"))
+    asked = step.versions("uv", "version", "version-file", "uv.toml", "pyproject.toml")
+    uv = _find_uv(step, version_range("uv", asked[0]))
+    outputs = {"uv-version": dotted(uv.version), "uv-path": str(uv.program), "cache-hit": "false"}
+    version = step.input("python-version")
+    env = {"UV_PYTHON": version} if version else {}
+    provided = _python_for_uv(step).then(on_path(step, beside(uv.program, "uv", "uvx"), env, outputs))
+    # Version 5 made and activated an environment whenever it was given a Python version.
+    if step.boolean("activate-environment", bool(version) and step.ref.split(".")[0] == "v5"):
+        venv = step.workspace / (step.input("venv-path") or ".venv")
+        step.after(provided).check(SetupTask.RUN, "uv venv", uv.program, "venv", venv, cwd=step.workspace)
+        active = Provided((str(venv / _SCRIPTS),), {"VIRTUAL_ENV": str(venv)}, {"venv": str(venv)})
+        provided = provided.then(active)
+    return provided
+
+
+def _find_uv(step: SetupStep, wanted: VersionRange) -> Installation:
+    """From PyPI, which has every release: a project's `required-version` accepts no stand-in."""
+
+    def install() -> Installation:
+        if not wanted.newest and (found := find_installed(step, UV, wanted)):
+            return found
+        target = step.shared_folder("uv")
+        python = private_python(step, find(step, PYTHON)).outputs["python-path"]
+        pip = (python, "-m", "pip", "install", "--quiet", "--target", target)
+        step.check(SetupTask.INSTALL, f"uv {wanted.text}", *pip, _requirement("uv", wanted))
+        program = program_in(target, ("uv",)) or target / "uv"
+        output = step.check(SetupTask.START, "uv", program, "--version")
+        return Installation(program, version_in(output) or ())
+
+    return step.once(("uv", wanted, step.in_container), install)
+
+
+def _python_for_uv(step: SetupStep) -> Provided:
+    """Spare uv the download of a Python that we have. What we cannot provide, it still fetches."""
+    asked = "" if step.input("python-version") else step.env.get("UV_PYTHON", "")
+    try:
+        asked = asked or step.versions("python", "python-version", "", ".python-version")[0]
+        if not asked or os.path.isabs(asked):
+            return Provided()
+        python = private_python(step, find_python(step, asked))
+    except Untestable as reason:
+        step.run.note(ToolNote.LEFT_TO_UV.format(reason))
+        return Provided()
+    if "Python_ROOT_DIR" in step.env and not step.input("python-version"):
+        return Provided()  # An earlier step chose the Python that comes first on PATH.
+    return Provided(python.path)
+
+
+def _requirement(name: str, wanted: VersionRange) -> str:
+    return name + ",".join(f"{sign}{dotted(limit)}" for sign, limit in wanted.choices[-1])
+
+
+def install_program(step: SetupStep, name: str, version: str = "", *extras: str) -> Provided:
+    """As pipx would. Each install has its own, since such tools add plugins and packages to themselves."""
+    if "Python_ROOT_DIR" not in step.env:
+        step = step.after(private_python(step, find(step, PYTHON)))
+    venv = step.private_folder(name)
+    step.check(SetupTask.MAKE_VENV, name, "python", "-m", "venv", "--without-pip", venv)
+    scripts = venv / _SCRIPTS
+    requirement = _requirement(name, version_range(name, version))
+    python = scripts / ("python.exe" if WINDOWS else "python")
+    uv = _find_uv(step, ANY).program
+    if step.execute(uv, "pip", "install", "--quiet", "--python", python, requirement, *extras).code != 0:
+        # pip is far slower, but reads pip.conf and serves older Pythons.
+        step.check(SetupTask.MAKE_VENV, name, python, "-m", "ensurepip")
+        step.check(SetupTask.INSTALL, name, python, "-m", "pip", "install", "--quiet", requirement, *extras)
+    return on_path(step, beside(scripts / name, name, f"pyproject-{name}"))
+
+
+def setup_poetry(step: SetupStep) -> Provided:
+    plugins = step.arguments("plugins", "poetry-plugins")
+    provided = install_program(step, "poetry", step.input("version", "poetry-version"), *plugins)
+    for setting in ("virtualenvs-create", "virtualenvs-in-project", "virtualenvs-path"):
+        if value := step.input(setting):
+            config = ("poetry", "config", setting.replace("-", ".", 1), value)
+            step.after(provided).check(SetupTask.RUN, "poetry config", *config)
+    return provided.then(Provided(env={"VENV": f".venv/{_SCRIPTS}/activate"}))
+
+
+def setup_pdm(step: SetupStep) -> Provided:
+    python = setup_python(step)
+    return python.then(install_program(step.after(python), "pdm", step.input("version")))
+
+
+def build_package(step: SetupStep) -> Provided:
+    """hynek/build-and-inspect-python-package: the build, without the inspection."""
+    dist = step.private_folder("dist")
+    only_sdist = ["--sdist"] if step.boolean("skip-wheel") else []
+    source = step.workspace / step.input("path")
+    uv = _find_uv(step, ANY).program
+    step.check(SetupTask.BUILD, "", uv, "build", *only_sdist, "--out-dir", dist, source, cwd=step.workspace)
+    (dist / ".gitignore").unlink(missing_ok=True)
+    name = f"Packages{step.input('upload-name-suffix')}"
+    return Provided(outputs={"dist": str(dist), "artifact-name": name}, artifacts={name: dist})

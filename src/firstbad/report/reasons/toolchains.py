@@ -1,0 +1,53 @@
+"""Why a commit did not get the tools that its job asks for."""
+
+from enum import Enum
+
+from firstbad.errors import Cause, Untestable
+
+
+class ToolProblem(Enum):
+    NOT_A_RANGE = "{0!r} is not a version of {1} that firstbad can provide"
+    NOT_AN_NPM_VERSION = "{0!r} is not a version of {1}"
+    NOT_A_TOOL = "{0!r} is not the name of a tool"
+    NOT_A_RUST_TOOLCHAIN = "{0!r} is not the name of a Rust toolchain"
+    UNKNOWN_RUNTIME = "the runtime {0!r} cannot be provided"
+    NOT_ARGUMENTS = "the input {0!r} cannot be split into arguments: {1}"
+    NOT_YAML = "the input that asks for `{0} install` is not valid YAML"
+
+    FILE_MISSING = "the version file `{0}` does not exist at this commit"
+    FILE_OUTSIDE = "`{0}` lies outside the workspace"
+    FILE_TOO_LARGE = "`{0}` is over the limit of {1:,} bytes for a version file"
+    FILE_UNREADABLE = "`{0}` cannot be read: {1}"
+    FILE_INVALID = "`{0}` cannot be read for the version of {1}: {2}"
+
+    NOT_FOUND = (
+        "{0} {1} is neither on this machine nor on conda-forge; "
+        "put it on PATH, or set it up in a step before the host action"
+    )
+    LOOKUP_TIMED_OUT = "time ran out while looking for {0}"
+    DOES_NOT_START = "{0} {1} from conda-forge does not start on this machine"
+    PYTHON_NOT_PRIVATE = "a copy of Python would still install into {0}"
+    NO_MICROMAMBA = "conda-forge has no micromamba for this machine"
+    NEEDS_RUSTUP = "Rust {0} comes only through rustup; install that, or use the host action"
+    NO_RUST_TARGET = "conda-forge has no Rust {0} for {1}; use the host action"
+
+    def reason(self, *values: object) -> Untestable:
+        return Untestable(self.value.format(*values), Cause.TOOLCHAIN)
+
+
+class SetupTask(Enum):
+    RUN = "{0} failed"
+    START = "starting {0} failed"
+    INSTALL = "installing {0} failed"
+    INSTALL_FROM_CONDA = "`{0}` could not be installed from conda-forge"
+    MAKE_VENV = "making an environment for {0} failed"
+    BUILD = "building the package failed"
+    CHOOSE_RUST = "choosing Rust {0} failed"
+    CREATE_CONDA_ENV = "creating the conda environment failed"
+    ACTIVATE_CONDA_ENV = "activating the conda environment failed"
+
+    def failed(self, subject: str, code: int | None, output: str) -> Untestable:
+        """`code` is None after a timeout."""
+        last = (output.strip().splitlines() or [f"exit code {code}"])[-1].strip()[:200]
+        why = "it ran out of time" if code is None else last
+        return Untestable(f"{self.value.format(subject)}: {why}", Cause.TOOLCHAIN)

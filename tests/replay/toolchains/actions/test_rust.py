@@ -1,0 +1,42 @@
+import os
+import shutil
+
+import pytest
+
+from firstbad.errors import Untestable
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the steps are POSIX shell")
+
+
+@pytest.mark.skipif(not shutil.which("rustup"), reason="needs rustup")
+def test_rustup_settings_stay_with_the_commit(new_job):
+    first = new_job()
+    first.uses("dtolnay/rust-toolchain@stable")
+    assert first.sh("rustup default").startswith("stable")
+    first.sh("rustup set profile complete")
+    assert new_job().sh("rustup show profile") != "complete"
+
+
+@pytest.mark.skipif(not shutil.which("rustup"), reason="needs rustup")
+def test_without_rustup_steps_may_confirm_their_toolchain_but_get_no_other(new_job):
+    job = new_job()
+    version = job.sh("rustc +stable --version").split()[1]
+    del job.env["RUSTUP_HOME"]
+    job.uses(f"dtolnay/rust-toolchain@{version}")
+    assert version in job.sh(f"rustup default {version} >/dev/null; cargo +{version} --version")
+    assert "Use the host action" in job.attempt("cargo +nightly --version").output
+    with pytest.raises(Untestable, match="only through rustup"):
+        job.uses("dtolnay/rust-toolchain@nightly")
+
+
+def test_a_link_in_a_rustup_home_that_the_job_names_is_not_replaced(new_job, tmp_path):
+    link, rustup = tmp_path / "theirs/toolchains/stable", tmp_path / "bin/rustup"
+    for path in (link, rustup):
+        path.parent.mkdir(parents=True)
+    link.symlink_to(rustup.parent)
+    rustup.write_text("#!/bin/sh\n")
+    rustup.chmod(0o755)
+    job = new_job()
+    job.env |= {"RUSTUP_HOME": str(tmp_path / "theirs"), "PATH": str(rustup.parent)}
+    job.uses("dtolnay/rust-toolchain@stable", components="clippy")
+    assert link.is_symlink()
