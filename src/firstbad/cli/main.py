@@ -1,5 +1,6 @@
 """The `firstbad` command. A subcommand's code is imported only when it is used: hooks run on every prompt."""
 
+import gc
 import importlib
 import io
 import os
@@ -14,6 +15,7 @@ from firstbad.report.messages.help import COMMANDS, DESCRIPTION
 def main(argv: list[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     if words[:1] == ["hook"]:  # It must exit with 0 even when it is called wrongly.
+        gc.disable()  # It ends in a moment, and collecting would take a twentieth of its time.
         from firstbad.cli import hook
 
         return hook.main(words[1:])
