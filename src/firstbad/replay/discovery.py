@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from firstbad.replay import handlers
+from firstbad.replay.dry_run import plan_lines
 from firstbad.replay.limitations import Limitations
 from firstbad.replay.resources import JobResources
-from firstbad.replay.workflow_plan import WorkflowPlan
+from firstbad.report.messages.replay import ReplayNote
 from firstbad.request import Request, WorkflowCheck
 from firstbad.workflow.jobs.choice import rank
-from firstbad.workflow.jobs.contexts import run_scope
-from firstbad.workflow.jobs.gates import sums_up
-from firstbad.workflow.jobs.legs import Leg, all_legs
+from firstbad.workflow.jobs.gates import is_gate
+from firstbad.workflow.jobs.legs import Leg, written_legs
+from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from firstbad.workflow.steps.roles import CHECKS, Role, commands, role_of
 from firstbad.workflow.steps.wrappers import unwrap
 from firstbad.workflow.syntax.model import Workflow
@@ -30,15 +32,13 @@ class TestJob:
 def test_jobs(workflow: Workflow) -> list[TestJob]:
     """Best first, each by the leg that suits a Linux runner best."""
     best: dict[str, Leg] = {}
-    for leg in sorted(
-        all_legs(workflow, run_scope(workflow, "Linux", {}, {})), key=lambda leg: rank(leg, "Linux")
-    ):
+    for leg in sorted(written_legs(workflow, "Linux"), key=lambda leg: rank(leg, "Linux")):
         best.setdefault(leg.key, leg)
     found = []
     for leg in best.values():
-        roles = {role_of(step) for step in map(unwrap, leg.job.steps) if step.run or step.is_local}
+        roles = {role_of(step) for step in map(unwrap, leg.job.steps) if step.is_own}
         checks = roles & set(CHECKS) or (roles & {Role.BUILD} and Role.PUBLISH not in roles)
-        if checks and not sums_up(leg.job):
+        if checks and not is_gate(leg.job):
             system = leg.system or "Linux"
             plan = _plan(workflow, leg)
             found.append(
@@ -50,17 +50,16 @@ def test_jobs(workflow: Workflow) -> list[TestJob]:
 def _plan(workflow: Workflow, leg: Leg) -> tuple[str, ...]:
     check = WorkflowCheck(workflow.path, leg.key)
     request = Request(Path(), check, on_runner=True)
-    blueprint = WorkflowPlan(workflow, check, request.options)
-    rehearsal = blueprint.rehearse(blueprint.leg, blueprint.course)
-    return tuple(Limitations(JobResources(request), blueprint, rehearsal).lines())
+    plan = WorkflowPlan(workflow, check, request.options, handlers.offer)
+    return tuple(plan_lines(Limitations(JobResources(request), plan, plan.job())))
 
 
 def _needs_host(leg: Leg) -> str | None:
     if leg.system not in (None, "Linux"):
-        return f"it runs on {leg.system}"
+        return ReplayNote.HOST_SYSTEM.words(system=leg.system)
     if "self-hosted" in leg.labels:
-        return "it relies on a self-hosted runner's own tools"
+        return ReplayNote.HOST_SELF_HOSTED.words()
     lines = [line for step in leg.job.steps for line in commands(step.run)]
     if any(line.split()[0] in ("docker", "docker-compose", "systemctl", "service") for line in lines):
-        return "its steps use Docker or the runner's own services"
+        return ReplayNote.HOST_DOCKER.words()
     return None

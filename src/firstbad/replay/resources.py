@@ -6,9 +6,7 @@ from firstbad.replay.services import Containers
 from firstbad.replay.toolchains import Toolchains
 from firstbad.request import Request
 from firstbad.workflow.expressions.template import fill
-from firstbad.workflow.expressions.values import ExactNames
 from firstbad.workflow.jobs.legs import Leg
-from firstbad.workflow.plan.step_loop import start
 
 
 class JobResources:
@@ -18,8 +16,9 @@ class JobResources:
         self._containers: dict[str, Containers] = {}
 
     def containers(self, leg: Leg) -> Containers:
-        scope = leg.scope.but(env=ExactNames(start(leg).env))
-        wanted = [fill(leg.job.data.get(key), scope) for key in ("container", "services")]
+        wanted = [
+            fill(leg.job.data.get(key), leg.scope.with_env(leg.env)) for key in ("container", "services")
+        ]
         return self._containers.setdefault(json.dumps(wanted, default=str), Containers(self.request, *wanted))
 
     def notes(self) -> list[str]:

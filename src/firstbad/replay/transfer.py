@@ -48,7 +48,7 @@ def upload(artifact: str, root: str, hidden: str, *patterns: str) -> None:
         top = os.path.commonpath([_start_of(pattern, root) for pattern in patterns if pattern[0] != "!"])
         names = [os.path.relpath(path, top) for path in files]
         _copy(
-            [name for name in names if hidden == "true" or f"{os.sep}." not in os.sep + name], top, artifact
+            (name for name in names if hidden == "true" or f"{os.sep}." not in os.sep + name), top, artifact
         )
 
 
@@ -59,10 +59,9 @@ def download(artifact: str, destination: str) -> None:
 
 def _copy(names: Iterable[str], source: str, destination: str) -> None:
     for name in names:
-        os.makedirs(os.path.dirname(os.path.join(destination, name)), exist_ok=True)
-        shutil.copyfile(
-            os.path.join(source, name), os.path.join(destination, name)
-        )  # Modes are lost, as on GitHub.
+        target = os.path.join(destination, name)
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        shutil.copyfile(os.path.join(source, name), target)  # Modes are lost, as on GitHub.
 
 
 if __name__ == "__main__":

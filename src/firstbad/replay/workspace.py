@@ -6,27 +6,27 @@ import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from firstbad.errors import Unsupported
 from firstbad.folders import remove
 from firstbad.replay.transfer import matching_files
+from firstbad.report.errors.workflows import JobRefusal
 from firstbad.sandbox.interfaces import Run
+from firstbad.workflow.steps.checkouts import Checkout
 from firstbad.workflow.syntax.document import MAX_BYTES
 
 
-def make_workspace(run: Run, checkout_path: str, other_paths: Sequence[str]) -> Path:
-    """`GITHUB_WORKSPACE`, with the scratch tree at the checkout's `path`."""
-    if checkout_path == ".":
+def make_workspace(run: Run, main: Checkout, others: Sequence[Checkout]) -> Path:
+    """`GITHUB_WORKSPACE`, with the scratch tree at the main checkout's `path`."""
+    for checkout in (main, *others):
+        if checkout.is_outside:
+            raise JobRefusal.CHECKOUT_OUTSIDE.error(path=checkout.path)
+    if main.path == ".":
         return run.tree
-    if checkout_path.startswith(".."):
-        raise Unsupported(
-            f"The checkout path `{checkout_path}` is outside the workspace.", "Mend the workflow."
-        )
     workspace = run.tree.parent
-    if checkout_path == run.tree.name:
+    if main.path == run.tree.name:
         return workspace
-    if any(path.split("/")[0] == run.tree.name for path in (checkout_path, *other_paths)):
+    if any(checkout.path.split("/")[0] == run.tree.name for checkout in (main, *others)):
         workspace = run.state / "workspace"
-    link = workspace / checkout_path
+    link = workspace / main.path
     link.parent.mkdir(parents=True, exist_ok=True)
     try:
         link.symlink_to(run.tree, target_is_directory=True)
@@ -37,14 +37,17 @@ def make_workspace(run: Run, checkout_path: str, other_paths: Sequence[str]) -> 
     return workspace
 
 
-def read_owned(path: Path, user: int | None, limit: int = MAX_BYTES + 1) -> bytes | None:
+def read_owned(path: Path, user: int | None) -> bytes | None:
     """The start of a plain file, provided that the tested code's user owns it."""
+    flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
     try:
-        with open(
-            os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)), "rb"
-        ) as file:
-            facts = os.fstat(file.fileno())
-            return file.read(limit) if stat.S_ISREG(facts.st_mode) and user in (None, facts.st_uid) else None
+        with open(os.open(path, flags), "rb") as file:
+            info = os.fstat(file.fileno())
+            return (
+                file.read(MAX_BYTES + 1)
+                if stat.S_ISREG(info.st_mode) and user in (None, info.st_uid)
+                else None
+            )
     except (OSError, ValueError):
         return None
 

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill, fill_text, holds, references
-from firstbad.workflow.expressions.values import ExactNames, ExpressionError, Untrusted, foreign, to_text
+from firstbad.workflow.expressions.values import ExactNames, ExpressionError, Untrusted, to_text, untrusted
 
 SCOPE = Scope(
     {
         "matrix": {"OS": "Linux", "n": 3.0, "list": [{"a": 1}, {"a": 2}, {}]},
         "env": ExactNames(A="a"),
-        "github": foreign({"title": "x; y", "json": '{"k": ["v"]}'}),
+        "github": untrusted({"title": "x; y", "json": '{"k": ["v"]}'}),
     }
 )
 

@@ -1,7 +1,9 @@
 import pytest
 
 from firstbad.workflow.jobs.api_jobs import ApiJob, ApiStep, choose_failed, job_timeout, step_conclusion
-from firstbad.workflow.jobs.gates import sums_up
+from firstbad.workflow.jobs.gates import is_gate
+from firstbad.workflow.jobs.legs import written_legs
+from firstbad.workflow.jobs.names import legs_named
 from tests.support.workflows import job, jobs, parsed
 
 WORKFLOW = parsed(
@@ -40,16 +42,17 @@ def test_gates_cancelled_legs_and_legs_that_cannot_be_replayed_are_looked_throug
         RED,
     ]
     failed = choose_failed(WORKFLOW, run, system="Linux")
-    assert (failed.job, failed.step, failed.occurrence, failed.obstacle) == (RED, "Run pytest", 1, None)
+    assert (failed.job, failed.step, failed.occurrence) == (RED, "Run pytest", 1)
     assert failed.others == ("lint", WINDOWS)
     assert choose_failed(WORKFLOW, run, system="Windows").job.name == WINDOWS
     assert choose_failed(WORKFLOW, run, "lint").job.name == "lint"
     assert choose_failed(WORKFLOW, run, "all", "Linux").job == RED
 
 
-def test_the_only_failed_leg_is_given_with_its_obstacle():
+def test_the_only_failed_leg_is_given_though_it_cannot_be_replayed():
     failed = choose_failed(WORKFLOW, [GATE, listed(WINDOWS, "failure", "Run pytest:failure")], system="Linux")
-    assert "runs on Windows" in failed.obstacle
+    (leg,) = legs_named(written_legs(WORKFLOW, "Linux"), failed.job.name)
+    assert "runs on Windows" in leg.obstacle("Linux").cause
 
 
 def test_a_leg_that_ran_out_of_time_is_taken_when_nothing_else_failed():
@@ -79,7 +82,7 @@ def test_the_runners_own_steps_are_no_steps_of_the_file():
     ],
 )
 def test_gates(settings, steps, gate):
-    assert sums_up(parsed(job(steps, settings)).jobs["test"]) is gate
+    assert is_gate(parsed(job(steps, settings)).jobs["test"]) is gate
 
 
 @pytest.mark.parametrize(

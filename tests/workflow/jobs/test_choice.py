@@ -1,10 +1,10 @@
 import pytest
 
 from firstbad.request import WorkflowCheck
-from firstbad.workflow.jobs.choice import choose_course, choose_leg
+from firstbad.workflow.jobs.choice import choose_leg, choose_steps
 from firstbad.workflow.jobs.contexts import run_scope
 from firstbad.workflow.jobs.legs import all_legs
-from firstbad.workflow.steps.other_version import counterpart
+from firstbad.workflow.steps.other_version import matching_range
 from firstbad.workflow.steps.roles import Role, role_of
 from firstbad.workflow.syntax.model import StepDefinition
 from tests.support.workflows import CI, composite, job, jobs, parsed
@@ -35,7 +35,7 @@ CALLED = {".github/workflows/called.yml": jobs("inner: {name: 'Is ${{ inputs.wha
 def choose(text, files=None, **names):
     workflow, check = parsed(text, files), WorkflowCheck(CI, **names)
     leg = choose_leg(all_legs(workflow, run_scope(workflow, "Linux", {}, {})), check, "Linux")
-    return leg, choose_course(leg, check, None)
+    return leg, choose_steps(leg, check, None)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ STEPS = job(
 
 
 @pytest.mark.parametrize(
-    ("name", "occurrence", "place"),
+    ("name", "occurrence", "index"),
     [
         ("Run actions/checkout@v4", 0, 0),
         ("Run tox -e py312", 0, 1),
@@ -92,8 +92,8 @@ STEPS = job(
         ("Test (3)", 0, 5),
     ],
 )
-def test_step_names_lead_back_to_their_step(name, occurrence, place):
-    assert choose(STEPS, step=name, step_occurrence=occurrence)[1].last == place
+def test_step_names_lead_back_to_their_step(name, occurrence, index):
+    assert choose(STEPS, step=name, step_occurrence=occurrence)[1].last == index
 
 
 def test_the_default_is_a_usual_leg_of_the_job_that_tests():
@@ -129,12 +129,12 @@ def test_the_search_for_the_failed_step_ends_at_the_last_check(steps, last):
 
 
 @pytest.mark.parametrize(
-    ("steps", "place"),
+    ("steps", "index"),
     [("[run: npm ci, run: eslint ., run: npm test, run: npm run e2e]", 2), ("[run: npm ci, run: make]", 2)],
 )
-def test_a_command_takes_the_place_of_the_first_test_or_follows_the_build(steps, place):
-    course = choose(job(steps), command="mine")[1]
-    assert (course.last, course.steps[place].run) == (place, "mine")
+def test_a_command_takes_the_place_of_the_first_test_or_follows_the_build(steps, index):
+    step_range = choose(job(steps), command="mine")[1]
+    assert (step_range.last, step_range.steps[index].run) == (index, "mine")
 
 
 @pytest.mark.parametrize(
@@ -148,8 +148,8 @@ def test_a_command_takes_the_place_of_the_first_test_or_follows_the_build(steps,
 )
 def test_another_version_of_the_job_never_runs_what_follows_the_failed_step(old, scripts):
     new = choose(job("[run: ./a, run: ./b -v, run: ./away]"), step="./b -v")[1]
-    course = counterpart(new, choose(job(old))[1], None)
-    assert [step.run for step in course.steps[: course.last + 1]] == scripts
+    step_range = matching_range(new, choose(job(old))[1], None)
+    assert [step.run for step in step_range.steps[: step_range.last + 1]] == scripts
 
 
 def test_a_long_step_name_is_cut_and_still_names_its_step():

@@ -39,12 +39,12 @@ class Toolchains:
         """Where the tools differed from those that the job asks for."""
         return list(self._shared.notes)
 
+    def forbidden_command(self, script: str) -> str | None:
+        """One that would change a machine that we may not change."""
+        return None if self._may_change_machine or self._unprivileged else calls(script, CHANGES_MACHINE)
+
     def check_script(self, script: str, step: str) -> None:
-        if (
-            not self._may_change_machine
-            and not self._unprivileged
-            and (use := calls(script, CHANGES_MACHINE))
-        ):
+        if use := self.forbidden_command(script):
             raise errors.changes_machine(step, use)
 
     def new_machine(self, run: Run, scripts: Sequence[str] = (), uses: Sequence[str] = ()) -> dict[str, str]:

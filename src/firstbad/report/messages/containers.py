@@ -9,7 +9,7 @@ def title(name: str) -> str:
 
 def plan_line(name: str, image: str, ports: Sequence[int]) -> str:
     at = ", at " + ", ".join(f"localhost:{port}" for port in ports) if ports else ""
-    return f"provided: {title(name)} ({image}), fresh for each run{at}"
+    return f"{title(name)} ({image}), fresh for each run{at}"
 
 
 def not_recreated(name: str) -> str:

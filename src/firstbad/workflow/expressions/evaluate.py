@@ -2,32 +2,30 @@
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from firstbad.report.errors.expressions import ExpressionFault
 from firstbad.workflow.expressions.functions import FUNCTIONS, format_text
 from firstbad.workflow.expressions.syntax import STATUS_CHECKS, Node, parse
 from firstbad.workflow.expressions.values import (
+    ExactNames,
     ExpressionError,
     Filtered,
     check_length,
     comparable,
     equal,
-    foreign,
-    holds_foreign,
+    holds_untrusted,
     is_primitive,
     member,
     to_number,
     to_text,
     truthy,
+    untrusted,
 )
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _ABSENT = object()
-
-
-def _no_files(patterns: Sequence[str]) -> str:
-    return ""
 
 
 @dataclass(frozen=True)
@@ -35,10 +33,16 @@ class Scope:
     """What an expression can see. The names of `contexts` are in lower case."""
 
     contexts: Mapping[str, Any]
-    hash_files: Callable[[Sequence[str]], str] = _no_files
+    hash_files: Callable[[Sequence[str]], str] = field(default=lambda patterns: "")
 
     def but(self, **contexts: Any) -> "Scope":
         return Scope({**self.contexts, **contexts}, self.hash_files)
+
+    def extended(self, **contexts: Mapping[str, Any]) -> "Scope":
+        return self.but(**{name: {**self.contexts[name], **more} for name, more in contexts.items()})
+
+    def with_env(self, env: Mapping[str, str]) -> "Scope":
+        return self.but(env=ExactNames(env))
 
     def evaluate(self, source: str) -> Any:
         return self.checked_value(parse(source))
@@ -46,7 +50,7 @@ class Scope:
     def checked_value(self, tree: Node) -> Any:
         for node in tree.nodes():
             if node.kind == "context" and node.value not in self.contexts:
-                raise ExpressionError(f"There is no context `{node.value[:40]}` for an expression to read.")
+                raise ExpressionError(ExpressionFault.NO_CONTEXT, name=node.value)
         return self.value(tree)
 
     def value(self, node: Node) -> Any:
@@ -83,12 +87,12 @@ class Scope:
             result = format_text(argument(0), len(operands) - 1, lambda place: argument(place + 1))
         else:
             result = FUNCTIONS[name](*map(argument, range(len(operands))))
-        return foreign(result) if holds_foreign(used) else result
+        return untrusted(result) if holds_untrusted(used) else result
 
     def _case(self, operands: Sequence[Node]) -> Any:
         for test, outcome in zip(operands[::2], operands[1::2], strict=False):
             if not isinstance(holds := self.value(test), bool):
-                raise ExpressionError("A test of `case` is neither true nor false.")
+                raise ExpressionError(ExpressionFault.CASE_NOT_BOOLEAN)
             if holds:
                 return self.value(outcome)
         return self.value(operands[-1])
@@ -106,13 +110,11 @@ def _operate(kind: str, left: Any, right: Any = None) -> Any:
     owners = left if isinstance(left, Filtered) else [left]
     if kind == "star":
         groups = (owner.values() if isinstance(owner, Mapping) else owner for owner in owners)
-        return Filtered(item for group in groups if not _is_scalar(group) for item in group)
+        return Filtered(
+            item for group in groups if not isinstance(group, str | int | float | None) for item in group
+        )
     found = Filtered(item for owner in owners if (item := _item(owner, right)) is not _ABSENT)
     return found if isinstance(left, Filtered) else next(iter(found), None)
-
-
-def _is_scalar(value: Any) -> bool:
-    return value is None or isinstance(value, str | int | float)
 
 
 def _item(owner: Any, index: Any) -> Any:

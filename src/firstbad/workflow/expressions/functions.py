@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from firstbad.report.errors.expressions import ExpressionFault
 from firstbad.workflow.expressions.values import (
     MARK,
     ExpressionError,
@@ -38,9 +39,9 @@ def format_text(template: Any, count: int, argument: Callable[[int], Any]) -> st
         if piece[0] not in "{}":
             return piece
         if len(piece) == 1:
-            raise ExpressionError(f"`{text[:80]}` is not a valid format string.")
+            raise ExpressionError(ExpressionFault.BAD_FORMAT, text=text)
         if int(piece[1:-1]) >= count:
-            raise ExpressionError(f"The format string `{text[:80]}` names more arguments than it has.")
+            raise ExpressionError(ExpressionFault.FORMAT_ARGUMENT, text=text)
         return to_text(argument(int(piece[1:-1])))
 
     return _joined(map(fill, re.findall(r"\{\{|\}\}|\{[0-9]{1,9}\}|[{}]|[^{}]+", text)))
@@ -85,7 +86,7 @@ def _from_json(value: Any) -> Any:
     try:
         data = json.loads(text, parse_int=float)
     except (ValueError, RecursionError):
-        raise ExpressionError(f"`fromJSON` was given `{text[:60]}`, which is not JSON.") from None
+        raise ExpressionError(ExpressionFault.NOT_JSON, text=text) from None
     level = [data]
     for _ in range(MAX_JSON_DEPTH):
         nested = [
@@ -93,7 +94,7 @@ def _from_json(value: Any) -> Any:
         ]
         if not (level := [item for items in nested for item in items]):
             return data
-    raise ExpressionError(f"`fromJSON` was given data past the depth limit of {MAX_JSON_DEPTH}.")
+    raise ExpressionError(ExpressionFault.JSON_TOO_DEEP, limit=MAX_JSON_DEPTH)
 
 
 FUNCTIONS: Mapping[str, Callable[..., Any]] = {

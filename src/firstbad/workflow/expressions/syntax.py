@@ -7,25 +7,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from firstbad.report.errors.expressions import ExpressionFault
 from firstbad.workflow.expressions.values import ExpressionError, read_number
 
 MAX_DEPTH = 50
 MAX_LENGTH = 21_000
 STATUS_CHECKS = ("success", "failure", "cancelled", "always")
-ARGUMENTS = {
-    "always": (0, 0),
-    "cancelled": (0, 0),
-    "case": (3, 255),
-    "contains": (2, 2),
-    "endswith": (2, 2),
-    "failure": (0, 255),
-    "format": (1, 255),
-    "fromjson": (1, 1),
-    "hashfiles": (1, 255),
+ARGUMENTS = {  # The fewest and the most.
+    **dict.fromkeys(("always", "cancelled"), (0, 0)),
+    **dict.fromkeys(("success", "failure"), (0, 255)),
+    **dict.fromkeys(("fromjson", "tojson"), (1, 1)),
+    **dict.fromkeys(("format", "hashfiles"), (1, 255)),
+    **dict.fromkeys(("contains", "startswith", "endswith"), (2, 2)),
     "join": (1, 2),
-    "startswith": (2, 2),
-    "success": (0, 255),
-    "tojson": (1, 1),
+    "case": (3, 255),
 }
 _LEVELS = (("||",), ("&&",), ("==", "!="), ("<", "<=", ">", ">="))
 _KEYWORDS = {"true": True, "false": False, "null": None, "NaN": math.nan, "Infinity": math.inf}
@@ -59,7 +54,7 @@ class Node:
 @lru_cache(maxsize=2048)
 def parse(source: str) -> Node:
     if len(source) > MAX_LENGTH:
-        raise ExpressionError(f"An expression is past the length limit of {MAX_LENGTH:,} characters.")
+        raise ExpressionError(ExpressionFault.TOO_LONG, limit=MAX_LENGTH)
     return _Parser(source).whole() if source.strip() else Node("literal")
 
 
@@ -88,7 +83,7 @@ class _Parser:
     def whole(self) -> Node:
         tree = self.operation()
         if self.tokens:
-            raise self.unexpected(self.tokens[-1])
+            raise self.error(ExpressionFault.UNEXPECTED, token=self.tokens[-1])
         return tree
 
     def operation(self, level: int = 0) -> Node:
@@ -133,7 +128,7 @@ class _Parser:
     def property_name(self) -> Node:
         token = self.next()
         if not _NAME.fullmatch(token):
-            raise self.unexpected(token)
+            raise self.error(ExpressionFault.UNEXPECTED, token=token)
         return Node("literal", token)
 
     def primary(self) -> Node:
@@ -149,12 +144,12 @@ class _Parser:
         if _NAME.fullmatch(token):
             return self.call(token) if self.take("(") else Node("context", token.lower())
         if math.isnan(number := read_number(token)):
-            raise self.unexpected(token)
+            raise self.error(ExpressionFault.UNEXPECTED, token=token)
         return Node("literal", number)
 
     def call(self, name: str) -> Node:
         if name.lower() not in ARGUMENTS:
-            raise self.error(f"There is no function `{name[:40]}`")
+            raise self.error(ExpressionFault.NO_FUNCTION, name=name)
         arguments: list[Node] = []
         while not self.take(")"):
             if arguments:
@@ -162,7 +157,7 @@ class _Parser:
             arguments.append(self.inner())
         fewest, most = ARGUMENTS[name.lower()]
         if not fewest <= len(arguments) <= most or (name.lower() == "case" and len(arguments) % 2 == 0):
-            raise self.error(f"`{name}` has the wrong number of arguments")
+            raise self.error(ExpressionFault.ARGUMENT_COUNT, name=name)
         return self.node("call", name.lower(), *arguments)
 
     def node(self, kind: str, value: Any, *operands: Node) -> Node:
@@ -172,22 +167,19 @@ class _Parser:
 
     def check_depth(self, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise self.error(f"The expression depth limit of {MAX_DEPTH} is passed")
+            raise self.error(ExpressionFault.TOO_DEEP, limit=MAX_DEPTH)
 
     def take(self, token: str) -> bool:
         return bool(self.tokens and self.tokens[-1] == token and self.tokens.pop())
 
     def next(self) -> str:
         if not self.tokens:
-            raise self.error("Something is missing at the end")
+            raise self.error(ExpressionFault.CUT_SHORT)
         return self.tokens.pop()
 
     def expect(self, wanted: str) -> None:
         if (token := self.next()) != wanted:
-            raise self.unexpected(token)
+            raise self.error(ExpressionFault.UNEXPECTED, token=token)
 
-    def unexpected(self, token: str) -> ExpressionError:
-        return self.error(f"`{token[:40]}` is out of place")
-
-    def error(self, cause: str) -> ExpressionError:
-        return ExpressionError(f"{cause} in `{' '.join(self.source[:120].split())}`.")
+    def error(self, fault: ExpressionFault, **values: object) -> ExpressionError:
+        return ExpressionError(fault, source=" ".join(self.source[:120].split()), **values)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from firstbad.report.errors.expressions import ExpressionFault
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.syntax import STATUS_CHECKS, Node, parse
 from firstbad.workflow.expressions.values import (
     ExpressionError,
     Untrusted,
     check_length,
-    holds_foreign,
+    holds_untrusted,
     to_text,
     truthy,
 )
@@ -23,9 +24,7 @@ def split(text: str) -> list[str]:
     pieces, position = [], 0
     while (start := text.find("${{", position)) >= 0:
         if not (body := _BODY.match(text, start + 3)):
-            raise ExpressionError(
-                f"The expression `{text[start : start + 60].splitlines()[0]}` is not closed."
-            )
+            raise ExpressionError(ExpressionFault.NOT_CLOSED, text=text[start:].splitlines()[0])
         pieces += [text[position:start], body[1]]
         position = body.end()
     return [*pieces, text[position:]]
@@ -41,7 +40,7 @@ def fill_pieces(text: str, scope: Scope) -> list[str]:
 
 def fill_text(value: Any, scope: Scope) -> str:
     pieces = fill_pieces(to_text(value), scope)
-    return Untrusted("".join(pieces)) if holds_foreign(pieces) else "".join(pieces)
+    return Untrusted("".join(pieces)) if holds_untrusted(pieces) else "".join(pieces)
 
 
 def fill(value: Any, scope: Scope) -> Any:
@@ -60,7 +59,7 @@ def fill_texts(value: Any, scope: Scope) -> dict[str, str]:
     """A mapping of texts, such as `env` or `with`."""
     filled = fill(value, scope)
     if filled is not None and not isinstance(filled, Mapping):
-        raise ExpressionError(f"`{to_text(value)[:60]}` stands where names with values belong.")
+        raise ExpressionError(ExpressionFault.NOT_MAPPING, text=to_text(value))
     return {name: to_text(item) for name, item in (filled or {}).items()}
 
 

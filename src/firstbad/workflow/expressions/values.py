@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from firstbad.errors import FirstbadError
+from firstbad.report.errors.expressions import ExpressionFault
 
 MAX_TEXT = 512 * 1024  # GitHub allows a megabyte, at two bytes a character.
 MARK = re.compile("\ue000([A-Za-z0-9_]+)\ue001")  # Stands for a value that is pending.
@@ -14,7 +15,8 @@ _OTHER_BASE = re.compile(r"0x[0-9a-fA-F]{1,64}|0o[0-7]{1,64}")
 
 
 class ExpressionError(FirstbadError):
-    pass
+    def __init__(self, fault: ExpressionFault, **values: object) -> None:
+        super().__init__(fault.words(**values))
 
 
 class Untrusted(str):
@@ -29,24 +31,24 @@ class ExactNames(dict[str, Any]):
     """An object whose names keep their case, as variables do."""
 
 
-def foreign(value: Any) -> Any:
+def untrusted(value: Any) -> Any:
     """A copy of the value with all of its text marked."""
     if isinstance(value, str):
         return Untrusted(value)
     if isinstance(value, Mapping):
-        return {name: foreign(item) for name, item in value.items()}
-    return [foreign(item) for item in value] if isinstance(value, list | tuple) else value
+        return {name: untrusted(item) for name, item in value.items()}
+    return [untrusted(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def holds_foreign(value: Any) -> bool:
+def holds_untrusted(value: Any) -> bool:
     if isinstance(value, Mapping):
-        return any(map(holds_foreign, value.values()))
-    return any(map(holds_foreign, value)) if isinstance(value, list) else isinstance(value, Untrusted)
+        return any(map(holds_untrusted, value.values()))
+    return any(map(holds_untrusted, value)) if isinstance(value, list) else isinstance(value, Untrusted)
 
 
 def check_length(length: int) -> None:
     if length > MAX_TEXT:
-        raise ExpressionError(f"An expression's result is past the limit of {MAX_TEXT:,} characters.")
+        raise ExpressionError(ExpressionFault.RESULT_TOO_LONG, limit=MAX_TEXT)
 
 
 def read_number(text: str) -> float:

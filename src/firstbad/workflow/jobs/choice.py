@@ -1,20 +1,19 @@
-"""Turns what a user or the API named into one leg and its course, with defaults for what was not named."""
+"""Turns what a user or the API named into one leg and its steps, with defaults for what was not named."""
 
-import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from firstbad.errors import FirstbadError
+from firstbad.report.errors import workflows as errors
 from firstbad.request import WorkflowCheck
 from firstbad.workflow.expressions.values import member, read_number, to_text
-from firstbad.workflow.jobs.gates import sums_up
+from firstbad.workflow.jobs.gates import is_gate
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.jobs.matrix import Cell
-from firstbad.workflow.jobs.names import legs_named, name_scope, steps_named
-from firstbad.workflow.jobs.runners import is_arm, this_architecture
+from firstbad.workflow.jobs.names import legs_named, steps_named
+from firstbad.workflow.jobs.runners import is_other_architecture
 from firstbad.workflow.steps.actions import is_download
-from firstbad.workflow.steps.ranges import INSIDE, StepRange, may_run, open_course
+from firstbad.workflow.steps.ranges import INSIDE, StepRange, default_range, may_run
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
 from firstbad.workflow.syntax.model import StepDefinition, mapping
 
@@ -30,9 +29,8 @@ _SIDE_JOBS = re.compile(
 def choose_leg(legs: Sequence[Leg], check: WorkflowCheck, system: str) -> Leg:
     found = legs_named(legs, check.job) if check.job else list(legs)
     if not found:
-        keys = list(dict.fromkeys(leg.key for leg in legs))
-        raise FirstbadError(f"{check.path} has no job `{check.job}`.", _offer("jobs", keys, check.job or ""))
-    if check.job and all(sums_up(leg.job) for leg in found):
+        raise errors.no_such_job(check.path, check.job or "", [leg.key for leg in legs])
+    if check.job and all(is_gate(leg.job) for leg in found):
         found = [leg for leg in legs if leg.chain[0].job.key in found[0].chain[0].job.needs] or found
     found = with_matrix(found, check.matrix)
     if check.step:
@@ -46,15 +44,8 @@ def with_matrix(legs: Sequence[Leg], wanted: Mapping[str, str]) -> list[Leg]:
     found = found or [_assuming(leg, wanted) for leg in legs if leg.cell is None and not leg.error]
     if not found:
         asked = ", ".join(f"{name}={text}" for name, text in wanted.items())
-        cells = [
-            " ".join(f"{name}={text}" for name, text in settings(leg.matrix)) for leg in legs if leg.matrix
-        ]
-        advice = (
-            _offer("legs", list(dict.fromkeys(cells)), asked)
-            if cells
-            else "There is no matrix: leave it out."
-        )
-        raise FirstbadError(f"No leg of the job has {asked}.", advice)
+        cells = (settings(leg.matrix) for leg in legs if leg.matrix)
+        raise errors.no_such_leg(asked, [" ".join(map("=".join, cell)) for cell in cells])
     return found
 
 
@@ -85,13 +76,13 @@ def _assuming(leg: Leg, values: Mapping[str, str]) -> Leg:
 
 def rank(leg: Leg, system: str, step: str | None = None) -> tuple[bool, ...]:
     """Lower is a better leg to replay."""
-    scope = name_scope(leg)
-    steps = [each for each in open_course(leg.job.steps, scope).steps if may_run(each, scope)]
-    roles = {role_of(each) for each in steps if each.run or each.is_local}
+    scope = leg.name_scope
+    steps = [each for each in default_range(leg.job.steps, scope).steps if may_run(each, scope)]
+    roles = {role_of(each) for each in steps if each.is_own}
     title = f"{leg.key} {leg.job.data.get('name', '')}".lower()
-    named = [leg.job.steps[place] for place in steps_named(leg, step)] if step else []
+    named = [leg.job.steps[index] for index in steps_named(leg, step)] if step else []
     return (
-        sums_up(leg.job),
+        is_gate(leg.job),
         leg.obstacle(system) is not None,
         bool(named) and not any(may_run(each, scope) for each in named),
         Role.TEST not in roles and not (roles and re.search(r"test", title)),
@@ -104,47 +95,38 @@ def rank(leg: Leg, system: str, step: str | None = None) -> tuple[bool, ...]:
         not re.search(r"test|unit", title),
         leg.system != system,
         leg.loose_value("continue-on-error") is True,
-        is_arm(leg.labels) != (this_architecture() == "ARM64"),
-        bool(leg.job.data.get("container") or leg.job.data.get("services")),
+        is_other_architecture(leg.labels),
+        leg.job.has_containers,
         bool(_UNUSUAL.search(" ".join(text for _, text in settings(leg.matrix)).lower())),
     )
 
 
-def choose_course(leg: Leg, check: WorkflowCheck, setup: str | None) -> StepRange:
-    scope = name_scope(leg)
-    course = replace(open_course(leg.job.steps, scope), setup=setup)
+def choose_steps(leg: Leg, check: WorkflowCheck, setup: str | None) -> StepRange:
+    step_range = replace(default_range(leg.job.steps, leg.name_scope), setup=setup)
     if check.step:
         name, *inner = check.step.split(INSIDE)
-        course = course.ending_at(_named_step(leg, course, name, check.step_occurrence), tuple(inner) or None)
+        step_range = step_range.ending_at(
+            _named_step(leg, step_range, name, check.step_occurrence), tuple(inner) or None
+        )
     if not check.command:
-        return course
-    if check.step:
-        return course.with_command(course.last, check.command)
-    tests = [
-        place for place in range(course.first, course.last + 1) if role_of(course.steps[place]) is Role.TEST
+        return step_range
+    if check.step or step_range.tests:
+        return step_range.with_command(step_range.last if check.step else step_range.tests[0], check.command)
+    if step_range.last >= 0 and role_of(step_range.steps[step_range.last]) not in (Role.SETUP, Role.BUILD):
+        return step_range.with_command(step_range.last, check.command)
+    # The job has no test step, so the command follows all that prepares.
+    after = [
+        at
+        for at, step in enumerate(step_range.steps)
+        if at > step_range.last and role_of(step) is Role.PUBLISH
     ]
-    if not tests and (course.last < 0 or role_of(course.steps[course.last]) in (Role.SETUP, Role.BUILD)):
-        return _with_added_command(course, check.command)
-    return course.with_command((tests or [course.last])[0], check.command)
+    return step_range.cut_for_command(min(after, default=len(step_range.steps)), check.command)
 
 
-def _with_added_command(course: StepRange, command: str) -> StepRange:
-    """The job has no test step, so the command follows all that prepares."""
-    after = [at for at, step in enumerate(course.steps) if at > course.last and role_of(step) is Role.PUBLISH]
-    end = min(after, default=len(course.steps))
-    return replace(course, steps=course.steps[:end], labels=course.labels[:end]).with_command(end, command)
-
-
-def _named_step(leg: Leg, course: StepRange, name: str, occurrence: int) -> int:
-    numbered = name in course.labels and not occurrence and re.search(r" \(\d+\)$", name)
-    places = [course.labels.index(name)] if numbered else steps_named(leg, name)
-    if not places:
-        raise FirstbadError(f"Job `{leg.name}` has no step `{name}`.", _offer("steps", course.labels, name))
-    running = [place for place in places[occurrence:] if may_run(course.steps[place], name_scope(leg))]
-    return (running or places[occurrence:] or places[-1:])[0]
-
-
-def _offer(kind: str, names: Sequence[str], asked: str) -> str:
-    close = difflib.get_close_matches(asked, names, n=12, cutoff=0) if len(names) > 12 else names
-    more = f", and {len(names) - len(close)} more" if len(names) > len(close) else ""
-    return f"Its {kind} are: {', '.join(f'`{name}`' for name in close)}{more}."
+def _named_step(leg: Leg, step_range: StepRange, name: str, occurrence: int) -> int:
+    numbered = name in step_range.labels and not occurrence and re.search(r" \(\d+\)$", name)
+    indexes = [step_range.labels.index(name)] if numbered else steps_named(leg, name)
+    if not indexes:
+        raise errors.no_such_step(leg.name, name, step_range.labels)
+    running = [index for index in indexes[occurrence:] if may_run(step_range.steps[index], leg.name_scope)]
+    return (running or indexes[occurrence:] or indexes[-1:])[0]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from firstbad.workflow.expressions.evaluate import Scope
-from firstbad.workflow.expressions.values import ExactNames, Untrusted, foreign, is_primitive, to_text
+from firstbad.workflow.expressions.values import ExactNames, Untrusted, is_primitive, to_text, untrusted
 from firstbad.workflow.jobs.runners import this_architecture
 from firstbad.workflow.syntax.model import Workflow, listed, mapping
 
@@ -13,7 +13,7 @@ _NOT_EXPORTED = ("token", "secret_source", "repositoryurl")
 
 def run_scope(workflow: Workflow, system: str, github: Mapping[str, Any], given: Mapping[str, str]) -> Scope:
     """`github` is what is known of the real run; `given` stands in for its secrets and variables."""
-    context = _github(workflow, github) | foreign({name: item for name, item in github.items() if item})
+    context = _github(workflow, github) | untrusted({name: item for name, item in github.items() if item})
     context["token"] = given.get("GITHUB_TOKEN", "")
     context["event"] = {"repository": {"full_name": context["repository"]}, **mapping(context["event"])}
     declared = workflow.triggers.get(context["event_name"], {})

@@ -8,10 +8,10 @@ from firstbad.workflow.steps.roles import Role, command_roles, commands
 from firstbad.workflow.syntax.model import Job
 
 _GATE_ACTIONS = ("alls-green", "workflow-conclusion", "all-green", "allcheckspassed", "merge-gatekeeper")
-_TALK = ("echo", "exit", "true", "false", "printf", "fi", "[", "[[", ":")
+_TRIVIAL = ("echo", "exit", "true", "false", "printf", "fi", "[", "[[", ":")
 
 
-def sums_up(job: Job) -> bool:
+def is_gate(job: Job) -> bool:
     if any(word in step.action for step in job.steps for word in _GATE_ACTIONS):
         return True
     works = {Role.TEST, Role.LINT, Role.BUILD, Role.SETUP}
@@ -24,7 +24,8 @@ def sums_up(job: Job) -> bool:
     read = references([step.data for step in job.steps])
     reads_outputs = any(path[0] == "needs" and "outputs" in path for path in read)
     if all(
-        not step.uses and all(line.split()[0] in _TALK for line in commands(step.run)) for step in job.steps
+        not step.uses and all(line.split()[0] in _TRIVIAL for line in commands(step.run))
+        for step in job.steps
     ):
         return not reads_outputs
     # A job that does not run after a failure is skipped, so it cannot be red for another's sake.

@@ -6,15 +6,16 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from firstbad.errors import FirstbadError
+from firstbad.errors import FirstbadError, Unsupported
+from firstbad.report.errors.workflows import JobRefusal, WorkflowFault
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.pending import Pending, awaits_run, shown
 from firstbad.workflow.expressions.template import fill, fill_text, fill_texts, trees
 from firstbad.workflow.expressions.values import ExpressionError, to_number, to_text
-from firstbad.workflow.jobs.contexts import typed_inputs
+from firstbad.workflow.jobs.contexts import run_scope, typed_inputs
 from firstbad.workflow.jobs.matrix import Cell, expand
 from firstbad.workflow.jobs.runners import can_stand_in, system_of
-from firstbad.workflow.syntax.model import Job, Workflow, listed, mapping
+from firstbad.workflow.syntax.model import Job, Workflow, declared, listed, mapping
 
 MAX_CALL_DEPTH = 10
 MAX_LEGS = 4096
@@ -40,9 +41,8 @@ class Leg:
 
     @cached_property
     def own_name(self) -> str:
-        template = to_text(self.job.data.get("name")).strip() or self.job.key
-        name = self.loose_text(template).strip()
-        if "${{" not in template and self.cell and self.cell.shown:
+        name = self.loose_text(self.job.name).strip()
+        if "${{" not in self.job.name and self.cell and self.cell.shown:
             name += f" ({', '.join(self.cell.shown)})"
         return name if len(name) <= 100 else f"{name[:97]}..."
 
@@ -67,15 +67,28 @@ class Leg:
     def timeout(self) -> float | None:
         return seconds(self.loose_value("timeout-minutes"))
 
-    def obstacle(self, system: str) -> str | None:
+    @cached_property
+    def env(self) -> Mapping[str, str]:
+        """The workflow's variables and the job's."""
+        outer = fill_texts(self.workflow.data.get("env"), self.scope)
+        return outer | fill_texts(self.job.data.get("env"), self.scope.with_env(outer))
+
+    @cached_property
+    def name_scope(self) -> Scope:
+        """What a step's name can see before any step has run."""
+        written = {**mapping(self.workflow.data.get("env")), **mapping(self.job.data.get("env"))}
+        return self.scope.with_env({name: self.loose_text(to_text(item)) for name, item in written.items()})
+
+    def obstacle(self, system: str) -> Unsupported | None:
         """Why a runner of that system cannot replay this leg, whichever step failed."""
         if self.error:
-            return self.error.cause
+            return Unsupported(self.error.cause)
         if self.job.uses:
-            return f"Job `{self.name}` calls `{self.job.uses}`, a workflow of another repository."
-        if not can_stand_in(system, self.system):
-            return f"Job `{self.name}` runs on {self.system}, and this machine runs {system}."
-        return None
+            return JobRefusal.REMOTE_WORKFLOW.error(job=self.name, uses=self.job.uses)
+        if can_stand_in(system, self.system):
+            return None
+        label = self.labels[0]
+        return JobRefusal.OTHER_SYSTEM.error(job=self.name, wanted=self.system, system=system, label=label)
 
     def loose_value(self, key: str) -> Any:
         """A setting of the job; None when it cannot be computed."""
@@ -93,9 +106,7 @@ class Leg:
     def called_scope(self, called: Workflow) -> Scope:
         """What the workflow that this job calls starts with."""
         trigger = called.triggers.get("workflow_call", {})
-        defaults = {
-            name: mapping(spec).get("default") for name, spec in mapping(trigger.get("inputs")).items()
-        }
+        defaults = declared(trigger.get("inputs"), "default")
         given = fill({**defaults, **mapping(self.job.data.get("with"))}, self.scope)
         secrets = self.scope.contexts["secrets"]
         if renamed := fill_texts(mapping(self.job.data.get("secrets")), self.scope):
@@ -118,9 +129,8 @@ def job_legs(
     """One job's own legs. `needs` holds the outputs of the jobs before it; without it they are pending."""
     outputs = needs if needs is not None else {key: Pending(f"NEEDS_{key.upper()}_") for key in job.needs}
     scope = scope.but(
-        needs={key: {"result": "success", "outputs": outputs.get(key, {})} for key in job.needs},
-        github={**scope.contexts["github"], "job": job.key},
-    )
+        needs={key: {"result": "success", "outputs": outputs.get(key, {})} for key in job.needs}
+    ).extended(github={"job": job.key})
     unknown = Leg(workflow, job, caller, scope.but(matrix=Pending("MATRIX_")))
     strategy = job.data.get("strategy")
     written = strategy.get("matrix") if isinstance(strategy, Mapping) else strategy
@@ -134,24 +144,26 @@ def job_legs(
         return [replace(unknown, error=error)]
     cells = cells or [Cell({})]
     return [
-        Leg(workflow, job, caller, scope.but(matrix=cell.values, strategy=_strategy(place, len(cells))), cell)
-        for place, cell in enumerate(cells)
+        Leg(workflow, job, caller, scope.but(matrix=cell.values, strategy=_strategy(index, len(cells))), cell)
+        for index, cell in enumerate(cells)
     ]
 
 
-def _strategy(place: int, total: int) -> dict[str, Any]:
-    return {"job-index": place, "job-total": total, "fail-fast": True, "max-parallel": total}
+def _strategy(index: int, total: int) -> dict[str, Any]:
+    return {"job-index": index, "job-total": total, "fail-fast": True, "max-parallel": total}
 
 
 def all_legs(workflow: Workflow, scope: Scope, caller: Leg | None = None) -> list[Leg]:
     """Every leg that has steps, through local reusable workflows, in the file's order."""
     legs = list(islice(_leaves(workflow, scope, caller), MAX_LEGS + 1))
     if len(legs) > MAX_LEGS or sum(len(leg.job.steps) for leg in legs) > MAX_STEPS_IN_ALL:
-        raise FirstbadError(
-            f"{workflow.path} expands past the limit of {MAX_LEGS:,} jobs or {MAX_STEPS_IN_ALL:,} steps.",
-            "Split it, or give a command.",
-        )
+        raise WorkflowFault.LEG_LIMIT.error(path=workflow.path, legs=MAX_LEGS, steps=MAX_STEPS_IN_ALL)
     return legs
+
+
+def written_legs(workflow: Workflow, system: str, github: Mapping[str, Any] | None = None) -> list[Leg]:
+    """The legs that the file gives by itself, with no secrets and no run."""
+    return all_legs(workflow, run_scope(workflow, system, github or {}, {}))
 
 
 def _leaves(workflow: Workflow, scope: Scope, caller: Leg | None) -> Iterator[Leg]:
@@ -160,7 +172,7 @@ def _leaves(workflow: Workflow, scope: Scope, caller: Leg | None) -> Iterator[Le
             try:
                 called = None if leg.error else workflow.called_by(job)
                 if called and len(leg.chain) >= MAX_CALL_DEPTH:
-                    raise FirstbadError(f"Reusable workflows are nested past the limit of {MAX_CALL_DEPTH}.")
+                    raise WorkflowFault.CALL_LIMIT.error(limit=MAX_CALL_DEPTH)
                 yield from _leaves(called, leg.called_scope(called), leg) if called else [leg]
             except FirstbadError as error:
                 yield replace(leg, error=error)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from firstbad.errors import FirstbadError
+from firstbad.report.errors.workflows import WorkflowFault
 from firstbad.workflow.expressions.values import equal, is_primitive, member, to_text
 from firstbad.workflow.syntax.model import listed
 
@@ -20,21 +20,20 @@ class Cell(NamedTuple):
 
 def expand(matrix: Any, job: str) -> list[Cell]:
     if not isinstance(matrix, Mapping):
-        raise FirstbadError(f"The matrix of job `{job}` is not a mapping.", "Mend the workflow.")
+        raise WorkflowFault.MATRIX_NOT_MAPPING.error(job=job)
     axes = {name: listed(values) for name, values in matrix.items() if name not in ("include", "exclude")}
     includes, excludes = (_entries(matrix, key, job) for key in ("include", "exclude"))
+    too_large = WorkflowFault.MATRIX_LIMIT.error(job=job, limit=MAX_CELLS, product=MAX_PRODUCT)
     if math.prod(map(len, axes.values())) > MAX_PRODUCT or max(len(includes), len(excludes)) > MAX_CELLS:
-        raise _too_large(job)
+        raise too_large
     names = {name.lower() for name in axes}
     for name in {name for entry in excludes for name in entry if name.lower() not in names}:
-        raise FirstbadError(
-            f"The matrix of job `{job}` excludes `{name}`, which it lacks.", "Mend the workflow."
-        )
+        raise WorkflowFault.UNKNOWN_EXCLUDE.error(job=job, name=name)
 
     product = (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()) if axes)
     kept = [cell for cell in product if not any(matches(entry, cell) for entry in excludes)]
     if len(kept) > MAX_CELLS:
-        raise _too_large(job)
+        raise too_large
     cells = [Cell(cell, tuple(_leaves(cell))) for cell in kept]
     for entry in includes:
         wanted = {name: value for name, value in entry.items() if name.lower() in names}
@@ -44,7 +43,7 @@ def expand(matrix: Any, job: str) -> list[Cell]:
         if not matched:
             cells.append(Cell(entry, tuple(_leaves(entry))))
     if len(cells) > MAX_CELLS:
-        raise _too_large(job)
+        raise too_large
     return cells
 
 
@@ -62,9 +61,7 @@ def matches(pattern: Any, value: Any) -> bool:
 def _entries(matrix: Mapping[str, Any], key: str, job: str) -> list[Mapping[str, Any]]:
     entries = [entry for entry in listed(matrix.get(key)) if entry]
     if not all(isinstance(entry, Mapping) for entry in entries):
-        raise FirstbadError(
-            f"`{key}` in the matrix of job `{job}` is no list of mappings.", "Mend the workflow."
-        )
+        raise WorkflowFault.MATRIX_ENTRIES.error(key=key, job=job)
     return entries
 
 
@@ -74,10 +71,3 @@ def _leaves(value: Any) -> Iterator[str]:
             yield from _leaves(item)
     elif text := to_text(value):
         yield text
-
-
-def _too_large(job: str) -> FirstbadError:
-    return FirstbadError(
-        f"Job `{job}` is past the matrix size limit of {MAX_CELLS} ({MAX_PRODUCT:,} before `exclude`).",
-        "Make the matrix smaller, or give a command.",
-    )

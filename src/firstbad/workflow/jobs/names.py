@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from firstbad.workflow.expressions.evaluate import Scope
-from firstbad.workflow.expressions.pending import pending, shown
-from firstbad.workflow.expressions.template import fill_text, references, split
-from firstbad.workflow.expressions.values import MARK, ExactNames, ExpressionError, to_text
+from firstbad.workflow.expressions.pending import pending
+from firstbad.workflow.expressions.template import references, split
+from firstbad.workflow.expressions.values import MARK, ExpressionError, to_text
 from firstbad.workflow.jobs.legs import Leg
-from firstbad.workflow.syntax.model import StepDefinition, mapping
+from firstbad.workflow.steps.names import first_line, step_name, step_template
 
 _ANYTHING = pending("ANYTHING")
 
@@ -24,11 +24,11 @@ def legs_named(legs: Sequence[Leg], name: str) -> list[Leg]:
     for test in tests:
         if found := list(filter(test, legs)):
             return found
-    return [legs[place] for place in _best_fits([_leg_patterns(leg) for leg in legs], name)]
+    return [legs[index] for index in _best_fits([_leg_patterns(leg) for leg in legs], name)]
 
 
 def _other_names(leg: Leg) -> set[str]:
-    written = [to_text(link.job.data.get("name")).strip() or link.job.key for link in leg.chain]
+    written = [link.job.name for link in leg.chain]
     names = (leg.name, leg.key, leg.job.key, leg.own_name, " / ".join(written), written[0], written[-1])
     return {name.lower() for name in names}
 
@@ -36,70 +36,43 @@ def _other_names(leg: Leg) -> set[str]:
 def _leg_patterns(leg: Leg) -> list[str]:
     plain, suffixed = [], []
     for link in leg.chain:
-        template = to_text(link.job.data.get("name")).strip() or link.job.key
-        base = _pattern(template, link.scope)
+        base = _pattern(link.job.name, link.scope)
         values = ", ".join(link.cell.shown) if link.cell else _ANYTHING
         suffixed.append(f"{base} ({values})" if values else base)
-        plain.append(base if "${{" in template else suffixed[-1])
+        plain.append(base if "${{" in link.job.name else suffixed[-1])
     elsewhere = f" / {_ANYTHING}" if leg.job.uses else ""
     return [" / ".join(links) + elsewhere for links in (plain, suffixed)]
 
 
-def step_template(step: StepDefinition) -> str:
-    return step.text("name").strip() or f"Run {step.uses or step.run.strip()}"
-
-
-def step_name(step: StepDefinition, scope: Scope) -> str:
-    """The name as GitHub shows it."""
-    template = step_template(step)
-    try:
-        text = fill_text(template, scope)
-    except ExpressionError:
-        text = template
-    return shown(_first_line(text))
-
-
-def name_scope(leg: Leg) -> Scope:
-    """What a step's name can see before any step has run."""
-    written = {**mapping(leg.workflow.data.get("env")), **mapping(leg.job.data.get("env"))}
-    return leg.scope.but(
-        env=ExactNames({name: leg.loose_text(to_text(item)) for name, item in written.items()})
-    )
-
-
 def steps_named(leg: Leg, name: str) -> list[int]:
-    """The places of the steps that an API name or an id means."""
-    name, scope, steps = _first_line(name), name_scope(leg), leg.job.steps
+    """The indexes of the steps that an API name or an id means."""
+    name, scope, steps = first_line(name), leg.name_scope, leg.job.steps
     names = [step_name(step, scope) for step in steps]
     for found in (
-        [place for place, text in enumerate(names) if text == name],
-        [place for place, step in enumerate(steps) if step.id == name],
-        [place for place, text in enumerate(names) if text.lower() in (name.lower(), f"run {name.lower()}")],
+        [index for index, text in enumerate(names) if text == name],
+        [index for index, step in enumerate(steps) if step.id == name],
+        [index for index, text in enumerate(names) if text.lower() in (name.lower(), f"run {name.lower()}")],
     ):
         if found:
             return found
-    return _best_fits([[_first_line(_pattern(step_template(step), scope))] for step in steps], name)
-
-
-def _first_line(text: str) -> str:
-    return text.strip().partition("\n")[0].strip()
+    return _best_fits([[first_line(_pattern(step_template(step), scope))] for step in steps], name)
 
 
 def _pattern(template: str, scope: Scope) -> str:
     """The text, with a mark for each expression that the file alone does not settle."""
     try:
         pieces = split(template)
-        for place in range(1, len(pieces), 2):
-            read = {path[0] for path in references({"if": pieces[place]})}
+        for index in range(1, len(pieces), 2):
+            read = {path[0] for path in references({"if": pieces[index]})}
             settled = read and read <= {"matrix", "strategy", "inputs"}
-            pieces[place] = to_text(scope.evaluate(pieces[place])) if settled else _ANYTHING
+            pieces[index] = to_text(scope.evaluate(pieces[index])) if settled else _ANYTHING
     except ExpressionError:
         return template.partition("${{")[0] + _ANYTHING
     return "".join(pieces).strip()
 
 
 def _best_fits(choices: Sequence[Sequence[str]], name: str) -> list[int]:
-    """The places of the choices with a pattern that fits, and spells out most of the name."""
+    """The indexes of the choices with a pattern that fits, and spells out most of the name."""
     scores = [
         max(
             (len(MARK.sub("", pattern)[: len(name)]) for pattern in patterns if _fits(pattern, name)),
@@ -108,7 +81,7 @@ def _best_fits(choices: Sequence[Sequence[str]], name: str) -> list[int]:
         for patterns in choices
     ]
     best = max(scores, default=-1)
-    return [place for place, score in enumerate(scores) if score == best >= 0]
+    return [index for index, score in enumerate(scores) if score == best >= 0]
 
 
 def _fits(pattern: str, name: str) -> bool:

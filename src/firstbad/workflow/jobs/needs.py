@@ -5,7 +5,7 @@ from typing import Any
 
 from firstbad.workflow.expressions.template import references
 from firstbad.workflow.jobs.legs import Leg
-from firstbad.workflow.steps.actions import is_bystander, is_checkout
+from firstbad.workflow.steps.actions import is_checkout, only_reports
 from firstbad.workflow.syntax.model import Job, StepDefinition, Workflow
 
 
@@ -13,7 +13,7 @@ def outputs_read(leg: Leg, steps: Iterable[StepDefinition], extra: Any = None) -
     """The outputs that these steps and their job read, by job. An empty set means all of them."""
     settings = [leg.job.data.get(key) for key in ("env", "container", "services", "with", "defaults")]
     used = [
-        step.data for step in steps if not (is_checkout(step) or is_bystander(step) or "cache" in step.action)
+        step.data for step in steps if not (is_checkout(step) or only_reports(step) or "cache" in step.action)
     ]
     read = references([settings, used, extra, leg.job.data.get("strategy") if leg.cell is None else None])
     return {
@@ -24,10 +24,10 @@ def outputs_read(leg: Leg, steps: Iterable[StepDefinition], extra: Any = None) -
 
 
 def last_step_read(steps: Sequence[StepDefinition], templates: Any) -> int:
-    """The place of the last step that these outputs of a job depend on."""
+    """The index of the last step that these outputs of a job depend on."""
     read = references(templates)
-    writers = [place for place, step in enumerate(steps) if ("env",) in read and "GITHUB_ENV" in step.run]
-    named = [place for place, step in enumerate(steps) if ("steps", step.id.lower()) in read]
+    writers = [index for index, step in enumerate(steps) if ("env",) in read and "GITHUB_ENV" in step.run]
+    named = [index for index, step in enumerate(steps) if ("steps", step.id.lower()) in read]
     return max(writers + named, default=-1)
 
 

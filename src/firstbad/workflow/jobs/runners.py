@@ -26,8 +26,9 @@ def system_of(labels: Sequence[str]) -> str | None:
     return next((system for system, pattern in _SYSTEMS.items() if re.search(pattern, text)), None)
 
 
-def is_arm(labels: Sequence[str]) -> bool:
-    return bool(re.search(r"\barm(64)?\b|aarch64", " ".join(labels).lower()))
+def is_other_architecture(labels: Sequence[str]) -> bool:
+    is_arm = bool(re.search(r"\barm(64)?\b|aarch64", " ".join(labels).lower()))
+    return is_arm != (this_architecture() == "ARM64")
 
 
 def can_stand_in(here: str, wanted: str | None) -> bool:

@@ -1,104 +1,108 @@
-"""A walk that runs nothing, and records what a replay would do."""
+"""Goes through one job without running it, and records what a replay would do."""
 
-import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from firstbad.errors import FirstbadError
+from firstbad.report.messages.plan import Decision, Handling, Why
 from firstbad.workflow.expressions.pending import Pending, pending
-from firstbad.workflow.expressions.template import fill_pieces, fill_texts
+from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.jobs.legs import Leg
-from firstbad.workflow.plan.decisions import Decision, Handling, Provides, decide, is_ruled_out
-from firstbad.workflow.plan.step_loop import SKIPPED, BoundStep, StepLoop, StepResult, start
-from firstbad.workflow.steps.actions import AllChanged, is_change_filter, is_checkout, moves_files
-from firstbad.workflow.steps.checkouts import Checkout, main_checkout, read_checkout
+from firstbad.workflow.plan.bound_step import BoundStep, StepResult
+from firstbad.workflow.plan.decisions import IF_FALSE, Offer, decide
+from firstbad.workflow.plan.step_loop import JobState, StepLoop
+from firstbad.workflow.steps.actions import (
+    AllChanged,
+    is_change_filter,
+    is_checkout,
+    is_download,
+    moves_files,
+)
+from firstbad.workflow.steps.checkouts import Checkout, action_folder, main_checkout, read_checkout
 from firstbad.workflow.steps.ranges import StepRange
 from firstbad.workflow.steps.shells import default_shell, shell_for
-from firstbad.workflow.syntax.model import LocalAction, load_action
+from firstbad.workflow.syntax.model import ActionDefinition, load_action
 
 TREE = pending("FIRSTBAD_TREE")
 
 
 @dataclass(frozen=True)
 class PlannedStep:
-    move: BoundStep
+    step: BoundStep
     decision: Decision
-    output_prefix: str  # Of the variables that a predicate keeps the step's outputs in.
+    output_prefix: str  # Of the variables that the script keeps the step's outputs in.
 
     @property
     def happens(self) -> bool:
-        return self.decision.fate in (Handling.REPLAYED, Handling.PROVIDED)
+        return self.decision.handling in (Handling.REPLAYED, Handling.PROVIDED)
 
 
-@dataclass(eq=False)
-class JobPlan:
-    leg: Leg
-    course: StepRange
-    provides: Provides
-    entries: list[PlannedStep] = field(default_factory=list)
-    action_files: list[str] = field(default_factory=list)
-    env: dict[str, str] = field(default_factory=dict)  # The job's, before any step.
-    error: FirstbadError | None = None
-
-    def __post_init__(self) -> None:
+class JobPlan(StepLoop):
+    def __init__(self, leg: Leg, step_range: StepRange, offer: Offer) -> None:
+        super().__init__(leg, step_range, JobState({}))
+        self._offer = offer
+        self.planned: list[PlannedStep] = []
+        self.action_files: list[str] = []
+        self.error: FirstbadError | None = None
         try:
-            progress = start(self.leg)
-            self.env = dict(progress.env)
-            walk = StepLoop(self.leg, self.course, progress, self)
-            walk.install()
-            walk.test()
+            self.state.env.update(leg.env)
+            self.install()
+            self.test(step_range.first)
         except FirstbadError as error:
             self.error = error
 
-    def happening(self) -> Iterator[BoundStep]:
-        return (entry.move for entry in self.entries if entry.happens)
+    @property
+    def steps(self) -> list[BoundStep]:
+        """Those that are replayed or provided."""
+        return [each.step for each in self.planned if each.happens]
+
+    @property
+    def downloads(self) -> list[BoundStep]:
+        return [step for step in self.steps if is_download(step.definition)]
+
+    @property
+    def checkouts(self) -> list[Checkout]:
+        return [read_checkout(step.inputs, step.scope) for step in self.steps if is_checkout(step.definition)]
 
     @property
     def checkout(self) -> Checkout:
-        moves = (move for move in self.happening() if is_checkout(move.step))
-        return main_checkout([read_checkout(move.inputs, move.scope) for move in moves])
+        return main_checkout(self.checkouts)
 
-    def open(self, move: BoundStep) -> tuple[LocalAction, str] | None:
-        folder = action_folder(move.step.uses, self.checkout.path)
-        action = None if folder is None or is_ruled_out(move) else load_action(folder, self.leg.workflow.read)
-        if action is None or action.using != "composite":
+    def read_action(self, step: BoundStep) -> ActionDefinition | None:
+        folder = action_folder(step.definition.uses, self.checkout.path)
+        if folder is None or not (step.condition_is_pending or step.runs):
             return None
-        self.action_files.append(action.path)
-        return action, f"{TREE}/{folder}"
+        action = load_action(folder, self.leg.workflow.read)
+        return action and replace(action, folder=f"{TREE}/{folder}")
 
-    def perform(self, move: BoundStep) -> StepResult:
+    def run_step(self, step: BoundStep) -> StepResult:
+        if step.action and step.is_composite:
+            self.action_files += filter(None, [step.action.path])
+            return self.run_composite(step)
         try:
-            decision = decide(move, self.provides)
-            if decision.fate is Handling.REPLAYED:
-                _try_settings(move)
-            elif decision.fate is Handling.PROVIDED and moves_files(move.step):
-                fill_texts(move.step.inputs, move.scope)
+            decision = decide(step, self._offer) if step.condition_is_pending or step.runs else IF_FALSE
+            _evaluate_early(step, decision.handling)
         except FirstbadError as error:
-            decision = Decision(Handling.REFUSED, error.cause[0].lower() + error.cause[1:].rstrip("."))
-        entry = PlannedStep(move, decision, f"STEP{len(self.entries) + 1}_")
-        self.entries.append(entry)
-        if not entry.happens:
-            return SKIPPED
-        if is_change_filter(move.step):
-            return StepResult(outputs=AllChanged())
-        if "cache" in move.step.action:
-            return StepResult(outputs={"cache-hit": "false"})
-        written = re.findall(r"(\w+)(?:=|<<)", move.step.run) if "GITHUB_ENV" in move.step.run else []
-        outcome = pending(f"{entry.output_prefix}_OUTCOME") if move.step.run else "success"
-        return StepResult(outcome, Pending(entry.output_prefix), {name: pending(name) for name in written})
+            decision = Decision(Handling.REFUSED, Why.ERROR, error)
+        planned = PlannedStep(step, decision, f"STEP{len(self.planned) + 1}_")
+        self.planned.append(planned)
+        return _expected_result(step, planned.output_prefix) if planned.happens else StepResult("skipped")
 
 
-def _try_settings(move: BoundStep) -> object:
+def _evaluate_early(step: BoundStep, handling: Handling) -> object:
     """Evaluates all that the step needs, so that a fault shows in the plan."""
-    shell = shell_for(move.setting("shell"), default_shell("Linux"))
-    settings = move.setting("working-directory"), move.timeout, [link.may_fail for link in move.chain]
-    return fill_pieces(move.step.run, move.scope), shell, settings
+    if handling is Handling.REPLAYED:
+        shell = shell_for(step.setting("shell"), default_shell("Linux"))
+        settings = step.setting("working-directory"), step.timeout, [link.may_fail for link in step.chain]
+        return fill_pieces(step.script, step.scope), shell, settings
+    return handling is Handling.PROVIDED and moves_files(step.definition) and step.inputs
 
 
-def action_folder(uses: str, checkout_path: str) -> str | None:
-    """Where a local action is in the repository; None when it is in some other checkout."""
-    folder = posixpath.normpath(uses[2:] or ".")
-    if not uses.startswith("$/"):
-        folder = posixpath.relpath(f"/{folder}", f"/{checkout_path}")
-    return None if folder.split("/")[0] == ".." else folder
+def _expected_result(step: BoundStep, prefix: str) -> StepResult:
+    if is_change_filter(step.definition):
+        return StepResult(outputs=AllChanged())
+    if "cache" in step.definition.action:
+        return StepResult(outputs={"cache-hit": "false"})
+    written = re.findall(r"(\w+)(?:=|<<)", step.script) if "GITHUB_ENV" in step.script else []
+    outcome = pending(f"{prefix}_OUTCOME") if step.script else "success"
+    return StepResult(outcome, Pending(prefix), {name: pending(name) for name in written})

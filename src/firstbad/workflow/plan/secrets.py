@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from firstbad.errors import Unsupported
+from firstbad.report.errors.workflows import missing_secret
 from firstbad.workflow.expressions.template import references
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.syntax.model import mapping
@@ -18,36 +19,33 @@ _FOR_REPORTS = re.compile(r"CODECOV|COVERALLS|SLACK|SONAR")
 class SecretUse:
     context: str  # `secrets` or `vars`.
     name: str
-    owner: str  # The step or job that names it.
+    owner_kind: str  # `step` or `job`.
+    owner: str
     variables: tuple[str, ...]  # Those that carry it to the test.
 
     def is_named_in(self, output: str) -> bool:
         return any(re.search(rf"\b{re.escape(name)}\b", output) for name in (self.name, *self.variables))
 
     def refusal(self) -> Unsupported:
-        name, kind = self.name, "secret" if self.context == "secrets" else "variable"
-        return Unsupported(
-            f"The {kind} {name} is read by {self.owner}, and was not given.",
-            f"Give `--env {name}=VALUE`, or `env: {name}=${{{{ {self.context}.{name} }}}}` in the action.",
-        )
+        return missing_secret(self.context, self.name, self.owner_kind, self.owner)
 
 
-def secrets_read(rehearsal: JobPlan) -> list[SecretUse]:
+def secrets_read(job: JobPlan) -> list[SecretUse]:
     found: dict[str, SecretUse] = {}
-    for owner, settings in _readers(rehearsal):
+    for kind, owner, settings in _readers(job):
         for read in _read(settings):
             variables = (key for key, value in mapping(settings.get("env")).items() if read in _read(value))
-            found.setdefault(read[1], SecretUse(*read, owner, tuple(variables)))
+            found.setdefault(read[1], SecretUse(*read, kind, owner, tuple(variables)))
     return [use for use in found.values() if not _FOR_REPORTS.search(use.name)]
 
 
-def _readers(rehearsal: JobPlan) -> Iterator[tuple[str, Any]]:
-    for move in rehearsal.happening():
-        for link in move.chain if move.step.run else ():
-            yield f"step `{link.label}`", link.step.data
-    leg = rehearsal.leg
-    yield f"job `{leg.name}`", {key: leg.job.data.get(key) for key in ("env", "services", "container")}
-    yield f"job `{leg.name}`", {"env": leg.workflow.data.get("env")}
+def _readers(job: JobPlan) -> Iterator[tuple[str, str, Any]]:
+    for step in job.steps:
+        for link in step.chain if step.script else ():
+            yield "step", link.label, link.definition.data
+    leg = job.leg
+    yield "job", leg.name, {key: leg.job.data.get(key) for key in ("env", "services", "container")}
+    yield "job", leg.name, {"env": leg.workflow.data.get("env")}
 
 
 def _read(value: Any) -> list[tuple[str, str]]:

@@ -1,41 +1,45 @@
 """Values and conditions as POSIX shell, with each pending value read from its variable."""
 
+import re
 import shlex
+from collections.abc import Mapping
 
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.pending import awaits_run
 from firstbad.workflow.expressions.syntax import Node
 from firstbad.workflow.expressions.template import condition_tree
 from firstbad.workflow.expressions.values import MARK, to_text, truthy
-from firstbad.workflow.plan.step_loop import BoundStep
+from firstbad.workflow.plan.bound_step import BoundStep
 
+IN_WORKSPACE = 'cd "$GITHUB_WORKSPACE"'
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _PATTERNS = {"contains": "*{}*", "startswith": "{}*", "endswith": "*{}"}
 
 
 def word(text: str) -> str:
     pieces = enumerate(MARK.split(text))
     return (
-        "".join(f'"${piece}"' if place % 2 else shlex.quote(piece) for place, piece in pieces if piece)
+        "".join(f'"${piece}"' if index % 2 else shlex.quote(piece) for index, piece in pieces if piece)
         or "''"
     )
 
 
-def condition(move: BoundStep) -> str | None:
-    """A command that succeeds when the step's `if` holds; None when that is settled already."""
-    tree = condition_tree(move.step.data.get("if"))
-    return _test(tree, move.condition_scope) if awaits_run(tree, move.condition_scope) else None
+def exports(variables: Mapping[str, str]) -> list[str]:
+    return [f"export {name}={word(value)}" for name, value in variables.items() if _NAME.fullmatch(name)]
+
+
+def condition(step: BoundStep) -> str:
+    """A command that succeeds when the step's `if` holds."""
+    return _test(condition_tree(step.definition.data.get("if")), step.condition_scope)
 
 
 def _test(node: Node, scope: Scope) -> str:
     if not awaits_run(node, scope):
         return "true" if truthy(scope.value(node)) else "false"
     if node.kind in ("&&", "||"):
-        tests = [_test(operand, scope) for operand in node.operands]
-        return (
-            "{ "
-            + f" {node.kind} ".join(test for test in tests if (test, node.kind) != ("true", "&&"))
-            + "; }"
-        )
+        tests = (_test(operand, scope) for operand in node.operands)
+        joined = f" {node.kind} ".join(test for test in tests if (test, node.kind) != ("true", "&&"))
+        return f"{{ {joined}; }}"
     if node.kind == "!":
         return f"{{ ! {_test(node.operands[0], scope)}; }}"
     operands = [] if node.path() else [_value(operand, scope) for operand in node.operands]

@@ -1,35 +1,21 @@
-"""Goes through a job's steps as the runner does. A plan and a real run differ in their performer."""
+"""Goes through a job's steps as the runner does. A plan and a real run differ in what they do with each."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from firstbad.errors import FirstbadError
+from firstbad.report.errors.workflows import WorkflowFault
 from firstbad.workflow.expressions.evaluate import Scope
-from firstbad.workflow.expressions.template import fill, fill_text, fill_texts, holds
-from firstbad.workflow.expressions.values import ExactNames, truthy
-from firstbad.workflow.jobs.legs import Leg, seconds
-from firstbad.workflow.steps.ranges import INSIDE, StepRange, StepStage, literal_step, may_run, open_course
+from firstbad.workflow.expressions.template import fill_texts
+from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.plan.bound_step import BoundStep, StepResult
+from firstbad.workflow.steps.ranges import INSIDE, StepRange, StepStage, default_range, literal_step, may_run
 from firstbad.workflow.steps.roles import Role, role_of
 from firstbad.workflow.steps.wrappers import COMPOSITES
-from firstbad.workflow.syntax.model import LocalAction, StepDefinition, mapping
+from firstbad.workflow.syntax.model import ActionDefinition, mapping
 
 MAX_COMPOSITE_DEPTH = 9
-MAX_MOVES = 5000
-
-
-@dataclass(frozen=True)
-class StepResult:
-    """What a step leaves to the steps after it."""
-
-    outcome: str = "success"
-    outputs: Mapping[str, str] = field(default_factory=dict)
-    env: Mapping[str, str] = field(default_factory=dict)
-    path: tuple[str, ...] = ()  # Goes in front of PATH, in this order.
-
-
-SKIPPED = StepResult("skipped")
+MAX_STEPS_RUN = 5000
 
 
 @dataclass
@@ -42,179 +28,100 @@ class JobState:
         return JobState(dict(self.env), self.path, dict(self.steps))
 
 
-@dataclass(frozen=True, eq=False)
-class BoundStep:
-    """One step, about to be performed. Nothing is evaluated until it is asked for."""
-
-    step: StepDefinition
-    label: str
-    place: int  # Of the job's own step that it is, or is part of.
-    part: StepStage
-    parent: "BoundStep | None"  # The composite action's step.
-    outer: Scope
-    defaults: Mapping[str, Any]
-    path: tuple[str, ...]
-    replaced: bool = False  # The user's `setup` takes its place.
-    implied: bool = False  # It has the same `if` as the test, which always runs.
-
-    @property
-    def chain(self) -> tuple["BoundStep", ...]:
-        return (*self.parent.chain, self) if self.parent else (self,)
-
-    @cached_property
-    def own_env(self) -> dict[str, str]:
-        return {
-            **(self.parent.own_env if self.parent else {}),
-            **fill_texts(self.step.data.get("env"), self.outer),
-        }
-
-    @cached_property
-    def env(self) -> dict[str, str]:
-        return {**self.outer.contexts["env"], **self.own_env}
-
-    @cached_property
-    def scope(self) -> Scope:
-        return self.outer.but(env=ExactNames(self.env))
-
-    @property
-    def condition_scope(self) -> Scope:
-        """A step that does not run may well have variables that cannot be evaluated."""
-        return self.scope if "env" in self.step.text("if").lower() else self.outer
-
-    @property
-    def active(self) -> bool:
-        return holds(self.step.data.get("if"), self.condition_scope)
-
-    @property
-    def inputs(self) -> dict[str, str]:
-        return fill_texts(self.step.inputs, self.scope)
-
-    @property
-    def timeout(self) -> float | None:
-        return seconds(fill(self.step.data.get("timeout-minutes"), self.scope))
-
-    @property
-    def may_fail(self) -> bool:
-        return truthy(fill(self.step.data.get("continue-on-error"), self.outer))
-
-    def setting(self, key: str) -> str:
-        """`shell` or `working-directory`."""
-        return fill_text(self.step.data.get(key) or self.defaults.get(key), self.scope).strip()
-
-
-class StepRunner(Protocol):
-    def open(self, move: BoundStep) -> tuple[LocalAction, str] | None:
-        """The composite action to go into, and its folder; None has the step performed as a whole."""
-
-    def perform(self, move: BoundStep) -> StepResult:
-        """Raises to end the job. An outcome of `failure` is one that the job goes on after."""
-
-
-def start(leg: Leg) -> JobState:
-    env = fill_texts(leg.workflow.data.get("env"), leg.scope)
-    return JobState(env | fill_texts(leg.job.data.get("env"), leg.scope.but(env=ExactNames(env))))
-
-
-class StepLoop:
-    def __init__(self, leg: Leg, course: StepRange, progress: JobState, performer: StepRunner) -> None:
+class StepLoop(ABC):
+    def __init__(self, leg: Leg, step_range: StepRange, state: JobState) -> None:
         self.leg = leg
-        self.course = course
-        self.progress = progress
-        self.performer = performer
-        self.moves = 0
-        self.defaults = {
-            key: value
-            for owner in (leg.workflow.data, leg.job.data)
-            for key, value in mapping(mapping(owner.get("defaults")).get("run")).items()
-        }
+        self.step_range = step_range
+        self.state = state
+        self._count = 0
+
+    @abstractmethod
+    def read_action(self, step: BoundStep) -> ActionDefinition | None:
+        """The local action that the step uses; None when it is missing or the step will not run."""
+
+    @abstractmethod
+    def run_step(self, step: BoundStep) -> StepResult: ...
 
     @property
     def scope(self) -> Scope:
-        return self.leg.scope.but(env=ExactNames(self.progress.env), steps=self.progress.steps)
+        return self.leg.scope.with_env(self.state.env).but(steps=self.state.steps)
 
     def install(self) -> None:
-        self.through(range(self.course.first))
-        if self.course.setup:
-            step = literal_step("setup", self.course.setup, {})
-            self.visit(
-                BoundStep(step, "setup", -1, StepStage.BEFORE, None, self.scope, {}, self.progress.path),
-                (),
-                {},
-            )
+        self._run_steps(range(self.step_range.first))
+        if self.step_range.setup:
+            setup = literal_step("setup", self.step_range.setup, {})
+            self._visit(BoundStep(setup, "setup", -1, StepStage.BEFORE_TEST, self.scope, self.state.path), {})
 
-    def test(self, first: int | None = None) -> None:
-        self.through(range(self.course.first if first is None else first, self.course.last + 1))
+    def test(self, first: int) -> None:
+        self._run_steps(range(first, self.step_range.last + 1))
 
-    def through(self, places: range) -> None:
-        course = self.course
-        for place in places:
-            step = course.steps[place]
-            prepares = place < course.first or (
-                place < course.last and role_of(step) in (Role.SETUP, Role.OTHER)
-            )
-            move = BoundStep(
-                step, course.labels[place], place, course.part(place), None, self.scope, self.defaults,
-                self.progress.path, replaced=bool(course.setup) and prepares,
-                implied=course.shares_test_condition(step),
+    def run_composite(self, step: BoundStep) -> StepResult:
+        action = step.action
+        assert action
+        if len(step.chain) > MAX_COMPOSITE_DEPTH:
+            raise WorkflowFault.COMPOSITE_LIMIT.error(limit=MAX_COMPOSITE_DEPTH)
+        unset = {name: value for name, value in action.defaults.items() if name not in step.definition.inputs}
+        results: dict[str, Any] = {}
+        scope = step.scope.extended(github={"action_path": action.folder})
+        scope = scope.but(inputs=fill_texts(unset, step.scope) | step.inputs, steps=results)
+        inner, outcome = _inner_range(step, default_range(action.steps, scope)), "success"
+        for index, definition in enumerate(inner.steps[: inner.last + 1]):
+            child = BoundStep(
+                definition, step.label + INSIDE + inner.labels[index], step.index, inner.stage(index),
+                scope.with_env(self.state.env | step.own_env), self.state.path,
+                parent=step, inner=inner.inner, replaced=step.replaced,
             )  # fmt: skip
-            self.visit(move, course.inner, self.progress.steps)
+            if self._visit(child, results).outcome == "failure" and not child.may_fail:
+                outcome = "failure"
+                if step.may_fail:
+                    break
+        return StepResult(outcome, fill_texts(action.outputs, scope.with_env(self.state.env)))
 
-    def visit(self, move: BoundStep, inner: tuple[str, ...] | None, steps: dict[str, Any]) -> StepResult:
-        self.moves += 1
-        if self.moves > MAX_MOVES:
-            raise FirstbadError(
-                f"The job is past the limit of {MAX_MOVES:,} steps, counting composite actions."
+    def _run_steps(self, indexes: range) -> None:
+        own, defaults = self.step_range, dict[str, Any]()
+        for owner in (self.leg.workflow, self.leg.job):
+            defaults |= mapping(mapping(owner.data.get("defaults")).get("run"))
+        for index in indexes:
+            definition = own.steps[index]
+            prepares = index < own.first or (
+                index < own.last and role_of(definition) in (Role.SETUP, Role.OTHER)
             )
-        opened = self.performer.open(move) if move.step.is_local else None
-        if move.step.action in COMPOSITES and (move.implied or may_run(move.step, move.outer)):
-            opened = COMPOSITES[move.step.action], ""
-        effects = self.enter(move, *opened, inner) if opened else self.performer.perform(move)
-        self.progress.env.update(effects.env)
-        self.progress.path = tuple(dict.fromkeys((*effects.path, *self.progress.path)))
-        if move.step.id:
-            conclusion = "skipped" if effects.outcome == "skipped" else "success"
-            steps[move.step.id] = {
-                "outputs": effects.outputs,
-                "outcome": effects.outcome,
+            step = BoundStep(
+                definition, own.labels[index], index, own.stage(index), self.scope, self.state.path, defaults,
+                inner=own.inner, replaced=bool(own.setup) and prepares,
+                implied=own.shares_test_condition(definition),
+            )  # fmt: skip
+            self._visit(step, self.state.steps)
+
+    def _visit(self, step: BoundStep, results: dict[str, Any]) -> StepResult:
+        self._count += 1
+        if self._count > MAX_STEPS_RUN:
+            raise WorkflowFault.COMPOSITE_STEP_LIMIT.error(limit=MAX_STEPS_RUN)
+        definition = step.definition
+        if definition.is_local:
+            step = replace(step, action=self.read_action(step))
+        elif definition.action in COMPOSITES and (step.implied or may_run(definition, step.outer)):
+            step = replace(step, action=COMPOSITES[definition.action])
+        result = self.run_step(step)
+        self.state.env.update(result.env)
+        self.state.path = tuple(dict.fromkeys((*result.path, *self.state.path)))
+        if definition.id:
+            conclusion = "skipped" if result.outcome == "skipped" else "success"
+            results[definition.id] = {
+                "outputs": result.outputs,
+                "outcome": result.outcome,
                 "conclusion": conclusion,
             }
-        return effects
-
-    def enter(
-        self, move: BoundStep, action: LocalAction, folder: str, inner: tuple[str, ...] | None
-    ) -> StepResult:
-        if len(move.chain) > MAX_COMPOSITE_DEPTH:
-            raise FirstbadError(
-                f"Composite actions are nested past the limit of {MAX_COMPOSITE_DEPTH} levels."
-            )
-        unset = {name: default for name, default in action.defaults.items() if name not in move.step.inputs}
-        steps: dict[str, Any] = {}
-        own = move.scope.but(
-            inputs=fill_texts(unset, move.scope) | move.inputs,
-            github={**move.scope.contexts["github"], "action_path": folder},
-            steps=steps,
-        )
-        course = _inner_course(move, open_course(action.steps, own), inner)
-        outcome = "success"
-        for place, step in enumerate(course.steps[: course.last + 1]):
-            child = BoundStep(
-                step, move.label + INSIDE + course.labels[place], move.place, course.part(place), move,
-                own.but(env=ExactNames(self.progress.env | move.own_env)), {}, self.progress.path,
-                move.replaced,
-            )  # fmt: skip
-            if self.visit(child, course.inner, steps).outcome == "failure" and not child.may_fail:
-                outcome = "failure"
-                if move.may_fail:
-                    break
-        return StepResult(outcome, fill_texts(action.outputs, own.but(env=ExactNames(self.progress.env))))
+        return result
 
 
-def _inner_course(move: BoundStep, course: StepRange, inner: tuple[str, ...] | None) -> StepRange:
-    whole = len(course.steps) - 1
-    if move.part is StepStage.BEFORE:
-        return course.preparing(whole)
-    if move.part is StepStage.CANDIDATE and role_of(move.step) in (Role.SETUP, Role.BUILD, Role.OTHER):
-        publishes = [place for place, step in enumerate(course.steps) if role_of(step) is Role.PUBLISH]
-        if not publishes:  # Later steps may need all that it sets up.
-            return StepRange(course.steps, course.labels, 0, whole, open=True, inner=None)
-    return course if inner is None else course.following(inner)
+def _inner_range(step: BoundStep, default: StepRange) -> StepRange:
+    last = len(default.steps) - 1
+    if step.stage is StepStage.BEFORE_TEST:
+        return default.preparing(last)
+    prepares = step.stage is StepStage.MAYBE_TEST and step.role in (Role.SETUP, Role.BUILD, Role.OTHER)
+    if prepares and Role.PUBLISH not in map(
+        role_of, default.steps
+    ):  # Later steps may need all that it sets up.
+        return StepRange(default.steps, default.labels, 0, last, open=True, inner=None)
+    return default if step.inner is None else default.following(step.inner)

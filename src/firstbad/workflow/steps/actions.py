@@ -6,7 +6,7 @@ from firstbad.workflow.expressions.pending import AnyName
 from firstbad.workflow.syntax.model import StepDefinition
 
 _CHANGE_FILTERS = ("dorny/paths-filter", "tj-actions/changed-files", "step-security/changed-files")
-_BYSTANDERS = re.compile(
+_REPORTERS = re.compile(
     r"codecov|coveralls|codacy|codeclimate|sonar|test-report|junit|publish-|annotat|problem-matcher|slack|discord"
     r"|comment|telemetry|disk-space|build-space|tmate|cancel-workflow|labeler|attest|upload-|dependency-review"
     r"|test-summary|test-results|gh-pages|deploy-pages|gh-release|auto-commit|create-pull-request"
@@ -40,12 +40,12 @@ def is_change_filter(step: StepDefinition) -> bool:
     return step.action in _CHANGE_FILTERS
 
 
-def is_bystander(step: StepDefinition) -> bool:
+def only_reports(step: StepDefinition) -> bool:
     """An action that reports or tidies, so that leaving it out cannot change a test's result."""
-    return not step.is_local and bool(_BYSTANDERS.search(step.action))
+    return not step.is_local and bool(_REPORTERS.search(step.action))
 
 
-def is_foreign(step: StepDefinition) -> bool:
+def is_third_party(step: StepDefinition) -> bool:
     """An action of another repository that may be the test."""
     return bool(step.uses) and not step.is_local and not is_incidental(step)
 
@@ -55,4 +55,4 @@ def is_incidental(step: StepDefinition) -> bool:
     if step.is_local or not step.uses:
         return False
     fetches = bool(re.search(r"setup|install|toolchain|cache|download|login|harden|validation", step.action))
-    return fetches or is_checkout(step) or is_change_filter(step) or is_bystander(step)
+    return fetches or is_checkout(step) or is_change_filter(step) or only_reports(step)

@@ -5,25 +5,29 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
 from firstbad.workflow.expressions.values import MARK
-from firstbad.workflow.plan.step_loop import BoundStep
 from firstbad.workflow.steps.actions import is_upload
+from firstbad.workflow.syntax.model import StepDefinition
 
-_BUILDS_PACKAGE = "hynek/build-and-inspect-python-package"
+BUILDS_PACKAGE = "hynek/build-and-inspect-python-package"
 
 
-def upload_name(inputs: Mapping[str, str]) -> str:
+def makes_artifact(step: StepDefinition) -> bool:
+    return is_upload(step) or step.action == BUILDS_PACKAGE
+
+
+def uploaded_name(step: StepDefinition, inputs: Mapping[str, str]) -> str:
+    if step.action == BUILDS_PACKAGE:
+        return "Packages" + inputs.get("upload-name-suffix", "")
     return inputs.get("name") or "artifact"
 
 
-def uploaded_by(move: BoundStep) -> str | None:
-    if move.step.action == _BUILDS_PACKAGE:
-        return "Packages" + move.inputs.get("upload-name-suffix", "")
-    return upload_name(move.inputs) if is_upload(move.step) else None
+def wanted_pattern(inputs: Mapping[str, str]) -> str:
+    return inputs.get("name") or inputs.get("pattern") or "*"
 
 
 def is_wanted(name: str, inputs: Mapping[str, str]) -> bool:
     """Whether a download with these inputs takes that artifact. A pending value may be anything."""
-    pattern = inputs.get("name") or inputs.get("pattern") or "*"
+    pattern = wanted_pattern(inputs)
     if MARK.search(name):
         return fnmatchcase(MARK.sub("", pattern), MARK.sub("*", name)) or is_wanted(
             MARK.sub("", name), inputs

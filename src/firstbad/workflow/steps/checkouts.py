@@ -1,4 +1,4 @@
-"""Tells the checkout of the commit under test from a job's other checkouts, and scripts those."""
+"""Tells the checkout of the commit under test from a job's other checkouts."""
 
 import posixpath
 from collections.abc import Mapping, Sequence
@@ -7,19 +7,6 @@ from typing import NamedTuple
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.values import MARK, to_text
 
-_FETCH = """\
-mkdir -p "$CHECKOUT_PATH" && cd "$CHECKOUT_PATH" && git init -q .
-git -c 'credential.helper=!f() { echo username=x-access-token; echo "password=$CHECKOUT_TOKEN"; }; f' \\
-  fetch -q $CHECKOUT_DEPTH -- "$CHECKOUT_FROM" "${CHECKOUT_REF:-HEAD}"
-git checkout -q --force --detach FETCH_HEAD
-[ -z "$CHECKOUT_SUBMODULES" ] ||
-  git -c "remote.origin.url=$CHECKOUT_FROM" submodule -q update --init --recursive"""
-_COPY = """\
-commit() { git -C "$CHECKOUT_FROM" rev-parse -q --verify --end-of-options "$1^{commit}"; }
-wanted=$(commit "${CHECKOUT_REF:-HEAD}" || commit "origin/${CHECKOUT_REF#refs/heads/}")
-git clone -q --shared --no-checkout "$CHECKOUT_FROM" "$CHECKOUT_PATH"
-git -C "$CHECKOUT_PATH" checkout -q --detach "$wanted\""""
-
 
 class Checkout(NamedTuple):
     path: str  # From the workspace; "." is the workspace itself.
@@ -27,18 +14,9 @@ class Checkout(NamedTuple):
     ref: str  # Empty for the commit of the run.
     inputs: Mapping[str, str]
 
-    def script(self, scope: Scope, tree: str) -> tuple[str, dict[str, str]]:
-        """Shell text that makes this checkout when run in the workspace, and its variables."""
-        server = self.inputs.get("github-server-url") or scope.contexts["github"]["server_url"]
-        return _FETCH if self.repository else _COPY, {
-            "CHECKOUT_FROM": f"{server}/{self.repository}" if self.repository else tree,
-            "CHECKOUT_PATH": f"./{self.path}",
-            "CHECKOUT_REF": self.ref,
-            "CHECKOUT_DEPTH": "--tags" if self.inputs.get("fetch-depth") == "0" else "--depth=1",
-            "CHECKOUT_SUBMODULES": "" if self.inputs.get("submodules", "false") == "false" else "yes",
-            "CHECKOUT_TOKEN": self.inputs.get("token", ""),
-            "GIT_TERMINAL_PROMPT": "0",
-        }
+    @property
+    def is_outside(self) -> bool:
+        return self.path.split("/")[0] == ".."
 
 
 def read_checkout(inputs: Mapping[str, str], scope: Scope) -> Checkout:
@@ -62,3 +40,11 @@ def main_checkout(checkouts: Sequence[Checkout]) -> Checkout:
     return min(
         checkouts, key=lambda each: (bool(each.repository), bool(each.ref), each.path != "."), default=default
     )
+
+
+def action_folder(uses: str, checkout_path: str) -> str | None:
+    """Where a local action is in the repository; None when it is in some other checkout."""
+    folder = posixpath.normpath(uses[2:] or ".")
+    if not uses.startswith("$/"):
+        folder = posixpath.relpath(f"/{folder}", f"/{checkout_path}")
+    return None if folder.split("/")[0] == ".." else folder

@@ -2,6 +2,8 @@
 
 import re
 
+from firstbad.report.reasons.replay import bad_assignment
+
 _ESCAPES = {"%0D": "\r", "%0A": "\n", "%25": "%"}
 
 
@@ -12,12 +14,12 @@ def assignments(text: str) -> dict[str, str]:
     for line in filter(None, lines):
         name, sign, rest = [*re.split(r"(=|<<)", line, maxsplit=1), "", ""][:3]
         if not name or not sign or (sign == "<<" and not rest):
-            raise ValueError("a line that is neither NAME=value nor NAME<<END")
+            raise bad_assignment()
         if sign == "<<":
             block = []
             while (inner := next(lines, None)) != rest:
                 if inner is None:
-                    raise ValueError(f"a value for {name[:60]} that never ends")
+                    raise bad_assignment(name)
                 block.append(inner)
             rest = "\n".join(block)
         found[name] = rest

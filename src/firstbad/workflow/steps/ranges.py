@@ -9,8 +9,8 @@ from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.pending import awaits_run
 from firstbad.workflow.expressions.template import condition_tree, holds, references
 from firstbad.workflow.expressions.values import ExpressionError
-from firstbad.workflow.jobs.names import step_name
-from firstbad.workflow.steps.actions import is_foreign, is_incidental
+from firstbad.workflow.steps.actions import is_incidental, is_third_party
+from firstbad.workflow.steps.names import step_name
 from firstbad.workflow.steps.roles import CHECKS, Role, only_builds, role_of
 from firstbad.workflow.steps.wrappers import unwrap
 from firstbad.workflow.syntax.model import StepDefinition
@@ -20,9 +20,9 @@ MAX_LABEL = 200
 
 
 class StepStage(Enum):
-    BEFORE = auto()  # It prepares the test: its failure says nothing of the commit.
-    CANDIDATE = auto()  # The failed step is not known yet, and may be this one.
-    TARGET = auto()
+    BEFORE_TEST = auto()  # It prepares the test: its failure says nothing of the commit.
+    MAYBE_TEST = auto()  # The failed step is not known yet, and may be this one.
+    TEST = auto()
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,13 @@ class StepRange:
     inner: tuple[str, ...] | None = ()  # The failed step inside a composite; None while it is to be found.
     setup: str | None = None  # Takes the place of the `run` steps that prepare.
 
-    def part(self, place: int) -> StepStage:
-        return (
-            StepStage.CANDIDATE
-            if self.open
-            else StepStage.TARGET
-            if place >= self.first
-            else StepStage.BEFORE
-        )
+    def stage(self, index: int) -> StepStage:
+        if self.open:
+            return StepStage.MAYBE_TEST
+        return StepStage.TEST if index >= self.first else StepStage.BEFORE_TEST
 
-    def ending_at(self, place: int, inner: tuple[str, ...] | None = ()) -> "StepRange":
-        return replace(self, first=place, last=place, open=False, inner=inner)
+    def ending_at(self, index: int, inner: tuple[str, ...] | None = ()) -> "StepRange":
+        return replace(self, first=index, last=index, open=False, inner=inner)
 
     def preparing(self, last: int) -> "StepRange":
         """The same steps as far as `last`, with none that is a test."""
@@ -58,11 +54,12 @@ class StepRange:
         return self.ending_at(self.main_test)
 
     @property
+    def tests(self) -> list[int]:
+        return [at for at in range(self.first, self.last + 1) if role_of(self.steps[at]) is Role.TEST]
+
+    @property
     def main_test(self) -> int:
-        tests = [
-            place for place in range(self.first, self.last + 1) if role_of(self.steps[place]) is Role.TEST
-        ]
-        return tests[-1] if tests else self.last
+        return max(self.tests, default=self.last)
 
     def shares_test_condition(self, step: StepDefinition) -> bool:
         condition = step.text("if").strip()
@@ -74,18 +71,22 @@ class StepRange:
             and not reports_result(self.steps[self.last])
         )
 
-    def with_command(self, place: int, command: str) -> "StepRange":
+    def with_command(self, index: int, command: str) -> "StepRange":
         """The command takes that step's place, variables and folder. One past the end adds a step."""
-        old = self.steps[place].data if place < len(self.steps) else {}
+        old = self.steps[index].data if index < len(self.steps) else {}
         kept = {key: old[key] for key in ("env", "working-directory", "timeout-minutes") if key in old}
         shell = old.get("shell") if re.match(r"bash|sh|pwsh|powershell|cmd", str(old.get("shell"))) else None
         steps = (
-            *self.steps[:place],
+            *self.steps[:index],
             literal_step("command", command, {**kept, "shell": shell}),
-            *self.steps[place + 1 :],
+            *self.steps[index + 1 :],
         )
         labels = self.labels if old else (*self.labels, "command")
-        return replace(self, steps=steps, labels=labels).ending_at(place)
+        return replace(self, steps=steps, labels=labels).ending_at(index)
+
+    def cut_for_command(self, end: int, command: str) -> "StepRange":
+        """The steps before `end`, then the command."""
+        return replace(self, steps=self.steps[:end], labels=self.labels[:end]).with_command(end, command)
 
 
 def reports_result(step: StepDefinition) -> bool:
@@ -101,7 +102,7 @@ def literal_step(name: str, script: str, settings: dict[str, object]) -> StepDef
     )
 
 
-def open_course(written: Sequence[StepDefinition], scope: Scope) -> StepRange:
+def default_range(written: Sequence[StepDefinition], scope: Scope) -> StepRange:
     """Goes as far as the last step that checks or builds something, and stops short of publishing."""
     steps = tuple(map(unwrap, written))
     names = [step_name(step, scope).replace(INSIDE, " > ") for step in steps]
@@ -110,18 +111,18 @@ def open_course(written: Sequence[StepDefinition], scope: Scope) -> StepRange:
         f"{name} ({n + 1})" if (n := names[:at].count(name)) else name for at, name in enumerate(names)
     )
     roles: dict[int, Role] = {}
-    for place, step in enumerate(steps):
+    for index, step in enumerate(steps):
         if not may_run(step, scope) or is_incidental(step):
             continue
         if role_of(step) is Role.PUBLISH or (role_of(step) is Role.REPORT and not step.uses):
-            if roles and (role_of(step) is Role.PUBLISH or not _checks_follow(steps[place + 1 :])):
+            if roles and (role_of(step) is Role.PUBLISH or not _checks_follow(steps[index + 1 :])):
                 break
         elif role_of(step) is not Role.REPORT:
-            roles[place] = role_of(step)
+            roles[index] = role_of(step)
     last = _last(steps, roles)
-    first = next((place for place, role in roles.items() if role in CHECKS and place < last), last)
-    course = StepRange(steps, labels, max(first, 0), last, open=True, inner=None)
-    return course.ending_at(last) if last >= 0 and is_foreign(steps[last]) else course
+    first = next((index for index, role in roles.items() if role in CHECKS and index < last), last)
+    step_range = StepRange(steps, labels, max(first, 0), last, open=True, inner=None)
+    return step_range.ending_at(last) if last >= 0 and is_third_party(steps[last]) else step_range
 
 
 def _checks_follow(steps: Sequence[StepDefinition]) -> bool:
@@ -129,20 +130,20 @@ def _checks_follow(steps: Sequence[StepDefinition]) -> bool:
 
 
 def _last(steps: Sequence[StepDefinition], roles: dict[int, Role]) -> int:
-    ours = [place for place in roles if steps[place].run or steps[place].is_local]
-    strict = [place for place in ours if steps[place].data.get("continue-on-error") is not True]
+    ours = [index for index in roles if steps[index].is_own]
+    strict = [index for index in ours if steps[index].data.get("continue-on-error") is not True]
     checks = [at for at in strict if roles[at] in CHECKS] or [at for at in ours if roles[at] in CHECKS]
-    working = [at for at in strict if roles[at] is not Role.SETUP and not _is_afterthought(steps[at])]
+    working = [at for at in strict if roles[at] is not Role.SETUP and not _is_seldom_test(steps[at])]
     if checks:
-        only_lint = all(roles[place] is Role.LINT for place in checks)
-        return max([*checks, *(place for place in working if only_lint or only_builds(steps[place]))])
-    theirs = [place for place in roles if place not in ours]
-    likely = [place for place in theirs if roles[place] in CHECKS]
-    unexplained = [place for place in working if roles[place] is Role.OTHER]
+        only_lint = all(roles[index] is Role.LINT for index in checks)
+        return max([*checks, *(index for index in working if only_lint or only_builds(steps[index]))])
+    theirs = [index for index in roles if index not in ours]
+    likely = [index for index in theirs if roles[index] in CHECKS]
+    unexplained = [index for index in working if roles[index] is Role.OTHER]
     return (working if unexplained else likely or working or sorted(theirs + ours) or [-1])[-1]
 
 
-def _is_afterthought(step: StepDefinition) -> bool:
+def _is_seldom_test(step: StepDefinition) -> bool:
     """Steps that tidy up, run on some branches only or hold a secret are seldom the test."""
     guarded = bool(re.search(r"always\(|cancelled\(|github\.(?:ref|event)", step.text("if")))
     return guarded or ("secrets",) in references(step.data)

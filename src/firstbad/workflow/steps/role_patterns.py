@@ -103,7 +103,7 @@ NAMES = {
 }
 
 # Words in front of the program that does the work.
-LEAD_INS = (
+PREFIXES = (
     r"[A-Za-z_]\w*=(?:\"[^\"]*\"|'[^']*'|\S*)",
     r"sudo|env|time|exec|then|do|else|if|!|npx|bunx|uvx|xvfb-run|timeout \S+|python[\d.]*|py|bash|sh",
     r"(?:uv|poetry|pipenv|pipx|coverage|conda|micromamba) run|(?:pnpm|npm|yarn|bundle) (?:exec|dlx)",

@@ -3,14 +3,14 @@
 import re
 from functools import lru_cache
 
-from firstbad.workflow.steps.role_patterns import COMMANDS, LEAD_INS, NAMES, PLAIN_BUILDS
+from firstbad.workflow.steps.role_patterns import COMMANDS, NAMES, PLAIN_BUILDS, PREFIXES
 from firstbad.workflow.steps.role_patterns import Role as Role
 from firstbad.workflow.syntax.model import StepDefinition
 
 CHECKS = (Role.TEST, Role.LINT, Role.CHECK)
 _COMMANDS = {role: re.compile("|".join(patterns)) for role, patterns in COMMANDS.items()}
 _NAMES = {role: re.compile("|".join(patterns)) for role, patterns in NAMES.items()}
-_PREFIX = re.compile(f"(?:(?:{'|'.join(LEAD_INS)}) )*")
+_PREFIX = re.compile(f"(?:(?:{'|'.join(PREFIXES)}) )*")
 _PLAIN_BUILD = re.compile("|".join(PLAIN_BUILDS))
 _EXPRESSION = re.compile(r"\$\{\{.{0,300}?\}\}", re.DOTALL)
 

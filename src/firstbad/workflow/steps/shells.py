@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from firstbad.errors import Unsupported
+from firstbad.report.errors.workflows import JobRefusal
 from firstbad.workflow.expressions.pending import pending
 from firstbad.workflow.expressions.values import MARK, Untrusted
 
@@ -20,7 +20,7 @@ _TEMPLATES = {
 _SUFFIXES = {"python": ".py", "pwsh": ".ps1", "powershell": ".ps1", "cmd": ".cmd", "bash": ".sh", "sh": ".sh"}
 _LAST_EXIT_CODE = "if (Test-Path -LiteralPath variable:\\LASTEXITCODE) { exit $LASTEXITCODE }"
 _SPECIAL = re.compile(r"[^A-Za-z0-9_./:@+=,-]")
-# Ways in which a script hands text to an interpreter a second time, where a variable is no shield.
+# Ways in which a script hands text to an interpreter a second time, where a variable does not protect it.
 _READS_AGAIN = re.compile(
     r"\b(?:eval|ssh|su|xargs|awk|sed|let|declare|trap|source|watch)\b|\(\(|\[\[.{0,300} -(?:eq|ne|[lg][te]) "
     r"|\b(?:\w*sh|python[\d.]*|node|perl|ruby|php)\b(?: -\S+)*(?: -\w*[cep]\b| *<<| - )"
@@ -63,9 +63,7 @@ def shell_for(name: str, default: str) -> Shell:
     except ValueError:
         words = []
     if not any("{0}" in word for word in words):
-        raise Unsupported(
-            f"The shell `{name[:80]}` is not built in, and is no command with `{{0}}`.", "Mend it."
-        )
+        raise JobRefusal.UNKNOWN_SHELL.error(name=name)
     return Shell(tuple(words))
 
 
@@ -75,13 +73,13 @@ def default_shell(system: str, has_bash: bool = True) -> str:
 
 def splice(pieces: Sequence[str], posix: bool) -> tuple[str, dict[str, str]]:
     """A script from its filled pieces, and the variables that carry the event's text into it."""
-    shielded = posix and not _READS_AGAIN.search(" ".join(pieces[::2]))
+    by_variable = posix and not _READS_AGAIN.search(" ".join(pieces[::2]))
     carried: dict[str, str] = {}
     marked = []
     for piece in pieces:
         if isinstance(piece, Untrusted) and _SPECIAL.search(piece):
             name = f"FIRSTBAD_TEXT_{len(carried) + 1}"
-            carried[name] = piece.replace("\0", "") if shielded else _SPECIAL.sub("_", piece)
+            carried[name] = piece.replace("\0", "") if by_variable else _SPECIAL.sub("_", piece)
             piece = pending(name) if posix else carried[name]
         marked.append(piece)
     text = "".join(marked)

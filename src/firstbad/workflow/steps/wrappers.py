@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from firstbad.workflow.expressions.values import to_text
-from firstbad.workflow.syntax.model import LocalAction, StepDefinition
+from firstbad.workflow.syntax.model import ActionDefinition, StepDefinition
 
 Inputs = Mapping[str, str]
 _NODE_INSTALL = "if [ -f yarn.lock ]; then yarn --frozen-lockfile; else npm ci; fi"
@@ -60,7 +60,7 @@ _UNPACK_SDIST = (
     },
 )
 COMPOSITES = {
-    "re-actors/checkout-python-sdist": LocalAction(
+    "re-actors/checkout-python-sdist": ActionDefinition(
         "",
         "composite",
         {"workflow-artifact-name": "python-package-distributions", "source-tarball-name": "*.tar.gz"},

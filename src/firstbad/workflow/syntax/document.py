@@ -1,6 +1,5 @@
 """Reads YAML as GitHub does: version 1.2's core types, anchors, and text for every key."""
 
-import codecs
 import math
 import re
 from typing import Any
@@ -8,6 +7,8 @@ from typing import Any
 import yaml
 
 from firstbad.errors import FirstbadError
+from firstbad.report.errors.workflows import WorkflowFault, not_yaml
+from firstbad.text import decode
 from firstbad.workflow.expressions.values import read_number
 
 MAX_BYTES = 1024 * 1024
@@ -23,42 +24,23 @@ _WORDS: dict[str, Any] = {
     }.items()
     for spelling in (word, word.upper(), word.title(), word.replace("nan", "NaN"))
 }  # fmt: skip
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def decode(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def load_document(data: bytes, path: str) -> Any:
     """The file's one document. Aliases share their objects, so copy before changing anything."""
     if len(data) > MAX_BYTES:
-        raise FirstbadError(
-            f"{path} is past the workflow size limit of 1 MiB.", "Split it, or give a command."
-        )
-    builder = _Builder(path)
+        raise WorkflowFault.TOO_LARGE.error(path=path)
+    builder = _YamlBuilder(path)
     try:
         for event in yaml.parse(decode(data), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             builder.add(event)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable text")
-        place = f"{path}, line {mark.line + 1}," if mark else path
-        raise FirstbadError(f"{place} is not valid YAML: {problem}.", "Mend the file.") from None
+        problem = getattr(error, "problem", None) or getattr(error, "reason", None)
+        raise not_yaml(path, mark and mark.line + 1, problem) from None
     documents = [document for document in builder.open[0].items if document is not None]
     if len(documents) > 1:
-        raise FirstbadError(f"{path} holds several YAML documents.", "Keep one of them.")
+        raise WorkflowFault.SEVERAL_DOCUMENTS.error(path=path)
     return documents[0] if documents else None
 
 
@@ -74,7 +56,7 @@ def _scalar(event: Any) -> Any:
     return number if math.isfinite(number) else text
 
 
-class _Part:
+class _YamlNode:
     """A value, with the size that it would have if its aliases were written out."""
 
     def __init__(self, start: Any = None) -> None:
@@ -88,53 +70,53 @@ class _Part:
         return isinstance(self.start, yaml.MappingStartEvent) and len(self.items) % 2 == 0
 
 
-class _Builder:
+class _YamlBuilder:
     """Builds from parser events, so that a limit stops the work at once and nothing recurses."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.open = [_Part()]
-        self.anchors: dict[str, _Part] = {}
+        self.open = [_YamlNode()]
+        self.anchors: dict[str, _YamlNode] = {}
         self.values = self.characters = self.line = 0
 
     def add(self, event: Any) -> None:
         self.line = event.start_mark.line + 1
         if isinstance(event, yaml.CollectionStartEvent):
-            self.open.append(_Part(event))
+            self.open.append(_YamlNode(event))
             self.count(self.open[-1])
         elif isinstance(event, yaml.CollectionEndEvent):
-            part = self.open.pop()
-            self.line = part.start.start_mark.line + 1
-            part.value = self.mapping(part.items) if part.awaits_key else part.items
-            self.place(part, part.start.anchor)
+            node = self.open.pop()
+            self.line = node.start.start_mark.line + 1
+            node.value = self.mapping(node.items) if node.awaits_key else node.items
+            self.append(node, node.start.anchor)
         elif isinstance(event, yaml.ScalarEvent):
-            part = _Part()
-            part.value = event.value if self.open[-1].awaits_key else _scalar(event)
-            part.characters = len(event.value)
-            self.count(part)
-            self.place(part, event.anchor)
+            node = _YamlNode()
+            node.value = event.value if self.open[-1].awaits_key else _scalar(event)
+            node.characters = len(event.value)
+            self.count(node)
+            self.append(node, event.anchor)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise self.error(f"uses the alias `*{event.anchor}` before its anchor ends")
+                raise self.error(WorkflowFault.EARLY_ALIAS, name=event.anchor)
             self.count(self.anchors[event.anchor])
-            self.place(self.anchors[event.anchor], None)
+            self.append(self.anchors[event.anchor], None)
 
-    def count(self, part: _Part) -> None:
-        self.values += part.values
-        self.characters += part.characters
+    def count(self, node: _YamlNode) -> None:
+        self.values += node.values
+        self.characters += node.characters
         if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
-            raise self.error(f"passes the alias expansion limit of {MAX_VALUES:,} values or 8 MiB of text")
-        if len(self.open) + part.depth > MAX_NESTING:
-            raise self.error(f"passes the nesting limit of {MAX_NESTING} levels")
+            raise self.error(WorkflowFault.ALIAS_LIMIT, limit=MAX_VALUES)
+        if len(self.open) + node.depth > MAX_NESTING:
+            raise self.error(WorkflowFault.NESTING_LIMIT, limit=MAX_NESTING)
 
-    def place(self, part: _Part, anchor: str | None) -> None:
+    def append(self, node: _YamlNode, anchor: str | None) -> None:
         if anchor:
-            self.anchors[anchor] = part
+            self.anchors[anchor] = node
         owner = self.open[-1]
-        owner.items.append(part.value)
-        owner.values += part.values
-        owner.characters += part.characters
-        owner.depth = max(owner.depth, part.depth + 1)
+        owner.items.append(node.value)
+        owner.values += node.values
+        owner.characters += node.characters
+        owner.depth = max(owner.depth, node.depth + 1)
 
     def mapping(self, items: list[Any]) -> dict[str, Any]:
         merged: dict[str, Any] = {}
@@ -144,12 +126,12 @@ class _Builder:
             if key == "<<" and all(isinstance(source, dict) for source in sources):
                 merged |= {name: item for source in reversed(sources) for name, item in source.items()}
             elif not isinstance(key, str):
-                raise self.error("has a key that is not text")
+                raise self.error(WorkflowFault.KEY_NOT_TEXT)
             elif key in own:
-                raise self.error(f"starts a mapping that has the key `{key[:60]}` twice")
+                raise self.error(WorkflowFault.KEY_TWICE, key=key)
             else:
                 own[key] = value
         return merged | own
 
-    def error(self, cause: str) -> FirstbadError:
-        return FirstbadError(f"{self.path}, line {self.line}, {cause}.", "Mend the file, or give a command.")
+    def error(self, fault: WorkflowFault, **values: object) -> FirstbadError:
+        return fault.error(path=self.path, line=self.line, **values)

@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from firstbad.errors import FirstbadError
+from firstbad.report.errors.workflows import WorkflowFault, steps_owner
 from firstbad.workflow.expressions.values import to_text
 from firstbad.workflow.syntax.document import load_document
 
@@ -55,6 +56,11 @@ class StepDefinition:
         return self.uses == "." or self.uses.startswith(("./", "$/"))
 
     @property
+    def is_own(self) -> bool:
+        """Its code is in this repository."""
+        return bool(self.run) or self.is_local
+
+    @property
     def inputs(self) -> Mapping[str, Any]:
         return {name.lower(): value for name, value in mapping(self.data.get("with")).items()}
 
@@ -64,6 +70,14 @@ class Job:
     key: str
     data: Mapping[str, Any]
     steps: tuple[StepDefinition, ...]
+
+    @property
+    def name(self) -> str:
+        return to_text(self.data.get("name")).strip() or self.key
+
+    @property
+    def has_containers(self) -> bool:
+        return bool(self.data.get("container") or self.data.get("services"))
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -99,22 +113,27 @@ class Workflow:
             return None
         path = posixpath.normpath(job.uses[2:])
         if path not in self._called:
-            data = _document(path, self.read)
-            self._called[path] = Workflow(path, data, _jobs(data, path, self.read), self.read, self._called)
+            self._called[path] = replace(load_workflow(path, self.read), _called=self._called)
         return self._called[path]
 
 
 @dataclass(frozen=True)
-class LocalAction:
-    path: str
+class ActionDefinition:
+    path: str  # Of its `action.yml`.
     using: str
     defaults: Mapping[str, Any]
     outputs: Mapping[str, Any]
     steps: tuple[StepDefinition, ...]
+    folder: str = ""  # `github.action_path`, once it is known where the action runs.
 
 
 def mapping(value: Any) -> Mapping[str, Any]:
     return value if isinstance(value, Mapping) else {}
+
+
+def declared(entries: Any, key: str) -> dict[str, Any]:
+    """One setting of each declared input or output, such as its `default`."""
+    return {name: mapping(spec).get(key) for name, spec in mapping(entries).items()}
 
 
 def listed(value: Any) -> list[Any]:
@@ -126,55 +145,39 @@ def workflow_paths(files: Iterable[str]) -> list[str]:
 
 
 def load_workflow(path: str, read: Read) -> Workflow:
-    data = _document(path, read)
-    return Workflow(path, data, _jobs(data, path, read), read)
+    content = read(path)
+    if content is None:
+        raise WorkflowFault.MISSING.error(path=path)
+    data, jobs = mapping(load_document(content, path)), {}
+    for key, job in mapping(data.get("jobs")).items():
+        if not isinstance(job, Mapping):
+            raise WorkflowFault.JOB_NOT_MAPPING.error(job=key, path=path)
+        jobs[key] = Job(key, job, _steps(job.get("steps"), steps_owner(path, key), read))
+    if not jobs:
+        raise WorkflowFault.NO_JOBS.error(path=path)
+    return Workflow(path, data, jobs, read)
 
 
-def load_action(folder: str, read: Read) -> LocalAction | None:
+def load_action(folder: str, read: Read) -> ActionDefinition | None:
     for name in ("action.yml", "action.yaml"):
         path = posixpath.normpath(posixpath.join(folder, name))
         if (content := read(path)) is not None:
             data = mapping(load_document(content, path))
             runs = mapping(data.get("runs"))
-            return LocalAction(
+            return ActionDefinition(
                 path,
                 to_text(runs.get("using")).lower(),
-                {
-                    key.lower(): mapping(spec).get("default")
-                    for key, spec in mapping(data.get("inputs")).items()
-                },
-                {key: mapping(spec).get("value") for key, spec in mapping(data.get("outputs")).items()},
+                {name.lower(): value for name, value in declared(data.get("inputs"), "default").items()},
+                declared(data.get("outputs"), "value"),
                 _steps(runs.get("steps"), path, read),
             )
     return None
 
 
-def _document(path: str, read: Read) -> Mapping[str, Any]:
-    content = read(path)
-    if content is None:
-        raise FirstbadError(
-            f"There is no workflow {path} at this commit.", "Check the path, and commit the file."
-        )
-    return mapping(load_document(content, path))
-
-
-def _jobs(data: Mapping[str, Any], path: str, read: Read) -> dict[str, Job]:
-    jobs = mapping(data.get("jobs"))
-    if not jobs:
-        raise FirstbadError(f"{path} is not a workflow: it has no `jobs`.", "Name a file that has.")
-    for key, job in jobs.items():
-        if not isinstance(job, Mapping):
-            raise FirstbadError(f"Job `{key}` of {path} is not a mapping.", "Mend the file.")
-    return {
-        key: Job(key, job, _steps(job.get("steps"), f"job `{key}` of {path}", read))
-        for key, job in jobs.items()
-    }
-
-
 def _steps(value: Any, owner: str, read: Read) -> tuple[StepDefinition, ...]:
     """The members of a `parallel` group take its place, in order. Steps that only wait are left out."""
     if not isinstance(value, list | None) or not all(isinstance(item, Mapping) for item in value or ()):
-        raise FirstbadError(f"The `steps` in {owner} are not a list of mappings.", "Mend the file.")
+        raise WorkflowFault.STEPS_NOT_MAPPINGS.error(owner=owner)
     steps: list[StepDefinition] = []
     for item in value or ():
         if "parallel" in item:
@@ -182,7 +185,7 @@ def _steps(value: Any, owner: str, read: Read) -> tuple[StepDefinition, ...]:
         elif "run" in item or "uses" in item:
             steps.append(StepDefinition(item, read))
         elif not {"wait", "wait-all", "cancel"} & item.keys():
-            raise FirstbadError(f"Step {len(steps) + 1} in {owner} has no `run` or `uses`.", "Mend the file.")
+            raise WorkflowFault.EMPTY_STEP.error(number=len(steps) + 1, owner=owner)
     if len(steps) > MAX_STEPS:
-        raise FirstbadError(f"The `steps` in {owner} are past the limit of {MAX_STEPS:,}.", "Give a command.")
+        raise WorkflowFault.STEP_LIMIT.error(owner=owner, limit=MAX_STEPS)
     return tuple(steps)

@@ -1,0 +1,33 @@
+"""Stands in for `setup-*` actions and caches, with what `toolchains` has."""
+
+from collections.abc import Iterator
+
+from firstbad.replay.handlers.base import Handler
+from firstbad.replay.running_job import RunningJob
+from firstbad.replay.toolchains import ignores_inputs, provides
+from firstbad.report.messages.plan import Decision, Handling, Why
+from firstbad.workflow.plan.bound_step import BoundStep, StepResult
+from firstbad.workflow.plan.job_plan import JobPlan, PlannedStep
+from firstbad.workflow.plan.shell_text import IN_WORKSPACE, word
+from firstbad.workflow.steps.artifacts import BUILDS_PACKAGE
+
+
+class SetupHandler(Handler):
+    def matches(self, step: BoundStep) -> bool:
+        return bool(provides(step.definition.uses))
+
+    def decision(self, step: BoundStep) -> Decision:
+        return Decision(Handling.PROVIDED, Why.STAND_IN, provides(step.definition.uses))
+
+    def run(self, step: BoundStep, job: RunningJob) -> StepResult:
+        uses, setup = step.definition.uses, job.setup
+        inputs = {} if ignores_inputs(uses) else step.inputs
+        provided = setup.toolchains.provide(job.run, uses, inputs, job.environment(step), setup.workspace)
+        if setup.artifacts:
+            setup.artifacts.by_name.update(provided.artifacts)
+        return StepResult("success", provided.outputs, provided.env, provided.path)
+
+    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool) -> Iterator[str]:
+        if planned.step.definition.action == BUILDS_PACKAGE:
+            source, into = word(planned.step.inputs.get("path") or "."), '"$firstbad_work/artifacts/Packages"'
+            yield f"({IN_WORKSPACE} && python3 -m build --outdir {into} {source}) || exit 125"

@@ -1,0 +1,196 @@
+"""A job whose steps really run: what a handler needs to start a process and to read its result."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from firstbad.replay.services import RunningContainers
+from firstbad.replay.toolchains import Toolchains
+from firstbad.replay.workspace import read_owned
+from firstbad.report.messages.replay import ReplayNote
+from firstbad.report.reasons.replay import JobSkip, ending
+from firstbad.sandbox.interfaces import Exit, Launch, Run
+from firstbad.sandbox.shell import posix_shell
+from firstbad.workflow.expressions.values import untrusted
+from firstbad.workflow.jobs.contexts import runner_variables
+from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.plan.bound_step import BoundStep, OnFailure, StepResult
+from firstbad.workflow.plan.step_loop import JobState, StepLoop
+from firstbad.workflow.steps.checkouts import action_folder
+from firstbad.workflow.steps.environment_files import assignments, printed_outputs
+from firstbad.workflow.steps.ranges import StepRange, StepStage
+from firstbad.workflow.steps.roles import Role
+from firstbad.workflow.syntax.model import ActionDefinition, load_action
+
+_FILES = ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
+
+
+@dataclass(frozen=True)
+class Artifacts:
+    folder: Path
+    by_name: dict[str, Path] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class JobSetup:
+    """Where and with what a job runs. It lasts as long as its install."""
+
+    leg: Leg
+    workspace: Path
+    checkout_path: str
+    env: Mapping[str, str]  # The machine's variables.
+    given: Mapping[str, str]  # The user's.
+    toolchains: Toolchains
+    artifacts: Artifacts | None  # None when nothing downloads one.
+    containers: RunningContainers | None
+    run_step: Callable[[BoundStep, "RunningJob"], StepResult]  # Hands a step to its handler.
+
+    @property
+    def in_container(self) -> bool:
+        return bool(self.containers and self.containers.env)
+
+
+@dataclass(frozen=True)
+class StepFiles:
+    folder: Path
+    env: dict[str, str]  # `GITHUB_OUTPUT` and the like.
+
+
+class StepFailed(Exception):
+    """A step that decides the verdict has failed."""
+
+    def __init__(self, ended: Exit) -> None:
+        self.exit = ended
+
+
+class RunningJob(StepLoop):
+    def __init__(self, run: Run, setup: JobSetup, step_range: StepRange) -> None:
+        super().__init__(setup.leg, step_range, JobState(dict(setup.leg.env)))
+        self.run = run
+        self.setup = setup
+        self.passed = Exit(0)  # The step that best speaks for a run in which none failed.
+        self.seconds = 0.0  # What the install took of the job's `timeout-minutes`.
+        self._failed_check: str | None = None  # It may have left the test without something.
+        self._passed_test = False
+        self._prepare: Callable[[Launch], Launch] | None = None
+        self._deadlines: dict[BoundStep | None, float] = {}
+
+    @property
+    def is_sound(self) -> bool:
+        return self._failed_check is None
+
+    def install(self) -> None:
+        began = time.monotonic()
+        self.start_clock(None, self.leg.timeout)
+        super().install()
+        self.seconds = time.monotonic() - began
+
+    def continued(self, run: Run, step_range: StepRange, prepare: Callable[[Launch], Launch]) -> "RunningJob":
+        """The job as its install left it, in this or a later run. The original stays as it is."""
+        job = RunningJob(run, self.setup, step_range)
+        job.leg = replace(self.leg, scope=self.leg.scope.extended(github={"sha": run.sha}))
+        job.state, job._failed_check, job._prepare = self.state.copy(), self._failed_check, prepare
+        job.start_clock(None, self.leg.timeout and self.leg.timeout - self.seconds)
+        return job
+
+    def read_action(self, step: BoundStep) -> ActionDefinition | None:
+        if not step.runs:
+            return None
+        uses = step.definition.uses
+        top = self.run.tree if uses.startswith("$/") else self.setup.workspace
+        action = load_action(uses[2:], lambda path: read_owned(top / path, self.run.user))
+        if action is None and (inside := action_folder(uses, self.setup.checkout_path)):
+            # The workflow is newer than this commit, and so is the action that it uses.
+            action = load_action(inside, self.leg.workflow.read)
+        return action and replace(action, folder=str(top / uses[2:]))
+
+    def run_step(self, step: BoundStep) -> StepResult:
+        return self.setup.run_step(step, self)
+
+    def start_clock(self, step: BoundStep | None, seconds: float | None) -> None:
+        """Limits all the steps inside this one, or with None the whole job."""
+        if seconds is not None:
+            self._deadlines[step] = time.monotonic() + seconds
+
+    def environment(self, step: BoundStep) -> dict[str, str]:
+        setup = self.setup
+        env = {**setup.env, "CI": "true", **step.env}
+        # The user's value wins, unless the workflow has built it into one of its own.
+        env |= {name: text for name, text in setup.given.items() if not text or text not in env.get(name, "")}
+        # A container has the folder under its own name only, not under a shorter one.
+        temp = self.run.temp if setup.containers else self.run.env.get("TMPDIR", self.run.temp)
+        env |= dict.fromkeys({"TMPDIR", "TEMP", "TMP"} - step.env.keys(), str(temp))
+        env |= runner_variables(step.scope) | {"FIRSTBAD_SHA": self.run.sha}
+        placed = env["PATH"].split(os.pathsep) if "PATH" in step.env else []
+        added = [folder for folder in step.path if folder not in placed]
+        env["PATH"] = os.pathsep.join([*added, env.get("PATH", os.defpath)])
+        return {name: value.replace("\0", "") for name, value in env.items() if name and "=" not in name}
+
+    def step_files(self) -> StepFiles:
+        folder = Path(tempfile.mkdtemp(prefix="step-", dir=self.run.temp))
+        for name in _FILES:
+            (folder / name.lower()).touch()
+        return StepFiles(folder, {name: str(folder / name.lower()) for name in _FILES})
+
+    def prepared(self, step: BoundStep, launch: Launch) -> Launch:
+        """Lets the judge change a step that may decide the verdict."""
+        decides = step.stage is StepStage.TEST or (
+            step.stage is StepStage.MAYBE_TEST and step.role is not Role.SETUP
+        )
+        if not (decides and self._prepare):
+            return launch
+        offered = replace(launch, cwd=launch.cwd.resolve())
+        changed = self._prepare(offered)
+        return replace(changed, cwd=launch.cwd) if changed.cwd == offered.cwd else changed
+
+    def execute(
+        self, step: BoundStep, argv: Sequence[str], launch: Launch, files: StepFiles, reads_event: bool
+    ) -> StepResult:
+        """Runs the step's process. With `reads_event`, what it writes is as untrusted as the event."""
+        self.run.share(files.folder)
+        if step.in_background:
+            argv = [posix_shell(), "-c", '"$@" &', "background", *argv]
+        left = [end - time.monotonic() for key, end in self._deadlines.items() if key in (None, *step.chain)]
+        timeout = min([*left, *filter(None, [step.timeout])], default=None)
+        execute = self.setup.containers.execute if self.setup.containers else self.run.execute
+        ended = replace(execute(argv, cwd=launch.cwd, env=launch.env, timeout=timeout), step=step.label)
+        outcome = self._outcome(step, ended)
+        if step.stage is StepStage.TEST:
+            return StepResult(outcome)
+
+        def written(name: str) -> str:
+            return os.fsdecode(read_owned(Path(files.env[name]), self.run.user) or b"")
+
+        try:
+            env, outputs = assignments(written("GITHUB_ENV")), assignments(written("GITHUB_OUTPUT"))
+        except ValueError as fault:
+            raise JobSkip.BAD_ASSIGNMENT.reason(step=step.label, what=fault) from None
+        env.pop("NODE_OPTIONS", None)  # The runner refuses it too.
+        outputs = printed_outputs(ended.output) | outputs
+        if reads_event:
+            outputs, env = untrusted(outputs), untrusted(env)
+        return StepResult(
+            outcome, outputs, env, tuple(filter(None, written("GITHUB_PATH").splitlines()))[::-1]
+        )
+
+    def _outcome(self, step: BoundStep, ended: Exit) -> str:
+        if ended.code == 0:
+            if step.stage is not StepStage.BEFORE_TEST and (step.role is Role.TEST or not self._passed_test):
+                self.passed, self._passed_test = ended, step.role is Role.TEST
+            return "success"
+        rule = step.on_failure
+        if rule is OnFailure.CONTINUE:
+            return "failure"
+        if rule is OnFailure.VERDICT:
+            if self._failed_check:
+                raise JobSkip.EARLIER_CHECK_FAILED.reason(earlier=self._failed_check, step=step.label)
+            raise StepFailed(ended)
+        if rule is OnFailure.UNTESTABLE or ended.timed_out:
+            raise JobSkip.STEP_FAILED.reason(step=step.label, ending=ending(ended.code))
+        self.run.note(ReplayNote.GOING_ON.words(ending=ending(ended.code)))
+        if rule is OnFailure.TRUST_ONLY_A_PASS:
+            self._failed_check = step.label
+        return "failure"

@@ -1,0 +1,95 @@
+"""A replay as one shell script, for a checkout that has the job's toolchains and no firstbad."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from firstbad.replay.handlers import handler_for
+from firstbad.replay.toolchains import ignores_inputs
+from firstbad.report.messages.replay import ReplayNote, left_out_of_script
+from firstbad.workflow.expressions.values import MARK, to_text
+from firstbad.workflow.jobs.contexts import runner_variables
+from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.plan.job_plan import JobPlan
+from firstbad.workflow.plan.shell_text import condition, exports, word
+from firstbad.workflow.steps.actions import moves_files
+
+_START = """\
+origin=$PWD suspect='' firstbad_work=$(mktemp -d) || exit 125
+readonly firstbad_work  # It is deleted at the end, and a job may export any name.
+trap 'chmod -R u+w "$firstbad_work"; rm -rf "$firstbad_work"' EXIT
+trap 'exit 130' INT TERM
+GITHUB_SHA=$(git rev-parse HEAD) || exit 125
+export GITHUB_SHA CI=true GITHUB_EVENT_PATH="$firstbad_work/event.json"
+export GITHUB_ENV="$firstbad_work/env" GITHUB_OUTPUT="$firstbad_work/output"
+export GITHUB_PATH="$firstbad_work/path" GITHUB_STEP_SUMMARY="$firstbad_work/summary"
+echo '{}' > "$GITHUB_EVENT_PATH"
+export RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}" PYENV_ROOT="${PYENV_ROOT:-$HOME/.pyenv}"
+home=$HOME
+
+# Steps expect a new machine, so each job gets a home and a copy of the checkout, uncommitted work included.
+new_job() {
+  firstbad_job=$firstbad_work/$1
+  export GITHUB_WORKSPACE="$firstbad_job/workspace" RUNNER_TEMP="$firstbad_job/temp"
+  export RUNNER_TOOL_CACHE="$firstbad_job/tools" HOME="$firstbad_job/home"
+  export FIRSTBAD_TREE="$GITHUB_WORKSPACE/$2" npm_config_prefix="$firstbad_job/npm"
+  mkdir -p "$RUNNER_TEMP" "$HOME/.config" "$HOME/.cargo" "$HOME/.m2" "$FIRSTBAD_TREE" || exit 125
+  for cache in .cache .npm .cargo/registry .m2/repository; do
+    [ ! -e "$home/$cache" ] || ln -s "$home/$cache" "$HOME/$cache"
+  done
+  for settings in .npmrc .pip .config/pip .config/uv .config/go .cargo/config.toml .m2/settings.xml; do
+    [ ! -e "$home/$settings" ] || cp -RL "$home/$settings" "$HOME/$settings"
+  done
+  PATH="$HOME/.local/bin:$HOME/go/bin:$npm_config_prefix/bin:$PATH"
+  git clone -q --shared --no-checkout "$origin" "$FIRSTBAD_TREE" &&
+    git -C "$FIRSTBAD_TREE" reset -q "$GITHUB_SHA" || exit 125
+  (cd "$origin" && git ls-files -z -co --exclude-standard | tar --null -T - -cf - 2>/dev/null) |
+    tar -xf - -C "$FIRSTBAD_TREE"
+}"""
+
+
+def script_text(jobs: Sequence[JobPlan], as_run: Leg | None, hangs: bool, in_place: bool) -> str:
+    """`as_run` has the values that other jobs gave at the bad commit. `in_place` keeps the test's files."""
+    functions = dict.fromkeys(handler_for(step).shell_functions for job in jobs for step in job.steps)
+    lines = [_START, *filter(None, functions), *(_outputs_of_needs(as_run) if as_run else ())]
+    for number, job in enumerate(jobs):
+        body = "\n".join(_job(job, number, hangs, in_place and job is jobs[-1]))
+        lines.append("\n" + _comment(ReplayNote.SCRIPT_JOB.words(job=job.leg.name)))
+        lines.append(body if job is jobs[-1] else f"(\n{body}\n) || exit 125")
+    return "\n".join(lines)
+
+
+def _outputs_of_needs(leg: Leg) -> Iterator[str]:
+    needs = {key: need for link in leg.chain for key, need in link.scope.contexts["needs"].items()}
+    groups = {f"NEEDS_{key}_": need["outputs"] for key, need in needs.items()}
+    for prefix, values in {**groups, "MATRIX_": leg.matrix}.items() if groups else ():
+        yield from exports(
+            {re.sub(r"\W", "_", prefix + name).upper(): to_text(values[name]) for name in values}
+        )
+
+
+def _job(job: JobPlan, number: int, hangs: bool, in_place: bool) -> Iterator[str]:
+    yield f"new_job {number} {word(job.checkout.path)}"
+    if in_place and job.checkout.path == ".":
+        yield "GITHUB_WORKSPACE=$origin FIRSTBAD_TREE=$origin"
+    variables, env = runner_variables(job.leg.scope), {} if job.error else job.leg.env
+    yield from exports(
+        {name: text for name, text in variables.items() if not MARK.search(text) and name not in env}
+    )
+    yield from exports(env)
+    if any(re.search(r"\bpip3? +install", step.script) for step in job.steps):
+        yield 'python3 -m venv --system-site-packages "$HOME/python" && PATH="$HOME/python/bin:$PATH"'
+    for name in filter(job.leg.job.data.get, ("container", "services")):
+        yield _comment(ReplayNote.SCRIPT_EXPECTS.words(setting=name))
+    for planned in job.planned:
+        step = planned.step
+        if lines := planned.happens and list(handler_for(step).shell_lines(planned, job, hangs)):
+            yield "\n" + _comment(step.label)
+            tests = [condition(link) for link in step.chain if link.condition_is_pending]
+            yield from [f"if {' && '.join(tests)}; then", *lines, "fi"] if tests else lines
+        elif not (planned.happens and (moves_files(step.definition) or ignores_inputs(step.definition.uses))):
+            yield "\n" + _comment(left_out_of_script(step.label, planned.decision))
+    yield "exit 0"
+
+
+def _comment(text: str) -> str:
+    return "# " + " ".join(text.split())

@@ -1,0 +1,92 @@
+"""What becomes of each step of a job, and the lines of a dry run that say so."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum
+
+from firstbad.errors import FirstbadError
+
+
+class Handling(StrEnum):
+    REPLAYED = "replayed"
+    PROVIDED = "provided"
+    PASSED_OVER = "passed over"
+    REFUSED = "refused"
+
+
+class Why(Enum):
+    """`{}` is the decision's subject."""
+
+    NONE = ""
+    GIVEN = "given"
+    TEST = "the test"
+    MAYBE_TEST = "the test, if it is the first step to fail"
+    FOR_OUTPUTS = "for its outputs"
+    CHECKOUT = "a checkout"
+    UPLOAD = "kept for the steps that download it"
+    DOWNLOAD = "the artifact, built again from each commit"
+    CHANGE_FILTER = "every file counts as changed"
+    STAND_IN = "{}"
+    IF_FALSE = "its `if` is false"
+    AFTER_TEST = "it comes after the test"
+    REPLACED = "`setup` takes its place"
+    PUBLISHES = "it publishes or uploads"
+    PUBLISHES_WITH = "it publishes with `{:.60}`"
+    NO_EFFECT = "`{}` does not affect the test"
+    UNKNOWN_ACTION = "`{}` is an action that firstbad cannot run"
+    TEST_IS_UNKNOWN_ACTION = "the test is `{}`, an action that firstbad cannot run"
+    TEST_ONLY_PREPARES = "the test is `{}`, a step that only prepares the job"
+    CHANGES_MACHINE = "it runs `{}`, which would change this machine"
+    ARTIFACT_OF_OTHER_RUN = "it takes an artifact of another run"
+    NO_UPLOAD = "no job that this one needs uploads the artifact with actions/upload-artifact"
+    TOO_MANY_UPLOADS = "{0[0]} jobs build its artifacts, past the limit of {0[1]}"
+    UPLOAD_REFUSED = "its artifact cannot be built here. {}"
+    ERROR = "{!s}"
+
+
+class Advice(StrEnum):
+    COMMAND = (
+        "Give the line that runs the test: `-- LINE` after the options, or `command: LINE` in the action."
+    )
+    SETUP = "Give the lines that prepare the test: `--setup 'LINE'`, or `setup: LINE` in the action."
+    ALLOW_SUDO = "Pass `--allow-sudo` to let it, or give the test itself: `firstbad run -- COMMAND`."
+
+
+@dataclass(frozen=True)
+class Decision:
+    handling: Handling
+    why: Why = Why.NONE
+    subject: object = ""  # An action, a command, a tool or an error.
+    advice: Advice = Advice.COMMAND
+    doubt: bool = False  # Leaving the step out may change the test's result.
+
+
+def because(decision: Decision) -> str:
+    subject = decision.subject
+    if isinstance(subject, FirstbadError):
+        subject = subject.cause.rstrip(".")
+    text = decision.why.value.format(subject)
+    return text[:1].lower() + text[1:] if decision.why is Why.ERROR else text
+
+
+def line(handling: Handling, label: str, remark: str = "") -> str:
+    return f"  {handling:<11}  {label}{f' ({remark})' if remark else ''}"
+
+
+def step_line(label: str, decision: Decision) -> str:
+    return line(decision.handling, label, because(decision))
+
+
+def needed_job_line(key: str) -> str:
+    return step_line(f"job {key}", Decision(Handling.REPLAYED, Why.FOR_OUTPUTS))
+
+
+def job_heading(name: str, path: str) -> str:
+    return f"Job {name} of {path}:"
+
+
+def earlier_job_heading(name: str) -> str:
+    return f"First, for each commit, job {name}:"
+
+
+def refusal_line(error: FirstbadError) -> str:
+    return f"Unsupported: {error}"
