@@ -111,6 +111,8 @@ class TestStates:
         listed = any(self._is_at(place, found) for place in self.results.listed)
         if (listed and (explained or not found.written)) or (explained and not in_scope):
             return TestState.ABSENT
+        if EVERYWHERE in self.results.listed and self.exit_code == 0 and not found.written:
+            return TestState.ABSENT  # A generated name, missing from a whole run that passed.
         if found.written and in_scope and not explained and self._passed_unnamed(case, found):
             return TestState.PASSED
         return TestState.NOT_RUN
