@@ -67,7 +67,7 @@ image: ## Build the Dockerfile with buildah
 
 dev: .venv/.dev ## Install firstbad and the development tools in .venv
 
-tools: $(CONDA)/act $(CONDA)/actionlint $(CONDA)/go $(CONDA)/cargo-nextest $(NODE)/claude $(OPENAPI) ## Install the linters and test runners that are not Python's (needs micromamba and npm)
+tools: $(CONDA)/act $(CONDA)/actionlint $(CONDA)/go $(CONDA)/cargo-nextest $(CONDA)/bats $(NODE)/claude $(OPENAPI) ## Install the linters and test runners that are not Python's (needs micromamba and npm)
 
 constraints: $(BIN)/uv ## Pin every dependency at its newest version
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
@@ -93,10 +93,10 @@ $(BIN)/uv:
 	$(call install,'.[dev]')
 	@touch $@ .venv/.runtime
 
-$(CONDA)/act $(CONDA)/actionlint $(CONDA)/go $(CONDA)/cargo-nextest:
+$(CONDA)/act $(CONDA)/actionlint $(CONDA)/go $(CONDA)/cargo-nextest $(CONDA)/bats:
 	@command -v micromamba >/dev/null || { echo "$(@F) comes from conda-forge: install micromamba first."; exit 2; }
 	micromamba $(if $(wildcard .tools/conda),install,create) --quiet --yes --prefix "$(CURDIR)/.tools/conda" \
-		--override-channels --channel conda-forge act actionlint shellcheck go-nocgo cargo-nextest
+		--override-channels --channel conda-forge act actionlint shellcheck go-nocgo cargo-nextest bats-core
 
 $(NODE)/claude: scripts/node-tools.txt
 	mkdir -p .tools/js
