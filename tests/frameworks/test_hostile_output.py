@@ -20,6 +20,8 @@ PIECES = [
     "# Subtest: ", "not ok 1 - ", "\n# duration_ms 1\n", "✖ ", "▶ ", " (1ms)", "✖ failing tests:\n",
     "test at a.js:1:1\n", "--- FAIL: ", " (0.0s)", "FAIL\ta\t0.1s", '{"Action":', '"Package":', '"Output":', "}",
     "running 1 test\n", "test ", "failures:\n", "---- a stdout ----", "  Time elapsed: 1 <<< ERROR!", "failed\t",
+    "\n  1 passing (1ms)\n", "  1 failing\n", "  1) ", ":", "Starting 1 test across 1 binary\n", "FAIL [ 1s] a ",
+    "\n1..1\n", "not ok", " {", "Files=1\n", "a.t ..\n", "#   Failed test", " at a.t line 1", "# pass  1\n",
 ]
 XML = ["<testsuite>", "</testsuite>", "<testcase name='a'>", "</testcase>", "<failure/>", "<skipped/>", "&", "\0"]
 # fmt: on
