@@ -117,7 +117,7 @@ def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
-def test_what_cannot_be_replayed_is_named_with_its_cure(history, workflow, words):
+def test_what_cannot_be_replayed_is_named_with_the_way_round(history, workflow, words):
     result, _ = search(history, workflow, {})
     assert result.status is Status.UNSUPPORTED
     assert [word for word in words if word not in " ".join((result.summary, *result.next_steps))] == []
@@ -146,7 +146,7 @@ def test_drift_is_not_put_down_to_harmless_actions(history):
     assert search(history, workflow, {})[0].status is Status.GOOD_FAILS
 
 
-def test_the_plan_gives_each_step_its_fate(history):
+def test_the_plan_says_what_becomes_of_each_step(history):
     steps = """
         - uses: actions/checkout@v4
         - uses: acme/prepare@v1
@@ -158,8 +158,8 @@ def test_the_plan_gives_each_step_its_fate(history):
     good = history.commit({CI: job(steps)})
     history.commit()
     lines = plan_lines(request(history, good, {"env": {"KEY": "sesame"}}))
-    fates = [line[2:13].strip() for line in lines if line.startswith("  ")]
-    assert fates == ["provided", "passed over", "passed over", "refused", "replayed", "passed over"]
+    handlings = [line[2:13].strip() for line in lines if line.startswith("  ")]
+    assert handlings == ["provided", "passed over", "passed over", "refused", "replayed", "passed over"]
     assert "sesame" not in "\n".join(lines)
 
 

@@ -1,6 +1,7 @@
 """Workflows for tests: written in a few lines, and replayed by the real runner."""
 
 import contextlib
+import subprocess
 import textwrap
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from firstbad.model import Failure, Phase
 from firstbad.request import Options, Request, WorkflowCheck
 from firstbad.sandbox.interfaces import Exit
 from firstbad.sandbox.runner import Reuse, Runner, RunRequest
+from firstbad.workflow.jobs.choice import choose_leg, choose_steps
+from firstbad.workflow.jobs.legs import written_legs
 from firstbad.workflow.syntax.model import load_workflow
 
 CI = ".github/workflows/ci.yml"
@@ -37,6 +40,13 @@ def composite(steps, top=""):
 def parsed(text, files=None):
     known = {CI: text, **(files or {})}
     return load_workflow(CI, lambda path: known[path].encode() if path in known else None)
+
+
+def choose(text, files=None, **names):
+    """The leg and the steps that these options of a `WorkflowCheck` select."""
+    check = WorkflowCheck(CI, **names)
+    leg = choose_leg(written_legs(parsed(text, files), "Linux"), check, "Linux")
+    return leg, choose_steps(leg, check, None)
 
 
 class ExitCodeJudge:
@@ -88,3 +98,11 @@ def replay(history, workflow, files=None, options=None, **check):
     history.commit({CI: workflow, **(files or {})})
     with replayer(history, options, **check) as replaying:
         return replaying.run()
+
+
+def run_script(history, workflow, options=None, **check):
+    """Commit a workflow and run its executor's script in the checkout. Gives the exit code."""
+    history.commit({CI: workflow})
+    with replayer(history, options, **check) as replaying:
+        script = replaying.executor.script()
+    return subprocess.run(["sh", "-c", script], cwd=history.path, check=False).returncode

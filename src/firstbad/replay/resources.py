@@ -16,9 +16,8 @@ class JobResources:
         self._containers: dict[str, Containers] = {}
 
     def containers(self, leg: Leg) -> Containers:
-        wanted = [
-            fill(leg.job.data.get(key), leg.scope.with_env(leg.env)) for key in ("container", "services")
-        ]
+        scope = leg.scope.with_env(leg.env)
+        wanted = [fill(leg.job.data.get(key), scope) for key in ("container", "services")]
         return self._containers.setdefault(json.dumps(wanted, default=str), Containers(self.request, *wanted))
 
     def notes(self) -> list[str]:

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 
-from firstbad.errors import Untestable
+from firstbad.errors import Unsupported, Untestable
 from firstbad.git.scratch import ALL_EXTRAS
 from firstbad.model import short
 from firstbad.request import CommandCheck
@@ -29,7 +29,7 @@ class CommandExecutor:
     def notes(self, proved: bool) -> Sequence[str]:
         return ()
 
-    def refusal(self) -> Exception | None:
+    def refusal(self) -> Unsupported | None:
         return None
 
     def plan(self) -> Sequence[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from firstbad.errors import Unsupported
 from firstbad.model import Failure, Verdict
 
 
@@ -110,7 +111,7 @@ class Executor(Protocol):
     def notes(self, proved: bool) -> Sequence[str]:
         """What a reader should know, such as steps passed over. `proved`: the ends showed the flip."""
 
-    def refusal(self) -> Exception | None:
+    def refusal(self) -> Unsupported | None:
         """Asked when the ends show no flip: the `Unsupported` to answer, if what was left out may be why."""
 
     def plan(self) -> Sequence[str]:

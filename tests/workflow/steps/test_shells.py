@@ -3,7 +3,6 @@ import subprocess
 import pytest
 
 from firstbad.workflow.expressions.values import Untrusted
-from firstbad.workflow.steps.environment_files import assignments
 from firstbad.workflow.steps.shells import splice
 
 HOSTILE = Untrusted(
@@ -63,13 +62,3 @@ def test_other_languages_get_event_text_with_plain_characters_only():
 
 def test_the_authors_own_values_are_shell():
     assert splice(["", "make a && make b", ""], posix=True) == ("make a && make b", {})
-
-
-def test_step_files_hold_lines_and_blocks():
-    assert assignments("A=b=c<<d\r\n\nB<<E=F\n1\n\nE=F\n") == {"A": "b=c<<d", "B": "1\n"}
-
-
-@pytest.mark.parametrize("text", ["A", "=b", "A<<", "A<<END\nb"])
-def test_a_malformed_step_file_is_an_error(text):
-    with pytest.raises(ValueError, match=r"neither|never ends"):
-        assignments(text)

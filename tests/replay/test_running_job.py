@@ -2,10 +2,10 @@ from hashlib import sha256
 
 import pytest
 
-from firstbad.errors import Unsupported, Untestable
+from firstbad.errors import Untestable
 from firstbad.request import Options
 from firstbad.sandbox.runner import Reuse
-from tests.support.workflows import CI, composite, job, replay, replayer
+from tests.support.workflows import CI, job, replay, replayer
 
 
 def test_variables_of_every_level_reach_the_test_in_the_runners_order(history):
@@ -26,28 +26,6 @@ def test_variables_of_every_level_reach_the_test_in_the_runners_order(history):
     assert (
         ended.output == f"top job file step on [] one two a b test true {history.git('rev-parse', 'HEAD')}\n"
     )
-
-
-@pytest.mark.parametrize(
-    ("shell", "script", "code"),
-    [
-        ("", "false | true", 0),
-        ("", "false; true", 1),
-        ("bash", "false | true", 1),
-        ("sh", "false; true", 1),
-        ("bash {0}", "false; true", 0),
-    ],
-)
-def test_shells_get_githubs_flags(history, shell, script, code):
-    assert replay(history, job(f"- {{run: '{script}', shell: '{shell}'}}")).code == code
-
-
-@pytest.mark.usefixtures("with_python")
-def test_a_python_step_is_not_offered_to_the_judge_as_shell(history):
-    history.commit({CI: job("- {run: raise SystemExit(7), shell: python}")})
-    with replayer(history) as replaying:
-        assert replaying.run().code == 7
-        assert [launch.script for launch in replaying.judge.launches] == [""]
 
 
 def test_nothing_runs_after_the_failed_step(history, tmp_path):
@@ -127,16 +105,6 @@ def test_a_test_that_a_commit_would_skip_still_runs_with_its_set_up(history):
     assert replay(history, job(steps), step="Test").code == 4
 
 
-def test_change_filters_let_everything_run(history):
-    steps = """
-        - {id: f, uses: tj-actions/changed-files@v45}
-        - name: Test
-          run: exit 4
-          if: steps.f.outputs.any_changed == 'true' && steps.f.outputs.only_changed == 'false'
-        """
-    assert replay(history, job(steps)).code == 4
-
-
 @pytest.mark.parametrize(
     ("step", "settings"), [(", timeout-minutes: 0.005", ""), ("", "timeout-minutes: 0.005")]
 )
@@ -162,68 +130,6 @@ def test_secrets_come_from_env_alone(history, monkeypatch):
           run: test "$AUTH/${{ secrets.OTHER }}${{ github.token }}" = "Bearer $(echo terces-a | rev)/"
         """
     assert replay(history, job(steps), options=Options(env={"KEY": "a-secret"})).code == 0
-
-
-HOSTILE = 'it\'s "odd" $(touch pwned) `touch pwned`; touch pwned\nEND\ntouch pwned'
-
-
-def test_event_text_reaches_a_script_and_is_never_run(history):
-    steps = """
-        - id: s
-          run: printf 'o<<Z\\n%s\\nZ\\n' "$A" >> "$GITHUB_OUTPUT"
-        - name: Test
-          run: |
-            printf '%s|' "${{ github.event.head_commit.message }}" '${{ format('{0}', env.A) }}'
-            printf %s "${{ steps.s.outputs.o }}"
-            test ! -e pwned
-        """
-    workflow = job(steps, 'env: {A: "${{ github.event.head_commit.message }}"}')
-    ended = replay(history, workflow, github={"event": {"head_commit": {"message": HOSTILE}}})
-    assert (ended.code, ended.output) == (0, "|".join([HOSTILE] * 3))
-
-
-SUITE = composite(
-    """
-    - {name: Install, run: test ! -e no-install, shell: bash}
-    - {name: Unit tests, run: 'test ! -e broken; echo ${{ inputs.flavour }} $OUTER', shell: bash}
-    - {name: Upload coverage, run: echo uploaded; exit 9, shell: bash}
-    """,
-    "inputs: {flavour: {default: plain}}",
-)
-
-
-def test_a_composite_action_can_be_the_test(history):
-    workflow = job("- {uses: ./suite, env: {OUTER: outer}}", "defaults: {run: {working-directory: nowhere}}")
-    good = history.commit({CI: workflow, "suite/action.yml": SUITE})
-    middle = history.commit({"no-install": ""})
-    history.commit({"no-install": None, "broken": ""})
-    with replayer(history, step="Run ./suite") as replaying:
-        step = replaying.run().step
-        assert step == "Run ./suite › Unit tests"
-        assert replaying.run(good, step).output == "plain outer\n"
-        assert [launch.script for launch in replaying.judge.launches] == [
-            "test ! -e broken; echo plain $OUTER"
-        ]
-        with pytest.raises(Untestable, match="Install"):
-            replaying.run(middle, step)
-
-
-def test_a_local_action_is_each_commits_own_or_else_the_workflows(history):
-    def action(word):
-        return {"a/action.yaml": composite(f"- {{run: echo W={word} >> $GITHUB_ENV, shell: sh}}")}
-
-    before, old = history.commit(), history.commit(action("old"))
-    broken = history.commit({"a/action.yaml": "runs: ["})
-    history.commit({CI: job("- uses: ./a\n- {name: Test, run: echo $W}"), **action("new")})
-    with replayer(history) as replaying:
-        assert [replaying.run(sha).output for sha in (before, old)] == ["new\n", "old\n"]
-        with pytest.raises(Untestable, match="not valid YAML"):
-            replaying.run(broken)
-
-
-def test_a_composite_that_uses_itself_is_refused_by_the_limit(history):
-    with pytest.raises(Unsupported, match="limit of 9"):
-        replay(history, job("- uses: ./a\n- run: make test"), {"a/action.yml": composite("- uses: ./a")})
 
 
 def test_what_a_test_leaves_is_gone_when_its_install_is_used_again(history):

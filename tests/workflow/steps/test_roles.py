@@ -1,0 +1,52 @@
+import pytest
+
+from firstbad.workflow.steps.roles import Role, role_of
+from firstbad.workflow.syntax.model import StepDefinition
+
+ROLES = {
+    Role.TEST: [
+        "uv run --group dev coverage run -m pytest -q",
+        "cd a && RUST_LOG=1 cargo +nightly nextest run",
+        "./mvnw -B verify",
+        "pnpm run test:unit",
+        "python manage.py test",
+        "bash scripts/test.sh",
+        "cargo test --release",
+    ],
+    Role.LINT: [
+        "python -m mypy src",
+        "npx tsc --noEmit",
+        "make lint",
+        "go vet ./...",
+        "cargo clippy --tests",
+    ],
+    Role.SETUP: [
+        "pip install pytest ruff",
+        "sudo apt-get -y install x",
+        "yarn --immutable",
+        "uv sync --group test",
+    ],
+    Role.BUILD: ["make -j4", "npm run build", "cargo build --release", "python -m build"],
+    Role.PUBLISH: [
+        "python -m twine upload dist/*",
+        "make && git push",
+        "./scripts/deploy.sh",
+        "npm run release",
+    ],
+    Role.REPORT: ["bash <(curl -s https://codecov.io/bash)", "coveralls"],
+    Role.OTHER: [
+        "test -f x",
+        "echo npm publish",
+        "cargo publish --dry-run",
+        "pytest --version",
+        "# pytest",
+        "docs/",
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("role", "script"), [(role, line) for role, lines in ROLES.items() for line in lines]
+)
+def test_commands_show_what_a_step_is_for(role, script):
+    assert role_of(StepDefinition({"run": script})) is role
