@@ -93,7 +93,7 @@ class Observation:
     timed_out: bool = False
     warm: bool = False  # It used an earlier run's install.
     overlapped: bool = False  # Other runs were going on at the same time.
-    question: str = ""  # Identifies the judge and executor, so that a resumed search reuses like for like.
+    question: str = ""  # Only in journals of format 1, where it stood for the judge.
 
     @property
     def outcome(self) -> Outcome:

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from firstbad.errors import FirstbadError
+from firstbad.hunt.runs import journal
 from firstbad.model import Outcome, TestState
 from firstbad.report import html, markdown, terminal
 from firstbad.report.result_json import from_json, to_json
-from firstbad.sandbox import journal
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/format-1"
 
@@ -46,7 +46,8 @@ def test_a_journal_of_format_1_opens_whole(tmp_path):
         list(map(json.loads, path.read_text().splitlines()))
         for path in (tmp_path / "again", FIXTURES / "journal.jsonl")
     )
-    assert holds(*rows)
+    again, first = rows
+    assert holds(again, [{**first[0], "format": 2}, *first[1:]])
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_a_damaged_result_is_refused(damage):
 
 
 @pytest.mark.parametrize(
-    "text", ['{"format": 2}\n', '{"format": 1}\nnot json\n', '{"format": 1}\n{"sha": 1}\n', "[]\n"]
+    "text", ['{"format": 3}\n', '{"format": 1}\nnot json\n', '{"format": 1}\n{"sha": 1}\n', "[]\n"]
 )
 def test_a_damaged_journal_is_refused(tmp_path, text):
     (tmp_path / "journal").write_text(text)

@@ -4,13 +4,12 @@ import math
 import random
 from dataclasses import dataclass
 
-from firstbad.model import Outcome
-from firstbad.search.asking import drive
-from firstbad.search.bayes_line import NoCulprit
-from firstbad.search.bayes_search import FlakySearch, Located
-from firstbad.search.graph import Graph
-from firstbad.search.steps import Rules
-from firstbad.search.steps_suite import Suite
+from firstbad.model import Outcome, Phase
+from firstbad.search.numbers.benchmarks import BenchmarkSearch
+from firstbad.search.numbers.steps import Rules
+from firstbad.search.rates.cost import runs_to_see
+from firstbad.search.rates.counts import Counts
+from firstbad.search.rates.search import NoRise, RateSearch
 
 
 def numbered(commits):
@@ -41,18 +40,30 @@ class FlakyWorld:
         return "right" if self.culprit in candidates else "wrong" if candidates else "none"
 
 
-def search_flaky(world, confidence=0.95):
-    """The numbers of the commits that the search names."""
-    search, line = FlakySearch(confidence, confirm=3), numbered(world.commits)
+def rate_search(run, confidence=0.99, confirm=3, width=1):
+    """`run` takes a commit and gives an outcome."""
+    return RateSearch(Counts(), lambda shas, phase: list(map(run, shas)), 1 - confidence, confirm, width)
 
-    def run(probe):
-        return world.run(int(probe.sha))
 
-    if not drive(search.see_failure(line[-1]), run):
+def see_failure(search, bad):
+    while not search.counts.at(bad).failures and search.counts.at(bad).runs < runs_to_see(1 - search.risk):
+        search.counts.add(bad, *search.run_all([bad], Phase.ANCHOR))
+    return search.counts.at(bad).failures > 0
+
+
+def search_flaky(world, confidence=0.95, width=1):
+    """The numbers of the commits that are named, by the calls that the driver makes on a line."""
+    search, line = (
+        rate_search(lambda sha: world.run(int(sha)), confidence, width=width),
+        numbered(world.commits),
+    )
+    if (
+        not see_failure(search, line[-1])
+        or search.compare(line[0], line[-1], guessed=False) is not Outcome.PASS
+    ):
         return []
-    found = drive(search.locate(line, Graph({})), run)
-    assert isinstance(found, Located | NoCulprit)
-    return [int(sha) for sha in found.candidates] if isinstance(found, Located) else []
+    found = search.locate(line)
+    return [] if isinstance(found, NoRise) else list(range(found.low + 1, found.high + 1))
 
 
 @dataclass
@@ -86,11 +97,13 @@ class TimedWorld:
         return "right" if named == self.culprits else "wrong" if set(named) - set(self.culprits) else "none"
 
 
-def search_timed(measure, line, graph=None, threshold=None, higher_is_better=False, confirm=3):
+def search_timed(measure, line, threshold=None, higher_is_better=False, confirm=3):
     """`measure` takes a commit and gives its numbers by name."""
-    suite = Suite(Rules(0.01, confirm, threshold), higher_is_better)
-    drive(suite.compare_ends(line[0], line[-1]), lambda probe: measure(probe.sha))
-    drive(suite.search(line, graph or Graph({})), lambda probe: measure(probe.sha))
+    suite = BenchmarkSearch(
+        lambda sha, phase: measure(sha), Rules(0.01, confirm, threshold), higher_is_better
+    )
+    suite.compare_ends(line[0], line[-1])
+    suite.search(line)
     return suite
 
 

@@ -1,10 +1,12 @@
 """Searches made in this process, which is quicker than starting the command."""
 
+import io
 import os
 import time
 from pathlib import Path
 
 import psutil
+from PIL import Image
 
 from firstbad.hunt.engine import hunt
 from firstbad.request import CommandCheck, Hints, Options, Request
@@ -29,6 +31,12 @@ def breaking_line(history, length, at, more=None):
     changes.setdefault(0, {})["state"] = "ok\n"
     changes.setdefault(at, {})["state"] = "bad\n"
     return history.line(length, changes)
+
+
+def png(colour):
+    buffer = io.BytesIO()
+    Image.new("RGB", (8, 8), colour).save(buffer, "PNG")
+    return buffer.getvalue()
 
 
 def culprit_of(result):

@@ -6,7 +6,7 @@ import textwrap
 from dataclasses import dataclass
 
 from firstbad.errors import Untestable
-from firstbad.hunt.opening import survey_ground
+from firstbad.hunt.runs.inputs import read_inputs
 from firstbad.judges.exit_code import by_exit_code
 from firstbad.model import Failure, Phase
 from firstbad.request import Options, Request, WorkflowCheck
@@ -88,7 +88,7 @@ class Replayer:
 @contextlib.contextmanager
 def replayer(history, options=None, **check):
     request = Request(history.path, WorkflowCheck(CI, **check), options or Options())
-    with survey_ground(request) as ground:
+    with read_inputs(request) as ground:
         runner = Runner(request, ground.store, ground.area, ground.executor, ground.overlay)
         yield Replayer(ground.executor, runner, ground.area, ground.bad)
 

@@ -2,16 +2,14 @@
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from firstbad.hunt.manual import hunt_manual
-from firstbad.hunt.manual_asking import Action, Question
+from firstbad.hunt.engine import hunt
+from firstbad.hunt.modes.manual import Action, Question
 from firstbad.hunt.progress import Listener
-from firstbad.hunt.turns import on_line
-from firstbad.hunt.turns_answer import name_of, reword
-from firstbad.hunt.turns_line import turn_line
 from firstbad.model import Outcome
+from firstbad.report.messages import manual as messages
 from firstbad.report.safe import log_text
 from firstbad.request import Request
 from firstbad.result import Result
@@ -25,13 +23,11 @@ WORDS: dict[str, Outcome | Action] = {
 }
 
 
-def run_manual(request: Request, checkpoints: bool) -> Result:
+def run_manual(request: Request, finish: Callable[[Result], Result] | None = None) -> Result:
+    if request.line:
+        _say(messages.taking_ends(request.line[0], request.line[-1]))
     with _ending_like_ctrl_c():
-        if not checkpoints:
-            return hunt_manual(request, _ask, _Teller())
-        line = turn_line(request)
-        _say(f"Taking {name_of(line.commits[0])} as good, and {name_of(line.commits[-1])} as bad.")
-        return hunt_manual(on_line(request, line), _ask, _Teller(), lambda result: reword(result, line))
+        return hunt(request, _Teller(), finish=finish, ask=_ask)
 
 
 class _Teller(Listener):
@@ -40,13 +36,9 @@ class _Teller(Listener):
 
 
 def _ask(question: Question) -> Outcome | Action:
-    _say(
-        f"\n{question.progress}\nTry {name_of(question.commit)}, {question.commit.subject}\n  {question.tree}"
-    )
-    for path in question.missing:
-        _say(f"Your {path} does not fit it, and is not there: install it, or use `--setup`.")
+    _say(messages.question(question.progress, question.commit, question.tree, question.missing))
     while True:
-        print("good, bad, skip, undo or quit? ", end="", file=sys.stderr, flush=True)
+        print(messages.PROMPT, end="", file=sys.stderr, flush=True)
         line = sys.stdin.buffer.readline() if sys.stdin else b""
         # A file of answers may have a byte order mark, or be UTF-16 as PowerShell writes it.
         word = line.translate(None, b"\0\xef\xbb\xbf\xfe\xff").decode(errors="replace").strip().lower()
@@ -58,7 +50,7 @@ def _ask(question: Question) -> Outcome | Action:
             if word in (name, name[0]):
                 return answer
         if word:
-            _say(f"`{word[:40]}` is not an answer.")
+            _say(messages.not_an_answer(word))
 
 
 def _say(text: str) -> None:

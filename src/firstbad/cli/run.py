@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,33 +51,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     request = _request(args)
-    if request.options.dry_run:
-        if args.checkpoints:
-            from firstbad.hunt.turns import turns_request
+    finish = None
+    if args.checkpoints:
+        from firstbad.hunt.checkpoints import checkpoint_search
 
-            request = turns_request(request)
+        search = checkpoint_search(request)
+        request, finish = search.request, search.finish
+    if request.options.dry_run:
         lines = plan_lines(request)
         print(json.dumps({"plan": lines}, indent=2) if args.json else log_text("\n".join(lines)))
         return 0
     stop = threading.Event()
-    result = _search(request, args.checkpoints, stop)
+    result = _search(request, finish, stop)
     print(json.dumps(to_json(result), indent=2) if args.json else terminal.render(result))
     if stop.is_set():
         return exit_codes.INTERRUPTED
     return exit_codes.FOUND if result.status is Status.FOUND else exit_codes.NO_CULPRIT
 
 
-def _search(request: Request, checkpoints: bool, stop: threading.Event) -> Result:
+def _search(request: Request, finish: Callable[[Result], Result] | None, stop: threading.Event) -> Result:
     if request.check == CommandCheck(()):
         from firstbad.cli.manual import run_manual
 
-        return run_manual(request, checkpoints)
+        return run_manual(request, finish)
     with stopping_on_signals(stop), watching(sys.stderr) as listener:
-        if checkpoints:
-            from firstbad.hunt.turns import hunt_turns
-
-            return hunt_turns(request, listener, stop)
-        return hunt(request, listener, stop)
+        return hunt(request, listener, stop, finish)
 
 
 def _request(args: argparse.Namespace) -> Request:

@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 
-from firstbad.errors import Unsupported
-from firstbad.git.repo import GitError
-from firstbad.hunt import answers, further
-from firstbad.hunt.opening import open_session
+from firstbad.conclusions import Found
+from firstbad.hunt import driver, results
+from firstbad.hunt.explaining import ExplainingRuns
+from firstbad.hunt.modes.manual import Ask, ManualMode
+from firstbad.hunt.modes.mode import Mode
+from firstbad.hunt.modes.verdict import VerdictMode
 from firstbad.hunt.progress import Listener
-from firstbad.hunt.session import Session, Stopped
-from firstbad.hunt.storing import store_result
-from firstbad.hunt.story import find_culprit
-from firstbad.model import Status
+from firstbad.hunt.runs.opening import open_session
+from firstbad.hunt.runs.session import Session
+from firstbad.report.messages import search as messages
 from firstbad.request import Request
 from firstbad.result import Result
 
@@ -21,53 +23,48 @@ def hunt(
     listener: Listener | None = None,
     stop: threading.Event | None = None,
     finish: Callable[[Result], Result] | None = None,
+    ask: Ask | None = None,
 ) -> Result:
-    """Set `stop` to end the search as `incomplete`. `finish` may reword the result before it is stored."""
-    stop = stop or threading.Event()
-    reword = finish or (lambda result: result)
-    with open_session(request, listener or Listener(), stop) as session:
-        result = _answer(session, stop)
-        if result.status is Status.FOUND:
-            from firstbad.hunt import explaining
+    """Set `stop` to end the search as `incomplete`. `finish` may reword the result before it is stored.
 
-            result = explaining.survey(session, result)
+    With `ask`, a person judges each commit.
+    """
+    with open_session(request, listener or Listener(), stop or threading.Event()) as session:
+        mode = ManualMode(session, ask) if ask else _mode_for(session)
+        answer = mode.review(driver.drive(mode))
+        result = results.result_of(mode, answer)
+        if isinstance(answer.conclusion, Found):
+            from firstbad.explain.culprit import (
+                add_blast_radius,
+                explain,
+            )  # Slow to load, and only a culprit needs it.
+
+            result = add_blast_radius(session.store, result)
             if not request.options.no_explain:
-                session.listener.confirmed(store_result(session, reword(result)))
-                if session.own_judge is None and result.odds is None and result.metric is None:
-                    result = further.find_further(session, result)
-                result = explaining.explain(session, result)
-            elif left := further.unexplained(session, result):
-                session.note(
-                    f"Also failing at the bad end, and not through this commit: {answers.listed(left)}."
-                )
-        return store_result(session, reword(session.brought_up_to_date(result)))
+                session.listener.confirmed(results.store(mode, answer, result, finish))
+                answer = driver.find_further(mode, answer)
+                result = replace(result, more=results.further_culprits(session, answer))
+                result = explain(session.store, result, ExplainingRuns(session, answer.target))
+            elif left := driver.unexplained(session, answer):
+                session.note(messages.also_failing(left))
+        if ask:
+            session.listener.message(messages.report_is_in(session.out))
+        return results.store(mode, answer, result, finish)
 
 
-def _answer(session: Session, stop: threading.Event) -> Result:
-    try:
-        return _story_for(session)(session)
-    except Stopped as reason:
-        return answers.incomplete(session, str(reason))
-    except Unsupported as error:
-        return answers.unsupported(session, error)
-    except GitError:
-        if not stop.is_set():
-            raise
-        return answers.incomplete(session, "The search was interrupted")  # Ctrl-C reached git too.
-
-
-def _story_for(session: Session) -> Callable[[Session], Result]:
+def _mode_for(session: Session) -> Mode:
+    """The noisy modes load NumPy and SciPy, which an ordinary search should not wait for."""
     options = session.options
     if options.flaky:
-        from firstbad.hunt.flaky import hunt_flaky
+        from firstbad.hunt.modes.flaky import FlakyMode
 
-        return hunt_flaky
+        return FlakyMode(session)
     if options.measures:
-        from firstbad.hunt.metric import hunt_metric
+        from firstbad.hunt.modes.metric import MetricMode
 
-        return hunt_metric
+        return MetricMode(session)
     if options.image:
-        from firstbad.hunt.picture import hunt_picture
+        from firstbad.hunt.modes.image import ImageMode
 
-        return hunt_picture
-    return find_culprit
+        return ImageMode(session)
+    return VerdictMode(session)

@@ -1,38 +1,32 @@
-"""Lets `explain/` make its runs through a session."""
+"""Lets `explain` make its runs through a session."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from firstbad.explain import culprit
-from firstbad.hunt.session import Session
-from firstbad.judges.tests import TestJudge
+from firstbad.hunt.runs.session import Session
+from firstbad.hunt.runs.target import Target
+from firstbad.judges.settings import ByTests
 from firstbad.model import Failure, Observation, Phase
-from firstbad.result import Result
+from firstbad.sandbox.runner import Reuse
 
 
-def survey(session: Session, result: Result) -> Result:
-    return culprit.add_blast_radius(session.store, result)
-
-
-def explain(session: Session, result: Result) -> Result:
-    return culprit.explain(session.store, result, _SessionRuns(session))
-
-
-class _SessionRuns:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self.failure = session.failure
-        self.by_tests = session.own_judge is None
+class ExplainingRuns:
+    def __init__(self, session: Session, target: Target) -> None:
+        self._session, self._target = session, target
+        self.failure, self.by_tests = target.failure, target.by_tests
 
     @property
     def observations(self) -> Sequence[Observation]:
         return self._session.observations
 
     def run(self, sha: str, warm: bool = False) -> Observation:
-        return self._session.run(sha, Phase.EXPLAIN, warm=warm)
+        return self._session.run(
+            self._target, sha, Phase.EXPLAIN, Reuse.SAME_DEPENDENCIES if warm else Reuse.NOTHING
+        )
 
     def run_whole(self, sha: str, failure: Failure, ids_at: str) -> Observation:
-        judge = TestJudge(self._session.store, ids_at, failure, narrow=False)
-        return self._session.run(sha, Phase.EXPLAIN, judge=judge)
+        whole = replace(self._target, judge=ByTests(ids_at), failure=replace(failure, step=self.failure.step))
+        return self._session.run(whole, sha, Phase.EXPLAIN)
 
     def message(self, text: str) -> None:
         self._session.listener.message(text)

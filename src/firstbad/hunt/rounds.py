@@ -3,41 +3,37 @@
 import contextlib
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from firstbad.errors import FirstbadError, Unsupported
+from firstbad.conclusions import Conclusion, Proof
+from firstbad.errors import FirstbadError
 from firstbad.git import history
-from firstbad.hunt import evidence
-from firstbad.hunt.narrowing import Narrowing
-from firstbad.hunt.opening import open_session
+from firstbad.hunt.driver import drive
+from firstbad.hunt.modes.mode import Span
+from firstbad.hunt.modes.verdict import VerdictMode
 from firstbad.hunt.progress import Listener
-from firstbad.hunt.session import Session, Stopped
-from firstbad.hunt.story import prove_ends
-from firstbad.model import Observation, Phase
+from firstbad.hunt.runs import journal, output
+from firstbad.hunt.runs.opening import open_session
+from firstbad.hunt.runs.session import Session
+from firstbad.hunt.runs.target import Target
 from firstbad.request import Request
-from firstbad.sandbox import journal
-from firstbad.search.descent import Probe
+from firstbad.search.line import Flip, Probe
 
 
 def next_round(
     request: Request, width: int, listener: Listener | None = None, stop: threading.Event | None = None
 ) -> list[str]:
     """The commits to test next; none when the rest is for one machine. The first call proves the ends."""
-    with _with_ends_proved(request, listener, stop) as session:
-        advice = session and session.good and Narrowing(session, session.good).advise(width)
-        return list(advice.shas) if isinstance(advice, Probe) else []
-    return []
+    return _up_to_next_probe(request, width, None, listener, stop)
 
 
 def probe_commit(
     request: Request, sha: str, listener: Listener | None = None, stop: threading.Event | None = None
 ) -> None:
     """Test one commit of a round, into the journal."""
-    with _with_ends_proved(request, listener, stop) as session:
-        if session:
-            evidence.try_commit(session, history.resolve(session.store, sha), Phase.SEARCH)
+    _up_to_next_probe(request, 1, sha, listener, stop)
 
 
 def merge_journals(paths: Sequence[Path], into: Path) -> None:
@@ -51,29 +47,53 @@ def merge_journals(paths: Sequence[Path], into: Path) -> None:
     if not readable:
         return
     search = readable[0][1].search
-    (into / "logs").mkdir(parents=True, exist_ok=True)
-    runs: dict[tuple[str, str, str, float], Observation] = {}
+    output.claim(into, [journal.FILE_NAME])
+    (into / "logs").mkdir(exist_ok=True)
+    runs: dict[tuple[str, str, float], journal.JournalEntry] = {}
     for path, contents in readable:
         for seen in contents.observations if contents.search == search else ():
             name = Path(seen.log.replace("\\", "/")).name
             source, log = path.parent / "logs" / name, into.absolute() / "logs" / name
             if source.is_file() and not source.is_symlink() and not log.exists():
                 shutil.copyfile(source, log)
-            runs.setdefault((name, seen.sha, seen.question, seen.seconds), replace(seen, log=str(log)))
+            runs.setdefault((name, seen.sha, seen.seconds), replace(seen, log=str(log)))
     journal.Journal(target, journal.Contents(search, tuple(runs.values())))
 
 
-@contextlib.contextmanager
-def _with_ends_proved(
-    request: Request, listener: Listener | None, stop: threading.Event | None
-) -> Iterator[Session | None]:
-    """None when the ends give an answer already, or the check is too noisy to judge across machines."""
+def _up_to_next_probe(
+    request: Request, width: int, sha: str | None, listener: Listener | None, stop: threading.Event | None
+) -> list[str]:
     options = request.options
     resumed = replace(request, options=replace(options, resume=True))
     with open_session(resumed, listener or Listener(), stop or threading.Event()) as session:
         try:
-            ready = not (options.flaky or options.measures or options.image) and prove_ends(session) is None
-        except (Stopped, Unsupported):
-            ready = False
-        with contextlib.suppress(Stopped, Unsupported):
-            yield session if ready else None
+            if not (
+                options.flaky or options.measures or options.image
+            ):  # Too noisy to judge across machines.
+                drive(_RoundMode(session, width, sha and history.resolve(session.store, sha)))
+        except _RoundEnds as end:
+            return list(end.args)
+    return []
+
+
+class _RoundEnds(Exception):
+    """Its arguments are the commits that the search wants tested."""
+
+
+class _RoundMode(VerdictMode):
+    """Goes as far as the journal does. There it tests the one commit that it was given, if any."""
+
+    def __init__(self, session: Session, runners: int, sha: str | None) -> None:
+        super().__init__(session)
+        self._runners, self._sha = runners, sha
+
+    def width(self, target: Target) -> int:
+        return self._runners
+
+    def run_probe(self, target: Target, probe: Probe) -> None:
+        if self._sha:
+            super().run_probe(target, replace(probe, shas=(self._sha,), decisive=True))
+        raise _RoundEnds(*probe.shas)
+
+    def confirm(self, target: Target, span: Span, flip: Flip) -> Proof | Conclusion | None:
+        raise _RoundEnds

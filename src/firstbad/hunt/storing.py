@@ -1,42 +1,24 @@
-"""Writes an answer into the output folder."""
+"""Writes a result into the output folder."""
 
 import json
 from pathlib import Path
 
 from firstbad.folders import write_atomically
-from firstbad.hunt.session import Session
-from firstbad.judges.settings import ByTests
-from firstbad.predicate import script as predicate
+from firstbad.hunt.runs.output import HTML_FILE, MARKDOWN_FILE, RESULT_FILE
 from firstbad.report import html, markdown
 from firstbad.report.result_json import to_json
 from firstbad.result import Result
 
-RESULT_FILE = "result.json"
+__all__ = ["RESULT_FILE", "write_result"]
 
 
-def store_result(session: Session, result: Result) -> Result:
-    if result.predicate:
-        settings = session.settings or ByTests(session.bad, session.narrowed and not session.options.flaky)
-        predicate.write(
-            session.out,
-            session.request,
-            session.executor,
-            session.runner.overlay,
-            session.failure,
-            settings,
-            session.repeats,
-        )
-    _replace(session.out / "report.html", html.render(result))
-    write_result(result, session.out)
-    return result
-
-
-def write_result(result: Result, out: Path) -> None:
-    """The parts that read no file which the result names, so it may be one that tested code wrote."""
+def write_result(result: Result, out: Path, with_page: bool = False) -> None:
+    """The page reads the pictures that the result names, so it is not for one that tested code may have written."""
     out.mkdir(parents=True, exist_ok=True)
-    _replace(out / "report.md", markdown.render(result))
-    _replace(out / RESULT_FILE, json.dumps(to_json(result), indent=2) + "\n")
-
-
-def _replace(path: Path, text: str) -> None:
-    write_atomically(path, text.encode(errors="replace"))
+    files = {HTML_FILE: html.render(result)} if with_page else {}
+    files |= {
+        MARKDOWN_FILE: markdown.render(result),
+        RESULT_FILE: json.dumps(to_json(result), indent=2) + "\n",
+    }
+    for name, text in files.items():
+        write_atomically(out / name, text.encode(errors="replace"))

@@ -6,7 +6,8 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from firstbad.git import history
-from firstbad.hunt.session import Session
+from firstbad.hunt.runs.session import Session
+from firstbad.hunt.runs.target import Target
 from firstbad.model import Verdict
 from firstbad.search import priors
 
@@ -15,12 +16,12 @@ MAX_WEIGHED_FILES = 200
 MAX_BLAMED_FILES = 3
 
 
-def weights(session: Session, line: Sequence[str]) -> list[float] | None:
+def weights(session: Session, target: Target, line: Sequence[str]) -> list[float] | None:
     if not 3 < len(line) <= MAX_WEIGHED_COMMITS:
         return None
-    at_bad = (seen.verdict for seen in session.observations if seen.sha == session.bad)
+    at_bad = (seen.verdict for seen in session.runs_at(target.bad))
     failure = next((verdict for verdict in at_bad if verdict.files), None)
-    scores = _relevant_files(session, failure.files) if failure else {}
+    scores = _relevant_files(session, target, failure.files) if failure else {}
     touched: dict[str, list[str]] = {}
     on_lines: dict[str, list[str]] = {}
     if failure and session.request.line:
@@ -34,13 +35,13 @@ def weights(session: Session, line: Sequence[str]) -> list[float] | None:
     return priors.weigh(line, touched, scores, session.request.hints.verdicts, on_lines)
 
 
-def _relevant_files(session: Session, mentioned: Sequence[str]) -> dict[str, float]:
+def _relevant_files(session: Session, target: Target, mentioned: Sequence[str]) -> dict[str, float]:
     from firstbad.explain.imports import imported_by
 
-    test_files = {test.partition("::")[0] for test in session.failure.tests} & set(mentioned)
+    test_files = {test.partition("::")[0] for test in target.failure.tests} & set(mentioned)
     # The test is in every traceback, so its being there says less than the code's.
     mentioned = sorted(mentioned, key=lambda path: path in test_files)
-    imported = imported_by(session.store, session.bad, sorted(test_files or mentioned))
+    imported = imported_by(session.store, target.bad, sorted(test_files or mentioned))
     scores = priors.relevance(mentioned, imported)
     return dict(sorted(scores.items(), key=lambda item: -item[1])[:MAX_WEIGHED_FILES])
 

@@ -51,3 +51,7 @@ def first_few(items: Sequence[T], most: int, show: Callable[[T], str]) -> str:
     """Such as `a, b and 3 more`."""
     shown = ", ".join(map(show, items[:most]))
     return f"{shown} and {len(items) - most:,} more" if items[most:] else shown
+
+
+def listed(tests: Sequence[str]) -> str:
+    return first_few(tests, 2, lambda test: "`" + test.replace("`", "'") + "`")

@@ -63,10 +63,6 @@ class Launch:
 
 
 class Judge(Protocol):
-    @property
-    def question(self) -> str:
-        """Equal for two judges only when they would give a run the same verdict."""
-
     def prepare(self, run: Run, launch: Launch) -> Launch:
         """Change the test step before it starts: narrow it, or ask the runner for more detail."""
 

@@ -28,7 +28,7 @@ class Graph:
         waiting = [(bad, "")]
         while good not in child_of:
             if not waiting:
-                raise ValueError(f"{good} is no ancestor of {bad}")
+                raise ValueError(good, bad)
             sha, child = waiting.pop()
             if sha not in child_of:
                 child_of[sha] = child
@@ -38,7 +38,7 @@ class Graph:
             path.append(child_of[path[-1]])
         return tuple(path)
 
-    def side(self, merge: str, main_parent: str, side_parent: str) -> tuple[str, ...]:
+    def side(self, main_parent: str, side_parent: str) -> tuple[str, ...]:
         """The line of a merged branch, from the commit that it grew from. Empty when it has its own root."""
         shared = self.ancestors([main_parent])
         path = [side_parent]

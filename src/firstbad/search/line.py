@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from firstbad.model import Outcome
@@ -10,6 +11,27 @@ from firstbad.model import Outcome
 GUESS_ALLOWANCE = 2  # The runs that a wrong guess may cost.
 
 Outcomes = Mapping[str, Outcome]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Test these next, oldest first. The check flips between `line[low]` and `line[high]`."""
+
+    shas: tuple[str, ...]
+    line: tuple[str, ...]
+    low: int
+    high: int
+    decisive: bool = False  # No confirmation will look at this verdict again, so it must be fresh.
+
+
+@dataclass(frozen=True)
+class Flip:
+    passing: str
+    failing: str
+    candidates: tuple[str, ...] = ()  # Only when untestable commits hide which of them is the culprit.
+    merge: str | None = None  # The outermost merge that was entered on the way,
+    branch: tuple[str, ...] = ()  # and the line that it brought in.
+    together: bool = False  # The failing commit is a merge whose parents all pass.
 
 
 class Line:

@@ -12,10 +12,10 @@ from firstbad.action.searching import isolation
 from firstbad.git import history
 from firstbad.git.clone import keeps_credentials
 from firstbad.hunt.rounds import merge_journals
+from firstbad.hunt.runs import journal
 from firstbad.report.messages import action_log as log
 from firstbad.report.messages import action_notes
 from firstbad.request import CommandCheck, Request, WorkflowCheck
-from firstbad.sandbox import journal
 
 
 def prepare(action: ActionContext, search: PlannedSearch) -> Request:

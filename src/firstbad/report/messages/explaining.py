@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from firstbad.errors import Stopped
 from firstbad.model import short
-from firstbad.report.figures import first_few
+from firstbad.report.figures import listed
 
 REVERT_REMOVES_TEST = "The revert also removes a failing test, which the culprit added."
 HUNKS_NOT_CONFIRMED = "No hunks are named: those that failed once did not fail again."
@@ -38,15 +38,11 @@ def trying_revert(bad: str) -> str:
 
 
 def revert_breaks(tests: Sequence[str]) -> str:
-    return f"The revert breaks {_tests(tests)}."
+    return f"The revert breaks {listed(tests)}."
 
 
 def revert_leaves(tests: Sequence[str]) -> str:
-    return f"The revert does not mend {_tests(tests)}."
-
-
-def _tests(tests: Sequence[str]) -> str:
-    return first_few(tests, 2, lambda test: "`" + test.replace("`", "'") + "`")
+    return f"The revert does not mend {listed(tests)}."
 
 
 def running_whole(sha: str) -> str:

@@ -1,0 +1,164 @@
+"""Each way that a search can end. `hunt` reaches one, and `report.answers` puts it into words."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import ClassVar
+
+from firstbad.errors import Stopped, Unsupported
+from firstbad.model import Status
+from firstbad.result import MetricChange, Odds, Pictures, Step, Tally
+
+
+class End(Enum):
+    """What a commit is to the search, at one of its ends."""
+
+    BAD = auto()
+    GOOD = auto()  # Somebody gave it as good.
+    BASE = auto()  # A merge base of the two.
+    GUESS = auto()  # One that is tried while looking back.
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The runs that show a conclusion, and what the mode made of them."""
+
+    runs: tuple[Step, ...] = ()
+    tests: tuple[str, ...] | None = None  # The tests or benchmarks that it is about; by default all hunted.
+    excerpt: str = ""
+    narrowed: str = ""  # What ran, when it was less than the whole command.
+    odds: Odds | None = None
+    metric: MetricChange | None = None
+    pictures: Pictures | None = None
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    status: ClassVar[Status]
+    proof: Proof = field(default=Proof(), kw_only=True)
+
+
+@dataclass(frozen=True)
+class Found(Conclusion):
+    status = Status.FOUND
+    culprit: str
+    parent: str
+    merge: str | None = None  # The mainline merge that brought the culprit in.
+    together: bool = False  # The culprit is a merge whose parents all pass.
+    added_in: str | None = None  # Set when the culprit added the failing test: its file, or empty.
+    changed_again: bool = False  # The bad end's picture differs from the culprit's too.
+    more: tuple["Found", ...] = ()
+
+
+@dataclass(frozen=True)
+class Range(Conclusion):
+    status = Status.RANGE
+    passing: str
+    failing: str
+    candidates: tuple[str, ...]
+    reasons: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Flaky(Conclusion):
+    """One commit gave different answers."""
+
+    status = Status.FLAKY
+    sha: str
+    cost: int = 0  # The runs that `--flaky` would take.
+
+
+@dataclass(frozen=True)
+class SameRate(Conclusion):
+    status = Status.FLAKY
+    total: Tally
+    ends: tuple[Tally, Tally] | None  # None after looking back.
+
+
+@dataclass(frozen=True)
+class NumberUnreliable(Conclusion):
+    status = Status.FLAKY
+    runs: int
+    skips: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class PictureUnreliable(Conclusion):
+    status = Status.FLAKY
+    sha: str
+
+
+@dataclass(frozen=True)
+class BadPasses(Conclusion):
+    status = Status.BAD_PASSES
+
+
+@dataclass(frozen=True)
+class NumberUnchanged(Conclusion):
+    status = Status.BAD_PASSES
+    benchmarks: int
+    looked_back: bool
+    past_threshold: bool  # The bad end's median is, though within the noise.
+    unsettled: tuple[str, ...]  # The noise could hide a change in these.
+    fell: tuple[str, ...]
+    too_small: bool  # An exact number rose by less than counts.
+
+
+@dataclass(frozen=True)
+class GoodFails(Conclusion):
+    status = Status.GOOD_FAILS
+    sha: str
+
+
+@dataclass(frozen=True)
+class BaseFails(Conclusion):
+    status = Status.GOOD_FAILS
+    sha: str
+
+
+@dataclass(frozen=True)
+class EndsSwapped(Conclusion):
+    status = Status.GOOD_FAILS
+
+
+@dataclass(frozen=True)
+class NothingPasses(Conclusion):
+    status = Status.GOOD_FAILS
+    tried: int
+    skip_reason: str = ""
+
+
+@dataclass(frozen=True)
+class BothPastThreshold(Conclusion):
+    status = Status.GOOD_FAILS
+
+
+@dataclass(frozen=True)
+class Gradual(Conclusion):
+    status = Status.GRADUAL
+    noise: float | None  # Given when it is enough to hide a step.
+
+
+@dataclass(frozen=True)
+class UntestableEnd(Conclusion):
+    status = Status.UNSUPPORTED
+    end: End
+    run: Step
+
+
+@dataclass(frozen=True)
+class NoCommonBenchmark(Conclusion):
+    status = Status.UNSUPPORTED
+    sha: str
+
+
+@dataclass(frozen=True)
+class Refused(Conclusion):
+    status = Status.UNSUPPORTED
+    error: Unsupported
+
+
+@dataclass(frozen=True)
+class Incomplete(Conclusion):
+    status = Status.INCOMPLETE
+    stop: Stopped
+    candidates: tuple[str, ...]

@@ -1,0 +1,148 @@
+"""Prove that the good end passes, or find one that does, and make it an ancestor of the bad end."""
+
+import re
+from dataclasses import replace
+
+from firstbad import conclusions
+from firstbad.conclusions import End, Proof
+from firstbad.git import history
+from firstbad.hunt.modes.missing_command import refuse_command_that_no_commit_has
+from firstbad.hunt.modes.mode import Mode
+from firstbad.hunt.runs import evidence
+from firstbad.hunt.runs.session import Session
+from firstbad.hunt.runs.target import Answer, Target
+from firstbad.model import Outcome
+from firstbad.report.errors import search as errors
+from firstbad.report.messages import search as messages
+from firstbad.request import WorkflowCheck
+from firstbad.result import Step
+from firstbad.search.look_back import step_back
+
+
+def prove_good(mode: Mode, target: Target) -> Target | Answer:
+    if target.good is None:
+        return _look_back(mode, target)
+    target, outcome = _test_given(mode, target, target.good)
+    assert target.good
+    if outcome is not Outcome.PASS:
+        return no_better(mode, target, target.good, End.GOOD, outcome)
+    return _reach_ancestor(mode, target, target.good)
+
+
+def no_better(mode: Mode, target: Target, sha: str, end: End, outcome: Outcome) -> Answer:
+    """The answer when an older end does not pass."""
+    session = mode.session
+    if conclusion := mode.no_better(target, sha, end):
+        return Answer(target, conclusion)
+    runs = [Step.of(seen) for seen in session.runs_at(sha) if seen.outcome is outcome]
+    if outcome is Outcome.SKIP and runs:
+        return Answer(target, conclusions.UntestableEnd(end, runs[-1]))
+    if end is End.BASE:
+        return Answer(target, conclusions.BaseFails(sha, proof=Proof(tuple(runs))))
+    refuse_command_that_no_commit_has(session, target)
+    return Answer(target, conclusions.GoodFails(sha, proof=Proof(tuple(runs[-2:]))))
+
+
+def _test_given(mode: Mode, target: Target, good: str) -> tuple[Target, Outcome]:
+    session = mode.session
+    outcome = mode.test_end(target, good, End.GOOD)
+    if outcome is Outcome.FAIL and target.narrowed:  # They may need other tests to run first.
+        target = target.narrowing(False)
+        outcome = mode.test_end(target, good, End.GOOD)
+    key = session.key(target)
+    old = evidence.hunted_tests(seen for seen in session.runs_at(good) if seen.key == key)
+    new = [test for test in target.failure.tests if test not in old]
+    if outcome is Outcome.FAIL and old and new:
+        session.note(messages.failing_at_good_too(old))
+        failed_alone = any(
+            seen.verdict.narrowed and seen.outcome is Outcome.FAIL for seen in session.runs_at(target.bad)
+        )
+        return _test_given(
+            mode, target.hunting(new).narrowing(failed_alone and target.shortcuts.allowed), good
+        )
+    if outcome is not Outcome.PASS and (own := _with_own_workflows(session, target, good)):
+        return own, mode.test_end(own, good, End.GOOD)
+    return target, outcome
+
+
+def _with_own_workflows(session: Session, target: Target, sha: str) -> Target | None:
+    """When an edit of the workflow may be why the check does not pass at an older commit."""
+    check, store = session.request.check, session.store
+    if not isinstance(check, WorkflowCheck) or target.own_workflows:
+        return None
+    files = session.executor(target).files
+    edited = [
+        path
+        for path in files
+        if history.read_file(store, sha, path) != history.read_file(store, target.bad, path)
+    ]
+    ran_well = all(seen.outcome is Outcome.PASS for seen in session.runs_at(sha))
+    if not edited or ran_well or history.read_file(store, sha, check.path) is None:
+        return None
+    session.note(messages.own_workflows(edited[0]))
+    return replace(target, own_workflows=True)
+
+
+def _reach_ancestor(mode: Mode, target: Target, good: str) -> Target | Answer:
+    session = mode.session
+    # The search needs the graph anyway, and on a long history git would walk it all again.
+    if session.graph(target).reaches(good):
+        return target
+    bases = history.merge_bases(session.store, good, target.bad)
+    if not bases:
+        raise errors.no_history_in_common(good, target.bad)
+    if bases == [target.bad]:
+        return Answer(target, conclusions.EndsSwapped())
+    tested = {base: mode.test_end(target, base, End.BASE) for base in bases}
+    session.note(messages.merge_bases(good, tested))
+    base = min(bases, key=lambda sha: list(Outcome).index(tested[sha]))
+    if tested[base] is Outcome.PASS:
+        return replace(target, good=base)
+    return no_better(mode, target, base, End.BASE, tested[base])
+
+
+def _look_back(mode: Mode, target: Target) -> Target | Answer:
+    session = mode.session
+    dated, start = history.mainline(session.store, target.bad), 1
+    if session.options.since:
+        since = history.read_date(session.store, session.options.since)
+        start = next((index for index, (_, time) in enumerate(dated) if time <= since), len(dated))
+    mainline, tags = [sha for sha, _ in dated], history.tagged(session.store)
+    tested: dict[str, Outcome] = {}
+    steering: dict[str, Outcome] = {}
+    session.listener.message(messages.LOOKING_BACK)
+    while sha := step_back(mainline, tags, steering, start, mode.second_looks):
+        outcome = mode.test_end(target, sha, End.GUESS)
+        if outcome is Outcome.PASS:
+            session.note(messages.looked_back(mainline.index(sha)))
+            return replace(target, good=sha)
+        if not tested and (own := _with_own_workflows(session, target, sha)):
+            return _look_back(mode, own)
+        tested[sha] = outcome
+        # Another way of failing may be another, older fault, with good commits on this side of it.
+        alike = target.failure.tests or _manner(session, target.bad) in (None, _manner(session, sha))
+        steering[sha] = outcome if alike else Outcome.SKIP
+    for sha in tested:
+        if own := _with_own_workflows(session, target, sha):
+            return _look_back(mode, own)
+    return _nothing_passes(mode, target, tested, mainline)
+
+
+def _nothing_passes(mode: Mode, target: Target, tested: dict[str, Outcome], mainline: list[str]) -> Answer:
+    session = mode.session
+    refuse_command_that_no_commit_has(session, target)
+    failing = [sha for sha in mainline if tested.get(sha) is Outcome.FAIL]
+    if tested and not failing:
+        return no_better(mode, target, next(iter(tested)), End.GUESS, Outcome.SKIP)
+    if failing and (conclusion := mode.no_better(target, failing[-1], End.GUESS)):
+        return Answer(replace(target, good=failing[-1]), conclusion)
+    reasons = (seen.verdict.reason for seen in session.observations if seen.outcome is Outcome.SKIP)
+    return Answer(target, conclusions.NothingPasses(len(tested), next(reasons, "")))
+
+
+def _manner(session: Session, sha: str) -> tuple[int | None, str] | None:
+    """A failure's exit code and last words, without the times, counts and ids that vary anyway."""
+    for seen in reversed(session.runs_at(sha)):
+        if seen.outcome is Outcome.FAIL:
+            return seen.exit_code, re.sub(r"\w*\d\w*", "", seen.verdict.excerpt.strip().rpartition("\n")[2])
+    return None

@@ -1,0 +1,76 @@
+"""The rule for merges, in every mode: along the first parents, then into the merge where the check flips."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from firstbad.model import Outcome
+from firstbad.search.graph import Graph
+from firstbad.search.line import Flip, Line, Outcomes, Probe
+
+# A branch this short is walked back from its head: a draft in it may have been broken and mended.
+SHORT_BRANCH = 8
+
+Weigh = Callable[[Sequence[str]], Sequence[float] | None]
+
+
+class Descent:
+    """Keeps no verdicts: ask again with more outcomes, or with fewer to take one back."""
+
+    def __init__(self, graph: Graph, line: Sequence[str], weigh: Weigh = lambda line: None) -> None:
+        self._graph = graph
+        self._weigh = weigh
+        self._branches: dict[tuple[str, str], Line | None] = {}
+        self._mainline = Line(line, weigh(line))
+
+    def advise(self, outcomes: Outcomes, width: int = 1) -> Probe | Flip:
+        return self._along(self._mainline, outcomes, width)
+
+    def candidates(self, outcomes: Outcomes) -> tuple[str, ...]:
+        low, high = self._mainline.bounds(outcomes)
+        return self._graph.between([self._mainline.shas[low]], self._mainline.shas[high])
+
+    def _along(self, line: Line, outcomes: Outcomes, width: int) -> Probe | Flip:
+        low, high = line.bounds(outcomes)
+        if line is not self._mainline and high - low <= SHORT_BRANCH:
+            untested = [sha for sha in line.shas[low + 1 : high] if sha not in outcomes]
+            picks = tuple(untested[-width:])
+        else:
+            picks = line.choose(outcomes, width)
+        if picks:
+            return Probe(picks, line.shas, low, high)
+        stretch = line.shas[low : high + 1]
+        heads = [
+            (up, sha, head)
+            for up, sha in pairwise(stretch)
+            for head in self._graph.parents[sha]
+            if head != up
+        ]
+        for parent, merge, head in heads:
+            branch = self._branch(parent, head)
+            if head not in outcomes:
+                shas = branch.shas if branch else (parent, head)
+                return Probe((head,), shas, 0, len(shas) - 1, decisive=True)
+            inside = self._into(branch, outcomes, width) if branch else None
+            if isinstance(inside, Probe):
+                return inside
+            if inside and branch and not inside.candidates:
+                return replace(inside, merge=merge, branch=branch.shas)
+        passing = [head for _, _, head in heads if outcomes[head] is Outcome.PASS]
+        if high - low == 1:
+            return Flip(stretch[0], stretch[-1], together=0 < len(heads) == len(passing))
+        return Flip(stretch[0], stretch[-1], self._graph.between([stretch[0], *passing], stretch[-1]))
+
+    def _into(self, branch: Line, outcomes: Outcomes, width: int) -> Probe | Flip | None:
+        base, head = branch.shas[0], branch.shas[-1]
+        if outcomes[head] is not Outcome.FAIL:
+            return None
+        if base not in outcomes:
+            return Probe((base,), branch.shas, 0, len(branch.shas) - 1, decisive=True)
+        return self._along(branch, outcomes, width) if outcomes[base] is Outcome.PASS else None
+
+    def _branch(self, parent: str, head: str) -> Line | None:
+        if (parent, head) not in self._branches:
+            shas = self._graph.side(parent, head)
+            self._branches[parent, head] = Line(shas, self._weigh(shas)) if len(shas) > 1 else None
+        return self._branches[parent, head]

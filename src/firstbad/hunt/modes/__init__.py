@@ -1,0 +1,1 @@
+"""A mode says how two commits are told apart. The driver does the rest."""

@@ -1,0 +1,37 @@
+"""The failure to hunt, read from a run of the bad end."""
+
+from collections.abc import Sequence
+
+from firstbad.frameworks import read_failure
+from firstbad.hunt.modes.missing_command import lacks_command
+from firstbad.model import Failure, Observation, Outcome
+from firstbad.request import Hints
+
+MAX_HUNTED_TESTS = 50
+ANY_FAILURE = Failure(timed_out=True, missing_command=True)  # What is hunted before the bad end has run.
+
+
+def failure_in(seen: Observation, tests: Sequence[str]) -> Failure:
+    verdict = seen.verdict
+    return Failure(
+        tuple(tests[:MAX_HUNTED_TESTS]), verdict.runner, seen.step, seen.timed_out, lacks_command(seen)
+    )
+
+
+def logged_failure(hints: Hints) -> Failure:
+    return read_failure(hints.log) if hints.log else Failure()
+
+
+def asked_for(failed: tuple[str, ...], asked: Sequence[str]) -> tuple[str, ...]:
+    """A person may give a test's whole id, or part of it."""
+    if not asked:
+        return failed
+    exact = tuple(test for test in failed if test in asked)
+    return exact or tuple(test for test in failed if any(part in test for part in asked))
+
+
+def outcome_for(seen: Observation, asked: Sequence[str]) -> Outcome:
+    """A run in which only other tests failed is a pass."""
+    failed = seen.verdict.failed
+    others_only = seen.outcome is Outcome.FAIL and failed and not asked_for(failed, asked)
+    return Outcome.PASS if others_only else seen.outcome

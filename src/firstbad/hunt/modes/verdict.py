@@ -1,0 +1,216 @@
+"""The ordinary mode: one run says whether a commit fails."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from firstbad.conclusions import BadPasses, Conclusion, End, Flaky, Proof, UntestableEnd
+from firstbad.hunt.modes import failure
+from firstbad.hunt.modes.mode import Misled, Mode, Span
+from firstbad.hunt.progress import Window
+from firstbad.hunt.runs import evidence
+from firstbad.hunt.runs.dispatch import Needed
+from firstbad.hunt.runs.target import Answer, Target
+from firstbad.model import Failure, Observation, Outcome, Phase, TestState
+from firstbad.report.messages import search as messages
+from firstbad.result import Step
+from firstbad.sandbox.runner import Reuse
+from firstbad.search.line import Flip, Outcomes, Probe
+from firstbad.search.look_back import SECOND_LOOKS
+from firstbad.search.rates.cost import expected_runs
+
+_ASKS_WHICH_COMMIT = re.compile(r"FIRSTBAD_SHA|\bgit\b")
+
+
+class VerdictMode(Mode):
+    shares_installs = True
+    second_looks = SECOND_LOOKS
+
+    def width(self, target: Target) -> int:
+        return target.shortcuts.width
+
+    def read_bad_end(self, target: Target) -> Target | Answer:
+        session, asked = self.session, self.session.request.hints.tests
+        may_narrow = target.by_tests and target.shortcuts.allowed
+        if may_narrow:
+            target, as_logged = self._try_logged_tests(target)
+            if as_logged:
+                return target
+        target, first = self._first_run(replace(target.narrowing(False), failure=failure.ANY_FAILURE))
+        runs = [first]
+        while len(runs) < session.options.repeat and failure.outcome_for(runs[-1], asked) is Outcome.PASS:
+            runs.append(session.run(target, target.bad, Phase.ANCHOR))
+        if first.outcome is Outcome.SKIP:
+            return Answer(target, UntestableEnd(End.BAD, Step.of(first)))
+        if failure.outcome_for(runs[-1], asked) is Outcome.PASS:
+            return Answer(replace(target, failure=Failure()), BadPasses(proof=proof_of(runs)))
+        target = replace(
+            target, failure=failure.failure_in(runs[-1], failure.asked_for(runs[-1].verdict.failed, asked))
+        )
+        if len(runs) > 1:
+            return Answer(target, self._flaky(target, target.bad, runs))
+        return self._try_narrowing(target) if may_narrow and target.failure.tests else target
+
+    def test_end(self, target: Target, sha: str, end: End) -> Outcome:
+        if sha != target.bad and evidence.outcomes(self.session, target).get(sha) is Outcome.PASS:
+            return Outcome.PASS
+        return self._run_all(target, [(sha, Reuse.NOTHING)], Phase.ANCHOR)[0].outcome
+
+    def no_better(self, target: Target, sha: str, end: End) -> Conclusion | None:
+        failed = self.session.runs_at(sha)[-1].outcome is Outcome.FAIL
+        if end is End.GOOD and failed and self.session.options.repeat > 1:
+            self.session.run(target, sha, Phase.ANCHOR)
+        return self._flaky(target, sha) if evidence.disagrees(self.session, target, sha) else None
+
+    def outcomes(self, target: Target) -> Outcomes:
+        self.session.recall(target, [Phase.SEARCH])
+        return evidence.outcomes(self.session, target)
+
+    def test(self, target: Target, span: Span, probe: Probe, known: Outcomes) -> Outcomes:
+        if not probe.decisive and (shared := self._of_identical_trees(target, probe.shas, known)):
+            return shared
+        self.run_probe(target, probe)
+        return {}
+
+    def run_probe(self, target: Target, probe: Probe) -> None:
+        def needed(sha: str) -> bool:
+            known, at = evidence.outcomes(self.session, target), probe.shas.index(sha)
+            older, newer = (map(known.get, shas) for shas in (probe.shas[:at], probe.shas[at + 1 :]))
+            return Outcome.FAIL not in older and Outcome.PASS not in newer
+
+        reuse = Reuse.NOTHING if probe.decisive else Reuse.SAME_DEPENDENCIES
+        self._run_all(target, [(sha, reuse) for sha in probe.shas], Phase.SEARCH, needed)
+
+    def refocus(self, target: Target, flip: Flip) -> Target | None:
+        """Stop hunting the tests that this commit broke and a later one passes: they broke again since."""
+        runs = [seen for seen, _ in evidence.readings(self.session, target)]
+        broken = set(evidence.hunted_tests(seen for seen in runs if seen.sha == flip.failing))
+        mended: set[str] = set()
+        for seen in runs:
+            passed = broken.intersection(evidence.hunted_tests([seen], TestState.PASSED))
+            if passed and flip.failing in self.session.graph(target).ancestors([seen.sha]) - {seen.sha}:
+                mended |= passed
+        rest = [test for test in target.failure.tests if test not in mended]
+        return target.hunting(rest) if 0 < len(rest) < len(target.failure.tests) else None
+
+    def confirm(self, target: Target, span: Span, flip: Flip) -> Proof | Conclusion | None:
+        """Fresh runs at the two sides, in both orders."""
+        expected, each = (
+            {flip.passing: Outcome.PASS, flip.failing: Outcome.FAIL},
+            self.session.options.confirm,
+        )
+        runs: list[Observation] = []
+        for wave in _waves(flip.passing, flip.failing, each, target.shortcuts.width):
+            self.session.listener.narrowed(Window((flip.passing, flip.failing), 0, 1, 2 * each - len(runs)))
+            installed = {seen.sha for seen in runs}
+            wanted = [(sha, Reuse.SAME_COMMIT if sha in installed else Reuse.NOTHING) for sha in wave]
+            runs += self._run_all(target, wanted, Phase.CONFIRM)
+            for seen in runs:
+                if seen.outcome is not expected[seen.sha]:
+                    return self._contradicted(target, seen.sha)
+        failures = [evidence.hunted_tests([seen]) for seen in runs if seen.sha == flip.failing]
+        tests = tuple(test for test in failures[0] if all(test in others for others in failures))
+        if any(failures) and not tests:
+            return self._contradicted(target, flip.failing)
+        for sha in expected:
+            if evidence.disagrees(self.session, target, sha):
+                return self._contradicted(target, sha)
+        return replace(proof_of(runs), tests=tests)
+
+    def _contradicted(self, target: Target, sha: str) -> Flaky:
+        """A second search is a second chance to be wrong, so a shortcut is blamed only if the commit is steady."""
+        if target.shortcuts.allowed:
+            for _ in range(self.session.options.confirm):
+                if not evidence.disagrees(self.session, target, sha):
+                    self._run_all(target, [(sha, Reuse.NOTHING)], Phase.CONFIRM)
+            if not evidence.disagrees(self.session, target, sha):
+                raise Misled
+        return self._flaky(target, sha)
+
+    def _flaky(self, target: Target, sha: str, runs: Sequence[Observation] = ()) -> Flaky:
+        runs = runs or [seen for seen, _ in evidence.readings(self.session, target) if seen.sha == sha]
+        rate = sum(seen.outcome is Outcome.FAIL for seen in runs) / len(runs) or 1 / 30
+        commits = len(self.session.graph(target).parents) if target.good else 100
+        return Flaky(sha, expected_runs(rate, commits, self.session.options.confidence), proof=proof_of(runs))
+
+    def _run_all(
+        self,
+        target: Target,
+        runs: Iterable[tuple[str, Reuse]],
+        phase: Phase,
+        needed: Needed = lambda sha: True,
+    ) -> list[Observation]:
+        """Where the narrowed command did not reach the tests, the whole one gets a turn."""
+        return [
+            self.session.run(target.narrowing(False), seen.sha, phase, Reuse.SAME_COMMIT)
+            if seen.outcome is Outcome.SKIP and seen.verdict.narrowed and seen.exit_code not in (None, 125)
+            else seen
+            for seen in self.session.run_all(target, runs, phase, needed)
+        ]
+
+    def _try_logged_tests(self, target: Target) -> tuple[Target, bool]:
+        """When CI's log names the failing tests, the whole suite need never run."""
+        hints = self.session.request.hints
+        logged = failure.logged_failure(hints)
+        tests = failure.asked_for(logged.tests, hints.tests)[: failure.MAX_HUNTED_TESTS]
+        if not tests:
+            return target, False
+        target, seen = self._first_run(replace(target, failure=replace(logged, tests=tests)).narrowing(True))
+        failed = evidence.hunted_tests([seen])
+        if seen.outcome is not Outcome.FAIL or not failed:
+            return target, False
+        target = replace(target, failure=replace(logged, tests=failed, step=seen.step))
+        return target.narrowing(bool(seen.verdict.narrowed)), True
+
+    def _first_run(self, target: Target) -> tuple[Target, Observation]:
+        """With several jobs, two runs of the good end go alongside: they show whether runs may overlap."""
+        width = self.session.most_at_once(target)
+        if target.good and width > target.shortcuts.width:
+            runs = [(sha, Reuse.NOTHING) for sha in (target.good, target.good, target.bad)]
+            *good, bad = self.session.run_all(target.overlapping(width), runs, Phase.ANCHOR)
+            if all(seen.outcome is Outcome.PASS for seen in good):
+                return target.overlapping(width), bad
+        return target, self.session.run(target, target.bad, Phase.ANCHOR)
+
+    def _try_narrowing(self, whole: Target) -> Target | Answer:
+        session, target = self.session, whole.narrowing(True)
+        ends = [target.bad, *([target.good] if target.good and target.shortcuts.width > 1 else [])]
+        seen = session.run_all(target, [(sha, Reuse.SAME_COMMIT) for sha in ends], Phase.ANCHOR)[0]
+        if seen.outcome is Outcome.FAIL and set(evidence.hunted_tests([seen])) == set(target.failure.tests):
+            return target.narrowing(bool(seen.verdict.narrowed))
+        if seen.verdict.narrowed or not evidence.is_clean(seen):
+            seen = session.run(whole, whole.bad, Phase.ANCHOR)
+        if seen.outcome is not Outcome.FAIL:
+            runs = [run for run in session.runs_at(whole.bad) if not run.verdict.narrowed]
+            return Answer(whole, self._flaky(whole, whole.bad, runs))
+        session.note(messages.NOT_NARROWED)
+        return whole.hunting(
+            evidence.hunted_tests([seen]) or whole.failure.tests
+        )  # One that came and went is noise.
+
+    def _of_identical_trees(self, target: Target, shas: Sequence[str], known: Outcomes) -> Outcomes:
+        """Commits with the same files share a verdict, unless the check looks at more than the files."""
+        executor, tree_of = self.session.executor(target), self.session.tree_of
+        assert target.good
+        asks = _ASKS_WHICH_COMMIT.search(f"{executor.setup_text} {executor.command}")
+        if asks or not target.shortcuts.allowed or tree_of(target.good) == tree_of(target.bad):
+            return {}
+        known = {**known, target.good: Outcome.PASS, target.bad: Outcome.FAIL}
+        alike = {
+            sha: {said for other, said in known.items() if tree_of(other) == tree_of(sha)} for sha in shas
+        }
+        return {sha: said.pop() for sha, said in alike.items() if len(said) == 1 and Outcome.SKIP not in said}
+
+
+def proof_of(runs: Sequence[Observation]) -> Proof:
+    excerpt = next((seen.verdict.excerpt for seen in runs if seen.outcome is Outcome.FAIL), "")
+    narrowed = next((seen.verdict.narrowed for seen in runs if seen.verdict.narrowed), "")
+    return Proof(tuple(map(Step.of, runs)), excerpt=excerpt, narrowed=narrowed)
+
+
+def _waves(passing: str, failing: str, each: int, width: int) -> list[list[str]]:
+    """Runs that overlap are mostly of one commit, so a collision shows as a contradiction, not as a flip."""
+    if width == 1 or each < 3:  # With fewer, no commit would meet itself.
+        pairs = ((passing, failing) if turn % 2 == 0 else (failing, passing) for turn in range(each))
+        return [[sha] for pair in pairs for sha in pair]
+    return [[failing] * (each - 1) + [passing], [passing] * (each - 1) + [failing]]

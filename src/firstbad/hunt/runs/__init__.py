@@ -1,0 +1,1 @@
+"""A search's runs: how they are asked for, recorded and read."""

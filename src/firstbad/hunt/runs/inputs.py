@@ -1,0 +1,90 @@
+"""All that can be known of a search without running anything: the repository, the ends and the check."""
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from firstbad.git import history
+from firstbad.git.repo import Repo
+from firstbad.git.store import Store
+from firstbad.report.errors import search as errors
+from firstbad.report.messages import search as messages
+from firstbad.request import CommandCheck, Request
+from firstbad.sandbox.command import CommandExecutor
+from firstbad.sandbox.interfaces import Executor
+from firstbad.sandbox.overlay import Overlay
+from firstbad.sandbox.scratch_area import scratch_area
+
+
+@dataclass(frozen=True)
+class SearchInputs:
+    request: Request
+    area: Path
+    repo: Repo  # The user's. Read commits from the store, which also has what a shallow clone lacks.
+    store: Store
+    good: str | None
+    bad: str
+    executor: Executor
+    overlay: Overlay
+    notes: tuple[str, ...]
+
+    @property
+    def search(self) -> str:
+        """Names the search in its journal. Released journals hold this digest, so it may not change."""
+        options, check, folder = self.request.options, self.request.check, self.overlay.folder
+        what = (
+            list(check.words)
+            if isinstance(check, CommandCheck)
+            else [check.path, check.job, dict(check.matrix), check.step, check.step_occurrence, check.command]
+        )
+        facts = [
+            *(self.good, self.bad, what, options.setup, options.reset, sorted(options.env), options.flaky),
+            *(options.metric, options.metric_file, options.wall_time, options.image, options.baseline),
+            [[path, hashlib.sha256((folder / path).read_bytes()).hexdigest()] for path in self.overlay.paths],
+        ]
+        return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+
+
+@contextlib.contextmanager
+def read_inputs(request: Request) -> Iterator[SearchInputs]:
+    repo = Repo(request.folder).at_root()
+    try:
+        with scratch_area(shared=request.run_as is not None) as area:
+            store = Store.of(repo, area / "store")
+            notes: tuple[str, ...] = ()
+            if request.line:
+                store.keep_raw_bytes()
+            elif store.shallow and (problem := store.deepen()):
+                notes = (messages.still_shallow(problem),)
+            good, bad = _ends(request, repo, store)
+            overlay = Overlay(request.options.overlay, request.folder, store, bad, area / "overlay")
+            executor = make_executor(request, store, bad)
+            yield SearchInputs(request, area, repo, store, good, bad, executor, overlay, notes)
+    except OSError as error:
+        raise errors.cannot_go_on(error) from None
+
+
+def make_executor(request: Request, store: Store, bad: str, own_workflows: bool = False) -> Executor:
+    check, setup = request.check, request.options.setup
+    if isinstance(check, CommandCheck):
+        return CommandExecutor(check, setup, lambda path: history.file_size(store, bad, path) is not None)
+    from firstbad.replay.executor import WorkflowExecutor  # Slow to load, and a command has no use for it.
+
+    check = replace(check, own_workflow=check.own_workflow or own_workflows)
+    return WorkflowExecutor(replace(request, check=check), store, bad)
+
+
+def _ends(request: Request, repo: Repo, store: Store) -> tuple[str | None, str]:
+    if request.line:
+        return request.line[0].sha, request.line[-1].sha
+
+    def resolve(ref: str) -> str:
+        return history.find(repo, ref) or history.resolve(store, ref)
+
+    options = request.options
+    if options.since:
+        history.read_date(store, options.since)
+    return resolve(options.good) if options.good else None, resolve(options.bad or "HEAD")

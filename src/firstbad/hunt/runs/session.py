@@ -1,0 +1,143 @@
+"""What every phase of a search works with: the repository, the runs, and the person who is watching."""
+
+import contextlib
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from firstbad.errors import Unsupported, Untestable
+from firstbad.git import history
+from firstbad.hunt.progress import Listener, Window
+from firstbad.hunt.runs.dispatch import Dispatcher, Needed, Perform
+from firstbad.hunt.runs.inputs import SearchInputs, make_executor
+from firstbad.hunt.runs.journal import JournalEntry
+from firstbad.hunt.runs.key import Conditions, RunKey
+from firstbad.hunt.runs.target import Target
+from firstbad.judges.factory import make_judge
+from firstbad.model import Commit, Phase
+from firstbad.report.messages import search as messages
+from firstbad.sandbox.interfaces import Executor, Judge
+from firstbad.sandbox.runner import Reuse, Runner, RunRequest
+from firstbad.search.graph import Graph
+
+
+class Session:
+    """It holds nothing that a phase decides: that travels in a `Target`."""
+
+    def __init__(self, inputs: SearchInputs, dispatcher: Dispatcher, out: Path, listener: Listener) -> None:
+        self.request, self.options = inputs.request, inputs.request.options
+        self.repo, self.store = inputs.repo, inputs.store
+        self.runner = Runner(self.request, self.store, inputs.area, inputs.executor, inputs.overlay)
+        self.dispatcher, self.out, self.listener = dispatcher, out, listener
+        self.ends = inputs.good, inputs.bad
+        self.notes = list(self.request.notes)
+        self._suspects: Sequence[str] = ()
+        self._conditions = Conditions.of(self.request, inputs.search)
+        self._commits = {commit.sha: commit for commit in self.request.line}
+        self._executors = {False: inputs.executor}
+        self._judge = cache(partial(make_judge, repo=self.store, out=out))
+        self.graph_between = cache(self._graph_between)
+        self.tree_of = cache(partial(history.tree_of, self.store))
+        for note in (*inputs.notes, *self._leave_out_missing_submodules(inputs)):
+            self.note(note)
+        self._opening_notes = len(self.notes)
+
+    @property
+    def observations(self) -> list[JournalEntry]:
+        return self.dispatcher.observations
+
+    def runs_at(self, sha: str) -> list[JournalEntry]:
+        return [seen for seen in self.observations if seen.sha == sha]
+
+    def key(self, target: Target) -> RunKey:
+        return RunKey.of(self._conditions, target)
+
+    def judge(self, target: Target) -> Judge:
+        return self._judge(target.judge, target.failure)
+
+    def executor(self, target: Target) -> Executor:
+        if target.own_workflows not in self._executors:
+            self._executors[True] = make_executor(self.request, self.store, target.bad, own_workflows=True)
+        return self._executors[target.own_workflows]
+
+    def run(self, target: Target, sha: str, phase: Phase, reuse: Reuse = Reuse.NOTHING) -> JournalEntry:
+        return self.run_all(target, [(sha, reuse)], phase)[0]
+
+    def run_all(
+        self,
+        target: Target,
+        runs: Iterable[tuple[str, Reuse]],
+        phase: Phase,
+        needed: Needed = lambda sha: True,
+        perform: Perform | None = None,
+    ) -> list[JournalEntry]:
+        executor, judge = self.executor(target), self.judge(target)
+        requests = [
+            RunRequest(sha, phase, executor, judge, target.failure, _allowed(target, reuse))
+            for sha, reuse in runs
+        ]
+        width = target.shortcuts.width
+        return self.dispatcher.run_all(requests, self.key(target), perform or self.runner.run, width, needed)
+
+    def most_at_once(self, target: Target) -> int:
+        if self.options.reset or not target.shortcuts.allowed:
+            return 1
+        return min(self.options.jobs, self.executor(target).max_jobs or self.options.jobs)
+
+    def recall(self, target: Target, phases: Collection[Phase]) -> None:
+        self.dispatcher.recall(self.key(target), phases)
+
+    def graph(self, target: Target) -> Graph:
+        assert target.good
+        return self.graph_between(target.good, target.bad)
+
+    def mainline(self, target: Target) -> tuple[str, ...]:
+        assert target.good
+        return self.graph(target).line(target.good, target.bad)
+
+    def describe(self, shas: Sequence[str]) -> tuple[Commit, ...]:
+        unknown = {sha for sha in shas if sha not in self._commits}
+        self._commits |= {commit.sha: commit for commit in history.describe(self.store, unknown)}
+        return tuple(self._commits[sha] for sha in shas)
+
+    def note(self, text: str) -> None:
+        """A sentence for the person watching, and for the report."""
+        if text not in self.notes:
+            self.notes.append(text)
+            self.listener.message(text)
+
+    def start_again(self) -> None:
+        """After an observation was taken back, what was said on the strength of it no longer holds."""
+        del self.notes[self._opening_notes :]
+        self._suspects = ()
+
+    def show(self, window: Window) -> None:
+        self.suspect(window.suspects)
+        self.listener.narrowed(window)
+
+    def suspect(self, shas: Sequence[str]) -> None:
+        self._suspects = shas
+
+    def suspects(self, target: Target) -> tuple[str, ...]:
+        """What a search that stops now has left."""
+        whole = not self._suspects and target.good
+        return self.graph(target).between([], target.bad) if whole else tuple(self._suspects)
+
+    def _leave_out_missing_submodules(self, inputs: SearchInputs) -> list[str]:
+        with contextlib.suppress(Untestable, Unsupported):  # The first run will say so.
+            if "submodules" in inputs.executor.extras(inputs.bad):
+                missing = self.runner.leave_out_missing_submodules(inputs.bad)
+                return [messages.submodule_left_empty(path, problem) for path, problem in missing.items()]
+        return []
+
+    def _graph_between(self, good: str, bad: str) -> Graph:
+        if line := [commit.sha for commit in self.request.line]:
+            return Graph.of_line(line[line.index(good) : line.index(bad) + 1])
+        return Graph(history.parents_between(self.store, good, bad))
+
+
+def _allowed(target: Target, reuse: Reuse) -> Reuse:
+    if not target.shortcuts.allowed:
+        return Reuse.NOTHING
+    unshared = reuse is Reuse.SAME_DEPENDENCIES and not target.shortcuts.shares_installs
+    return Reuse.SAME_COMMIT if unshared else reuse

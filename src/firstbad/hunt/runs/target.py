@@ -1,0 +1,58 @@
+"""The frozen values that one phase of a search returns and the next takes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from firstbad.conclusions import Conclusion
+from firstbad.judges.settings import ByTests, JudgeSettings
+from firstbad.model import Failure
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    allowed: bool = True  # False once one of them has misled the search.
+    shares_installs: bool = True
+    width: int = 1  # Runs at once; more only when simultaneous runs of the good end have passed.
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is hunted, between which ends, and how a run is made and judged."""
+
+    bad: str
+    good: str | None
+    judge: JudgeSettings
+    failure: Failure = field(default_factory=Failure)
+    own_workflows: bool = False  # Each commit runs its own copy of the workflow, not the bad end's.
+    shortcuts: Shortcuts = Shortcuts()
+
+    @property
+    def by_tests(self) -> bool:
+        return isinstance(self.judge, ByTests)
+
+    @property
+    def narrowed(self) -> bool:
+        return isinstance(self.judge, ByTests) and self.judge.narrow
+
+    def narrowing(self, narrow: bool) -> "Target":
+        """The same, running only the hunted tests or the whole command."""
+        if not isinstance(self.judge, ByTests):
+            return self
+        return replace(self, judge=replace(self.judge, narrow=narrow and bool(self.failure.tests)))
+
+    def hunting(self, tests: Iterable[str]) -> "Target":
+        return replace(self, failure=replace(self.failure, tests=tuple(dict.fromkeys(tests))))
+
+    def overlapping(self, width: int) -> "Target":
+        return replace(self, shortcuts=replace(self.shortcuts, width=width))
+
+    def without_shortcuts(self) -> "Target":
+        return replace(self.narrowing(False), shortcuts=Shortcuts(allowed=False))
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A conclusion, with the target as it stood by then."""
+
+    target: Target
+    conclusion: Conclusion

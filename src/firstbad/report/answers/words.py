@@ -1,0 +1,32 @@
+"""What the wording of an answer takes and gives."""
+
+from dataclasses import dataclass
+
+from firstbad.report.figures import listed
+from firstbad.request import Request
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    request: Request
+    bad: str
+    tests: tuple[str, ...]
+    runs: int
+    by_person: bool
+    ends_swapped: bool  # The bad end passes, and is an ancestor of the good end.
+    names_checkout: bool  # The command has a full path into the user's checkout.
+
+    @property
+    def what(self) -> str:
+        return listed(self.tests) or "the check"
+
+    @property
+    def despite_ci(self) -> str:
+        return ", although CI failed there" if self.request.hints.ci_failed else ""
+
+
+@dataclass(frozen=True)
+class Words:
+    summary: str
+    next_steps: tuple[str, ...] = ()  # For a culprit, the general advice comes first.
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Finds where a noisy number got worse."""

@@ -1,0 +1,1 @@
+"""Finds where an intermittent failure became more frequent."""

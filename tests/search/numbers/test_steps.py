@@ -1,0 +1,162 @@
+import random
+from collections import Counter
+
+import pytest
+
+from firstbad.model import Phase
+from firstbad.search.numbers.benchmarks import BenchmarkSearch
+from firstbad.search.numbers.sampler import Unmeasurable
+from firstbad.search.numbers.statistics import Shift, noise
+from firstbad.search.numbers.steps import Rules
+from tests.support.noisy import TimedWorld, numbered, search_timed, steps_in
+
+
+def grades(seeds=100, **world):
+    worlds = [TimedWorld(seed, **world) for seed in range(seeds)]
+    return Counter(each.grade(steps_in(each)[0]) for each in worlds)
+
+
+def named(suite):
+    return [(step.proof.name, step.proof.after) for step in suite.found]
+
+
+def wobbling(levels_at, spread=0.02, seed=0):
+    luck = random.Random(seed)
+    return lambda sha: {name: level * luck.gauss(1, spread) for name, level in levels_at(sha).items()}
+
+
+@pytest.mark.parametrize("drift", [0, 0.01])
+def test_a_step_of_ten_percent_in_a_thousand_commits_is_found(drift):
+    graded = grades(steps=(0.1,), drift=drift)
+    assert graded["right"] >= 97
+    assert graded["wrong"] <= 1
+
+
+@pytest.mark.parametrize("world", [{}, {"drift": 0.01}, {"drift": 0.03, "outliers": 0.1}])
+def test_no_change_names_nobody(world):
+    assert grades(**world)["wrong"] == 0
+
+
+def test_outliers_cost_runs_and_not_the_answer():
+    assert grades(15, steps=(0.1,), outliers=0.1)["right"] >= 14
+
+
+def test_every_step_is_found_even_beside_a_giant():
+    assert grades(10, steps=(6, 0.1, 0.2))["right"] == 10
+
+
+@pytest.mark.parametrize("steps", [(7, 8), (7, 8, 9), (5, 7, 9)])
+def test_neighbouring_steps_are_told_apart(steps):
+    suite = search_timed(lambda sha: {"t": 1.5 ** sum(int(sha) >= at for at in steps)}, numbered(20))
+    assert named(suite) == [("t", str(at)) for at in steps]
+
+
+def test_a_creep_whose_first_commit_doubles_the_number_names_nobody():
+    assert not search_timed(lambda sha: {"t": 1 + int(sha)}, numbered(14)).found
+
+
+def test_a_slowdown_that_was_taken_back_is_not_named():
+    for seed in range(5):
+        world = TimedWorld(seed, steps=(0.5, -1 / 3, 0.1))
+        assert steps_in(world)[0] == world.culprits[2:]
+
+
+@pytest.mark.parametrize(
+    "world",
+    [{"creep": 0.3}, {"creep": 0.3, "noise": 0, "commits": 10}, {"creep": 30, "noise": 0, "commits": 30}],
+)
+def test_a_creep_moves_the_ends_and_names_nobody(world):
+    for seed in range(5):
+        assert steps_in(TimedWorld(seed, **world)) == ([], True)
+
+
+def test_an_exact_number_needs_one_run_a_turn_at_every_position():
+    for commits in range(1, 10):
+        for culprit in range(1, commits + 1):
+            world = TimedWorld(0, steps=(0.02,), noise=0, commits=commits)
+            world.culprits = [culprit]
+            assert steps_in(world)[0] == [culprit]
+            assert world.runs <= 10 + commits.bit_length() + 6
+
+
+def test_a_coarse_clock_is_not_taken_for_an_exact_one():
+    for seed in range(100):
+        luck = random.Random(seed)
+        assert not search_timed(lambda sha, luck=luck: {"ms": luck.choice((4, 5))}, numbered(50)).found
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 3), (-10, -5), (-1, 1)])
+def test_numbers_need_not_be_positive(before, after):
+    suite = search_timed(lambda sha: {"n": after if int(sha) >= 6 else before}, numbered(20))
+    assert named(suite) == [("n", "6")]
+
+
+def test_an_improvement_is_no_regression_unless_higher_is_better():
+    def levels(sha):
+        return {"n": 50 if int(sha) >= 6 else 100}
+
+    assert not search_timed(wobbling(levels), numbered(20)).moved
+    assert named(search_timed(wobbling(levels), numbered(20), higher_is_better=True)) == [("n", "6")]
+
+
+@pytest.mark.parametrize(("threshold", "culprits"), [(50, ["5"]), (200, ["15"]), (400, []), (20, [])])
+def test_a_threshold_names_the_commit_that_crosses_it(threshold, culprits):
+    measure = wobbling(lambda sha: {"n": 300 if int(sha) >= 15 else 120 if int(sha) >= 5 else 40})
+    suite = search_timed(measure, numbered(20), threshold=threshold)
+    assert [step.proof.after for step in suite.found] == culprits
+    assert suite.past_at_good == ["n"] * (threshold == 20)
+
+
+def test_an_exact_creep_crosses_a_threshold_at_one_commit():
+    suite = search_timed(lambda sha: {"kB": 1000 + int(sha)}, numbered(100), threshold=1041)
+    assert named(suite) == [("kB", "42")]
+
+
+def test_among_many_benchmarks_only_those_that_moved_are_named():
+    def levels(sha):
+        moved = {"a": 1 + (int(sha) >= 11), "b": 1 + 0.4 * (int(sha) >= 11), "c": 1 + 0.3 * (int(sha) >= 30)}
+        return {f"still{number}": 1 for number in range(60)} | moved
+
+    suite = search_timed(wobbling(levels), numbered(40))
+    assert named(suite) == [("a", "11"), ("b", "11"), ("c", "30")]
+
+
+def test_many_quiet_benchmarks_raise_no_alarm():
+    quiet = dict.fromkeys(map(str, range(100)), 1)
+    assert not any(search_timed(wobbling(lambda sha: quiet, seed=s), numbered(40)).moved for s in range(10))
+
+
+@pytest.mark.parametrize(("culprit", "hidden"), [(9, ()), (12, tuple(map(str, range(10, 16)))), (16, ())])
+def test_commits_that_cannot_be_measured(culprit, hidden):
+    measure = wobbling(lambda sha: {} if 10 <= int(sha) < 15 else {"n": 1 + (int(sha) >= culprit)})
+    [step] = search_timed(measure, numbered(24)).found
+    assert (numbered(24)[step.low + 1 : step.high + 1], step.proof.after) == (
+        hidden or (str(culprit),),
+        hidden[-1] if hidden else str(culprit),
+    )
+
+
+def test_ends_with_no_benchmark_in_common_are_refused():
+    with pytest.raises(Unmeasurable):
+        search_timed(lambda sha: {sha: 1.0}, numbered(5))
+
+
+def test_the_confirmation_is_fresh_interleaved_and_in_both_orders():
+    asked, measure = [], wobbling(lambda sha: {"n": 1 + (int(sha) >= 6)})
+    suite = BenchmarkSearch(lambda *run: asked.append(run) or measure(run[0]), Rules(0.01, confirm=7))
+    suite.compare_ends("0", "20")
+    suite.search(numbered(20))
+    order = [sha for sha, phase in asked if phase is Phase.CONFIRM]
+    assert Counter(order) == {"5": 7, "6": 7}
+    assert set(zip(order[::2], order[1::2], strict=True)) == {("5", "6"), ("6", "5")}
+
+
+def test_the_interval_covers_the_truth_as_often_as_it_says():
+    luck = random.Random(0)
+    shifts = [Shift.of([luck.gauss(1, 1) for _ in range(12)]) for _ in range(2000)]
+    assert 0.93 < sum(abs(shift.size - 1) < shift.margin(0.025) for shift in shifts) / 2000 < 0.97
+
+
+def test_noise_is_learned_through_drift():
+    luck = random.Random(0)
+    assert noise([[at / 100 + luck.gauss(0, 1) for at in range(3000)]]) == pytest.approx(1, abs=0.05)
