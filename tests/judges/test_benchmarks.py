@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstbad.judges import benchmarks as metrics
-from firstbad.judges.benchmarks import Unreadable, from_file, from_output
+from firstbad.judges import benchmarks
+from firstbad.judges.benchmarks import from_file, from_output
+from firstbad.report.reasons.readings import Unreadable
 
 FILES = Path(__file__).parent / "metric_files"  # The tools' own output, but for custom.json.
 LONG = "parse/a rather long benchmark name [ns]"
@@ -76,7 +77,7 @@ def test_the_mean_stands_in_for_a_missing_median(data):
 
 def test_a_key_gives_back_its_name_and_unit():
     [key] = from_file(b'[{"name": "a [1]", "unit": "x [y]", "value": "7"}]')
-    assert metrics.name_and_unit(key) == ("a [1]", "x (y]")
+    assert benchmarks.name_and_unit(key) == ("a [1]", "x (y]")
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_a_key_gives_back_its_name_and_unit():
         (b'[{"name": "a", "value": 1' + b"0" * 400 + b"}]", "no results"),
         (b'[{"name": "a", "value": 1' + b"0" * 5000 + b"}]", "nesting or numbers"),
         (b"[" * 100_000, "nesting or numbers"),
-        (b" " * (metrics.MAX_FILE_BYTES + 1), "limit of 16 MB"),
+        (b" " * (benchmarks.MAX_FILE_BYTES + 1), "limit of 16 MB"),
         (json.dumps([{"name": str(n), "value": 1} for n in range(2001)]).encode(), "limit of 2,000"),
     ],
     ids=range(9),

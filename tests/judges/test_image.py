@@ -8,7 +8,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from firstbad.judges import image
-from firstbad.judges.image import Baseline, NoPicture, decode
+from firstbad.judges.image import Baseline, decode
+from firstbad.report.reasons.readings import Unreadable
 
 
 @functools.cache
@@ -130,16 +131,16 @@ def test_a_huge_picture_is_refused_by_its_header(side):
     data = bytearray(saved(Image.new("1", (1, 1))))
     data[16:24] = struct.pack(">II", side, side)
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
-    with pytest.raises(NoPicture, match="limit of 9,000,000 pixels"):
+    with pytest.raises(Unreadable, match="limit of 9,000,000 pixels"):
         decode(bytes(data))
 
 
 def test_a_huge_file_is_refused():
-    with pytest.raises(NoPicture, match="limit of 32 MB"):
+    with pytest.raises(Unreadable, match="limit of 32 MB"):
         decode(bytes(image.MAX_FILE_BYTES + 1))
 
 
 @pytest.mark.parametrize("data", [b"", b"<svg/>", saved(Image.fromarray(chart()))[:500]], ids=range(3))
 def test_what_is_no_whole_picture_says_so(data):
-    with pytest.raises(NoPicture, match="not a whole PNG"):
+    with pytest.raises(Unreadable, match="not a whole PNG"):
         decode(data)

@@ -30,7 +30,7 @@ def editable_environment(folder, history, monkeypatch):
 
 
 @pytest.mark.parametrize("command", [CHECK, "check", ".venv/bin/check"])
-def test_an_environment_in_the_checkout_is_lent_and_imports_the_commit(history, monkeypatch, command):
+def test_an_environment_in_the_checkout_is_copied_and_imports_the_commit(history, monkeypatch, command):
     shas = python_project(history)
     editable_environment(history.path / ".venv", history, monkeypatch)
     before = history.snapshot()
@@ -96,7 +96,7 @@ def test_other_lock_files_get_the_setup_line_and_no_blame(history):
     assert culprit_of(search(history, "grep -q 1 packages/lib/index.js", good=shas[0], confirm=1)) == shas[4]
 
 
-def test_a_lock_file_that_is_not_committed_does_not_stop_the_loan(history):
+def test_a_lock_file_that_is_not_committed_does_not_stop_the_copy(history):
     files = {".gitignore": "node_modules\npackage-lock.json\n", "package.json": "{}"}
     shas = breaking_line(history, 2, 2, {0: files})
     history.write({"package-lock.json": "{}", "node_modules/dep/index.js": ""})

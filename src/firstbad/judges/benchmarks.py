@@ -4,7 +4,6 @@ A reading maps a key to a number. The key is the benchmark's name and then its u
 unit survives in the journal.
 """
 
-import codecs
 import json
 import math
 import re
@@ -13,10 +12,12 @@ from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import Any
 
+from firstbad.report.reasons.readings import Flaw, Unreadable
+from firstbad.text import decode
+
 MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_BENCHMARKS = 2000
 MAX_LINE = 2000
-FORMATS = "pytest-benchmark, hyperfine, Go, Criterion, Google Benchmark or github-action-benchmark"
 
 _NANOSECONDS = {"ps": 1e-3, "ns": 1.0, "us": 1e3, "µs": 1e3, "μs": 1e3, "ms": 1e6, "s": 1e9}
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -26,10 +27,6 @@ _CRITERION = re.compile(r"time: +\[\S+ \S+ (\S+) (\S+) \S+ \S+\]")
 _BENCHER = re.compile(r"test (.+) \.\.\. bench: +([\d,.]+) ns/iter")
 
 Entry = tuple[Any, Any, Any]  # Name, unit and value, as yet unchecked.
-
-
-class Unreadable(Exception):
-    """The message completes a sentence that starts with the file or the output."""
 
 
 def key(name: str, unit: str) -> str:
@@ -46,7 +43,7 @@ def from_output(pattern: str, output: str) -> float:
     text = _COLOUR.sub("", output).replace("\r\n", "\n")
     groups = [match[1] for match in re.finditer(pattern, text, re.MULTILINE) if match[1] is not None]
     if not groups:
-        raise Unreadable("has no match for the metric's regex")
+        raise Unreadable(Flaw.NO_MATCH)
     return _number(groups[-1])
 
 
@@ -61,37 +58,26 @@ def _number(text: str) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise Unreadable(f"gives {text[:40]!r} where a number is expected")
+        raise Unreadable(Flaw.NO_NUMBER, text[:40])
     return value
 
 
 def from_file(data: bytes, default_name: str = "benchmark") -> dict[str, float]:
     """Recognises the format. `default_name` is for Criterion's estimates.json, which holds no name."""
-    text = _decode(data)
+    if len(data) > MAX_FILE_BYTES:
+        raise Unreadable(Flaw.LARGE_RESULT, MAX_FILE_BYTES >> 20)
+    text = decode(data)
     if not text.strip():
-        raise Unreadable("is empty")
+        raise Unreadable(Flaw.EMPTY)
     repeats: dict[str, list[float]] = defaultdict(list)
     for name, unit, value in _entries(text, default_name):
         if (number := _finite(value)) is not None and isinstance(name, str):
             repeats[key(_tidy(name)[:300], _tidy(str(unit or "")).replace("[", "(")[:40])].append(number)
         if len(repeats) > MAX_BENCHMARKS:
-            raise Unreadable(f"has more than the limit of {MAX_BENCHMARKS:,} benchmarks")
+            raise Unreadable(Flaw.MANY_BENCHMARKS, MAX_BENCHMARKS)
     if not repeats:
-        raise Unreadable(f"has no results of {FORMATS}")
+        raise Unreadable(Flaw.NO_RESULTS)
     return {name: median(values) for name, values in repeats.items()}
-
-
-def _decode(data: bytes) -> str:
-    if len(data) > MAX_FILE_BYTES:
-        raise Unreadable(f"is over the limit of {MAX_FILE_BYTES >> 20} MB for a result file")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # As Windows PowerShell redirects.
-        return data.decode("utf-16", errors="replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def _tidy(text: str) -> str:
@@ -118,9 +104,9 @@ def _entries(text: str, default_name: str) -> Iterator[Entry]:
         try:
             document, at = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
-            raise Unreadable(f"is not valid JSON (line {error.lineno}: {error.msg})") from None
+            raise Unreadable(Flaw.INVALID_JSON, error.lineno, error.msg) from None
         except (RecursionError, ValueError):
-            raise Unreadable("is JSON with nesting or numbers past any result file's") from None
+            raise Unreadable(Flaw.EXTREME_JSON) from None
         yield from _json_entries(document, default_name)
 
 

@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+from firstbad.report.reasons.readings import Flaw, Unreadable
+
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_PIXELS = 9_000_000  # A 4K screen fits.
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
@@ -33,10 +35,6 @@ BAND = 128  # Rows handled at a time, to bound memory.
 Pixels = NDArray[np.uint8]  # Rows × columns × RGB.
 Mask = NDArray[np.bool_]
 _TOUCHING = np.ones((3, 3), dtype=bool)
-
-
-class NoPicture(Exception):
-    """The message completes a sentence that starts with the file."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +58,8 @@ class Difference:
 
 def decode(data: bytes) -> Pixels:
     if len(data) > MAX_FILE_BYTES:
-        raise NoPicture(f"is over the limit of {MAX_FILE_BYTES >> 20} MB for a picture")
-    too_large = NoPicture(f"is over the limit of {MAX_PIXELS:,} pixels for a picture")
+        raise Unreadable(Flaw.LARGE_PICTURE, MAX_FILE_BYTES >> 20)
+    too_large = Unreadable(Flaw.MANY_PIXELS, MAX_PIXELS)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -70,7 +68,7 @@ def decode(data: bytes) -> Pixels:
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError, EOFError):
-        raise NoPicture(f"is not a whole {', '.join(FORMATS[:-1])} or {FORMATS[-1]} picture") from None
+        raise Unreadable(Flaw.NO_PICTURE) from None
 
 
 def _pixels(image: Image.Image) -> Pixels:
@@ -101,12 +99,12 @@ def encode(pixels: Pixels) -> bytes:
 class Baseline:
     """The right picture, and how much each place in it varies from run to run."""
 
-    def __init__(self, pixels: Pixels, twins: tuple[Pixels, Pixels] | None = None) -> None:
+    def __init__(self, pixels: Pixels, repeats: tuple[Pixels, Pixels] | None = None) -> None:
         self.pixels = pixels
         self._slack: Pixels = np.zeros(pixels.shape[:2], dtype=np.uint8)
         self._smallest = SMALLEST_PATCH
-        if twins and twins[0].shape == twins[1].shape == pixels.shape:
-            self._learn(*twins)
+        if repeats and repeats[0].shape == repeats[1].shape == pixels.shape:
+            self._learn(*repeats)
 
     @property
     def ignored(self) -> float:

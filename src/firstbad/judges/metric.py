@@ -10,6 +10,7 @@ from firstbad.judges.caches import without_caches
 from firstbad.judges.exit_code import CANNOT_TEST
 from firstbad.judges.settings import ByNumber
 from firstbad.model import Outcome, Verdict
+from firstbad.report.reasons import readings
 from firstbad.sandbox.interfaces import Exit, Launch, Run
 
 WALL_TIME = benchmarks.key("wall time", "s")
@@ -21,69 +22,51 @@ class MetricJudge:
     def __init__(self, settings: ByNumber) -> None:
         self.settings = settings
 
-    @property
-    def question(self) -> str:
-        return repr(self.settings)
-
     def prepare(self, run: Run, launch: Launch) -> Launch:
-        for path in self._files(run.tree):
-            written.forget(path, run.tree, run.temp)
+        for path in _files(run.tree / self.settings.path) if self.settings.path else ():
+            written.forget(path, run)
         return replace(launch, env=without_caches(launch.env))
 
     def judge(self, run: Run, ended: Exit) -> Verdict:
         try:
-            values = self.measure(run.tree, run.temp, ended)
+            values = self._measure(run, ended)
         except Untestable as reason:
-            return Verdict(Outcome.SKIP, str(reason), excerpt=ended.output[-600:].strip())
+            return Verdict.because(reason, excerpt=ended.output[-600:].strip())
         return Verdict(self.outcome(values), values=values)
 
     def outcome(self, values: Mapping[str, float]) -> Outcome:
         name = self.settings.name or (next(iter(values)) if len(values) == 1 else None)
-        if self.settings.limit is None or name is None:
+        limit = self.settings.limit
+        if limit is None or name is None:
             return Outcome.PASS
         if name not in values:
             return Outcome.SKIP
-        past = (
-            values[name] < self.settings.limit
-            if self.settings.higher_is_better
-            else values[name] > self.settings.limit
-        )
+        past = values[name] < limit if self.settings.higher_is_better else values[name] > limit
         return Outcome.FAIL if past else Outcome.PASS
 
-    def note_files(self, tree: Path, temp: Path) -> None:
-        """In place of `prepare`, in a checkout, where nothing is ours to remove."""
-        for path in self._files(tree):
-            written.note(path, temp)
-
-    def measure(self, tree: Path, temp: Path, ended: Exit) -> dict[str, float]:
-        if ended.timed_out:
-            raise Untestable("it ran out of time")
-        timed = not self.settings.pattern and not self.settings.path
+    def _measure(self, run: Run, ended: Exit) -> dict[str, float]:
+        pattern, path = self.settings.pattern, self.settings.path
         # A crash is quick, and must not read as a fast run.
-        spoiled = ended.code != 0 and (timed or self.settings.tolerated not in (None, ended.code))
-        if spoiled or ended.code == CANNOT_TEST:
-            raise Untestable(f"the command exited with {ended.code}")
-        if timed:
-            return {WALL_TIME: ended.seconds}
+        tolerated = (pattern or path) and self.settings.tolerated in (None, ended.code)
+        if ended.code in (None, CANNOT_TEST) or (ended.code and not tolerated):
+            raise readings.ended_badly(ended.code)
         try:
-            if self.settings.pattern:
-                return {FROM_OUTPUT: benchmarks.from_output(self.settings.pattern, ended.output)}
-            return self._from_files(tree, temp)
-        except benchmarks.Unreadable as error:
-            source = "the output" if self.settings.pattern else f"`{self.settings.path}`"
-            raise Untestable(f"{source} {error}") from None
+            if pattern:
+                return {FROM_OUTPUT: benchmarks.from_output(pattern, ended.output)}
+            return _from_files(path, run) if path else {WALL_TIME: ended.seconds}
+        except readings.Unreadable as error:
+            raise readings.unreadable(None if pattern else path, error) from None
 
-    def _files(self, tree: Path) -> list[Path]:
-        if not self.settings.path:
-            return []
-        path = tree / self.settings.path
-        return (sorted(path.glob(_CRITERION_FILES)) if path.is_dir() else []) or [path]
 
-    def _from_files(self, tree: Path, temp: Path) -> dict[str, float]:
-        root = tree / str(self.settings.path)
-        values: dict[str, float] = {}
-        for path in self._files(tree)[: benchmarks.MAX_BENCHMARKS]:
-            data = written.read(path, str(self.settings.path), temp, benchmarks.MAX_FILE_BYTES)
-            name = "/".join(path.relative_to(root).parts[:-2])  # Criterion has a folder for each benchmark.
-            values |= benchmarks.from_file(data, name or "benchmark")
-        return values
+def _files(path: Path) -> list[Path]:
+    return (sorted(path.glob(_CRITERION_FILES)) if path.is_dir() else []) or [path]
+
+
+def _from_files(given: str, run: Run) -> dict[str, float]:
+    root = run.tree / given
+    values: dict[str, float] = {}
+    for path in _files(root)[: benchmarks.MAX_BENCHMARKS]:
+        data = written.read(path, given, run, benchmarks.MAX_FILE_BYTES)
+        name = "/".join(path.relative_to(root).parts[:-2])  # Criterion has a folder for each benchmark.
+        values |= benchmarks.from_file(data, name or "benchmark")
+    return values

@@ -4,13 +4,16 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from firstbad.errors import FirstbadError, Untestable
+from firstbad.errors import Untestable
 from firstbad.folders import write_atomically
 from firstbad.judges import image, written
 from firstbad.judges.caches import without_caches
 from firstbad.judges.exit_code import CANNOT_TEST
 from firstbad.judges.settings import PICTURES, ByPicture
-from firstbad.model import Outcome, Verdict, counted
+from firstbad.model import Outcome, Verdict
+from firstbad.report.errors import sandbox as errors
+from firstbad.report.messages import runs as messages
+from firstbad.report.reasons import readings
 from firstbad.sandbox.interfaces import Exit, Launch, Run
 
 
@@ -22,7 +25,6 @@ class PictureJudge:
         self._baseline = None
         self._hunted: image.Difference | None = None
         self.ignored = 0.0  # The share of the picture that is too noisy to judge.
-        self.question = " ".join(["picture", self._path, *models])
         if models:
             loaded = {model: self._load(model) for model in models}
             right, one, other, *wrong = (loaded[model] for model in models)
@@ -31,50 +33,27 @@ class PictureJudge:
             self._hunted = self._baseline.compare(wrong[0]) if wrong else None
 
     def prepare(self, run: Run, launch: Launch) -> Launch:
-        written.forget(run.tree / self._path, run.tree, run.temp)
+        written.forget(run.tree / self._path, run)
         return replace(launch, env=without_caches(launch.env))
 
     def judge(self, run: Run, ended: Exit) -> Verdict:
         try:
-            pixels = self.take(run.tree, run.temp, ended)
+            pixels = self._read(run, ended)
         except Untestable as reason:
-            return Verdict(Outcome.SKIP, str(reason), excerpt=ended.output[-600:].strip())
-        change, name = self.change(pixels), self._save(pixels)
+            return Verdict.because(reason, excerpt=ended.output[-600:].strip())
+        change = self._change(pixels)
+        name = self._save(pixels) if run.scratch else _name(pixels)  # The predicate adds nothing to `out`.
         outcome = Outcome.FAIL if change else Outcome.PASS
         return Verdict(outcome, f"picture {name}", excerpt=change, picture=name)
 
-    def take(self, tree: Path, temp: Path, ended: Exit) -> image.Pixels:
-        """Other exit codes do not matter: a screenshot test fails, and still leaves its picture."""
-        if ended.timed_out or ended.code == CANNOT_TEST:
-            raise Untestable("it ran out of time" if ended.timed_out else "the command exited with 125")
-        try:
-            return image.decode(written.read(tree / self._path, self._path, temp, image.MAX_FILE_BYTES))
-        except image.NoPicture as error:
-            raise Untestable(f"`{self._path}` {error}") from None
-
-    def change(self, pixels: image.Pixels) -> str:
-        """Empty when the picture is right."""
-        if self._baseline is None:
-            return ""
-        if self._hunted and not self._hunted.meets(self._baseline.compare(pixels)):
-            return ""
-        if pixels.shape != self._baseline.pixels.shape:
-            return f"{self._path} is {_size(pixels)}, and the baseline is {_size(self._baseline.pixels)}."
-        difference = self._baseline.compare(pixels)
-        if not difference.pixels:
-            return ""
-        left, top, right, bottom = difference.box
-        where = f"between ({left}, {top}) and ({right}, {bottom})"
-        return f"{self._path} differs from the baseline in {counted(difference.pixels, 'pixel')}, {where}."
-
     def rejects(self, name: str) -> bool:
-        return bool(self.change(self._load(name)))
+        return bool(self._change(self._load(name)))
 
     def adopt(self, baseline: bytes) -> str:
         try:
             return self._save(image.decode(baseline))
-        except image.NoPicture as error:
-            raise FirstbadError(f"The baseline {error}.", "Give `--baseline` another picture.") from None
+        except readings.Unreadable as error:
+            raise errors.unreadable_baseline(error) from None
 
     def difference(self, name: str) -> tuple[bytes, int]:
         """A PNG file that shows what changed, and the number of pixels that did."""
@@ -82,10 +61,28 @@ class PictureJudge:
         difference = self._baseline.compare(self._load(name))
         return image.encode(image.highlight(self._baseline.pixels, difference)), difference.pixels
 
+    def _read(self, run: Run, ended: Exit) -> image.Pixels:
+        """Other exit codes do not matter: a screenshot test fails, and still leaves its picture."""
+        if ended.code in (None, CANNOT_TEST):
+            raise readings.ended_badly(ended.code)
+        try:
+            return image.decode(written.read(run.tree / self._path, self._path, run, image.MAX_FILE_BYTES))
+        except readings.Unreadable as error:
+            raise readings.unreadable(self._path, error) from None
+
+    def _change(self, pixels: image.Pixels) -> str:
+        """Empty when the picture is right."""
+        if self._baseline is None:
+            return ""
+        difference = self._baseline.compare(pixels)
+        if not difference.pixels or (self._hunted and not self._hunted.meets(difference)):
+            return ""
+        if pixels.shape != self._baseline.pixels.shape:
+            return messages.other_size(self._path, pixels.shape, self._baseline.pixels.shape)
+        return messages.other_pixels(self._path, difference.pixels, difference.box)
+
     def _save(self, pixels: image.Pixels) -> str:
-        digest = hashlib.sha256(repr(pixels.shape).encode())
-        digest.update(pixels.data)
-        path = self._folder / f"{digest.hexdigest()[:12]}.png"
+        path = self._folder / _name(pixels)
         if not path.exists():
             self._folder.mkdir(parents=True, exist_ok=True)
             write_atomically(path, image.encode(pixels), 0o644)
@@ -95,11 +92,11 @@ class PictureJudge:
         path = self._folder / Path(name).name  # The name may come from a journal.
         try:
             return image.decode(path.read_bytes())
-        except (FileNotFoundError, IsADirectoryError, image.NoPicture):
-            raise FirstbadError(
-                f"The kept picture {path} is missing or damaged.", "Search again without `--resume`."
-            ) from None
+        except (FileNotFoundError, IsADirectoryError, readings.Unreadable):
+            raise errors.picture_lost(path) from None
 
 
-def _size(pixels: image.Pixels) -> str:
-    return f"{pixels.shape[1]}×{pixels.shape[0]}"
+def _name(pixels: image.Pixels) -> str:
+    digest = hashlib.sha256(repr(pixels.shape).encode())
+    digest.update(pixels.data)
+    return f"{digest.hexdigest()[:12]}.png"

@@ -4,31 +4,27 @@ import hashlib
 import os
 from pathlib import Path
 
-from firstbad.errors import Untestable
+from firstbad.report.reasons.readings import Flaw, Unreadable, not_written
+from firstbad.sandbox.interfaces import Run
 
 
-def forget(path: Path, tree: Path, temp: Path) -> None:
-    """Before a run. Only a file in the scratch tree is ours to remove."""
-    if path.parent.resolve().is_relative_to(tree.resolve()) and path.is_file():
+def forget(path: Path, run: Run) -> None:
+    """Before a run. Only a file in a scratch tree is ours to remove; any other is noted as it is now."""
+    if run.scratch and path.parent.resolve().is_relative_to(run.tree.resolve()) and path.is_file():
         path.unlink()
-    note(path, temp)
+    (run.temp / _stamp(path)).touch()
 
 
-def note(path: Path, temp: Path) -> None:
-    """Before a run: remember the file as it is now, by the name of an empty file."""
-    (temp / _stamp(path)).touch()
-
-
-def read(path: Path, shown: str, temp: Path, limit: int) -> bytes:
+def read(path: Path, shown: str, run: Run, limit: int) -> bytes:
     """Up to one byte past the limit, which is enough for the caller to refuse the file."""
     try:
         # Not through a link: we may be able to read files that tested code cannot.
-        if path.is_symlink() or not path.is_file() or (temp / _stamp(path)).exists():
-            raise Untestable(f"the command did not write `{shown}`")
+        if path.is_symlink() or not path.is_file() or (run.temp / _stamp(path)).exists():
+            raise not_written(shown)
         with path.open("rb") as file:
             return file.read(limit + 1)
     except OSError:
-        raise Untestable(f"`{shown}` cannot be read") from None
+        raise Unreadable(Flaw.NO_ACCESS) from None
 
 
 def _stamp(path: Path) -> str:

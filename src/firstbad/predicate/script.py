@@ -1,62 +1,29 @@
 """The predicate: the check as a script of its own, which `git bisect run` accepts."""
 
+import hashlib
+import json
 import shlex
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 from firstbad.folders import write_atomically
-from firstbad.judges.settings import JudgeSettings
-from firstbad.model import Failure
-from firstbad.predicate import bodies
+from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, by_exit_code
+from firstbad.judges.settings import ByPicture, ByTests, JudgeSettings
+from firstbad.model import Failure, Outcome
+from firstbad.predicate import one_run, shell_text
+from firstbad.predicate.packing import pack
 from firstbad.predicate.repeats import Repeats
+from firstbad.report.messages import runs as messages
 from firstbad.request import CommandCheck, Request
+from firstbad.sandbox.command import USE_ENVIRONMENT
 from firstbad.sandbox.interfaces import Executor
 from firstbad.sandbox.overlay import Overlay
+from firstbad.sandbox.shell import portable_line
 
 FILE_NAME = "predicate.sh"
-
-_START = """\
-#!/bin/sh
-# Written by firstbad. Run it in a checkout, or with `git bisect run`.
-# It exits with 0 when the check passes, 1 when it fails, and 125 when this commit cannot be tested.
-here=$(cd "$(dirname "$0")" && pwd)
-cd "$(git rev-parse --show-toplevel)" || exit 255
-FIRSTBAD_SHA=$(git rev-parse HEAD)
-spare=$(mktemp -d) || exit 255
-# Python's bytecode cannot tell apart two commits that are checked out within a second.
-PYTHONPYCACHEPREFIX="$spare/bytecode"
-export here FIRSTBAD_SHA PYTHONPYCACHEPREFIX
-trap 'exit 130' INT TERM
-"""
-
-# Only while bisecting, when nobody is at work in the checkout, and never a path that was there before.
-_NOTE_UNTRACKED = """\
-git -c core.quotePath=false ls-files --others --directory >"$spare/before" || { rm -rf "$spare"; exit 255; }
-"""
-_REMOVE_BUILT = """\
-# What this run built and git ignores would be stale at the next commit.
-if [ -s "$(git rev-parse --git-path BISECT_START)" ]; then
-  git -c core.quotePath=false ls-files --others --ignored --exclude-standard --directory |
-    while IFS= read -r built; do
-      awk 'index($0, built) == 1 || index(built, $0) == 1 { exit 1 }' built="$built" "$spare/before" &&
-        rm -rf "./$built"
-    done
-fi
-"""
-
-_OVERLAY = """\
-overlaid() {{ for file in {paths}; do "$1" "$file"; done; }}
-lay() {{
-  mkdir -p "$(dirname "$spare/own/$1")" "$(dirname "./$1")"
-  if [ -e "./$1" ]; then mv "./$1" "$spare/own/$1"; fi
-  cp "$here/{folder}/$1" "./$1"
-}}
-put_back() {{
-  rm -f "./$1"
-  if [ -e "$spare/own/$1" ]; then mv "$spare/own/$1" "./$1"; fi
-}}
-overlaid lay
-trap 'overlaid put_back; rm -rf "$spare"' EXIT
-"""
+_TIMED_OUT = 124  # What `timeout` exits with.
 
 
 def write(
@@ -68,34 +35,96 @@ def write(
     settings: JudgeSettings,
     repeats: Repeats,
 ) -> bool:
-    """False when there can be no predicate: a replayed job's script would time its set-up too."""
-    options = request.options
-    if options.wall_time and not isinstance(request.check, CommandCheck):
+    """False when there is no predicate: for the duration of a replayed job.
+
+    All that it needs beside it is named by its content, since `out` may be a folder of the user's.
+    """
+    if request.options.wall_time and not isinstance(request.check, CommandCheck):
         return False
-    body = bodies.body(request, executor, failure, settings, repeats)
-    parts = [_START]
-    for name in options.env:  # The values may be secrets, so they are not stored.
-        parts.append(
-            f'[ -n "${{{name}+set}}" ] || {{ echo "Set {name} first." >&2; rmdir "$spare"; exit 255; }}\n'
-        )
-    parts.append(_NOTE_UNTRACKED)
-    if overlay.paths:
-        folder = f"overlay-{overlay.digest[:12]}"  # Named by its content, so it holds nothing else.
-        for name in overlay.paths:
-            source, copy = overlay.folder / name, out / folder / name
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(copy, source.read_bytes(), source.stat().st_mode & 0o777)
-        parts.append(_OVERLAY.format(paths=shlex.join(overlay.paths), folder=folder))
-    else:
-        parts.append("trap 'rm -rf \"$spare\"' EXIT\n")
-    if options.reset:
-        parts.append(f"(\n{options.reset}\n) || exit 125\n")
-    untestable = "125" if failure.missing_command else "125 | 126 | 127"
-    if options.timeout and not (options.flaky or options.measures):  # Those bodies are loops of many runs.
-        limit = f"$(command -v timeout >/dev/null && echo timeout {options.timeout:g})"
-        body = f'{limit} sh -c {shlex.quote(body)} "$0"'
-        untestable += "" if failure.timed_out else " | 124"
-    parts += [f"(\n{body}\n)\ncode=$?\n", _REMOVE_BUILT]
-    parts.append(f"case $code in\n  0) exit 0 ;;\n  {untestable}) exit 125 ;;\n  *) exit 1 ;;\nesac\n")
-    write_atomically(out / FILE_NAME, "".join(parts).encode(errors="surrogateescape"), 0o755)
+    judged = not isinstance(settings, ByTests) or bool(failure.tests)
+    parts = [
+        shell_text.START,
+        # The values may be secrets, so they are not stored.
+        *(
+            f'[ -n "${{{name}+set}}" ] || stop {shlex.quote(messages.set_variable(name))}'
+            for name in request.options.env
+        ),
+        *(_judge(out, request, failure, settings, repeats) if judged else ()),
+        *(_overlay(out, overlay) if overlay.paths else ()),
+        *_runs(request, executor, failure, repeats, judged),
+        shell_text.END,
+    ]
+    write_atomically(out / FILE_NAME, "\n".join(parts).encode(errors="surrogateescape"), 0o755)
     return True
+
+
+def _judge(
+    out: Path, request: Request, failure: Failure, settings: JudgeSettings, repeats: Repeats
+) -> Iterator[str]:
+    packed = pack(Path(one_run.__file__))
+    archive = f"judge-{hashlib.sha256(packed).hexdigest()[:12]}.zip"
+    write_atomically(out / archive, packed, 0o644)
+    given = {
+        "kind": type(settings).__name__,
+        "settings": asdict(settings),
+        "failure": asdict(failure),
+        "runs": repeats.runs,
+        "secrets": list(request.options.env),
+    }
+    pictures = isinstance(settings, ByPicture)
+    yield shell_text.UNPACK_JUDGE.format(
+        python=shlex.quote(sys.executable),
+        imports="import sys, numpy, scipy, PIL" if pictures else "import sys",  # `-P` needs Python 3.11.
+        no_python=shlex.quote(messages.NEEDS_IMAGING if pictures else messages.NEEDS_PYTHON),
+        archive=archive,
+        no_archive=shlex.quote(messages.needs_beside(archive)),
+        settings=shlex.quote(json.dumps(given)),
+    )
+    if request.line and isinstance(settings, ByTests):
+        yield shell_text.RECORD_FILES
+    yield f"{shell_text.JUDGE} || exit 255"
+
+
+def _overlay(out: Path, overlay: Overlay) -> Iterator[str]:
+    folder = f"overlay-{overlay.digest[:12]}"
+    for name in overlay.paths:
+        source, copy = overlay.folder / name, out / folder / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(copy, source.read_bytes(), source.stat().st_mode & 0o777)
+    missing = shlex.quote(messages.needs_beside(folder))
+    yield shell_text.OVERLAY.format(paths=shlex.join(overlay.paths), folder=folder, no_folder=missing)
+
+
+def _runs(
+    request: Request, executor: Executor, failure: Failure, repeats: Repeats, judged: bool
+) -> Iterator[str]:
+    options = request.options
+
+    def limited(script: str) -> str:
+        if options.timeout is None:
+            return f"(\n{script}\n)"
+        limit = f"$(command -v timeout >/dev/null && echo timeout {options.timeout:g})"
+        return f"{limit} sh -c {shlex.quote(script)}"
+
+    before = []
+    if options.reset:
+        before.append(f"{limited(portable_line(options.reset))} || exit 125")
+    if options.setup and isinstance(request.check, CommandCheck):  # A job's script has its own.
+        before.append(limited(f"{USE_ENVIRONMENT}\n{portable_line(options.setup)}") + " || exit 125")
+    # A reset may undo the set-up, so then both come before every run, as in the search.
+    each, once = (before, []) if options.reset else ([], before)
+    test = limited(executor.script(shell_text.JUDGE if judged else ""))
+    yield from ("\none_run() (", *each, test, _verdict(failure, judged, options.timeout is not None), ")")
+    loop = shell_text.REPEAT.format(runs=repeats.runs, allowed=repeats.allowed_failures)
+    yield from ("\n(", *once, "one_run" if repeats == Repeats() else loop, ")")
+
+
+def _verdict(failure: Failure, judged: bool, limited: bool) -> str:
+    if judged:
+        return shell_text.JUDGE_VERDICT.format(
+            timed_out=one_run.EXIT_CODES[by_exit_code(None, failure).outcome]
+        )
+    special: dict[int, int | None] = {code: code for code in (CANNOT_TEST, *COMMAND_MISSING)}
+    special |= {_TIMED_OUT: None} if limited else {}
+    skips = (str(code) for code in special if by_exit_code(special[code], failure).outcome is Outcome.SKIP)
+    return shell_text.EXIT_CODE_VERDICT.format(untestable=" | ".join(skips))

@@ -45,7 +45,6 @@ class _InstalledJob:
 class WorkflowExecutor:
     def __init__(self, request: Request, repo: Repo, bad: str) -> None:
         assert isinstance(request.check, WorkflowCheck)
-        self._options = request.options
         self._repo = repo
         self._bad = bad
         known = {"repository": _repository_name(repo), **request.check.github}
@@ -114,12 +113,11 @@ class WorkflowExecutor:
             ending = [use.refusal().cause for use in limitations.missing_secrets()]
         return [*plan_lines(limitations), *ending, *other_choices(self._plan, self._job.step_range)]
 
-    def script(self) -> str:
+    def script(self, judge: str = "") -> str:
         if self._limitations.refusal():
             return f"echo '{ReplayNote.SCRIPT_REFUSED.words()}' >&2\nexit 125"
-        in_place = bool(self._options.metric_file or self._options.image)
         jobs = self._plan.with_earlier_jobs(self._job)
-        return script_text(jobs, self._as_run, self._failure.timed_out, in_place)
+        return script_text(jobs, self._as_run, self._failure.timed_out, judge)
 
     def install(self, run: Run) -> Install:
         plan, planned = self._plan_for(run)

@@ -32,6 +32,8 @@ from firstbad.workflow.syntax.model import Job, StepDefinition, declared, mappin
 class NeededJobRun:
     """The `Run` of an earlier job, with its own copy of the commit and its own machine."""
 
+    scratch = True
+
     def __init__(self, run: Run, number: int) -> None:
         folder = run.state / "jobs" / str(number)
         self.sha, self.cache, self.user, self.failure = run.sha, run.cache, run.user, run.failure

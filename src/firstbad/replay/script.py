@@ -47,12 +47,12 @@ new_job() {
 }"""
 
 
-def script_text(jobs: Sequence[JobPlan], as_run: Leg | None, hangs: bool, in_place: bool) -> str:
-    """`as_run` has the values that other jobs gave at the bad commit. `in_place` keeps the test's files."""
+def script_text(jobs: Sequence[JobPlan], as_run: Leg | None, hangs: bool, judge: str) -> str:
+    """`as_run` has the values that other jobs gave at the bad commit. `judge` starts the test's steps."""
     functions = dict.fromkeys(handler_for(step).shell_functions for job in jobs for step in job.steps)
     lines = [_START, *filter(None, functions), *(_outputs_of_needs(as_run) if as_run else ())]
     for number, job in enumerate(jobs):
-        body = "\n".join(_job(job, number, hangs, in_place and job is jobs[-1]))
+        body = "\n".join(_job(job, number, hangs, judge if job is jobs[-1] else ""))
         lines.append("\n" + _comment(ReplayNote.SCRIPT_JOB.words(job=job.leg.name)))
         lines.append(body if job is jobs[-1] else f"(\n{body}\n) || exit 125")
     return "\n".join(lines)
@@ -67,10 +67,8 @@ def _outputs_of_needs(leg: Leg) -> Iterator[str]:
         )
 
 
-def _job(job: JobPlan, number: int, hangs: bool, in_place: bool) -> Iterator[str]:
+def _job(job: JobPlan, number: int, hangs: bool, judge: str) -> Iterator[str]:
     yield f"new_job {number} {word(job.checkout.path)}"
-    if in_place and job.checkout.path == ".":
-        yield "GITHUB_WORKSPACE=$origin FIRSTBAD_TREE=$origin"
     variables, env = runner_variables(job.leg.scope), {} if job.error else job.leg.env
     yield from exports(
         {name: text for name, text in variables.items() if not MARK.search(text) and name not in env}
@@ -82,7 +80,7 @@ def _job(job: JobPlan, number: int, hangs: bool, in_place: bool) -> Iterator[str
         yield _comment(ReplayNote.SCRIPT_EXPECTS.words(setting=name))
     for planned in job.planned:
         step = planned.step
-        if lines := planned.happens and list(handler_for(step).shell_lines(planned, job, hangs)):
+        if lines := planned.happens and list(handler_for(step).shell_lines(planned, job, hangs, judge)):
             yield "\n" + _comment(step.label)
             tests = [condition(link) for link in step.chain if link.condition_is_pending]
             yield from [f"if {' && '.join(tests)}; then", *lines, "fi"] if tests else lines

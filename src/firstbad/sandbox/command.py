@@ -3,13 +3,16 @@
 import shlex
 from collections.abc import Callable, Sequence
 
-from firstbad.errors import Unsupported, Untestable
+from firstbad.errors import Unsupported
 from firstbad.git.scratch import ALL_EXTRAS
-from firstbad.model import short
+from firstbad.report.messages import runs as messages
+from firstbad.report.reasons import sandbox as reasons
 from firstbad.request import CommandCheck
 from firstbad.sandbox.environment import with_tree_environment
 from firstbad.sandbox.interfaces import Exit, Install, Launch, Run
-from firstbad.sandbox.shell import scripts_of, shell_argv, words_of
+from firstbad.sandbox.shell import portable_line, scripts_of, shell_argv, words_of
+
+USE_ENVIRONMENT = 'for bin in venv/bin .venv/bin; do [ ! -d "$bin" ] || PATH="$PWD/$bin:$PATH"; done'
 
 
 class CommandExecutor:
@@ -33,39 +36,30 @@ class CommandExecutor:
         return None
 
     def plan(self) -> Sequence[str]:
-        test = self.command or "you judge each candidate"
-        return [*([f"Set up: {self.setup_text}"] if self.setup_text else []), f"Test: {test}"]
+        return messages.plan(self.setup_text, self.command)
 
-    def script(self) -> str:
-        lines = [f"{shlex.join(_portable(self.setup_text))} || exit 125"] if self.setup_text else []
-        lines += [f"[ -e {shlex.quote(path)} ] || exit 125" for path in self._scripts]
-        lines += ['for bin in venv/bin .venv/bin; do [ -d "$bin" ] && PATH="$PWD/$bin:$PATH"; done']
-        return "\n".join(
-            [*lines, shlex.join(_portable(self.command)) if len(self._words) == 1 else self.command]
-        )
+    def script(self, judge: str = "") -> str:
+        test = portable_line(self.command) if len(self._words) == 1 else self.command
+        test = f"{judge} {shlex.quote(self.command)}" if judge else test
+        guards = (f"[ -e {shlex.quote(path)} ] || exit 125" for path in self._scripts)
+        return "\n".join([*guards, USE_ENVIRONMENT, test])
 
     def install(self, run: Run) -> Install:
         if self.setup_text:
             run.note(f"$ {self.setup_text}")
             ended = run.execute(shell_argv(self.setup_text), env=with_tree_environment(run.env, run.tree))
             if ended.code != 0:
-                how = "ran out of time" if ended.timed_out else f"exited with {ended.code}"
-                raise Untestable(f"set-up {how}")
+                raise reasons.set_up_failed(ended.code)
         return Install()
 
     def test(self, run: Run, install: Install, prepare: Callable[[Launch], Launch]) -> Exit:
         for path in self._scripts:
             # An interpreter would report that as an ordinary failure.
             if not (run.tree / path).exists():
-                raise Untestable(f"`{path}` does not exist at {short(run.sha)}")
+                raise reasons.script_missing(path, run.sha)
         launch = prepare(Launch(self.command, with_tree_environment(run.env, run.tree), run.tree))
         run.note(f"$ {launch.script}")
         as_given = len(self._words) > 1 and launch.script == self.command
         return run.execute(
             self._words if as_given else shell_argv(launch.script), cwd=launch.cwd, env=launch.env
         )
-
-
-def _portable(line: str) -> list[str]:
-    shell, *rest = shell_argv(line)
-    return ["bash" if "bash" in shell else "sh", *rest]

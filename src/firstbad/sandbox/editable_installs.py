@@ -7,10 +7,11 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from firstbad.errors import Unsupported
-from firstbad.sandbox.dependencies import PYTHON_INSTALL
+from firstbad.ecosystems.managers.pip import VIRTUAL_ENVIRONMENT
+from firstbad.report.errors import sandbox as errors
 from firstbad.sandbox.shell import scripts_of, words_of
 
+_IMPORTED = "firstbad-imported"
 # Runs in the project's own Python, of any version. It stops the import, which would write bytecode there.
 _GUARD = """\
 import os, sys
@@ -49,28 +50,20 @@ class ImportGuard:
         folder.mkdir(exist_ok=True)
         places = {
             "checkout": f"{self._checkout}{os.sep}",
-            "report": str(temp / _REPORT),
+            "report": str(temp / _IMPORTED),
             "area": str(temp.parent),
         }
         (folder / "sitecustomize.py").write_text(_GUARD.format(**places), encoding="utf-8")
         return {**env, "PYTHONPATH": os.pathsep.join(filter(None, (env.get("PYTHONPATH"), str(folder))))}
 
     def check(self, temp: Path) -> None:
-        if self._checkout is None or not (temp / _REPORT).is_file():
+        if self._checkout is None or not (temp / _IMPORTED).is_file():
             return
-        module, _, origin = (temp / _REPORT).read_text(errors="replace").partition("\n")
+        module, _, origin = (temp / _IMPORTED).read_text(errors="replace").partition("\n")
         inner = Path(os.path.relpath(origin, self._checkout)).parts
         package = module.partition(".")[0]
         source = "/".join(inner[: inner.index(package)] if package in inner else inner[:-1]) or "."
-        raise Unsupported(
-            f"Your Python environment imports `{module}` from your checkout through an editable install, "
-            "so every commit would run today's code.",
-            f"Give each commit its own install: `--setup '{PYTHON_INSTALL}'`.",
-            f"For pure Python, it is enough to start the command with `env PYTHONPATH={source}`.",
-        )
-
-
-_REPORT = "firstbad-leak"
+        raise errors.editable_install(module, source, VIRTUAL_ENVIRONMENT.install_line)
 
 
 def _points_into(checkout: Path, command: str) -> bool:
@@ -98,7 +91,8 @@ def _named_in_scripts(checkout: Path, command: str) -> set[Path]:
     """Environments whose programs the command, or a script that it starts, calls by their full path."""
     texts = [command]
     for name in (*scripts_of(command), *filter(os.path.isabs, words_of(command)[:2]), "Makefile"):
-        with contextlib.suppress(OSError, ValueError), (checkout / name).open("rb") as script:
-            texts.append(os.fsdecode(script.read(1 << 16)))
+        if os.path.isfile(checkout / name):  # To open a named pipe would hang.
+            with contextlib.suppress(OSError), (checkout / name).open("rb") as script:
+                texts.append(os.fsdecode(script.read(1 << 16)))
     found = re.findall(r"((?:~|\$HOME|\$\{HOME\})?/[\w./+-]{1,300})/bin/", "\n".join(texts))
     return {Path(os.path.expanduser(os.path.expandvars(prefix))) for prefix in found}

@@ -58,7 +58,7 @@ def of_user(user: int, home: Path) -> dict[str, str]:
 
 
 def with_tree_environment(env: Mapping[str, str], tree: Path) -> dict[str, str]:
-    """A virtual environment that set-up made, or that was lent, is active for the test."""
+    """A virtual environment that set-up made, or that was copied in, is active for the test."""
     for name in (".venv", "venv"):
         if (tree / name / "pyvenv.cfg").is_file():
             programs = tree / name / ("Scripts" if os.name == "nt" else "bin")

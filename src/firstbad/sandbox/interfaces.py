@@ -26,6 +26,7 @@ class Run(Protocol):
 
     sha: str
     tree: Path  # The scratch tree. Its parent folder is private, and may serve as a workspace.
+    scratch: bool  # False in the predicate, where `tree` is the user's checkout and nothing in it is ours.
     state: Path  # Empty before `install`, and kept for as long as that install is reused.
     temp: Path  # Empty at the start of every run.
     cache: Path  # Shared by all runs of the search: downloads and toolchains, never verdicts.
@@ -113,8 +114,11 @@ class Executor(Protocol):
     def plan(self) -> Sequence[str]:
         """The lines of a dry run."""
 
-    def script(self) -> str:
-        """Shell text for the predicate, run at the root of a checkout: set-up (exit 125), then the test."""
+    def script(self, judge: str = "") -> str:
+        """Shell text for the predicate, run at the root of a checkout. 125 when the test cannot start.
+
+        `judge` is shell words that start the test, with the arguments that `predicate/one_run.py` describes.
+        """
 
     def install(self, run: Run) -> Install: ...
 

@@ -1,14 +1,20 @@
 """A run's output, kept within a fixed size however much of it there is."""
 
+import errno
+import os
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Self
 
+from firstbad.report.messages import runs as messages
 from firstbad.report.safe import redact
 
 HEAD_BYTES = 2 << 20
 TAIL_BYTES = 4 << 20
+_READ_SIZE = 1 << 16
+_CANNOT_START = (errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.ENOEXEC)
 
 
 class HeadAndTail:
@@ -35,7 +41,7 @@ class HeadAndTail:
         return False
 
     def tail(self) -> bytes:
-        gap = f"\n[firstbad left out {self._dropped:,} bytes here]\n".encode() if self._dropped else b""
+        gap = f"\n{messages.output_left_out(self._dropped)}\n".encode() if self._dropped else b""
         return gap + b"".join(self._tail)
 
 
@@ -75,3 +81,61 @@ class RunLog:
             self._file.write(clean.encode(errors="surrogateescape"))
         except OSError as error:  # The reader must go on draining the pipe, or the test would hang.
             self.error = error
+
+
+class OutputReader(threading.Thread):
+    """Hands what programs write to `pipe` on to `write`, until the last of them has closed it."""
+
+    def __init__(self, write: Callable[[bytes], None]) -> None:
+        super().__init__(daemon=True)
+        self._source, self.pipe = os.pipe()
+        self._sentinel = os.urandom(16).hex().encode()
+        self._write = write
+        self._kept = HeadAndTail()
+        self._complete = threading.Event()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        os.close(self.pipe)
+
+    def not_started(self, program: str, error: OSError) -> int:
+        """Say what a shell would, and give its exit code. A fault of the machine is raised."""
+        if error.errno not in (errno.ENOENT, *_CANNOT_START):
+            raise error
+        os.write(self.pipe, os.fsencode(f"{error.filename or program}: {error.strerror}\n"))
+        return 127 if error.errno == errno.ENOENT else 126
+
+    def so_far(self) -> bytes:
+        """A child left behind may hold the pipe open, so its end is no sign that the output is all in."""
+        os.write(self.pipe, self._sentinel)
+        self._complete.wait()
+        return bytes(self._kept.head) + self._kept.tail()
+
+    def run(self) -> None:
+        pending = b""
+        try:
+            while chunk := os.read(self._source, _READ_SIZE):
+                pending += chunk
+                if self._sentinel in pending:
+                    before, _, pending = pending.partition(self._sentinel)
+                    self._take(before)
+                    self._complete.set()
+                # Whole lines, so that no secret is split past the redaction.
+                cut = pending.rfind(b"\n") + 1
+                if not cut and len(pending) > _READ_SIZE:
+                    cut = pending.rfind(b" ", _READ_SIZE // 2) + 1 or len(pending) - len(self._sentinel)
+                self._take(pending[:cut])
+                pending = pending[cut:]
+            self._take(pending)
+        finally:
+            self._complete.set()
+            os.close(self._source)
+
+    def _take(self, data: bytes) -> None:
+        if data:
+            self._write(data)
+            if not self._complete.is_set():
+                self._kept.add(data)

@@ -6,10 +6,10 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from firstbad.errors import FirstbadError
 from firstbad.folders import give, remove
 from firstbad.git import history
 from firstbad.git.store import Store
+from firstbad.report.errors import sandbox as errors
 
 
 class Overlay:
@@ -53,10 +53,7 @@ class Overlay:
             if not source.exists():
                 continue
             if not source.is_relative_to(root) or source == root or ".git" in source.relative_to(root).parts:
-                raise FirstbadError(
-                    f"The overlay `{text}` is not among the repository's files.",
-                    "Put it where the command expects it, or call it by its full path in the command.",
-                )
+                raise errors.overlay_outside(text)
             for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
                 if file.is_file() and "__pycache__" not in file.parts:
                     shutil.copy(file, self._place(file.relative_to(root).as_posix()))
@@ -68,9 +65,7 @@ class Overlay:
         wanted = os.path.normpath(text).replace(os.sep, "/")
         paths = [path for path in history.list_files(store, bad) if f"{path}/".startswith(f"{wanted}/")]
         if not paths:
-            raise FirstbadError(
-                f"The overlay `{text}` does not exist.", "Give the path of a file in the repository."
-            )
+            raise errors.overlay_missing(text)
         for path in paths:
             content = history.read_file(store, bad, path) or b""
             place = self._place(path)
@@ -79,6 +74,7 @@ class Overlay:
                 place.chmod(0o755)
 
     def _place(self, path: str) -> Path:
-        self.paths.append(path)
+        if path not in self.paths:  # The predicate would set its own copy aside as the user's.
+            self.paths.append(path)
         (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
         return self.folder / path

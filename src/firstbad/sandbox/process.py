@@ -15,11 +15,10 @@ from typing import Any
 import psutil
 
 from firstbad.sandbox.interfaces import Exit
-from firstbad.sandbox.log import HeadAndTail, RunLog
+from firstbad.sandbox.log import OutputReader, RunLog
 
 MARK = "FIRSTBAD_RUN"  # Inherited by all that a run starts, so detached children can be found.
 GRACE_SECONDS = 2.0
-_READ_SIZE = 1 << 16
 
 
 class Cancelled(BaseException):
@@ -43,31 +42,18 @@ class Processes:
     def execute(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float | None) -> Exit:
         self._tick()
         began = time.perf_counter()
-        read_end, write_end = os.pipe()
-        self._pipes.add(f"pipe:[{os.fstat(write_end).st_ino}]")
-        output = _Output(read_end, self._log)
-        self._readers.append(output)
-        output.start()
-        code: int | None
-        try:
+        with OutputReader(self._log.write) as output:
+            self._pipes.add(f"pipe:[{os.fstat(output.pipe).st_ino}]")
+            self._readers.append(output)
+            code: int | None
             try:
-                process = self._start(argv, cwd, env, write_end)
+                process = self._start(argv, cwd, env, output.pipe)
             except OSError as error:
-                if (
-                    not isinstance(error, FileNotFoundError | PermissionError | NotADirectoryError)
-                    and error.errno != 8
-                ):
-                    raise
-                os.write(write_end, os.fsencode(f"{error.filename or argv[0]}: {error.strerror}\n"))
-                code = 127 if isinstance(error, FileNotFoundError) else 126
+                code = output.not_started(argv[0], error)
             else:
                 code = self._wait(process, None if timeout is None else began + timeout)
             seconds = time.perf_counter() - began
-            # A child left behind may hold the pipe open, so its end is no sign that the output is all in.
-            os.write(write_end, output.sentinel)
-        finally:
-            os.close(write_end)
-        return Exit(code, self._log.text(output.result()), seconds)
+            return Exit(code, self._log.text(output.so_far()), seconds)
 
     def survivors(self) -> list[psutil.Process]:
         new = set(psutil.pids()) - self._earlier
@@ -108,9 +94,8 @@ class Processes:
         return process
 
     def _wait(self, process: "subprocess.Popen[bytes]", deadline: float | None) -> int | None:
-        waiter = threading.Thread(
-            target=process.wait, daemon=True
-        )  # `wait(timeout)` would poll, and be late.
+        # `wait(timeout)` would poll, and be late.
+        waiter = threading.Thread(target=process.wait, daemon=True)
         waiter.start()
         while True:
             waiter.join(0.05)
@@ -130,48 +115,6 @@ class Processes:
             for leader in leaders:
                 with contextlib.suppress(ProcessLookupError, PermissionError):
                     os.killpg(leader.pid, signal.SIGKILL)
-
-
-class _Output(threading.Thread):
-    """Copies a pipe to the log until it closes. `result` is what came before the sentinel."""
-
-    def __init__(self, pipe: int, log: RunLog) -> None:
-        super().__init__(daemon=True)
-        self.sentinel = os.urandom(16).hex().encode()
-        self._pipe = pipe
-        self._log = log
-        self._kept = HeadAndTail()
-        self._complete = threading.Event()
-
-    def result(self) -> bytes:
-        self._complete.wait()
-        return bytes(self._kept.head) + self._kept.tail()
-
-    def run(self) -> None:
-        pending = b""
-        try:
-            while chunk := os.read(self._pipe, _READ_SIZE):
-                pending += chunk
-                if self.sentinel in pending:
-                    before, _, pending = pending.partition(self.sentinel)
-                    self._take(before)
-                    self._complete.set()
-                # Whole lines, so that no secret is split past the redaction.
-                cut = pending.rfind(b"\n") + 1
-                if not cut and len(pending) > _READ_SIZE:
-                    cut = pending.rfind(b" ", _READ_SIZE // 2) + 1 or len(pending) - len(self.sentinel)
-                self._take(pending[:cut])
-                pending = pending[cut:]
-            self._take(pending)
-        finally:
-            self._complete.set()
-            os.close(self._pipe)
-
-    def _take(self, data: bytes) -> None:
-        if data:
-            self._log.write(data)
-            if not self._complete.is_set():
-                self._kept.add(data)
 
 
 def running_in(home: Path, pids: Iterable[int]) -> list[psutil.Process]:

@@ -8,14 +8,17 @@ from enum import Enum, auto
 from pathlib import Path
 
 from firstbad.ecosystems.dependency_files import is_dependency_file
+from firstbad.ecosystems.installs import ExistingInstall
 from firstbad.errors import Untestable
 from firstbad.folders import check_space, empty, give
 from firstbad.git import history
 from firstbad.git.store import Store
 from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
+from firstbad.report.messages import runs as messages
+from firstbad.report.reasons import sandbox as reasons
 from firstbad.request import CommandCheck, Request
 from firstbad.sandbox import environment
-from firstbad.sandbox.dependencies import DependencyCopier, DependencyFolder
+from firstbad.sandbox.dependencies import DependencyCopier
 from firstbad.sandbox.editable_installs import ImportGuard
 from firstbad.sandbox.interfaces import Executor, Exit, Install, Judge, Launch
 from firstbad.sandbox.log import RunLog
@@ -45,8 +48,10 @@ class RunRequest:
     reuse: Reuse = Reuse.NOTHING
 
 
-class ActiveRun:
+class ScratchRun:
     """The `Run` of `interfaces.py`."""
+
+    scratch = True
 
     def __init__(
         self, runner: "Runner", trial: RunRequest, slot: Slot, log: RunLog, tick: Callable[[], None]
@@ -146,7 +151,7 @@ class Runner:
             ended, warm = None, False
             try:
                 warm = self._lay_out(slot, trial, saved)
-                run = ActiveRun(self, trial, slot, log, lambda: tick(log.last_line))
+                run = ScratchRun(self, trial, slot, log, lambda: tick(log.last_line))
                 with run.cleanup:
                     try:
                         ended, left_out = self._install_and_test(run, trial, slot, saved if warm else None)
@@ -158,12 +163,10 @@ class Runner:
                 self._guard.check(slot.temp)
                 for path, problem in slot.tree.missing.items():
                     if verdict.outcome is not Outcome.PASS:
-                        raise Untestable(
-                            f"it fails without submodule `{path}`, which cannot be fetched ({problem})"
-                        )
+                        raise reasons.submodule_missing(path, problem)
             except Untestable as reason:
                 verdict = Verdict.because(reason)
-                log.write(f"Untestable: {reason}\n".encode(errors="replace"))
+                log.write(f"{messages.untestable(reason)}\n".encode(errors="replace"))
         if log.error:
             raise log.error
         if verdict.outcome is not Outcome.PASS:
@@ -200,11 +203,11 @@ class Runner:
         return self.same_dependencies(trial.executor, saved.sha, trial.sha, list(saved.edits))
 
     def _install_and_test(
-        self, run: ActiveRun, trial: RunRequest, slot: Slot, saved: SavedInstall | None
-    ) -> tuple[Exit, DependencyFolder | None]:
+        self, run: ScratchRun, trial: RunRequest, slot: Slot, saved: SavedInstall | None
+    ) -> tuple[Exit, ExistingInstall | None]:
         self._reset(run)
         if saved:
-            run.note(f"Reusing the install of {saved.sha}")
+            run.note(messages.reusing_install(saved.sha))
             install, left_out = saved.install, saved.left_out
         else:
             install, left_out = self._install(run, trial, slot)
@@ -216,8 +219,8 @@ class Runner:
         return trial.executor.test(run, install, prepare), left_out
 
     def _install(
-        self, run: ActiveRun, trial: RunRequest, slot: Slot
-    ) -> tuple[Install, DependencyFolder | None]:
+        self, run: ScratchRun, trial: RunRequest, slot: Slot
+    ) -> tuple[Install, ExistingInstall | None]:
         left_out = self._dependencies.copy_into(run.tree, run.user)
         install = trial.executor.install(run)
         # A server that the set-up started ends with this run.
@@ -225,11 +228,10 @@ class Runner:
             slot.save(trial.sha, trial.executor, install, left_out, self.overlay.paths)
         return install, left_out
 
-    def _reset(self, run: ActiveRun) -> None:
+    def _reset(self, run: ScratchRun) -> None:
         line = self.request.options.reset
         if line:
             run.note(f"$ {line}")
             ended = run.execute(shell_argv(line))
             if ended.code != 0:
-                last = ended.output.strip().splitlines()[-1:] or ["no output"]
-                raise Untestable(f"the reset command failed: {last[0][:200]}")
+                raise reasons.reset_failed(ended.output)

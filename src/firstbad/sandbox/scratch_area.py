@@ -3,7 +3,6 @@
 import contextlib
 import os
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,13 +27,13 @@ def scratch_area(shared: bool) -> Iterator[Path]:
             remove(other)
     for link in _SHORT_TEMP.glob(f"{PREFIX}*.link"):
         with contextlib.suppress(OSError):  # Another user's is not ours to look through or remove.
-            if not link.exists():
+            if not link.exists() and link == _link_to(link.readlink()):
                 link.unlink()
     area = Path(tempfile.mkdtemp(prefix=PREFIX, dir=temp))
     try:
         with (area / _OWNER).open("wb") as owner:
             hold(owner.fileno())
-            owner.write(b"In use while a search holds the lock on this file.\n")
+            owner.write(_signature(area))
             owner.flush()
             if shared:
                 area.chmod(0o755)
@@ -44,8 +43,8 @@ def scratch_area(shared: bool) -> Iterator[Path]:
             try:
                 yield area
             finally:
-                with contextlib.suppress(OSError):
-                    _link_to(area).unlink()
+                if short_way_to(area, area) != area:
+                    _link_to(area).unlink(missing_ok=True)
                 for part in area.iterdir():  # The owner file goes last: a kill now must not hide the rest.
                     if part.name != _OWNER:
                         remove(part)
@@ -63,14 +62,19 @@ def _link_to(area: Path) -> Path:
     return _SHORT_TEMP / f"{area.name}.link"
 
 
+def _signature(area: Path) -> bytes:
+    return b"firstbad scratch area " + os.fsencode(area.name)
+
+
 def _abandoned(area: Path) -> bool:
+    """A name does not make a folder ours, and neither does a copy of the owner file."""
     try:
         if area.is_symlink() or (hasattr(os, "getuid") and area.stat().st_uid != os.getuid()):
             return False
         with (area / _OWNER).open("r+b") as owner:
-            facts = os.fstat(owner.fileno())
-            if not facts.st_size and time.time() - facts.st_mtime < 60:
-                return False  # Its search is only just starting.
+            if owner.read(1000) != _signature(area):
+                return False
+            owner.seek(0)
             hold(owner.fileno())
     except OSError:
         return False

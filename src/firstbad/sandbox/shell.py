@@ -7,15 +7,9 @@ import shutil
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from firstbad.errors import FirstbadError
+from firstbad.report.errors import sandbox as errors
 
 _INTERPRETER = re.compile(r"(ba|da|z)?sh|python[\d.]*|node|ruby|perl|php|source|\.")
-_INSTALL = re.compile(
-    r"\b(npm (ci|i|install)|pnpm (i|install)|yarn( install| --\S+|\s*($|[;&|]))|bun install|pip3? install"
-    r"|uv (sync|run)|poetry install|pdm (install|sync)|pipenv (install|sync)|bundle install|composer install)",
-    re.MULTILINE,
-)
-
 _BUILD = re.compile(r"\b(build|make|compile|tsc|cargo|mvn|gradlew?|cp|whl)\b|install( -[^e\s]\S*)* [\"']?\.")
 
 
@@ -29,13 +23,19 @@ def posix_shell() -> str:
                 return str(folder / "bin/bash.exe")
     found = shutil.which("bash") or shutil.which("sh")
     if found is None:
-        raise FirstbadError("No shell was found to run the command.", "Put `bash` or `sh` on the PATH.")
+        raise errors.no_shell()
     return found
 
 
 def shell_argv(line: str) -> list[str]:
     """Several lines stop at the first that fails, as in a workflow."""
     return [posix_shell(), *(["-e"] if "\n" in line.strip() else []), "-c", line]
+
+
+def portable_line(line: str) -> str:
+    """Shell text that runs the line as `shell_argv` does, on another machine too."""
+    shell, *rest = shell_argv(line)
+    return shlex.join(["bash" if "bash" in shell else "sh", *rest])
 
 
 def words_of(line: str) -> list[str]:
@@ -66,10 +66,6 @@ def scripts_of(line: str) -> list[str]:
                 found.append(str(PurePosixPath(word)))
             expecting = ""
     return found
-
-
-def installs_dependencies(text: str) -> bool:
-    return bool(_INSTALL.search(text))
 
 
 def builds(text: str) -> bool:

@@ -4,14 +4,14 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from firstbad.ecosystems import installs
 from firstbad.folders import empty, give, remove
 from firstbad.git.repo import GitError
 from firstbad.git.scratch import ScratchTree
 from firstbad.git.store import Store
 from firstbad.git.submodules import Submodules
-from firstbad.sandbox.dependencies import TOOL_CACHES, DependencyFolder
 from firstbad.sandbox.interfaces import Executor, Install
 
 MAX_SAVED_PATHS = 300  # More than this is a build among the sources, not an install.
@@ -26,7 +26,7 @@ class SavedInstall:
     install: Install
     paths: tuple[str, ...]
     edits: Mapping[str, bytes]  # Tracked files that it changed.
-    left_out: DependencyFolder | None
+    left_out: installs.ExistingInstall | None
     shared: bool = False  # Another commit has run on it.
 
 
@@ -64,12 +64,18 @@ class Slot:
         except GitError:
             return False
         for path in saved.paths:
-            if PurePosixPath(path).name == "node_modules" and not (self.tree.path / path).is_symlink():
-                for cache in TOOL_CACHES:
-                    remove(self.tree.path / path / cache)
+            folder = self.tree.path / path
+            if not folder.is_symlink() and (kind := installs.folder_kind(folder)):
+                for cache in kind.caches:
+                    remove(folder / cache)
         for path, content in saved.edits.items():
-            (self.tree.path / path).write_bytes(content)
-            give(self.tree.path / path, self._user)
+            file = self.tree.path / path
+            if (
+                file.resolve() != self.tree.path.resolve() / path
+            ):  # At this commit a link, which may lead out.
+                return False
+            file.write_bytes(content)
+            give(file, self._user)
         return True
 
     def save(
@@ -77,7 +83,7 @@ class Slot:
         sha: str,
         executor: Executor,
         install: Install,
-        left_out: DependencyFolder | None,
+        left_out: installs.ExistingInstall | None,
         overlaid: list[str],
     ) -> None:
         paths = [path for path in self.tree.untracked() if not path.endswith(("__pycache__", ".pyc"))]

@@ -44,7 +44,7 @@ upload() {
                 artifacts.by_name[name] = folder
         return StepResult()
 
-    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool) -> Iterator[str]:
+    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool, judge: str) -> Iterator[str]:
         step = planned.step
         paths = (re.split(r"\*+", path) for path in _patterns(step) if path[0] != "!")
         globs = " ".join("*".join(part and word(part) for part in parts) for parts in paths)
@@ -84,7 +84,7 @@ download() {
             raise
         return StepResult(outputs={"download-path": str(into)})
 
-    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool) -> Iterator[str]:
+    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool, judge: str) -> Iterator[str]:
         inputs = planned.step.inputs
         words = map(word, (wanted_pattern(inputs), inputs.get("path") or ".", "together" * _merges(inputs)))
         yield f"({IN_WORKSPACE} && download {' '.join(words)}){'' if planned.step.replaced else ' || exit 125'}"

@@ -22,6 +22,9 @@ class Handler(ABC):
     @abstractmethod
     def run(self, step: BoundStep, job: RunningJob) -> StepResult: ...
 
-    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool) -> Iterable[str]:
-        """The step in the predicate's script. `hangs`: running out of time is the hunted failure."""
+    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool, judge: str) -> Iterable[str]:
+        """The step in the predicate's script. `hangs`: running out of time is the hunted failure.
+
+        `judge` is as in `Executor.script`.
+        """
         return ()

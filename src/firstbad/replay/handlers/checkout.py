@@ -44,7 +44,7 @@ class CheckoutHandler(Handler):
                 raise JobSkip.NO_CHECKOUT.reason(step=step.label, what=checkout.repository or checkout.ref)
         return StepResult(outputs={"commit": job.run.sha})
 
-    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool) -> Iterator[str]:
+    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool, judge: str) -> Iterator[str]:
         checkout = read_checkout(planned.step.inputs, planned.step.scope)
         if checkout.is_outside:
             yield "exit 125"

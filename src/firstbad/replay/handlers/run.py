@@ -72,7 +72,7 @@ take_in() {
             argv[0] = posix_shell()
         return job.execute(step, argv, launch, files, untrusted)
 
-    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool) -> Iterator[str]:
+    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool, judge: str) -> Iterator[str]:
         step = planned.step
         if not step.script:
             return
@@ -84,6 +84,8 @@ take_in() {
         file = f'"$firstbad_work/{planned.output_prefix.lower()}script{shell.suffix}"'
         yield f"cat > {file} <<'{end}'\n{shell.file_text(script)}{end}"
         argv = " ".join(file.join(map(word, each.split("{0}"))).replace("''", "") for each in shell.words)
+        if judge and step.on_failure is OnFailure.VERDICT and not step.in_background:
+            argv = f"{judge} {file if shell.is_posix else word('')} {argv}"
         limit = f"within {step.timeout:g} " if step.timeout else ""
         folder = TREE if step.is_given_setup else step.setting("working-directory")
         enter = f"{IN_WORKSPACE} && cd {word(folder)}" if folder else IN_WORKSPACE

@@ -27,7 +27,7 @@ class SetupHandler(Handler):
             setup.artifacts.by_name.update(provided.artifacts)
         return StepResult("success", provided.outputs, provided.env, provided.path)
 
-    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool) -> Iterator[str]:
+    def shell_lines(self, planned: PlannedStep, job: JobPlan, hangs: bool, judge: str) -> Iterator[str]:
         if planned.step.definition.action == BUILDS_PACKAGE:
             source, into = word(planned.step.inputs.get("path") or "."), '"$firstbad_work/artifacts/Packages"'
             yield f"({IN_WORKSPACE} && python3 -m build --outdir {into} {source}) || exit 125"
