@@ -35,7 +35,8 @@ class TestState(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     ABSENT = "absent"  # Not written yet at this commit, which counts as good.
-    NOT_RUN = "not_run"  # Skipped, deselected, in another shard or not reached: says nothing.
+    SKIPPED = "skipped"  # The project's own mark skipped it, so CI was green: that counts as good too.
+    NOT_RUN = "not_run"  # Deselected, in another shard or not reached: says nothing.
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,15 @@ class Commit:
 
 
 @dataclass(frozen=True)
+class Symptom:
+    """How one test failed, without line numbers, times, addresses or random ids. What is unknown is empty."""
+
+    kind: str = ""  # The type of the exception, or the code of the diagnostic.
+    phase: str = ""  # `load`, `setup` or `teardown`; empty for the test itself.
+    message: str = ""
+
+
+@dataclass(frozen=True)
 class Failure:
     """What went wrong at the bad end, and so what to look for at other commits."""
 
@@ -56,6 +66,8 @@ class Failure:
     step: str | None = None  # The workflow step that failed.
     timed_out: bool = False
     missing_command: bool = False
+    exit_code: int | None = None  # With `error_lines`, what is hunted when no test is named.
+    error_lines: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -73,6 +85,11 @@ class Verdict:
     values: Mapping[str, float] = field(default_factory=dict)  # Measurements, by benchmark name.
     cause: Cause | None = None  # What kind of reason `reason` is.
     picture: str = ""  # The file that holds the run's picture, in the output's `pictures` folder.
+    symptoms: Mapping[str, Symptom] = field(
+        default_factory=dict
+    )  # Of `failed`, and of the hunted that failed.
+    error_lines: tuple[str, ...] = ()  # What went wrong, when no test is named.
+    unread: tuple[str, ...] = ()  # A sentence for each report of the run that could not be read.
 
     @classmethod
     def because(cls, reason: Untestable, outcome: Outcome = Outcome.SKIP, excerpt: str = "") -> "Verdict":
