@@ -12,7 +12,7 @@ from firstbad.judges.settings import ByNumber, ByPicture
 from firstbad.model import Failure
 from firstbad.request import WorkflowCheck
 from tests.support.predicates import Check
-from tests.support.searching import OK, breaking_line, wait_for
+from tests.support.searching import OK, breaking_line, culprit_of, search, wait_for
 
 NUMBER = ByNumber(r"(\d+)", limit=5)
 
@@ -125,3 +125,19 @@ def test_a_jobs_variable_cannot_point_the_clean_up_at_the_users_folder(history, 
     history.commit({"ci.yml": f"on: push\njobs: {{t: {job}}}\n"})
     Check(history, WorkflowCheck("ci.yml")).write(python="none").run()
     assert mine.is_dir()
+
+
+def test_the_first_run_of_a_duration_does_not_count(history):
+    history.commit()
+    check = Check(history, "test -e warm || { touch warm; exit 1; }", wall_time=True)
+    assert check.write(ByNumber(limit=600), python=sys.executable).run().returncode == 0
+
+
+def test_after_a_flaky_search_a_failure_that_needs_an_earlier_test_still_shows(history):
+    suite = "import unittest\nclass T(unittest.TestCase):\n ok = 1\n def test_b(self): assert T.ok\n"
+    shas = history.line(
+        1, {0: {"test_m.py": suite}, 1: {"test_m.py": f"{suite} def test_a(self): T.ok = 0\n"}}
+    )
+    result = search(history, "python -m unittest", good=shas[0], flaky=True, confidence=0.9)
+    assert culprit_of(result) == shas[1]
+    assert subprocess.run([result.predicate], cwd=history.path, check=False).returncode == 1

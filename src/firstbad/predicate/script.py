@@ -113,6 +113,8 @@ def _runs(
         before.append(limited(f"{USE_ENVIRONMENT}\n{portable_line(options.setup)}") + " || exit 125")
     # A reset may undo the set-up, so then both come before every run, as in the search.
     each, once = (before, []) if options.reset else ([], before)
+    if options.wall_time:  # The first run compiles Python's libraries anew, which no run of the search did.
+        once.append("one_run >/dev/null 2>&1")
     test = limited(executor.script(shell_text.JUDGE if judged else ""))
     yield from ("\none_run() (", *each, test, _verdict(failure, judged, options.timeout is not None), ")")
     loop = shell_text.REPEAT.format(runs=repeats.runs, allowed=repeats.allowed_failures)
