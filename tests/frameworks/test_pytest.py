@@ -1,11 +1,11 @@
 import pytest
 
-from firstbad.frameworks import read_failure
+from firstbad.frameworks import read_failure, read_symptoms
 from firstbad.frameworks.common.ids import Case
 from firstbad.frameworks.pytest import FRAMEWORK
-from firstbad.model import Failure
+from firstbad.model import Failure, Symptom
 from tests.support import suites
-from tests.support.judging import assert_finds_y_past_x, assert_reads
+from tests.support.judging import Bench, assert_finds_y_past_x, assert_reads
 from tests.support.suites import function_test, logged_output
 
 
@@ -47,3 +47,34 @@ def test_ids_come_apart():
 
 def test_a_search_passes_over_another_failure(history):
     assert_finds_y_past_x(history, "pytest -x", function_test, "test_y.py::test_y")
+
+
+def test_a_log_in_any_style_gives_the_kind_that_the_plugin_records_or_none(history):
+    raising = """
+class Odd(Exception): pass
+def test_chain():
+    try: {}[1]
+    except KeyError: raise Odd(object())
+def test_bare(): assert 1 + 2 == 2
+def test_syntax(): compile("(", "x.py", "exec")
+def test_path(tmp_path): open(tmp_path / "gone")
+def test_add(): raise TypeError("a namesake")
+"""
+    history.commit(suites.PYTEST | {"tests/test_more.py": raising, "tests/test_gone.py": "import gone\n"})
+    styles = ("--tb=long", "--tb=native", "--tb=line", "--tb=short -rN")
+    runs = Bench(
+        history, "; ".join(f"echo NEXT; pytest -q {style}" for style in styles), Failure(runner="pytest")
+    )
+    recorded = runs.at(runs.bad).symptoms
+    assert {test.rpartition("::")[2]: symptom for test, symptom in recorded.items()}.items() >= {
+        "tests/test_gone.py": Symptom("ModuleNotFoundError", "load", "No module named 'gone'"),
+        "test_setup": Symptom("OSError", "setup", "no fixture"),
+        "test_chain": Symptom("Odd", "", "<object object at <address>>"),
+        "test_bare": Symptom("AssertionError", "", "assert (1 + 2) == 2"),
+        "test_path": Symptom("FileNotFoundError", "", "[Errno 2] No such file or directory: '<tmp>'"),
+    }.items()
+    logs = [read_symptoms(log) for log in runs.output.split("NEXT")[1:]]
+    for logged in logs:
+        assert logged["tests/test_more.py::test_chain"].kind == "Odd"
+        assert not {test for test, symptom in logged.items() if symptom.kind not in ("", recorded[test].kind)}
+    assert all(logs[0][test] == recorded[test] for test in recorded if "test_add" not in test)

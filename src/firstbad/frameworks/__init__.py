@@ -6,7 +6,8 @@ from importlib import import_module
 from firstbad.frameworks import junit
 from firstbad.frameworks.common.framework import Framework
 from firstbad.frameworks.common.lines import plain_lines
-from firstbad.model import Failure
+from firstbad.frameworks.common.symptoms import MAX_SYMPTOMS
+from firstbad.model import Failure, Symptom
 
 _MODULES = [
     import_module(f"{__name__}.{one.name}") for one in pkgutil.iter_modules(__path__) if not one.ispkg
@@ -26,3 +27,12 @@ def read_failure(log: str) -> Failure:
         if failed := framework.read(lines).failed:
             return Failure(failed, framework.name)
     return Failure()
+
+
+def read_symptoms(log: str) -> dict[str, Symptom]:
+    """How each test of `read_failure` failed, as far as the log says."""
+    lines = plain_lines(log)
+    for framework in FRAMEWORKS:
+        if failed := (results := framework.read(lines)).failed:
+            return {test: framework.symptom_of(test, results) for test in failed[:MAX_SYMPTOMS]}
+    return {}

@@ -95,6 +95,7 @@ FRAMEWORK = Framework(
     name="cargo",
     rank=60,
     read=read,
+    symptom=rust.symptom,
     split=_split,
     layout=rust.LAYOUT,
     claims=lambda test, source: bool(re.match(r"[\w-]+ \w+::", test)),

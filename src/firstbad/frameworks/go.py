@@ -20,7 +20,8 @@ from firstbad.frameworks.common.injection import (
 )
 from firstbad.frameworks.common.layout import SourceLayout
 from firstbad.frameworks.common.results import Results
-from firstbad.model import TestState
+from firstbad.frameworks.common.symptoms import PANIC, TIMEOUT, symptom_of
+from firstbad.model import Symptom, TestState
 from firstbad.text import decode
 
 _STATES = {"PASS": TestState.PASSED, "FAIL": TestState.FAILED, "SKIP": TestState.NOT_RUN}
@@ -29,6 +30,10 @@ _RESULT = re.compile(r"--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$")
 _RUNNING = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)")
 _PACKAGE = re.compile(r"(ok|FAIL)\s+(\S{1,300})\s+([\d.]+s|\(cached\)|\[(?:build|setup) failed\])")
 _NO_TESTS = re.compile(r"\[no tests to run\]")
+_LOGGED = re.compile(
+    r"(?:\s+\S+\.go:\d+|\S+\.go:\d+:\d+):(.*)| {8}(?!\s*(?:Error Trace|Test):|\s*\S+\.go:\d+$)(.*)"
+)
+_TIMED_OUT = "panic: test timed out after "
 
 
 def read(lines: Sequence[str]) -> Results:
@@ -90,6 +95,14 @@ def _without_json(lines: Sequence[str]) -> Iterator[str]:
             yield from "".join(held.pop(str(event["Package"]), ())).splitlines()
 
 
+def _symptom(lines: Sequence[str]) -> Symptom:
+    """What a test prints for itself lands elsewhere without `-v`, so only what it logs counts."""
+    if panic := next((line for line in lines if line.startswith(("panic: ", "fatal error: "))), ""):
+        message = panic.partition(": ")[2].partition(" [recovered")[0]
+        return Symptom(TIMEOUT) if panic.startswith(_TIMED_OUT) else symptom_of(PANIC, [message])
+    return symptom_of("", (found[1] or found[2] or "" for found in map(_LOGGED.match, lines) if found))
+
+
 def _fit_package(place: str, path: str) -> int:
     pairs = zip(reversed(place.split("/")), reversed(dirname(path).split("/")), strict=False)
     shared = next((at for at, (ours, theirs) in enumerate(pairs) if ours != theirs), place.count("/") + 1)
@@ -144,6 +157,7 @@ FRAMEWORK = Framework(
     name="go",
     rank=50,
     read=read,
+    symptom=_symptom,
     split=lambda test: split_names(test, "/"),
     layout=SourceLayout(("_test.go",), r"(?m)^func NAME\(", _fit_package, place_is_file=False),
     claims=lambda test, source: test.partition("::")[2].startswith(("Test", "Example", "Fuzz")),

@@ -84,6 +84,7 @@ FRAMEWORK = Framework(
     name="jest",
     rank=30,
     read=read,
+    symptom=javascript.symptom,
     split=split_titles,
     layout=javascript.LAYOUT,
     claims=lambda test, source: bool(javascript.source_of(test, source)),  # Its tests need no import.

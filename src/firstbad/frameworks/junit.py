@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firstbad.errors import Untestable
-from firstbad.frameworks.common import javascript
+from firstbad.frameworks.common import javascript, python
 from firstbad.frameworks.common.framework import Framework
 from firstbad.frameworks.common.ids import Case, split_names
 from firstbad.frameworks.common.injection import (
@@ -17,9 +17,10 @@ from firstbad.frameworks.common.injection import (
     Selection,
 )
 from firstbad.frameworks.common.layout import SourceLayout, fit_file, fit_module
-from firstbad.frameworks.common.lines import MAX_LINE
+from firstbad.frameworks.common.lines import MAX_LINE, plain_lines
 from firstbad.frameworks.common.results import Results
-from firstbad.model import TestState
+from firstbad.frameworks.common.symptoms import LOAD
+from firstbad.model import Symptom, TestState
 from firstbad.report.reasons import tests as reasons
 from firstbad.text import encoding_of
 
@@ -160,10 +161,18 @@ def _add(results: Results, case: "Element", suites: list[str]) -> None:
     test = name if collecting else _id(owner, name)
     if problem is not None:
         results.fail(test).extend((problem.text or problem.get("message", "")).strip().split("\n", 200)[:200])
+        if (kind := problem.get("type", "")).endswith(("Error", "Exception", "Failure")):
+            message = problem.get("message", "").removeprefix(f"{kind}: ")
+            results.explain(test, "" if _split(test).name else LOAD, plain_lines(f"{kind}: {message}"))
     elif "skipped" in children or case.get("status") in ("notrun", "disabled", "skipped"):
         results.add(test, TestState.NOT_RUN)
     else:
         results.add(test, TestState.PASSED)
+
+
+def _symptom(lines: Sequence[str]) -> Symptom:
+    by_python = python.symptom(lines)
+    return by_python if by_python.kind else javascript.symptom(lines)
 
 
 def _split(test: str) -> Case:
@@ -205,6 +214,7 @@ FRAMEWORK = Framework(
     read=read,
     read_files=_read_files,
     lists_every_variant=True,
+    symptom=_symptom,
     split=_split,
     layout=SourceLayout(
         _SUFFIXES,

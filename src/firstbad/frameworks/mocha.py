@@ -8,6 +8,7 @@ from firstbad.frameworks.common.framework import Framework, ReadSource
 from firstbad.frameworks.common.ids import MAX_DEPTH, NESTING, Case
 from firstbad.frameworks.common.lines import indent
 from firstbad.frameworks.common.results import EVERYWHERE, Results
+from firstbad.frameworks.common.symptoms import SETUP, TEARDOWN
 from firstbad.model import TestState
 
 _TOTAL = re.compile(r"  (\d+) (?:(passing) \(\d+\w{1,2}\)|failing)")
@@ -15,6 +16,7 @@ _MARKS = {"✔": TestState.PASSED, "✓": TestState.PASSED, "√": TestState.PAS
 _DURATION = re.compile(r" \(\d+ms\)$")
 # The rest of a hook's title names the next test, which changes as tests are added.
 _NOT_A_TEST = re.compile(r'"(?:before|after) (?:all|each)" hook|Uncaught error outside test suite')
+_HOOK_PHASE = re.compile(r'"(before|after) \w+" hook$')
 # Options and `.mocharc` have too many spellings to rewrite, so this changes the tests that were loaded.
 _HOOK = r"""
 const home = /^(.*\/mocha)\/(bin|lib)\//.exec(slashed(script));
@@ -53,6 +55,11 @@ function watch(runner) {
   });
   const events = { test: "started", "test end": "ended", pass: "passed", fail: "failed" };
   for (const [theirs, ours] of Object.entries(events)) runner.on(theirs, (test) => record(ours, idOf(test)));
+  runner.on("fail", (test, error) => {
+    const phase = { before: "setup", after: "teardown" }[/^"(before|after) /.exec(test.title)?.[1]] ?? "";
+    const cause = `${error?.name}: ${error?.message}`.slice(0, 4000);
+    record("cause", JSON.stringify([idOf(test), phase, cause]));
+  });
   runner.once("end", () => {
     running = false;
     record("closed");
@@ -114,6 +121,8 @@ def _add_failures(results: Results, lines: Sequence[str]) -> None:
         if titles and line.endswith(":") and indent(following) < 5 + 2 * len(titles):
             test, titles = _id([*titles[:-1], titles[-1][:-1]]), []
             detail = results.fail(test) if test else []
+            if hook := _HOOK_PHASE.search(test):
+                results.phases[test] = SETUP if hook[1] == "before" else TEARDOWN
 
 
 def _id(titles: list[str]) -> str:
@@ -137,6 +146,7 @@ FRAMEWORK = Framework(
     read=read,
     hooks_record_results=True,
     sets_up_after_loading=True,
+    symptom=javascript.symptom,
     split=_split,
     layout=javascript.LAYOUT,
     claims=_claims,

@@ -8,7 +8,8 @@ from firstbad.frameworks.common import rust
 from firstbad.frameworks.common.framework import Framework
 from firstbad.frameworks.common.injection import RECORD_NARROWED, Injection, Selection, shims
 from firstbad.frameworks.common.results import Results
-from firstbad.model import TestState
+from firstbad.frameworks.common.symptoms import TIMEOUT
+from firstbad.model import Symptom, TestState
 
 # A status, the time, in newer releases a counter, and the id.
 _STATUS = re.compile(
@@ -34,6 +35,8 @@ def read(lines: Sequence[str]) -> Results:
             test, detail = f"{status[2]} {status[3]}", []
             if state := _state(status[1]):
                 runs[-1][test] = state  # Of several tries, the last counts.
+            if status[1] in ("TIMEOUT", "TMT"):
+                results.explain(test, "", [TIMEOUT])
             if (
                 state is TestState.FAILED or status[1] == "START"
             ):  # With `--no-capture`, the output comes first.
@@ -98,6 +101,7 @@ FRAMEWORK = Framework(
     rank=55,
     read=read,
     excerpt=_from_panic,
+    symptom=lambda lines: Symptom(TIMEOUT) if TIMEOUT in lines[:1] else rust.symptom(lines),
     split=rust.split,
     layout=replace(rust.LAYOUT, fit=_fit_binary),
     claims=lambda test, source: bool(

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from firstbad.frameworks.common import javascript
 from firstbad.frameworks.common.framework import Framework
@@ -11,14 +12,15 @@ from firstbad.frameworks.common.ids import MAX_DEPTH, NESTING, split_titles
 from firstbad.frameworks.common.javascript import SCRIPTS
 from firstbad.frameworks.common.lines import indent, slashed
 from firstbad.frameworks.common.results import Results
-from firstbad.model import TestState
+from firstbad.frameworks.common.symptoms import WORKSPACE
+from firstbad.model import Symptom, TestState
 
 _TAP = re.compile(r"(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?")
 _SPEC = re.compile(r"([✔✖﹣⚠▶]) (.*) \([\d.]+ms\)( # .*)?")
 _LOCATION = re.compile(r"(?:location: '|test at )(.+?):\d+:\d+'?")
 _BOOKKEEPING = ("duration_ms:", "type:", "failureType:", "---", "...")
 # TAP has absolute paths, which in a log of GitHub's start with its workspace.
-_WORKSPACE = re.compile(r"(?:/github/workspace|.{0,200}?/(?:_?work|__w|a)/([^/]{1,100})/\1)/")
+_WORKSPACE = re.compile(WORKSPACE)
 # It starts one process a file, and reads its options before any preloaded script runs.
 _HOOK = r"""
 if (process.env.NODE_TEST_CONTEXT) {
@@ -128,6 +130,20 @@ def _id(entry: _NodeTest) -> str:
     return "::".join(filter(None, (file, NESTING.join(names))))
 
 
+def _symptom(lines: Sequence[str]) -> Symptom:
+    """TAP has the error's name and message as fields of YAML."""
+    fields = {key: at for at, line in reversed(list(enumerate(lines))) if (key := line.strip().split(" ")[0])}
+    if "exitCode:" in fields:  # A file that did not load. What Node.js printed of it comes first.
+        start = next((at for at, line in enumerate(lines) if re.match(r"\w*Error\b", line)), len(lines))
+        return javascript.symptom(lines[start : start + 1])
+    if (at := fields.get("error:")) is None:
+        return javascript.symptom(lines)
+    name = lines[fields["name:"]].split()[-1].strip("'") + ": " if "name:" in fields else ""
+    block = takewhile(lambda line: not line or indent(line) > indent(lines[at]), lines[at + 1 :])
+    first, *rest = list(block) or [lines[at].partition(": ")[2][1:-1]]
+    return javascript.symptom([name + first.strip(), *rest])
+
+
 def _unescaped(name: str) -> str:
     return re.sub(r"\\([\\#])", r"\1", name)
 
@@ -136,6 +152,7 @@ FRAMEWORK = Framework(
     name="node:test",
     rank=40,
     read=read,
+    symptom=_symptom,
     split=lambda test: split_titles(test, SCRIPTS),
     layout=javascript.LAYOUT,
     claims=lambda test, source: 3 if "node:test" in javascript.source_of(test, source) else 0,

@@ -1,6 +1,7 @@
 """pytest's terminal output: default, quiet, verbose and xdist."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from firstbad.frameworks.common import python
@@ -15,6 +16,7 @@ from firstbad.frameworks.common.injection import (
 from firstbad.frameworks.common.layout import SourceLayout
 from firstbad.frameworks.common.lines import slashed
 from firstbad.frameworks.common.results import EVERYWHERE, Results
+from firstbad.frameworks.common.symptoms import LOAD, SETUP, TEARDOWN
 from firstbad.model import TestState
 
 _STATES = {
@@ -35,7 +37,7 @@ _MORE_PROGRESS = re.compile(r"()([.FEsxXRu,]+)(?: +\[[ \d%/]+\])?")
 _TOTALS = re.compile(r"(?:no tests ran|\d+ [a-z ]{1,20}(?:, \d+ [a-z ]{1,20}){0,12}) in [\d.]+ ?s")
 _HEADING = re.compile(r"_+ (.+) _+")
 _LOCATION = re.compile(r'([^\s:"]+\.py):\d+:|  File "([^"]+\.py)"')
-_PHASE = re.compile(r"ERROR at \w+ of ")
+_PHASE = re.compile(r"(?:ERROR at (\w+) of )?(.*)")
 _TELLING = re.compile(r"E |> |[^\s:]+\.py:\d+: ")
 
 
@@ -72,7 +74,8 @@ class _Session:
         self.file = ""
         self.marks: dict[str, set[str]] = {}
         self.failed: list[str] = []
-        self.sections: dict[str, list[str]] = {}
+        self.sections: dict[str, list[tuple[str, list[str]]]] = {}  # By heading, each with its phase.
+        self.summaries: dict[str, list[str]] = {}
         self.section: list[str] = []
 
     def take(self, line: str, title: str) -> None:
@@ -100,16 +103,23 @@ class _Session:
 
     def _summary(self, line: str) -> None:
         if subtest := _SUBTEST.match(line):
-            self._add(_whole_id(subtest[1]), TestState.FAILED)
+            self._summarised(subtest[1], TestState.FAILED)
         elif (found := _WORD_FIRST.match(line)) and not found[2].startswith("["):
-            self._add(_whole_id(found[2]), _STATES[found[1]])
+            self._summarised(found[2], _STATES[found[1]])
+
+    def _summarised(self, text: str, state: TestState) -> None:
+        test = _whole_id(text)
+        self._add(test, state)
+        if state is TestState.FAILED and (message := text[len(test) :].partition(" - ")[2]):
+            self.summaries.setdefault(self.failed[-1], [f"E   {message}"])
 
     def _traceback(self, line: str) -> None:
         heading = _HEADING.fullmatch(line)
         if heading and heading[1].strip("_ "):
             self.capturing, self.section = False, []
-            if self.part != "PASSES":
-                self.section = self.sections.setdefault(_PHASE.sub("", heading[1], 1), [])
+            if self.part != "PASSES" and (titled := _PHASE.match(heading[1])):
+                phase = titled[1] if titled[1] in (SETUP, TEARDOWN) else ""
+                self.sections.setdefault(titled[2], []).append((phase, self.section))
         elif line.startswith("-") and " Captured " in line:
             self.capturing = True
         elif not self.capturing:
@@ -122,16 +132,29 @@ class _Session:
         if state is TestState.FAILED:
             self.failed.append(test)
 
+    def _explain(self, test: str, phase: str, section: list[str]) -> None:
+        """The summary has the words that our plugin records, but may be cut to the terminal's width."""
+        summary = self.summaries.get(test, [])
+        kinds = [python.symptom(lines).kind for lines in (summary, section)]
+        agree = bool(section) and kinds[0] in ("", kinds[1])
+        self.results.explain(test, phase if "::" in test else LOAD, section if agree else summary)
+
     def close(self, totals: str) -> None:
         headings = {_heading(test): test for test in self.failed}
         failing_files = {file for file, marks in self.marks.items() if file and marks & {"F", "E"}}
         all_named = True
-        for heading, section in self.sections.items():
+        sharing = Counter(map(_heading, set(self.failed)))
+        for heading, parts in self.sections.items():
+            section = [line for _, lines in parts for line in lines]
             test = headings.get(heading) or headings.get(re.split(r" [\[(]", heading)[0])
             if test := test or _id_from_section(heading, section, failing_files):
                 self.results.fail(test).extend(section)
+                if sharing[_heading(test)] < 2:  # A heading does not name the file.
+                    self._explain(test, *min(parts, key=lambda part: part[0] == TEARDOWN))
             else:
                 all_named = False
+        for test in self.failed:
+            self._explain(test, "", [])
         if not totals or self.stopped or "deselected" in totals:
             return
         all_named = all_named and bool(self.sections or self.failed)
@@ -199,6 +222,7 @@ FRAMEWORK = Framework(
     read=read,
     hooks_record_results=True,
     excerpt=lambda lines: python.from_last_frame(list(filter(_TELLING.match, lines)) or lines),
+    symptom=python.symptom,
     split=_split,
     layout=SourceLayout((".py",), python.DEFINITION),
     claims=lambda test, source: test.partition("::")[0].endswith(".py"),

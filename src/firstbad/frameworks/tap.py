@@ -16,6 +16,7 @@ from firstbad.frameworks.common.javascript import SCRIPTS
 from firstbad.frameworks.common.layout import SourceLayout
 from firstbad.frameworks.common.lines import indent, slashed
 from firstbad.frameworks.common.results import EVERYWHERE, Results
+from firstbad.frameworks.common.symptoms import before_stack, symptom_of
 from firstbad.model import TestState
 
 _FILES = (".t", ".bats", ".sh", ".pl", ".py", ".rb", ".lua", ".sql", ".c", *SCRIPTS)
@@ -28,6 +29,10 @@ _PROVE_SUMMARY = re.compile(r"(\S+) +\(Wstat: (\d+) .*Failed: (\d+)\)")
 # What Perl's test modules write to standard error, which is all that a plain `prove` shows.
 _PERL_FAILURE = re.compile(r"((?: {4})*)# +Failed test(?: '(.*)'| at .*)?")
 _PERL_PLACE = re.compile(r" at (\S+) line \d+")
+_WHERE = re.compile(
+    r"[# ]*(?:\(?(?:in test file|from function|in file) |at[: ]|stack:|Failed test|Looks like|Subtest:"
+    r"|(?:tests|pass|fail) +\d+$)"
+)
 
 
 @dataclass
@@ -189,6 +194,9 @@ FRAMEWORK = Framework(
     name="tap",
     rank=90,
     read=read,
+    symptom=lambda lines: symptom_of(
+        "", (line.lstrip("# ") for line in before_stack(lines) if not _WHERE.match(line))
+    ),
     split=lambda test: split_titles(test, _FILES),
     layout=SourceLayout(_FILES, r"""["'`] *NAME *["'`]|\bsubtest NAME\b"""),
     claims=lambda test, source: test.partition("::")[0].endswith(".t"),

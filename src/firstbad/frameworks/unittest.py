@@ -11,6 +11,7 @@ from firstbad.frameworks.common.injection import (
 )
 from firstbad.frameworks.common.layout import SourceLayout, fit_module
 from firstbad.frameworks.common.results import EVERYWHERE, Results
+from firstbad.frameworks.common.symptoms import LOAD, SETUP, TEARDOWN
 from firstbad.model import TestState
 
 _NAMED = r"([\w.]+) \(([\w.]+)\)"
@@ -18,7 +19,7 @@ _FAILURE = re.compile(rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: {_N
 _STARTED = re.compile(rf"{_NAMED}(?: \.\.\.|$)")
 _RAN = re.compile(r"Ran [1-9]\d* tests? in [\d.]+s")
 _NOT_LOADED = ("unittest.loader._FailedTest", "unittest.loader.ModuleImportFailure")
-_FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
+_FIXTURES = {"setUpClass": SETUP, "tearDownClass": TEARDOWN, "setUpModule": SETUP, "tearDownModule": TEARDOWN}
 
 
 def read(lines: Sequence[str]) -> Results:
@@ -26,9 +27,14 @@ def read(lines: Sequence[str]) -> Results:
     detail: list[str] = []
     running = previous = ""
     verdicts = []
+    failures: list[tuple[str, list[str]]] = []
     for line in lines:
         if previous.startswith("=====") and (failure := _FAILURE.match(line)):
-            detail = results.fail(_id(*failure.groups()))
+            test, detail = _id(*failure.groups()), []
+            failures.append((test, detail))
+            results.fail(test)
+            phase = LOAD if failure[2].startswith(_NOT_LOADED) else _FIXTURES.get(failure[1], "")
+            results.explain(test, phase, detail)
         elif line and _RAN.fullmatch(previous):
             verdicts.append(line)
             detail = []
@@ -40,6 +46,8 @@ def read(lines: Sequence[str]) -> Results:
                 results.add(running, state)
                 running = ""
         previous = line or previous
+    for test, detail in failures:
+        results.fail(test).extend(detail)
     if (
         verdicts
         and not results.states
@@ -81,6 +89,7 @@ FRAMEWORK = Framework(
     hooks_record_results=True,
     sets_up_after_loading=True,
     excerpt=python.from_last_frame,
+    symptom=python.symptom,
     split=_split,
     layout=SourceLayout((".py",), python.DEFINITION, fit_module),
     claims=lambda test, source: bool(re.fullmatch(r"\w+(\.\w+){2,}", test)),

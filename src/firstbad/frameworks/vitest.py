@@ -10,6 +10,7 @@ from firstbad.frameworks.common.javascript import file_after_label
 from firstbad.frameworks.common.results import Results
 from firstbad.model import TestState
 
+MAX_SHARED_LINES = 200
 _MARKS = {"✓": TestState.PASSED, "×": TestState.FAILED, "↓": TestState.NOT_RUN, "□": TestState.NOT_RUN}
 _SUBJECT = re.compile(r" {0,2}(?:\|[^|]{1,100}\| )?([^>]+?\.[cm]?[jt]sx?)(?::\d+:\d+)?(?= > | \[ | +\(\d|$)")
 _NOTES = re.compile(r"(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))?(?: \d+ MB heap used)?$")
@@ -27,19 +28,22 @@ if (slashed(script).endsWith("/vitest/vitest.mjs")) {
 def read(lines: Sequence[str]) -> Results:
     results = Results(javascript.tidy)
     detail: list[str] = []
+    failures: list[tuple[str, list[str]]] = []  # Headings in a row share one error.
     for line in lines:
         if line.startswith("⎯"):
             detail = []
         elif line.startswith(" FAIL  ") and (subject := _SUBJECT.match(line, 7)):
             file, rest = file_after_label(subject[1]), line[subject.end() :]
-            if rest.startswith(NESTING):
-                detail = results.fail(f"{file}::{rest.removeprefix(NESTING)}")
-            elif rest.startswith(" [ "):
-                detail = results.fail(file)
+            if rest.startswith((NESTING, " [ ")):
+                detail = [] if detail else detail
+                test = f"{file}::{rest.removeprefix(NESTING)}" if rest.startswith(NESTING) else file
+                failures.append((test, detail))
         elif line[:1] == " " and line[1:2] in _MARKS and (subject := _SUBJECT.match(line, 3)):
             _listed(results, file_after_label(subject[1]), line[subject.end() :], _MARKS[line[1]])
         else:
             detail.append(line)
+    for test, detail in failures:
+        results.fail(test).extend(detail[:MAX_SHARED_LINES])
     return results
 
 
@@ -59,6 +63,7 @@ FRAMEWORK = Framework(
     name="vitest",
     rank=20,
     read=read,
+    symptom=javascript.symptom,
     split=split_titles,
     layout=javascript.LAYOUT,
     claims=_claims,

@@ -1,13 +1,34 @@
 """What JavaScript's test runners share."""
 
+import re
+from collections.abc import Sequence
+
+from firstbad.frameworks.common import symptoms
 from firstbad.frameworks.common.framework import ReadSource
 from firstbad.frameworks.common.ids import NESTING
 from firstbad.frameworks.common.injection import FOLDER, Injection, Selection, hook
 from firstbad.frameworks.common.layout import SourceLayout
 from firstbad.frameworks.common.lines import slashed
+from firstbad.model import Symptom
 
 SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 LAYOUT = SourceLayout(SCRIPTS, r"""\(\s*["'`] *NAME *["'`]""")
+_TIMED_OUT = re.compile(
+    r"Exceeded timeout of \d|(?i:test|hook) timed out (?:in|after) \d|Timeout of \d+ms exceeded"
+)
+_MATCHER = re.compile(r"(?:Error: )?(expect[(.].*)")
+_COMPARED = re.compile(r"(?:Expected|Received)\b|[-+] ?(?!Expected|Received|expected|actual)\S")
+
+
+def symptom(lines: Sequence[str]) -> Symptom:
+    """The start of the message, and of a long comparison only what differs."""
+    first, *rest = symptoms.before_stack(lines) or [""]
+    if _TIMED_OUT.search(first):
+        return Symptom(symptoms.TIMEOUT)
+    rest = [line for line in rest if _COMPARED.match(" ".join(line.split()))] or rest[:1]
+    if matcher := _MATCHER.match(first):
+        return symptoms.symptom_of(symptoms.ASSERTION, [matcher[1], *rest])
+    return symptoms.thrown([first, *rest])
 
 
 def tidy(test: str) -> str:

@@ -1,7 +1,10 @@
 """What our hooks inside a runner write down: one `event<TAB>id` a line, one text a process."""
 
+import json
 from collections.abc import Iterable
+from contextlib import suppress
 
+from firstbad.frameworks.common.lines import plain_lines
 from firstbad.frameworks.common.results import Results
 from firstbad.model import TestState
 from firstbad.report.messages import tests as messages
@@ -17,6 +20,10 @@ def read(texts: Iterable[str]) -> Results:
         for line in text.split("\n"):
             event, _, test = line.partition("\t")
             events.setdefault(event, {})[test] = None
+            if event == "cause":
+                with suppress(ValueError, TypeError, RecursionError):
+                    failing, phase, cause = map(str, json.loads(test))
+                    results.explain(failing, phase, plain_lines(cause))
             if event in _STATES and test:
                 results.add(test, _STATES[event])
         ended = events.get("ended", {})

@@ -17,6 +17,8 @@ class Results:
     tidy: Callable[[str], str] = str  # Gives an id its one spelling.
     states: dict[str, TestState] = field(default_factory=dict)
     details: dict[str, list[str]] = field(default_factory=dict)  # What was printed about each failure.
+    causes: dict[str, list[str]] = field(default_factory=dict)  # The first error, where `details` has more.
+    phases: dict[str, str] = field(default_factory=dict)  # As in `Symptom`.
     listed: set[str] = field(default_factory=set)  # Places whose tests would all be in `states`.
     clean: set[str] = field(default_factory=set)  # Places where what is not named as failed passed.
     unfailed: set[str] = field(default_factory=set)  # Places with no failure, and perhaps unnamed skips.
@@ -42,6 +44,11 @@ class Results:
         test = self.tidy(test)
         self.add(test, TestState.FAILED)
         return self.details.setdefault(test, []) if test in self.states else []
+
+    def explain(self, test: str, phase: str, cause: list[str]) -> None:
+        """A test's first failure is the one that counts."""
+        self.phases.setdefault(self.tidy(test), phase)
+        self.causes.setdefault(self.tidy(test), cause)
 
     @property
     def failed(self) -> tuple[str, ...]:

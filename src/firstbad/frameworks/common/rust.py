@@ -2,11 +2,28 @@
 
 import re
 import shlex
+from collections.abc import Sequence
+from itertools import takewhile
 from posixpath import splitext
 
 from firstbad.frameworks.common.ids import Case
 from firstbad.frameworks.common.injection import MAX_NAMES, Selection
 from firstbad.frameworks.common.layout import SourceLayout
+from firstbad.frameworks.common.symptoms import PANIC, symptom_of
+from firstbad.model import Symptom
+
+_AFTER_MESSAGE = re.compile(r"\s*(?:$|note: |stack backtrace:)")
+
+
+def symptom(lines: Sequence[str]) -> Symptom:
+    for at, line in enumerate(lines):
+        if " panicked at " in line:
+            quoted = re.findall(r" panicked at '(.*?)(?:', \S+)?$", line)  # Before Rust 1.73.
+            message = takewhile(lambda one: not _AFTER_MESSAGE.match(one), lines[at + 1 :])
+            return symptom_of(PANIC, [*quoted, *message])
+    return symptom_of(
+        "", (line for line in lines if line.lstrip().startswith(("Error: ", "error", "note: test")))
+    )
 
 
 def split(test: str) -> Case:

@@ -33,8 +33,15 @@ def record(event, test=""):
         pass
 
 
+def record_cause(test, phase, text, is_exception=True):
+    lines = (text.decode("utf-8", "replace") if isinstance(text, bytes) else text).split("\n")
+    lines = ["E   " + line for line in lines[:10]] if is_exception else lines[-60:]
+    record("cause", _dumps([test.replace("\n", "\\n"), phase, "\n".join(line[:1000] for line in lines)]))
+
+
 # Bound now, because tests replace them with mocks.
 _open, _write, _close, _BINARY = os.open, os.write, os.close, getattr(os, "O_BINARY", 0)
+_dumps = json.JSONEncoder().encode
 
 
 def hide():

@@ -6,7 +6,7 @@ import os
 import re
 
 import pytest
-from firstbad_common import CASES, FILES, NAMES, NARROW, SKIP_FILES, WANTED, hide, record
+from firstbad_common import CASES, FILES, NAMES, NARROW, SKIP_FILES, WANTED, hide, record, record_cause
 
 _running = []  # A session that a test starts inside this process is none of our business.
 _FOLDERS = {file[: at + 1] for file in FILES for at, letter in enumerate(file) if letter == os.sep}
@@ -84,10 +84,17 @@ class Recorder:
         self.by_file = not any("::" in str(argument) for argument in config.args)
         self.outcomes = {}
 
-    def record(self, event, nodeid):
+    def id_of(self, nodeid):
         relative = self.config.cwd_relative_nodeid(nodeid)
         file, separator, rest = relative.replace("::()", "").partition("::")
-        record(event, file.replace(os.sep, "/") + separator + rest)
+        return file.replace(os.sep, "/") + separator + rest
+
+    def record(self, event, nodeid):
+        record(event, self.id_of(nodeid))
+
+    def record_cause(self, report, phase):
+        crash = getattr(getattr(report.longrepr, "reprcrash", None), "message", None)
+        record_cause(self.id_of(report.nodeid), phase, crash or report.longreprtext, bool(crash))
 
     if int(pytest.__version__.split(".")[0]) >= 7:
 
@@ -102,6 +109,7 @@ class Recorder:
     def pytest_collectreport(self, report):
         if report.failed and report.nodeid:
             self.record("failed", report.nodeid)
+            self.record_cause(report, "load")
         elif CASES and report.passed and self.by_file and report.nodeid.endswith(".py"):
             self.record("listed", report.nodeid)
 
@@ -137,7 +145,8 @@ class Recorder:
 
     def pytest_runtest_logreport(self, report):
         outcomes = self.outcomes.setdefault(report.nodeid, set())
-        if report.failed:
+        if report.failed and "failed" not in outcomes:
+            self.record_cause(report, report.when if report.when in ("setup", "teardown") else "")
             outcomes.add("failed")
         elif report.passed and report.when == "call" and not hasattr(report, "context"):  # Not a subtest.
             outcomes.add("call")

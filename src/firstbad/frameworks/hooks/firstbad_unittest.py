@@ -4,9 +4,10 @@
 
 import os
 import re
+import traceback
 import unittest
 
-from firstbad_common import CASES, FILES, NAMES, NARROW, SKIP_FILES, hide, record
+from firstbad_common import CASES, FILES, NAMES, NARROW, SKIP_FILES, hide, record, record_cause
 
 _EVENTS = {
     "addSuccess": "passed",
@@ -44,6 +45,15 @@ def _keep(suite, wanted):
     suite._tests = [test for test in suite if isinstance(test, unittest.TestSuite) or _id(test) in wanted]
 
 
+def _record_cause(test, kind, error):
+    text = "".join(traceback.format_exception_only(kind, error))
+    if type(test).__module__ == "unittest.loader":  # The error quotes the import's traceback.
+        record_cause(_id(test), "load", text, "\nTraceback (" not in text)
+    else:
+        fixture = re.match(r"(setUp|tearDown)\w+ \(", test.id())
+        record_cause(_id(test), fixture.group(1).lower() if fixture else "", text)
+
+
 def _watch(result, method, event):
     original = getattr(result, method, None)
 
@@ -52,6 +62,8 @@ def _watch(result, method, event):
             record(event, _id(test))
         elif args[-1] is not None:
             record("failed", _id(test))
+        if event in ("failed", "subtest") and args and isinstance(args[-1], tuple):
+            _record_cause(test, *args[-1][:2])
         return original(test, *args)
 
     if original:

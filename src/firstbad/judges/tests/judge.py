@@ -16,6 +16,7 @@ from firstbad.frameworks.common.framework import Framework
 from firstbad.frameworks.common.injection import SelectedTest, Selection
 from firstbad.frameworks.common.lines import plain_lines
 from firstbad.frameworks.common.results import Results
+from firstbad.frameworks.common.symptoms import MAX_SYMPTOMS
 from firstbad.git.repo import Repo
 from firstbad.judges.caches import without_caches
 from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, by_exit_code, not_started
@@ -24,7 +25,7 @@ from firstbad.judges.tests.mentions import files_mentioned, without_tree
 from firstbad.judges.tests.sources import Sources, TestLocation
 from firstbad.judges.tests.states import TestStates
 from firstbad.judges.tests.unstarted import nothing_started
-from firstbad.model import Failure, Outcome, TestState, Verdict
+from firstbad.model import Failure, Outcome, Symptom, TestState, Verdict
 from firstbad.report.messages import tests as messages
 from firstbad.report.reasons import tests as reasons
 from firstbad.sandbox.interfaces import Exit, Launch, Run
@@ -68,6 +69,16 @@ class _FinishedRun:
             return recorded
         printed.listed |= recorded.listed
         return printed
+
+    def symptoms(
+        self, framework: Framework, results: Results, hunted: Mapping[str, str]
+    ) -> dict[str, Symptom]:
+        """`hunted` gives the ids that the hunted tests which failed have in this run."""
+        others = {test: test for test in results.failed[:MAX_SYMPTOMS] if test not in hunted}
+        clean = partial(without_tree, tree=self.run.tree)
+        return {
+            test: framework.symptom_of(here, results, clean) for test, here in {**hunted, **others}.items()
+        }
 
     def quoted(self, verdict: Verdict) -> Verdict:
         files = files_mentioned(self.lines, self.run.tree, self.prepared.cwd)
@@ -154,6 +165,7 @@ class TestJudge:
             if failed := results.failed:
                 files = self._sources(framework.layout).files_of(framework.split(failed[0]), sha)
                 verdict = replace(verdict, failed=failed, runner=framework.name)
+                verdict = replace(verdict, symptoms=output.symptoms(framework, results, {}))
                 return output.quoted_for(verdict, failed[0], results, files)
         return None
 
@@ -168,10 +180,12 @@ class TestJudge:
         for test, location in locations.items():
             states[test], ids[test] = reading.of(test, location)
         verdict = Verdict(Outcome.PASS, tests=states, failed=results.failed, runner=framework.name)
+        failing = {test: ids[test][0] for test in states if states[test] is TestState.FAILED}
+        verdict = replace(verdict, symptoms=output.symptoms(framework, results, failing))
         if self._was_narrowed(output, results):
             verdict = replace(verdict, narrowed=messages.narrowed_to(len(states), framework.selects_files))
-        if failing := [test for test in states if states[test] is TestState.FAILED]:
-            verdict, test = replace(verdict, outcome=Outcome.FAIL), failing[0]
+        if failing:
+            verdict, test = replace(verdict, outcome=Outcome.FAIL), next(iter(failing))
             return output.quoted_for(verdict, ids[test][0], results, locations[test].files)
         if not (silent := [test for test in states if states[test] is TestState.NOT_RUN]):
             return verdict
