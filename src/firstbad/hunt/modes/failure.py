@@ -1,6 +1,7 @@
 """The failure to hunt, read from a run of the bad end."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from firstbad.frameworks import read_failure
 from firstbad.hunt.modes.missing_command import lacks_command
@@ -13,9 +14,10 @@ ANY_FAILURE = Failure(timed_out=True, missing_command=True)  # What is hunted be
 
 def failure_in(seen: Observation, tests: Sequence[str]) -> Failure:
     verdict = seen.verdict
-    return Failure(
+    failure = Failure(
         tuple(tests[:MAX_HUNTED_TESTS]), verdict.runner, seen.step, seen.timed_out, lacks_command(seen)
     )
+    return failure if tests else replace(failure, exit_code=seen.exit_code, error_lines=verdict.error_lines)
 
 
 def logged_failure(hints: Hints) -> Failure:

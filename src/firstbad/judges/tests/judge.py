@@ -19,7 +19,7 @@ from firstbad.frameworks.common.results import Results
 from firstbad.frameworks.common.symptoms import MAX_SYMPTOMS
 from firstbad.git.repo import Repo
 from firstbad.judges.caches import without_caches
-from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, by_exit_code, not_started
+from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, against_hunted, by_exit_code, not_started
 from firstbad.judges.tests.launch import inject, read_records
 from firstbad.judges.tests.mentions import files_mentioned, without_tree
 from firstbad.judges.tests.sources import Sources, TestLocation
@@ -148,9 +148,12 @@ class TestJudge:
             return output.quoted(Verdict.because(reasons.step_not_run()) if ended.code == 0 else verdict)
         if self.failure.tests:
             return self._by_hunted_tests(output)
+        return against_hunted(self._by_output(verdict, output), ended.code, output.lines, self.failure)
+
+    def _by_output(self, verdict: Verdict, output: _FinishedRun) -> Verdict:
         if verdict.outcome is Outcome.FAIL and (named := self._with_failing_tests(verdict, output)):
             return named
-        if ended.code in COMMAND_MISSING or not (complaint := nothing_started(output.lines)):
+        if output.code in COMMAND_MISSING or not (complaint := nothing_started(output.lines)):
             return output.quoted(verdict)
         verdict = output.quoted(not_started(reasons.nothing_started(complaint), self.failure))
         before = [line for line in verdict.excerpt.splitlines() if complaint not in line]

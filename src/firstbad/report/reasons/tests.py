@@ -1,5 +1,7 @@
 """Why a run of the test step says nothing about the failure."""
 
+from collections.abc import Sequence
+
 from firstbad.errors import Cause, Untestable
 
 
@@ -18,6 +20,11 @@ def command_missing(exit_code: int) -> Untestable:
 
 def nothing_started(complaint: str) -> Untestable:
     return Untestable(f"nothing started: {complaint}", Cause.NOT_STARTED)
+
+
+def other_failure(errors: Sequence[str], exit_code: int) -> Untestable:
+    error = "; ".join(errors[:2]) or f"exit code {exit_code}"
+    return Untestable(f"it fails in another way: {error[:200]}", Cause.OTHER_FAILURE)
 
 
 def step_not_run() -> Untestable:
