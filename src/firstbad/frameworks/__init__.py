@@ -3,7 +3,7 @@
 import pkgutil
 from importlib import import_module
 
-from firstbad.frameworks import junit
+from firstbad.frameworks import junit, linters
 from firstbad.frameworks.common.framework import Framework
 from firstbad.frameworks.common.lines import plain_lines
 from firstbad.frameworks.common.symptoms import MAX_SYMPTOMS
@@ -21,12 +21,13 @@ def named(runner: str | None) -> Framework:
 
 
 def read_failure(log: str) -> Failure:
-    """The runner and the failing tests that a log names; an empty failure when it names none."""
+    """The runner and the failing tests that a log names, or else its diagnostics; empty with neither."""
     lines = plain_lines(log)
     for framework in FRAMEWORKS:
         if failed := framework.read(lines).failed:
             return Failure(failed, framework.name)
-    return Failure()
+    errors = linters.errors(linters.read(lines))
+    return Failure(tuple(errors), next((one.tool for one in errors.values()), None))
 
 
 def read_symptoms(log: str) -> dict[str, Symptom]:
@@ -35,4 +36,4 @@ def read_symptoms(log: str) -> dict[str, Symptom]:
     for framework in FRAMEWORKS:
         if failed := (results := framework.read(lines)).failed:
             return {test: framework.symptom_of(test, results) for test in failed[:MAX_SYMPTOMS]}
-    return {}
+    return linters.symptoms(linters.errors(linters.read(lines)))

@@ -103,7 +103,7 @@ def _without_diff_bodies(lines: Sequence[str]) -> list[str]:
 def _last_traceback(lines: Sequence[str]) -> tuple[tuple[str, ...], Sequence[str]]:
     """Python's last exception, after the outermost statement that led to it. Also the lines that follow."""
     starts = [at for at, line in enumerate(lines) if line.startswith("Traceback (most recent")]
-    statements = []
+    statements: list[str] = []
     for at in range(starts[-1] + 1, len(lines)) if starts else ():
         line, frame = lines[at], _FRAME.match(lines[at - 1])
         if _EXCEPTION.fullmatch(line):

@@ -19,6 +19,7 @@ from firstbad.frameworks.common.results import Results
 from firstbad.frameworks.common.symptoms import MAX_SYMPTOMS
 from firstbad.git.repo import Repo
 from firstbad.judges.caches import without_caches
+from firstbad.judges.diagnostics import DiagnosticJudge, LintRun, is_diagnostic
 from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, against_hunted, by_exit_code, not_started
 from firstbad.judges.tests.launch import inject, read_records
 from firstbad.judges.tests.mentions import files_mentioned, without_tree
@@ -39,6 +40,7 @@ class _Prepared:
     time_ns: int = 0
     hooked: Framework | None = None  # Whose hooks write the run's records.
     locations: Mapping[str, TestLocation] = field(default_factory=dict)
+    script: str = ""
 
 
 class _FinishedRun:
@@ -49,6 +51,11 @@ class _FinishedRun:
         self.lines = plain_lines(without_tree(ended.output, run.tree))
         self.records = read_records(run) if prepared.hooked else []
         self.refused: list[Untestable] = []
+
+    @property
+    def linted(self) -> LintRun:
+        run, prepared = self.run, self.prepared
+        return LintRun(run.sha, run.tree, prepared.cwd, prepared.script, self.lines, self.code)
 
     def is_recorded(self, framework: Framework) -> bool:
         return bool(self.records) and framework is self.prepared.hooked and framework.hooks_record_results
@@ -100,7 +107,9 @@ class TestJudge:
         self._sources = cache(partial(Sources, repo, bad))
         self.runner = failure.runner or (self._guess_runner(failure.tests[0]) if failure.tests else None)
         self._framework = frameworks.named(self.runner)
-        self._cases = {test: self._framework.split(test) for test in failure.tests}
+        self._diagnostics = DiagnosticJudge(repo, bad)
+        tests = [test for test in failure.tests if not is_diagnostic(test, self.runner)]
+        self._cases = {test: self._framework.split(test) for test in tests}
         self._prepared: dict[Path, _Prepared] = {}  # By `run.temp`, which no two live runs share.
 
     @property
@@ -112,6 +121,8 @@ class TestJudge:
 
     def exists(self, test_id: str, sha: str) -> bool:
         """Whether a commit's source has a test of exactly this name in this place. Renames are not followed."""
+        if is_diagnostic(test_id, self.runner):
+            return self._diagnostics.exists(test_id, sha)
         framework = frameworks.named(self.runner or self._guess_runner(test_id))
         return self._sources(framework.layout).exists(framework.split(test_id), sha)
 
@@ -135,7 +146,9 @@ class TestJudge:
             for framework in frameworks.FRAMEWORKS:
                 if not hooked and (injection := framework.listen(launch.script)):
                     hooked, launch = framework, inject(run, launch, injection)
-        self._prepared[run.temp] = _Prepared(launch.cwd, _file_time(run.temp), hooked, locations)
+        self._prepared[run.temp] = _Prepared(
+            launch.cwd, _file_time(run.temp), hooked, locations, launch.script
+        )
         return launch
 
     def judge(self, run: Run, ended: Exit) -> Verdict:
@@ -146,13 +159,17 @@ class TestJudge:
         output = _FinishedRun(run, ended, prepared or _Prepared(run.tree))
         if prepared is None or ended.code in (None, CANNOT_TEST):
             return output.quoted(Verdict.because(reasons.step_not_run()) if ended.code == 0 else verdict)
-        if self.failure.tests:
+        if self._cases:
             return self._by_hunted_tests(output)
+        if self.failure.tests:
+            return self._diagnostics.by_hunted(self.failure, output.linted)
         return against_hunted(self._by_output(verdict, output), ended.code, output.lines, self.failure)
 
     def _by_output(self, verdict: Verdict, output: _FinishedRun) -> Verdict:
-        if verdict.outcome is Outcome.FAIL and (named := self._with_failing_tests(verdict, output)):
-            return named
+        if verdict.outcome is Outcome.FAIL:
+            named = self._with_failing_tests(verdict, output)
+            if named := named or self._diagnostics.naming(verdict, output.linted):
+                return named
         if output.code in COMMAND_MISSING or not (complaint := nothing_started(output.lines)):
             return output.quoted(verdict)
         verdict = output.quoted(not_started(reasons.nothing_started(complaint), self.failure))

@@ -22,7 +22,7 @@ def nothing_started(complaint: str) -> Untestable:
     return Untestable(f"nothing started: {complaint}", Cause.NOT_STARTED)
 
 
-def other_failure(errors: Sequence[str], exit_code: int) -> Untestable:
+def other_failure(errors: Sequence[str], exit_code: int | None) -> Untestable:
     error = "; ".join(errors[:2]) or f"exit code {exit_code}"
     return Untestable(f"it fails in another way: {error[:200]}", Cause.OTHER_FAILURE)
 
