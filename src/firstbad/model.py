@@ -83,6 +83,7 @@ class Verdict:
     excerpt: str = ""  # The failure in a few lines.
     files: tuple[str, ...] = ()  # Repository paths that the failure mentions, the most telling first.
     values: Mapping[str, float] = field(default_factory=dict)  # Measurements, by benchmark name.
+    higher_is_better: Mapping[str, bool] = field(default_factory=dict)  # Where their file says so.
     cause: Cause | None = None  # What kind of reason `reason` is.
     picture: str = ""  # The file that holds the run's picture, in the output's `pictures` folder.
     symptoms: Mapping[str, Symptom] = field(

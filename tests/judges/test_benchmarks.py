@@ -27,6 +27,7 @@ EXPECTED = {
     "custom.json": {"Bundle size [kB]": 412.5, "p95 [ms]": 40},
     "go.txt": {
         f"{GO}Repeat [ns/op]": 120.52,
+        f"{GO}Repeat [MB/s]": 551.77,
         f"{GO}Repeat [B/op]": 64,
         f"{GO}Repeat [allocs/op]": 1,
         f"{GO}Sizes/n=1 [ns/op]": 139.4,
@@ -38,7 +39,7 @@ EXPECTED = {
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_each_tools_file_is_recognised(name):
-    assert from_file((FILES / name).read_bytes()) == pytest.approx(EXPECTED[name], rel=1e-3)
+    assert from_file((FILES / name).read_bytes()).values == pytest.approx(EXPECTED[name], rel=1e-3)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -51,7 +52,9 @@ def test_a_file_saved_on_windows_reads_the_same(name, encoding):
 def test_criterion_in_colour_and_in_changing_units():
     text = "\x1b[32mfib 20\x1b[0m    time:   [\x1b[2m990.1 ns\x1b[0m 1.002 µs 1.1 µs]\n  change: [-1% +0.1% +1%]\n"
     assert (
-        from_file(text.encode()) == from_file(text.encode("cp1252")) == pytest.approx({"fib 20 [ns]": 1002})
+        from_file(text.encode()).values
+        == from_file(text.encode("cp1252")).values
+        == pytest.approx({"fib 20 [ns]": 1002})
     )
 
 
@@ -60,7 +63,7 @@ def test_cargo_criterions_messages():
         {"reason": "benchmark-complete", "id": "norm", "unit": "ns", "typical": {"estimate": 3419.4}},
         {"reason": "group-complete", "group_name": "norm", "benchmarks": ["norm"]},
     ]
-    assert from_file("\n".join(map(json.dumps, lines)).encode()) == {"norm [ns]": 3419.4}
+    assert from_file("\n".join(map(json.dumps, lines)).encode()).values == {"norm [ns]": 3419.4}
 
 
 @pytest.mark.parametrize(
@@ -72,11 +75,11 @@ def test_cargo_criterions_messages():
     ],
 )
 def test_the_mean_stands_in_for_a_missing_median(data):
-    assert list(from_file(data).values()) == [2]
+    assert list(from_file(data).values.values()) == [2]
 
 
 def test_a_key_gives_back_its_name_and_unit():
-    [key] = from_file(b'[{"name": "a [1]", "unit": "x [y]", "value": "7"}]')
+    [key] = from_file(b'[{"name": "a [1]", "unit": "x [y]", "value": "7"}]').values
     assert benchmarks.name_and_unit(key) == ("a [1]", "x (y]")
 
 
@@ -115,7 +118,44 @@ def test_what_cannot_be_read_says_why(data, complaint):
     ],
 )
 def test_the_last_match_of_a_regex(output, value):
-    assert from_output(r"^p95=(\S+)$", output) == value
+    assert from_output(r"^p95=(\S+)$", output) == {"metric []": value}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "output", "read"),
+    [
+        (r"took ([\d.]+)", "took 2.7 s in all", {"metric [s]": 2.7}),
+        (r"took (\S+)", "took 900µs", {"metric [µs]": 900}),
+        (r"took ([\d.]+)", "took 1m30s", {"metric [min]": 1.5}),
+        (r"(\d+)", "40 requests per second", {"metric [requests per second]": 40}),
+        (r"n=(\d+)", "n=5 s=3", {"metric []": 5}),
+        (r"n=(\d+)", "n=5 samples\nms", {"metric []": 5}),
+    ],
+)
+def test_a_unit_after_the_match_is_kept(pattern, output, read):
+    assert from_output(pattern, output) == read
+
+
+def test_go_rows_differ_by_package_and_processors_and_repeat_by_count():
+    rows = ["pkg: a", "BenchmarkX 9 1 ns/op", *(f"BenchmarkX-4 9 {n} ns/op NaN hits" for n in (4, 90, 5))]
+    read = from_file(
+        "\n".join([*rows, "pkg: b", "Unit hits better=higher", "BenchmarkX-4 9 7 hits"]).encode()
+    )
+    assert read.values == {
+        "a.BenchmarkX-1 [ns/op]": 1,
+        "a.BenchmarkX-4 [ns/op]": 5,
+        "b.BenchmarkX-4 [hits]": 7,
+    }
+    assert (set(read.no_number), read.higher_is_better) == (
+        {"a.BenchmarkX-4"},
+        {"b.BenchmarkX-4 [hits]": True},
+    )
+
+
+def test_other_rows_of_one_name_are_never_averaged():
+    rows = [{"name": "a", "group": "x"}, {"name": "a", "group": "y"}, {"name": "b"}, {"name": "b"}]
+    read = from_file(json.dumps([{**row, "value": n} for n, row in enumerate(rows)]).encode())
+    assert read.values == {"a (x) []": 0, "a (y) []": 1, "b (1 of 2) []": 2, "b (2 of 2) []": 3}
 
 
 @pytest.mark.parametrize("output", ["", "p95=fast", "p95=nan", "p95=inf", "p95=1e999"])
@@ -126,7 +166,7 @@ def test_output_with_no_number(output):
 
 def read_or_refuse(data):
     with contextlib.suppress(Unreadable):
-        values = from_file(data)
+        values = from_file(data).values
         assert all(isinstance(value, float) and math.isfinite(value) for value in values.values())
         assert "".join(values).encode()
 

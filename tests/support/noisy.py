@@ -100,7 +100,7 @@ class TimedWorld:
 def search_timed(measure, line, threshold=None, higher_is_better=False, confirm=3):
     """`measure` takes a commit and gives its numbers by name."""
     suite = BenchmarkSearch(
-        lambda sha, phase: measure(sha), Rules(0.01, confirm, threshold), higher_is_better
+        lambda sha, phase: measure(sha), Rules(0.01, confirm, threshold), lambda name: higher_is_better
     )
     suite.compare_ends(line[0], line[-1])
     suite.search(line)

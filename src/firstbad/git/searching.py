@@ -21,3 +21,8 @@ def files_changing(repo: Repo, old: str, new: str, text: str, suffixes: Sequence
 
 def _ending(suffixes: Sequence[str]) -> list[str]:
     return [f":(top)*{suffix}" for suffix in suffixes]
+
+
+def matches(repo: Repo, sha: str, pattern: str) -> bool:
+    """Whether a text file of the commit matches this extended regular expression, in any letter case."""
+    return repo.call("grep", "--quiet", "-I", "-i", "-E", "-e", pattern, sha, "--").code == 0

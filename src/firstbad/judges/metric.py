@@ -6,15 +6,16 @@ from pathlib import Path
 
 from firstbad.errors import Untestable
 from firstbad.judges import benchmarks, written
+from firstbad.judges.benchmarks import Measurements
 from firstbad.judges.caches import without_caches
 from firstbad.judges.exit_code import CANNOT_TEST
 from firstbad.judges.settings import ByNumber
 from firstbad.model import Outcome, Verdict
+from firstbad.report.messages import numbers as messages
 from firstbad.report.reasons import readings
 from firstbad.sandbox.interfaces import Exit, Launch, Run
 
 WALL_TIME = benchmarks.key("wall time", "s")
-FROM_OUTPUT = benchmarks.key("metric", "")
 _CRITERION_FILES = "**/new/estimates.json"
 
 
@@ -29,10 +30,14 @@ class MetricJudge:
 
     def judge(self, run: Run, ended: Exit) -> Verdict:
         try:
-            values = self._measure(run, ended)
+            read = self._measure(run, ended)
         except Untestable as reason:
             return Verdict.because(reason, excerpt=ended.output[-600:].strip())
-        return Verdict(self.outcome(values), values=values)
+        values = benchmarks.in_units_of([self.settings.name] if self.settings.name else [], read.values)
+        unread = (messages.not_numbers(read.no_number),) if read.no_number else ()
+        return Verdict(
+            self.outcome(values), values=values, unread=unread, higher_is_better=read.higher_is_better
+        )
 
     def outcome(self, values: Mapping[str, float]) -> Outcome:
         name = self.settings.name or (next(iter(values)) if len(values) == 1 else None)
@@ -44,7 +49,7 @@ class MetricJudge:
         past = values[name] < limit if self.settings.higher_is_better else values[name] > limit
         return Outcome.FAIL if past else Outcome.PASS
 
-    def _measure(self, run: Run, ended: Exit) -> dict[str, float]:
+    def _measure(self, run: Run, ended: Exit) -> Measurements:
         pattern, path = self.settings.pattern, self.settings.path
         # A crash is quick, and must not read as a fast run.
         tolerated = (pattern or path) and self.settings.tolerated in (None, ended.code)
@@ -52,8 +57,8 @@ class MetricJudge:
             raise readings.ended_badly(ended.code)
         try:
             if pattern:
-                return {FROM_OUTPUT: benchmarks.from_output(pattern, ended.output)}
-            return _from_files(path, run) if path else {WALL_TIME: ended.seconds}
+                return Measurements(benchmarks.from_output(pattern, ended.output))
+            return _from_files(path, run) if path else Measurements({WALL_TIME: ended.seconds})
         except readings.Unreadable as error:
             raise readings.unreadable(None if pattern else path, error) from None
 
@@ -62,11 +67,15 @@ def _files(path: Path) -> list[Path]:
     return (sorted(path.glob(_CRITERION_FILES)) if path.is_dir() else []) or [path]
 
 
-def _from_files(given: str, run: Run) -> dict[str, float]:
-    root = run.tree / given
-    values: dict[str, float] = {}
-    for path in _files(root)[: benchmarks.MAX_BENCHMARKS]:
+def _from_files(given: str, run: Run) -> Measurements:
+    root, every = run.tree / given, Measurements()
+    if len(files := _files(root)) > benchmarks.MAX_BENCHMARKS:
+        raise readings.Unreadable(readings.Flaw.MANY_BENCHMARKS, benchmarks.MAX_BENCHMARKS)
+    for path in files:
         data = written.read(path, given, run, benchmarks.MAX_FILE_BYTES)
         name = "/".join(path.relative_to(root).parts[:-2])  # Criterion has a folder for each benchmark.
-        values |= benchmarks.from_file(data, name or "benchmark")
-    return values
+        read = benchmarks.from_file(data, name or "benchmark")
+        every.values |= read.values
+        every.higher_is_better |= read.higher_is_better
+        every.no_number += read.no_number
+    return every

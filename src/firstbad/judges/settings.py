@@ -19,7 +19,7 @@ class ByNumber:
 
     pattern: str | None = None
     path: str | None = None
-    higher_is_better: bool = False
+    higher_is_better: bool = False  # For the benchmark that `limit` applies to.
     tolerated: int | None = 0  # An exit code besides 0 that does not spoil the number. None: any.
     name: str | None = None  # The benchmark that `limit` applies to; the only one by default.
     limit: float | None = None  # Without one, every measured run passes.

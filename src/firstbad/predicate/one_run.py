@@ -27,9 +27,9 @@ from firstbad.judges.metric import MetricJudge
 from firstbad.model import Failure, Outcome, Verdict
 from firstbad.report.messages import runs as messages
 from firstbad.report.reasons import readings
-from firstbad.report.safe import redact
 from firstbad.sandbox.interfaces import Exit, Launch
-from firstbad.sandbox.log import OutputReader
+from firstbad.sandbox.log import OutputReader, for_judges
+from firstbad.sandbox.secrets import Secrets
 from firstbad.sandbox.shell import shell_argv
 
 EXIT_CODES = {Outcome.PASS: 0, Outcome.FAIL: 1, Outcome.SKIP: 125}
@@ -42,8 +42,8 @@ class CheckoutRun:
     scratch = False
     user: int | None = None
 
-    def __init__(self, folder: Path, failure: Failure, secrets: Sequence[str]) -> None:
-        self.env, self.failure, self._secrets = dict(os.environ), failure, secrets
+    def __init__(self, folder: Path, failure: Failure) -> None:
+        self.env, self.failure = dict(os.environ), failure
         self.sha, self.tree = self.env["FIRSTBAD_FILES"], Path(self.env["FIRSTBAD_TREE"]).resolve()
         self.temp = self.state = self.cache = Path(tempfile.mkdtemp(dir=folder))
 
@@ -64,7 +64,7 @@ class CheckoutRun:
             except OSError as error:
                 code = output.not_started(argv[0], error)
             seconds = time.perf_counter() - began
-            text = redact(output.so_far().decode(errors="replace"), self._secrets)
+            text = for_judges(output.so_far())
         return Exit(code if code >= 0 else 128 - code, text, seconds)
 
     def note(self, text: str) -> None:
@@ -80,7 +80,9 @@ class CheckoutRun:
 def main(folder: Path, words: Sequence[str]) -> int:
     given = json.loads((folder / "settings.json").read_bytes(), object_hook=_with_tuples)
     settings, failure = getattr(kinds, given["kind"])(**given["settings"]), Failure(**given["failure"])
-    run = CheckoutRun(folder, failure, [os.environ.get(name, "") for name in given["secrets"]])
+    secrets = Secrets({name: os.environ.get(name, "") for name in given["secrets"]})
+    settings, failure = secrets.reveal((settings, failure))
+    run = CheckoutRun(folder, failure)
     objects = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": str(folder / "objects")}
     repo = QuickRepo(Path(run.env["FIRSTBAD_CHECKOUT"]), objects)
     if isinstance(settings, kinds.ByTests) and not history.find(repo, settings.ids_at):
@@ -100,12 +102,12 @@ def main(folder: Path, words: Sequence[str]) -> int:
     if isinstance(judge, MetricJudge) and verdict.values:
         verdict = _by_median(run, judge, verdict, folder / "numbers", given["runs"])
     if verdict.picture:
-        run.note(verdict.excerpt or messages.SAME_PICTURE)
+        run.note(secrets.redact(verdict.excerpt) or messages.SAME_PICTURE)
     if verdict.outcome is Outcome.SKIP and ended.code == 0 and earlier:
         file.write_text(earlier)  # This step of the job passed and tested nothing.
         return 0
     if verdict.outcome is Outcome.SKIP:
-        run.note(messages.untestable(verdict.reason))
+        run.note(messages.untestable(secrets.redact(verdict.reason)))
     file.write_text(str(EXIT_CODES[verdict.outcome]))
     return ended.code or 0
 

@@ -41,13 +41,13 @@ _CODE_SPAN = re.compile(r"`([^`]+)`")
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
     """Hide these values, however they are commonly spelled, and anything shaped like a token."""
-    spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
-    for spelling in sorted(spellings, key=lambda spelling: (-len(spelling), spelling)):
+    every = {spelling for secret in secrets for spelling in spellings(secret)}
+    for spelling in sorted(every, key=lambda spelling: (-len(spelling), spelling)):
         text = text.replace(spelling, HIDDEN)
     return _CREDENTIALS.sub(rf"\1{HIDDEN}", _TOKENS.sub(HIDDEN, text))
 
 
-def _spellings(secret: str) -> list[str]:
+def spellings(secret: str) -> list[str]:
     parts = [part.strip() for part in (secret, *secret.splitlines())]
     found = [part for part in parts if len(part) >= SHORTEST_SECRET and not _SETTING.fullmatch(part)]
     if found:

@@ -12,7 +12,7 @@ from firstbad.model import Failure, Verdict
 @dataclass(frozen=True)
 class Exit:
     code: int | None  # None after a timeout. Death by signal N is 128 + N.
-    output: str = ""  # Both streams, redacted; head and tail when it is long.
+    output: str = ""  # Both streams; head and tail when it is long. It may hold the values of `--env`.
     seconds: float = 0.0
     step: str | None = None  # A replay names the step that ended the run.
 

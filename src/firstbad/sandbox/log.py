@@ -62,11 +62,9 @@ class RunLog:
             if self._kept.add(data):
                 self._put(data)
 
-    def text(self, data: bytes) -> str:
-        return redact(data.decode(errors="replace"), self._secrets)
-
     def last_line(self) -> str:
-        return self.text(self._last.rstrip().rpartition(b"\n")[2])[-200:]
+        line = self._last.rstrip().rpartition(b"\n")[2]
+        return redact(line.decode(errors="replace"), self._secrets)[-200:]
 
     def close(self) -> None:
         with self._lock:
@@ -81,6 +79,11 @@ class RunLog:
             self._file.write(clean.encode(errors="surrogateescape"))
         except OSError as error:  # The reader must go on draining the pipe, or the test would hang.
             self.error = error
+
+
+def for_judges(output: bytes) -> str:
+    """Only what is shaped like a token goes now: no judge needs it, and a quoted part would lose the shape."""
+    return redact(output.decode(errors="replace"))
 
 
 class OutputReader(threading.Thread):

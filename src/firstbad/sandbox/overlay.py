@@ -33,6 +33,9 @@ class Overlay:
             )
         return whole.hexdigest()
 
+    def texts(self) -> list[str]:
+        return [os.fsdecode((self.folder / path).read_bytes()) for path in self.paths]
+
     def lay(self, tree: Path, user: int | None) -> None:
         for path in self.paths:
             target = tree

@@ -15,7 +15,7 @@ from typing import Any
 import psutil
 
 from firstbad.sandbox.interfaces import Exit
-from firstbad.sandbox.log import OutputReader, RunLog
+from firstbad.sandbox.log import OutputReader, RunLog, for_judges
 
 MARK = "FIRSTBAD_RUN"  # Inherited by all that a run starts, so detached children can be found.
 GRACE_SECONDS = 2.0
@@ -53,7 +53,7 @@ class Processes:
             else:
                 code = self._wait(process, None if timeout is None else began + timeout)
             seconds = time.perf_counter() - began
-            return Exit(code, self._log.text(output.so_far()), seconds)
+            return Exit(code, for_judges(output.so_far()), seconds)
 
     def survivors(self) -> list[psutil.Process]:
         new = set(psutil.pids()) - self._earlier

@@ -1,6 +1,7 @@
 """Runs one commit: a clean tree, the install, the test, the verdict, and nothing left running."""
 
 import contextlib
+import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,22 +10,25 @@ from pathlib import Path
 
 from firstbad.ecosystems.dependency_files import is_dependency_file
 from firstbad.ecosystems.installs import ExistingInstall
-from firstbad.errors import Untestable
-from firstbad.folders import check_space, empty, give
-from firstbad.git import history
+from firstbad.errors import FirstbadError, Untestable
+from firstbad.folders import empty, give
+from firstbad.git import history, searching
 from firstbad.git.store import Store
 from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
+from firstbad.report.errors import sandbox as errors
 from firstbad.report.messages import runs as messages
 from firstbad.report.reasons import sandbox as reasons
 from firstbad.request import CommandCheck, Request
 from firstbad.sandbox import environment
 from firstbad.sandbox.dependencies import DependencyCopier
-from firstbad.sandbox.editable_installs import ImportGuard
+from firstbad.sandbox.import_guard import ImportGuard
 from firstbad.sandbox.interfaces import Executor, Exit, Install, Judge, Launch
 from firstbad.sandbox.log import RunLog
+from firstbad.sandbox.machine import MachineWatch
 from firstbad.sandbox.overlay import Overlay
 from firstbad.sandbox.process import Processes
 from firstbad.sandbox.scratch_area import short_way_to
+from firstbad.sandbox.secrets import Secrets
 from firstbad.sandbox.shell import shell_argv
 from firstbad.sandbox.slots import SavedInstall, Slot, Slots
 
@@ -54,7 +58,13 @@ class ScratchRun:
     scratch = True
 
     def __init__(
-        self, runner: "Runner", trial: RunRequest, slot: Slot, log: RunLog, tick: Callable[[], None]
+        self,
+        runner: "Runner",
+        trial: RunRequest,
+        slot: Slot,
+        log: RunLog,
+        tick: Callable[[], None],
+        machine: MachineWatch,
     ) -> None:
         request = runner.request
         self.sha, self.failure, self.user = trial.sha, trial.failure, request.run_as
@@ -66,7 +76,7 @@ class ScratchRun:
         self.env |= {**request.options.env, "FIRSTBAD_SHA": trial.sha}
         self.processes = Processes(slot.folder, log, self.user, tick)
         self.cleanup = contextlib.ExitStack()
-        self._log = log
+        self._log, self._machine = log, machine
         limit = request.options.timeout
         self._deadline = None if limit is None else time.monotonic() + limit
 
@@ -80,9 +90,11 @@ class ScratchRun:
     ) -> Exit:
         limits = [] if timeout is None else [timeout]
         limits += [] if self._deadline is None else [self._deadline - time.monotonic()]
-        return self.processes.execute(
+        ended = self.processes.execute(
             argv, cwd or self.tree, self.env if env is None else env, min(limits, default=None)
         )
+        self._machine.saw(ended.code, ended.output)
+        return ended
 
     def note(self, text: str) -> None:
         self._log.write(f"{text}\n".encode(errors="replace"))
@@ -101,14 +113,19 @@ class Runner:
         self.request = request
         self.cache = area / "cache"
         empty(self.cache, request.run_as)
-        self.secrets = (*request.secrets, *request.options.env.values())
+        self._secrets = Secrets(request.options.env, request.secrets)
+        self.secrets = self._secrets.values
         self.inherited = environment.inherited(request.secrets, request.on_runner)
         self.checkout = store.source.root if store.source else None
         is_local = isinstance(request.check, CommandCheck) and not request.on_runner
         self._dependencies = DependencyCopier(
             store.source if is_local else None, executor.setup_text, executor.command
         )
-        self._guard = ImportGuard(self.checkout if is_local else None, executor.command)
+        self._guard = ImportGuard(
+            self.checkout if is_local else None,
+            executor.command,
+            [folder.path for folder in self._dependencies.folders],
+        )
         self._store = store
         self.overlay = overlay
         self._slots = Slots(area, store, request.run_as, request.options.jobs + SPARE_SLOTS)
@@ -143,7 +160,13 @@ class Runner:
     ) -> Observation:
         """`tick` is called while we wait, with a way to read the newest output. It may raise `Cancelled`."""
         began = time.monotonic()
-        log = RunLog(log_path, self.secrets)
+        log, machine = RunLog(log_path, self.secrets), MachineWatch(self.cache)
+        trial = replace(trial, failure=self._secrets.reveal(trial.failure))
+
+        def waiting() -> None:
+            machine.sample()
+            tick(log.last_line)
+
         with (
             contextlib.closing(log),
             self._slots.take(lambda saved: self._fits(saved, trial)) as (slot, saved),
@@ -151,7 +174,8 @@ class Runner:
             ended, warm = None, False
             try:
                 warm = self._lay_out(slot, trial, saved)
-                run = ScratchRun(self, trial, slot, log, lambda: tick(log.last_line))
+                machine.count_from_now()  # The slot's earlier files are gone.
+                run = ScratchRun(self, trial, slot, log, waiting, machine)
                 with run.cleanup:
                     try:
                         ended, left_out = self._install_and_test(run, trial, slot, saved if warm else None)
@@ -160,21 +184,26 @@ class Runner:
                         )
                     finally:
                         run.processes.end()
-                self._guard.check(slot.temp)
+                self._guard.check(slot.temp, slot.tree.path)
                 for path, problem in slot.tree.missing.items():
                     if verdict.outcome is not Outcome.PASS:
                         raise reasons.submodule_missing(path, problem)
             except Untestable as reason:
                 verdict = Verdict.because(reason)
                 log.write(f"{messages.untestable(reason)}\n".encode(errors="replace"))
+            except FirstbadError as error:
+                self._check_machine(machine, trial, log_path)
+                cause, *steps = map(self._secrets.redact, (error.cause, *error.next_steps))
+                FirstbadError.__init__(error, cause, *steps)  # It may quote the output.
+                raise
         if log.error:
             raise log.error
         if verdict.outcome is not Outcome.PASS:
-            check_space(self.cache)
+            self._check_machine(machine, trial, log_path)
         seen = Observation(
             trial.sha,
             trial.phase,
-            verdict,
+            self._secrets.stored(verdict),
             None,
             round(time.monotonic() - began, 3),
             str(log_path),
@@ -183,6 +212,14 @@ class Runner:
         return (
             replace(seen, exit_code=ended.code, step=ended.step, timed_out=ended.timed_out) if ended else seen
         )
+
+    def _check_machine(self, machine: MachineWatch, trial: RunRequest, log: Path) -> None:
+        def project_mentions(pattern: str) -> bool:
+            given = "\n".join((trial.executor.command, trial.executor.setup_text, *self.overlay.texts()))
+            return bool(re.search(pattern, given, re.I)) or searching.matches(self._store, trial.sha, pattern)
+
+        if found := machine.shortage(project_mentions):
+            raise errors.machine_ran_out(found[0], self._secrets.redact(found[1]), trial.sha, log)
 
     def _lay_out(self, slot: Slot, trial: RunRequest, saved: SavedInstall | None) -> bool:
         """Put a commit's files in a slot. True when the saved install is there too."""
@@ -214,7 +251,7 @@ class Runner:
 
         def prepare(launch: Launch) -> Launch:
             launch = trial.judge.prepare(run, launch)
-            return replace(launch, env=self._guard.watch(launch.env, run.temp))
+            return replace(launch, env=self._guard.watch(launch.env, run.temp, run.tree))
 
         return trial.executor.test(run, install, prepare), left_out
 

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.searching import culprit_of, search
+
 P95 = ("--metric", r"p95=([\d.]+)")
 QUICK = ("--confirm", 1, "--no-explain")
 # Adds up to 1% of noise, from a counter outside the tree, and notices a run that overlaps with another.
@@ -95,11 +97,72 @@ def test_a_result_file_with_several_benchmarks(history):
     assert [predicate_at(history, result, sha) for sha in commits[1:3]] == [0, 1]
 
 
-def test_a_rate_that_fell_beside_a_steady_time_points_to_higher_is_better(history):
-    rows = '[{"name": "time", "value": 1}, {"name": "rate", "unit": "ops/sec", "value": %d}]'
+def test_a_score_that_fell_beside_a_steady_time_points_to_higher_is_better(history):
+    rows = '[{"name": "time", "value": 1}, {"name": "score", "value": %d}]'
     commits = history.line(1, {0: {"in.json": rows % 9}, 1: {"in.json": rows % 3}})
     result = history.bisect("--metric-file", "out.json", "--good", commits[0], "--", "cp in.json out.json")
-    assert result["next_steps"] == ["`rate` fell. If a lower number is worse, add `--higher-is-better`."]
+    assert result["next_steps"] == ["`score` fell. If a lower number is worse, add `--higher-is-better`."]
+
+
+def rows_file(**rows):
+    return {"in": json.dumps([{"name": name, "value": v, "unit": unit} for name, (v, unit) in rows.items()])}
+
+
+def search_file(history, good, **options):
+    return search(history, "cp in out", good=good, metric_file="out", confirm=1, **options)
+
+
+@pytest.mark.parametrize("flag", [False, True])
+def test_each_row_has_its_own_direction(history, flag):
+    levels = {0: (100, 5), 1: (200, 5), 2: (200, 10)}
+    shas = history.line(2, {n: rows_file(rate=(r, "ops/s"), size=(s, "MB")) for n, (r, s) in levels.items()})
+    result = search_file(history, shas[0], higher_is_better=flag)
+    assert (culprit_of(result), result.tests, result.more) == (shas[2], ("size",), ())
+    assert ("lower, in spite" if flag else "higher, as a rate is: `rate` in `ops/s`") in " ".join(
+        result.notes
+    )
+
+
+def test_a_rate_that_falls_across_units_and_the_rows_that_were_not_compared(history):
+    good = rows_file(rate=(1.2, "GB/s"), gone=(1, "s"), odd=(1, "s"), nan=(1, "s"), gap=(1, "s"))
+    middle = rows_file(rate=(1200, "MB/s"))
+    bad = rows_file(rate=(400, "MB/s"), new=(1, "s"), odd=(1, "MB"), nan=("n/a", "s"), gap=(1, "s"))
+    shas = history.line(2, {0: good, 1: middle, 2: bad})
+    result = search_file(history, shas[0])
+    assert (culprit_of(result), result.metric.unit, result.metric.series[0].values[0]) == (
+        shas[2],
+        "MB/s",
+        1200,
+    )
+    notes = " ".join(result.notes)
+    for words in (
+        "bad end gives no number for it: `gone`",
+        "it: `new`",
+        "converted: `odd`",
+        "for `nan`",
+        "for `gap`",
+    ):
+        assert words in notes
+    assert [predicate_at(history, vars(result), sha) for sha in shas] == [0, 0, 1]
+
+
+def test_a_threshold_is_in_the_unit_that_the_bad_end_prints(history):
+    shas = with_levels(history, 3, {0: "900 ms", 1: "1.1 s", 2: "2.7 s"})
+    result = search(history, "./bench", good=shas[0], metric=P95[1], threshold=1.0, confirm=1)
+    assert (culprit_of(result), result.metric.before.values[0]) == (shas[1], 0.9)
+
+
+def test_go_with_several_processor_counts(history):
+    text = "BenchmarkX 9 100 ns/op\nBenchmarkX-2 9 100 ns/op\nBenchmarkX-4 9 %d ns/op\n"
+    shas = history.line(2, {0: {"in": text % 100}, 1: {"in": text % 500}})
+    result = search_file(history, shas[0])
+    assert (culprit_of(result), result.tests) == (shas[1], ("BenchmarkX-4",))
+
+
+def test_a_number_that_equals_a_value_of_env_is_read(history):
+    shas = with_levels(history, 2, {0: 1000, 2: 2000})
+    result = search(history, "./bench", good=shas[0], metric=P95[1], env={"ROWS": "1000"}, confirm=1)
+    assert culprit_of(result) == shas[2]
 
 
 def test_a_mistyped_command_is_wrong_use(history):

@@ -7,6 +7,7 @@ from statistics import fmean, median
 from typing import TypeVar
 
 from firstbad.conclusions import Conclusion, Found
+from firstbad.hunt.modes.benchmark_rows import BenchmarkRows
 from firstbad.judges.benchmarks import key, name_and_unit
 from firstbad.model import Observation, Outcome, Phase
 from firstbad.result import MetricChange, Samples, Step
@@ -43,14 +44,16 @@ def charted(conclusion: Concluded, sampler: Sampler, commits: Sequence[str]) -> 
     return replace(conclusion, proof=proof)
 
 
-def confirming_runs(proved: Comparison, observations: Iterable[Observation]) -> tuple[Step, ...]:
+def confirming_runs(
+    proved: Comparison, observations: Iterable[Observation], rows: BenchmarkRows
+) -> tuple[Step, ...]:
     """The runs were judged together, so each carries its commit's verdict beside its own number."""
     before, after = map(list, zip(*proved.values, strict=True))
     sides = {proved.before: (Outcome.PASS, before), proved.after: (Outcome.FAIL, after)}
     steps = []
     for seen in observations:
         if seen.phase is Phase.CONFIRM and seen.sha in sides:
-            (outcome, left), value = sides[seen.sha], seen.verdict.values.get(proved.name)
+            (outcome, left), value = sides[seen.sha], rows.values(seen).get(proved.name)
             if value in left:
                 left.remove(value)
                 steps.append(replace(Step.of(seen), outcome=outcome, value=value))

@@ -1,6 +1,5 @@
 """`--metric`, `--metric-file` and `--wall-time`: a commit is bad when a number is worse there."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean, median
@@ -9,6 +8,7 @@ from firstbad import conclusions
 from firstbad.conclusions import Conclusion, End, Proof
 from firstbad.errors import Stopped
 from firstbad.hunt.modes import measurements
+from firstbad.hunt.modes.benchmark_rows import BenchmarkRows
 from firstbad.hunt.modes.missing_command import refuse_missing_command
 from firstbad.hunt.modes.mode import Mode, Span
 from firstbad.hunt.progress import Window
@@ -17,10 +17,10 @@ from firstbad.hunt.runs.target import Answer, Target
 from firstbad.judges import benchmarks
 from firstbad.judges.metric import MetricJudge
 from firstbad.judges.settings import ByNumber
-from firstbad.model import Observation, Outcome, Phase, Status
+from firstbad.model import Observation, Outcome, Phase, Status, Verdict
 from firstbad.predicate.repeats import Repeats
 from firstbad.report.messages import numbers as messages
-from firstbad.result import MetricChange, Step
+from firstbad.result import Step
 from firstbad.sandbox.runner import Reuse
 from firstbad.search.line import Flip, Outcomes, Probe
 from firstbad.search.numbers.benchmarks import BenchmarkSearch
@@ -30,7 +30,6 @@ from firstbad.search.numbers.steps import LevelChange, Rules
 
 RUNS_A_TURN = 6  # For the estimate on show: two rounds of three commits.
 CLEAR_STEP = 3  # Times the noise. A smaller step is sometimes missed.
-_RATE = re.compile(r"(/|per )s(ec|econd)?$|^[fqrt]ps$", re.IGNORECASE)
 
 
 class MetricMode(Mode):
@@ -41,7 +40,8 @@ class MetricMode(Mode):
         options = session.options
         self._rules = Rules(1 - options.confidence, options.confirm, options.threshold, self._watch)
         self._target = self.first_target()  # What `_measure` runs, for the strategy that calls it.
-        self._search = BenchmarkSearch(self._measure, self._rules, options.higher_is_better)
+        self._rows = BenchmarkRows(Verdict(Outcome.SKIP), options)  # Until the bad end has run.
+        self._search = self._new_search()
         self._proved: dict[tuple[str, str], Comparison] = {}  # By benchmark and the commit that is worse.
 
     def first_target(self) -> Target:
@@ -57,11 +57,15 @@ class MetricMode(Mode):
         if not first.verdict.values:
             refuse_missing_command(self.session, first)
             return Answer(target, self._unmeasurable(target, target.bad))
-        return replace(target, judge=replace(_judge(target), tolerated=first.exit_code))
+        self._rows = BenchmarkRows(first.verdict, self.session.options)
+        judge = replace(
+            _judge(target), tolerated=first.exit_code, higher_is_better=self._rows.limit_is_a_floor
+        )
+        return replace(target, judge=judge)
 
     def test_end(self, target: Target, sha: str, end: End) -> Outcome:
         if target.own_workflows != self._target.own_workflows:
-            self._search = BenchmarkSearch(self._measure, self._rules, self.session.options.higher_is_better)
+            self._search = self._new_search()
         self._target = target
         self.session.listener.message(messages.measuring(sha, target.bad))
         try:
@@ -90,7 +94,7 @@ class MetricMode(Mode):
         ends = search.ends[search.moved[0]]
         if _judge(target).limit is None:  # So that slow runs show as failures while the search goes on.
             middle = fmean(map(median, zip(*ends.values, strict=True)))
-            self._target = replace(target, judge=replace(_judge(target), name=ends.name, limit=middle))
+            self._target = replace(target, judge=self._judge_of(target, ends.name, middle))
         try:
             search.search(line)
         except Stopped as stop:
@@ -127,6 +131,8 @@ class MetricMode(Mode):
 
     def review(self, answer: Answer) -> Answer:
         target, conclusion, sampler = answer.target, answer.conclusion, self._search.sampler
+        for note in self._rows.notes(self.session.observations, target.good, target.bad):
+            self.session.note(note)
         shown = conclusion.proof.metric
         if shown is None:
             return answer
@@ -134,15 +140,15 @@ class MetricMode(Mode):
         order = (target.good, *self.session.graph(target).between([], target.bad), target.bad)
         conclusion = measurements.charted(conclusion, sampler, order)
         if conclusion.status in (Status.FOUND, Status.RANGE):
-            self._note_the_rest(shown)
+            self._note_the_rest()
         limit = self.session.options.threshold
         moved = conclusion.status in (Status.FOUND, Status.RANGE, Status.GRADUAL)
         limit = measurements.limit_for(shown, sampler, moved) if limit is None else limit
-        judge = replace(_judge(target), name=benchmarks.key(shown.name, shown.unit), limit=limit)
+        judge = self._judge_of(target, benchmarks.key(shown.name, shown.unit), limit)
         return Answer(replace(target, judge=judge), conclusion)
 
     def step(self, target: Target, seen: Observation) -> Step:
-        judge, values, step = _judge(target), seen.verdict.values, Step.of(seen)
+        judge, values, step = _judge(target), self._rows.values(seen), Step.of(seen)
         if judge.name is None:
             return step
         if judge.name not in values:
@@ -153,12 +159,20 @@ class MetricMode(Mode):
         shown = answer.conclusion.proof.metric
         return Repeats(measurements.runs_to_tell(shown, self._search.sampler)) if shown else None
 
+    def _new_search(self) -> BenchmarkSearch:
+        return BenchmarkSearch(self._measure, self._rules, lambda name: self._rows.higher_is_better(name))
+
+    def _judge_of(self, target: Target, name: str, limit: float | None) -> ByNumber:
+        return replace(
+            _judge(target), name=name, limit=limit, higher_is_better=self._rows.higher_is_better(name)
+        )
+
     def _measure(self, sha: str, phase: Phase) -> Reading:
         confirming = phase is Phase.CONFIRM and all(
             seen.phase is not phase for seen in self.session.runs_at(sha)
         )
         reuse = Reuse.NOTHING if confirming else Reuse.SAME_COMMIT
-        return self.session.run(self._target, sha, phase, reuse).verdict.values
+        return self._rows.values(self.session.run(self._target, sha, phase, reuse))
 
     def _watch(self, stretch: Stretch) -> None:
         to_go = RUNS_A_TURN * (stretch.high - stretch.low - 1).bit_length() + 2 * self._rules.confirm
@@ -172,7 +186,7 @@ class MetricMode(Mode):
         return self._proved[span.benchmark, span.ends[1]]
 
     def _proof(self, proved: Comparison) -> Proof:
-        runs = measurements.confirming_runs(proved, self.session.observations)
+        runs = measurements.confirming_runs(proved, self.session.observations, self._rows)
         return replace(self._shown(proved), runs=runs, tests=self._labels([proved.name]))
 
     def _shown(self, seen: Comparison) -> Proof:
@@ -189,17 +203,16 @@ class MetricMode(Mode):
         every = search.ends.values()
         worst = max(every, key=lambda ends: ends.shift.size)
         at_bad = {worst.name: median(after for _, after in worst.values)}
+        fell = (ends.name for ends in every if ends.direction < 0 and self._rows.follows_option(ends.name))
         return conclusions.NumberUnchanged(
             benchmarks=len(every),
             looked_back=looked_back,
-            past_threshold=MetricJudge(replace(_judge(target), name=worst.name)).outcome(at_bad)
+            past_threshold=MetricJudge(self._judge_of(target, worst.name, limit)).outcome(at_bad)
             is Outcome.FAIL,
             unsettled=tuple(
                 benchmarks.name_and_unit(ends.name)[0] for ends in every if not ends.settled and limit is None
             ),
-            fell=tuple(
-                dict.fromkeys(benchmarks.name_and_unit(ends.name)[0] for ends in every if ends.direction < 0)
-            ),
+            fell=tuple(dict.fromkeys(benchmarks.name_and_unit(name)[0] for name in fell)),
             too_small=limit is None and not search.sampler.noise(worst.name) and worst.shift.size > 0,
             proof=self._shown(worst),
         )
@@ -214,7 +227,7 @@ class MetricMode(Mode):
         end, proof = End.BAD if sha == target.bad else End.GOOD, Proof(excerpt=skips[0].verdict.excerpt)
         return conclusions.UntestableEnd(end, Step.of(skips[0]), proof=proof)
 
-    def _note_the_rest(self, shown: MetricChange) -> None:
+    def _note_the_rest(self) -> None:
         options, search = self.session.options, self._search
         for ends in search.unexplained():
             self.session.note(
@@ -222,8 +235,6 @@ class MetricMode(Mode):
             )
         if search.unsearched:
             self.session.note(messages.not_searched(self._labels(search.unsearched)))
-        if _RATE.search(shown.unit) and not options.higher_is_better:
-            self.session.note(messages.looks_like_rate(shown.unit))
 
 
 def _judge(target: Target) -> ByNumber:

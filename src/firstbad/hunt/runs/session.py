@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from firstbad.model import Commit, Phase
 from firstbad.report.messages import search as messages
 from firstbad.sandbox.interfaces import Executor, Judge
 from firstbad.sandbox.runner import Reuse, Runner, RunRequest
+from firstbad.sandbox.secrets import Secrets
 from firstbad.search.graph import Graph
 
 
@@ -26,6 +28,9 @@ class Session:
 
     def __init__(self, inputs: SearchInputs, dispatcher: Dispatcher, out: Path, listener: Listener) -> None:
         self.request, self.options = inputs.request, inputs.request.options
+        self.secrets, hints = Secrets(self.options.env, self.request.secrets), self.request.hints
+        hints = replace(hints, log=self.secrets.hide(hints.log), tests=self.secrets.hide(hints.tests))
+        self.request = replace(self.request, hints=hints)  # With the test ids as verdicts have them.
         self.repo, self.store = inputs.repo, inputs.store
         self.runner = Runner(self.request, self.store, inputs.area, inputs.executor, inputs.overlay)
         self.dispatcher, self.out, self.listener = dispatcher, out, listener
@@ -53,7 +58,7 @@ class Session:
         return RunKey.of(self._conditions, target)
 
     def judge(self, target: Target) -> Judge:
-        return self._judge(target.judge, target.failure)
+        return self._judge(*self.secrets.reveal((target.judge, target.failure)))
 
     def executor(self, target: Target) -> Executor:
         if target.own_workflows not in self._executors:

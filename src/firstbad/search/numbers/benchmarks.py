@@ -1,7 +1,7 @@
 """The search over all the benchmarks that a command reports: which moved, and at which commits."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from firstbad.model import Phase
@@ -14,7 +14,9 @@ EXPLAINED = 0.75  # The share of a benchmark's change that known culprits must a
 
 
 class BenchmarkSearch:
-    def __init__(self, run: Measure, rules: Rules, higher_is_better: bool = False) -> None:
+    def __init__(
+        self, run: Measure, rules: Rules, higher_is_better: Callable[[str], bool] = lambda name: False
+    ) -> None:
         self.sampler = Sampler(run, higher_is_better)
         self.ends: dict[str, Comparison] = {}
         self.moved: list[str] = []  # For the worse; the clearest change first.

@@ -39,7 +39,7 @@ class Comparison:
 class Sampler:
     """Keeps every round, so that benchmarks which ask the same question share its runs."""
 
-    def __init__(self, run: Measure, higher_is_better: bool) -> None:
+    def __init__(self, run: Measure, higher_is_better: Callable[[str], bool]) -> None:
         self._run = run
         self.readings: dict[str, list[Reading]] = defaultdict(list)
         self._higher_is_better = higher_is_better
@@ -57,7 +57,7 @@ class Sampler:
 
     def fit(self, name: str, good: str, bad: str) -> None:
         self._scales[name] = Scale.fitting(
-            self.values(name, good), self.values(name, bad), self._higher_is_better
+            self.values(name, good), self.values(name, bad), self._higher_is_better(name)
         )
 
     def noise(self, name: str) -> float:

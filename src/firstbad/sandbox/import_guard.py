@@ -1,14 +1,16 @@
-"""Catches Python importing the user's checkout through an editable install, in place of the commit under test."""
+"""Catches Python importing the user's checkout, or an installed copy of it, in place of the commit under test."""
 
 import contextlib
 import os
 import re
 import shutil
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from firstbad.ecosystems.managers.pip import VIRTUAL_ENVIRONMENT
 from firstbad.report.errors import sandbox as errors
+from firstbad.sandbox.installed_copies import installed_copies, names_in, source_folder
 from firstbad.sandbox.shell import scripts_of, words_of
 
 _IMPORTED = "firstbad-imported"
@@ -22,9 +24,12 @@ class Guard(object):
             spec = finder is not self and hasattr(finder, "find_spec") and finder.find_spec(name, path, target)
             if spec:
                 origin = os.path.realpath(spec.origin) if spec.has_location else ""
-                if origin.startswith({checkout!r}) and "site-packages" not in origin and not origin.startswith(OURS):
+                installed = "site-packages" in origin or origin.startswith(OURS)
+                editable = origin.startswith({checkout!r}) and not installed
+                # A copy that is newer than the search was installed by the run itself.
+                if editable or ((origin + os.sep).startswith({copies!r}) and os.path.getmtime(origin) < {began!r}):
                     with open({report!r}, "w") as report:
-                        report.write(name + "\\n" + origin)
+                        report.write(name + "\\n" + (origin if editable else ""))
                     raise ImportError(name + " would come from " + origin + ", not from the commit under test")
                 return spec
 
@@ -40,34 +45,49 @@ except ImportError:
 
 
 class ImportGuard:
-    def __init__(self, checkout: Path | None, command: str) -> None:
-        self._checkout = checkout if checkout and _points_into(checkout, command) else None
+    def __init__(self, checkout: Path | None, command: str, copied_folders: Sequence[str]) -> None:
+        self._checkout = checkout or Path()
+        sites = _site_folders(checkout, command) if checkout else set()
+        self._editable = _points_into(self._checkout, sites)
+        sites |= {site for folder in copied_folders for site in _sites_of(self._checkout / folder)}
+        self._copies = installed_copies(self._checkout, sites) if sites else []
+        self._began = time.time()
 
-    def watch(self, env: Mapping[str, str], temp: Path) -> dict[str, str]:
-        if self._checkout is None:
+    def watch(self, env: Mapping[str, str], temp: Path, tree: Path) -> dict[str, str]:
+        copies = [copy for copy in self._copies if source_folder(tree, copy.name)]
+        if not (self._editable or copies):
             return dict(env)
+        # An environment in the checkout is copied into the scratch tree.
+        copies += [
+            tree / copy.relative_to(self._checkout) for copy in copies if copy.is_relative_to(self._checkout)
+        ]
         folder = temp / "firstbad-guard"
         folder.mkdir(exist_ok=True)
         places = {
-            "checkout": f"{self._checkout}{os.sep}",
+            "checkout": f"{self._checkout}{os.sep}" if self._editable else (),
+            "copies": tuple(f"{copy.resolve()}{os.sep}" for copy in copies),
+            "began": self._began,
             "report": str(temp / _IMPORTED),
             "area": str(temp.parent),
         }
         (folder / "sitecustomize.py").write_text(_GUARD.format(**places), encoding="utf-8")
         return {**env, "PYTHONPATH": os.pathsep.join(filter(None, (env.get("PYTHONPATH"), str(folder))))}
 
-    def check(self, temp: Path) -> None:
-        if self._checkout is None or not (temp / _IMPORTED).is_file():
+    def check(self, temp: Path, tree: Path) -> None:
+        if not (self._editable or self._copies) or not (temp / _IMPORTED).is_file():
             return
         module, _, origin = (temp / _IMPORTED).read_text(errors="replace").partition("\n")
-        inner = Path(os.path.relpath(origin, self._checkout)).parts
         package = module.partition(".")[0]
+        if not origin:
+            source = source_folder(tree, package) or source_folder(tree, f"{package}.py") or "."
+            raise errors.installed_copy(module, source, VIRTUAL_ENVIRONMENT.install_line)
+        inner = Path(os.path.relpath(origin, self._checkout)).parts
         source = "/".join(inner[: inner.index(package)] if package in inner else inner[:-1]) or "."
         raise errors.editable_install(module, source, VIRTUAL_ENVIRONMENT.install_line)
 
 
-def _points_into(checkout: Path, command: str) -> bool:
-    """Whether a Python that the command may reach has a path file that mentions the checkout."""
+def _site_folders(checkout: Path, command: str) -> set[Path]:
+    """Of every Python that the command may reach."""
     programs = [shutil.which(word) for word in ("python", "python3", "pytest", *words_of(command)[:20])]
     prefixes = {Path(program).absolute().parent.parent for program in programs if program}
     prefixes |= {Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)}
@@ -75,15 +95,21 @@ def _points_into(checkout: Path, command: str) -> bool:
     # Behind pyenv's shims.
     prefixes |= {version for prefix in prefixes for version in prefix.glob("versions/*")}
     prefixes.add(Path.home() / ".local")
+    return {site for prefix in prefixes for site in _sites_of(prefix)}
+
+
+def _sites_of(prefix: Path) -> list[Path]:
+    return [*prefix.glob("lib/python*/*-packages"), *prefix.glob("Lib/site-packages")]
+
+
+def _points_into(checkout: Path, sites: set[Path]) -> bool:
+    """Whether one of them has a path file that mentions the checkout."""
     wanted = re.compile(re.escape(os.fsencode(checkout)).replace(b"\\\\", b"\\\\+") + rb"(?![\w.-])")
-    for prefix in prefixes:
-        for site in (*prefix.glob("lib/python*/*-packages"), *prefix.glob("Lib/site-packages")):
-            for name in os.listdir(site) if os.access(site, os.R_OK) else ():
-                is_link = name.endswith((".pth", ".egg-link")) or (
-                    "editable" in name and name.endswith(".py")
-                )
-                if is_link and os.access(site / name, os.R_OK) and wanted.search((site / name).read_bytes()):
-                    return True
+    for site in sites:
+        for name in names_in(site):
+            is_link = name.endswith((".pth", ".egg-link")) or ("editable" in name and name.endswith(".py"))
+            if is_link and os.access(site / name, os.R_OK) and wanted.search((site / name).read_bytes()):
+                return True
     return False
 
 
