@@ -1,6 +1,7 @@
 import os
 import subprocess
 
+from firstbad.frameworks.common.symptoms import normalised
 from firstbad.model import Outcome, Symptom, Verdict
 from firstbad.sandbox.secrets import Secrets
 from tests.support.searching import culprit_of, search
@@ -37,3 +38,13 @@ def test_no_part_of_a_verdict_keeps_a_secret_even_one_that_was_cut_off():
     stored = secrets.stored(verdict)
     assert ("fish" in repr(stored), stored.excerpt) == (False, "*** and\ncut at ***")
     assert secrets.reveal((stored.error_lines, stored.values)) == (lines, verdict.values)
+
+
+def test_nor_one_that_an_error_line_keeps_only_a_part_of():
+    secret = "swordfish-1700000000"
+    secrets, verdict = (
+        Secrets({"KEY": secret}),
+        Verdict(Outcome.FAIL, error_lines=(normalised(f"bad {secret}"),)),
+    )
+    stored = secrets.stored(verdict)
+    assert ("fish" in repr(stored), secrets.reveal(stored)) == (False, verdict)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import Any, TypeVar
 
+from firstbad.frameworks.common.symptoms import normalised
 from firstbad.model import Verdict
 from firstbad.report.safe import HIDDEN, redact, spellings
 
@@ -28,7 +29,7 @@ class Secrets:
         self._spellings = {
             f"{name}.{number}" if number else name: spelling
             for name, value in named.items()
-            for number, spelling in enumerate(dict.fromkeys(spellings(value)))
+            for number, spelling in enumerate(_forms(value))
         }
         self._labels = {spelling: label for label, spelling in self._spellings.items()}
         self._any = re.compile(
@@ -80,6 +81,13 @@ class Secrets:
                     line = mark(f"{label}:{-kept}") + line[kept:]
                 lines[at] = line
         return "\n".join(lines)
+
+
+def _forms(secret: str) -> list[str]:
+    """An error line is normalised, which takes out a part of a secret that looks like a time or an id."""
+    whole = spellings(secret)
+    rest = (form for form in map(normalised, whole) if len(re.sub(r"<\w+>", "", form)) >= SHORTEST_PART)
+    return list(dict.fromkeys((*whole, *rest)))
 
 
 def _mark(label: str) -> str:

@@ -176,7 +176,7 @@ def test_steps_run_in_the_job_container(engine, new_run):
     started = Containers(a_request(), job, {"db": {"image": "counter"}}).start(run)
     ended = started.execute(["sh", "-c", 'echo "$PATH $PWD $WORD$ONLY_OUTSIDE"; exit 3'], env=started.env)
     assert (ended.code, ended.output.split()[:2]) == (3, [IMAGE_PATH, str(run.tree)])
-    assert "sesame" not in ended.output + run.log_path.read_text()
+    assert ("sesame" in ended.output, "sesame" in run.log_path.read_text()) == (True, False)
     assert not ended.output.strip().endswith("1")
     service, container = engine.created
     assert list(service["NetworkingConfig"]["EndpointsConfig"].values()) == [{"Aliases": ["db"]}]
