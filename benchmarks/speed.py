@@ -44,7 +44,7 @@ MORE_ITERTOOLS = Project(
     "tests",
     (
         Fault(
-            "more_itertools/executors.py",
+            "more_itertools/recipes.py",
             "return sum(map(pred, iterable))",
             "return sum(map(iterable, pred))",
         ),

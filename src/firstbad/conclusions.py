@@ -45,6 +45,7 @@ class Found(Conclusion):
     merge: str | None = None  # The mainline merge that brought the culprit in.
     together: bool = False  # The culprit is a merge whose parents all pass.
     added_in: str | None = None  # Set when the culprit added the failing test: its file, or empty.
+    was_skipped: bool = False  # Or it took away the mark that skipped the test.
     changed_again: bool = False  # The bad end's picture differs from the culprit's too.
     more: tuple["Found", ...] = ()
 
@@ -128,6 +129,14 @@ class NothingPasses(Conclusion):
 
 
 @dataclass(frozen=True)
+class NeverPassed(Conclusion):
+    """An old test fails ever since it was added, and nobody has said that it once passed."""
+
+    status = Status.GOOD_FAILS
+    added_by: str
+
+
+@dataclass(frozen=True)
 class BothPastThreshold(Conclusion):
     status = Status.GOOD_FAILS
 
@@ -143,6 +152,23 @@ class UntestableEnd(Conclusion):
     status = Status.UNSUPPORTED
     end: End
     run: Step
+
+
+@dataclass(frozen=True)
+class FailsOtherwise(Conclusion):
+    """The replay fails, but not as CI did."""
+
+    status = Status.UNSUPPORTED
+    in_ci: tuple[str, ...]
+    here: tuple[str, ...]
+    missing: str | None  # A program or module that only the replay lacks.
+
+
+@dataclass(frozen=True)
+class NeedsIgnoredFile(Conclusion):
+    status = Status.UNSUPPORTED
+    since: str
+    path: str
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def test_only_the_failing_test_runs_and_the_likely_commit_is_tried_first(history
     shas = python_project(history, tmp_path, 32, {11: {"calc.py": "def half(n):\n    return n / 0\n"}})
     result = search(history, PYTEST, good=shas[0], confirm=1)
     assert (culprit_of(result), result.tests) == (shas[11], ("test_calc.py::test_half",))
-    assert (tmp_path / "slow").read_text() == "x"
+    assert (tmp_path / "slow").read_text() == "xx"  # At the bad end, and at the culprit.
     assert len(runs_in(result, "search")) == 2
     assert any("only the failing test" in note for note in result.notes)
 
@@ -92,12 +92,12 @@ def test_in_a_busy_file_the_commit_on_the_failing_line_is_tried_first(history):
     assert (culprit_of(result), len(runs_in(result, "search"))) == (shas[5], 2)
 
 
-def test_with_a_log_the_whole_suite_never_runs(history, tmp_path):
+def test_with_a_log_the_whole_suite_runs_only_at_the_culprit(history, tmp_path):
     shas = python_project(history, tmp_path, 4, {3: {"words.py": "WORD = 'b'\n"}})
     log = "FAILED test_words.py::test_word - assert\nFAILED test_calc.py::test_half - oops\n"
     result = search(history, PYTEST, Hints(log=log), good=shas[0], confirm=1)
     assert (culprit_of(result), result.tests) == (shas[3], ("test_words.py::test_word",))
-    assert not (tmp_path / "slow").exists()
+    assert (tmp_path / "slow").read_text() == "x"
 
 
 def test_an_order_dependent_failure_falls_back_to_the_whole_command(history, tmp_path):

@@ -79,9 +79,11 @@ def excluding(sha: str | None) -> list[str]:
     return [f"^{sha}"] if sha else []
 
 
-def mainline(repo: Repo, tip: str) -> list[tuple[str, int]]:
+def mainline(repo: Repo, tip: str, most: int = -1) -> list[tuple[str, int]]:
     """The first-parent ancestors of a commit, itself first, each with its commit time."""
-    rows = repo.text("rev-list", "--first-parent", "--timestamp", tip, "--").splitlines()
+    rows = repo.text(
+        "rev-list", "--first-parent", "--timestamp", f"--max-count={most}", tip, "--"
+    ).splitlines()
     return [(sha, int(stamp)) for stamp, sha in map(str.split, rows)]
 
 
@@ -143,10 +145,15 @@ def tree_of(repo: Repo, sha: str) -> str:
     return repo.text("rev-parse", f"{sha}^{{tree}}")
 
 
-def ignored_folders(repo: Repo) -> list[str]:
-    """The outermost ignored folders of a working tree, and the links that stand for folders."""
+def ignored_paths(repo: Repo) -> list[str]:
+    """The outermost ignored files and folders of a working tree."""
     ignored = repo.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return [path.rstrip("/") for path in ignored if (repo.folder / path).is_dir()]
+    return [path.rstrip("/") for path in ignored]
+
+
+def ignored_folders(repo: Repo) -> list[str]:
+    """With the links that stand for folders."""
+    return [path for path in ignored_paths(repo) if (repo.folder / path).is_dir()]
 
 
 def last_to_change(repo: Repo, good: str, bad: str, path: str, lines: Iterable[int]) -> set[str]:

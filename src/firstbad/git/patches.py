@@ -15,7 +15,7 @@ SUBMODULE = GITLINK
 PATCHES_AT_ONCE = 200
 # The same parts always give the same commit, so a resumed search finds its runs in the journal.
 _FIXED = {**OUR_IDENTITY, "GIT_AUTHOR_DATE": "1000000000 +0000", "GIT_COMMITTER_DATE": "1000000000 +0000"}
-_PATCH = (
+PATCH = (
     *("-c", "core.bigFileThreshold=16m", "diff-tree", "-r", "-p", "-U0"),  # A larger file counts as binary.
     *("--inter-hunk-context=0", "--full-index", "--no-ext-diff", "--no-textconv"),
 )
@@ -75,7 +75,7 @@ def file_changes(repo: Repo, old: str, new: str, *, renames: bool = True) -> lis
 
 def edits(repo: Repo, old: str, new: str) -> Edits:
     """The edits to each text file that both commits have."""
-    patch = repo.run(*_PATCH, "-M", "--diff-filter=MR", old, new, env=OFFLINE)
+    patch = repo.run(*PATCH, "-M", "--diff-filter=MR", old, new, env=OFFLINE)
     return {blobs: found for _, blobs, found in _read_patch(patch) if found}
 
 
@@ -85,7 +85,7 @@ def edits_along(
     """What each commit of these (commit, parent) pairs did to these paths: itself, the blobs, the edits."""
     for first in range(0, len(pairs), PATCHES_AT_ONCE):
         wanted = "".join(f"{commit} {parent}\n" for commit, parent in pairs[first : first + PATCHES_AT_ONCE])
-        yield from _read_patch(repo.run(*_PATCH, "--stdin", "--", *paths, stdin=wanted.encode(), env=OFFLINE))
+        yield from _read_patch(repo.run(*PATCH, "--stdin", "--", *paths, stdin=wanted.encode(), env=OFFLINE))
 
 
 def _read_patch(patch: bytes) -> list[tuple[str, tuple[str, str], list[Edit]]]:

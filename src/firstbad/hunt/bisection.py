@@ -14,22 +14,20 @@ from firstbad.model import Outcome
 from firstbad.search.line import Flip, Probe, runs_needed
 
 
-def bisect(mode: Mode, target: Target, span: Span) -> Flip:
+def bisect(mode: Mode, target: Target, span: Span, told: dict[str, Outcome]) -> Flip:
+    """`told` gathers the outcomes that the mode gave and that no run shows."""
     session = mode.session
     descent = Descent(session.graph(target), span.commits, partial(weights, session, target))
     if span.proof:
         return _descend(mode, target, span, descent, dict.fromkeys(span.commits[1:-1], Outcome.SKIP))
-    if target.by_tests and not target.failure.tests:
-        # The bad end names no test, so commits that name one may have another fault. Look for a pass after them.
-        _descend(mode, target, span, descent, {}, past_named_tests=True)
-    while (flip := _descend(mode, target, span, descent, {})).candidates:
+    while (flip := _descend(mode, target, span, descent, told)).candidates:
         # A shortcut may be what made a commit untestable.
         runs = {sha: session.runs_at(sha) for sha in flip.candidates[:-1]}
         doubted = [sha for sha, made in runs.items() if made and not any(map(evidence.is_clean, made))]
         if not doubted:
             break
         mode.test(target, span, Probe((doubted[0],), span.line, span.low, span.high, decisive=True), {})
-    session.suspect(flip.candidates or (flip.failing,))
+    session.suspect(flip.passing, flip.failing)
     return flip
 
 
@@ -39,16 +37,10 @@ def _descend(
     span: Span,
     descent: Descent,
     told: dict[str, Outcome],
-    past_named_tests: bool = False,
 ) -> Flip:
     session, width = mode.session, mode.width(target)
     while True:
         known = {**told, **mode.outcomes(target)}
-        if past_named_tests:
-            named = (
-                seen.sha for seen in session.observations if seen.verdict.failed and seen.sha != target.bad
-            )
-            known |= {sha: Outcome.PASS for sha in named if known.get(sha) is Outcome.FAIL}
         advice = descent.advise(known, width)
         if isinstance(advice, Flip):
             return advice
@@ -57,5 +49,5 @@ def _descend(
         try:
             told |= mode.test(target, span, advice, known)
         except (Stopped, GitError):
-            session.suspect(descent.candidates({**told, **mode.outcomes(target)}))
+            session.suspect(*descent.bounds({**told, **mode.outcomes(target)}))
             raise

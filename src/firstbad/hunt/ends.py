@@ -1,19 +1,21 @@
 """Prove that the good end passes, or find one that does, and make it an ancestor of the bad end."""
 
-import re
 from dataclasses import replace
 
 from firstbad import conclusions
 from firstbad.conclusions import End, Proof
+from firstbad.errors import Cause
 from firstbad.git import history
 from firstbad.hunt.modes.missing_command import refuse_command_that_no_commit_has
 from firstbad.hunt.modes.mode import Mode
+from firstbad.hunt.proof.later_commits import between_symptoms
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Answer, Target
 from firstbad.model import Outcome
 from firstbad.report.errors import search as errors
 from firstbad.report.messages import search as messages
+from firstbad.report.messages.proof import mended_since, never_passed
 from firstbad.request import WorkflowCheck
 from firstbad.result import Step
 from firstbad.search.look_back import step_back
@@ -25,7 +27,7 @@ def prove_good(mode: Mode, target: Target) -> Target | Answer:
     target, outcome = _test_given(mode, target, target.good)
     assert target.good
     if outcome is not Outcome.PASS:
-        return no_better(mode, target, target.good, End.GOOD, outcome)
+        return _after_older_failure(mode, target) or no_better(mode, target, target.good, End.GOOD, outcome)
     return _reach_ancestor(mode, target, target.good)
 
 
@@ -35,7 +37,7 @@ def no_better(mode: Mode, target: Target, sha: str, end: End, outcome: Outcome) 
     if conclusion := mode.no_better(target, sha, end):
         return Answer(target, conclusion)
     runs = [Step.of(seen) for seen in session.runs_at(sha) if seen.outcome is outcome]
-    if outcome is Outcome.SKIP and runs:
+    if outcome is Outcome.SKIP and runs and not _fails_otherwise(session, sha):
         return Answer(target, conclusions.UntestableEnd(end, runs[-1]))
     if end is End.BASE:
         return Answer(target, conclusions.BaseFails(sha, proof=Proof(tuple(runs))))
@@ -44,25 +46,49 @@ def no_better(mode: Mode, target: Target, sha: str, end: End, outcome: Outcome) 
 
 
 def _test_given(mode: Mode, target: Target, good: str) -> tuple[Target, Outcome]:
-    session = mode.session
+    session, given = mode.session, target
     outcome = mode.test_end(target, good, End.GOOD)
     if outcome is Outcome.FAIL and target.narrowed:  # They may need other tests to run first.
         target = target.narrowing(False)
         outcome = mode.test_end(target, good, End.GOOD)
-    key = session.key(target)
-    old = evidence.hunted_tests(seen for seen in session.runs_at(good) if seen.key == key)
-    new = [test for test in target.failure.tests if test not in old]
-    if outcome is Outcome.FAIL and old and new:
+    old = _failing_at(session, target, good)
+    if outcome is Outcome.FAIL and old and (new := target.without(old)).failure.tests:
         session.note(messages.failing_at_good_too(old))
-        failed_alone = any(
-            seen.verdict.narrowed and seen.outcome is Outcome.FAIL for seen in session.runs_at(target.bad)
-        )
-        return _test_given(
-            mode, target.hunting(new).narrowing(failed_alone and target.shortcuts.allowed), good
-        )
+        alone = [
+            test
+            for seen in session.runs_at(target.bad)
+            if seen.verdict.narrowed
+            for test in evidence.hunted_tests([seen])
+        ]
+        return _test_given(mode, new.narrowing(given.narrowed and set(alone) >= set(new.failure.tests)), good)
     if outcome is not Outcome.PASS and (own := _with_own_workflows(session, target, good)):
         return own, mode.test_end(own, good, End.GOOD)
     return target, outcome
+
+
+def _failing_at(session: Session, target: Target, sha: str) -> list[str]:
+    """Of the tests that fail at the bad end."""
+    runs = [seen for seen, _ in evidence.readings(session, target) if seen.sha == sha]
+    failed = {*evidence.hunted_tests(runs), *(test for seen in runs for test in seen.verdict.failed)}
+    return [test for test in (*target.failure.tests, *target.others) if test in failed]
+
+
+def _fails_otherwise(session: Session, sha: str) -> bool:
+    return any(seen.verdict.cause is Cause.OTHER_FAILURE for seen in session.runs_at(sha))
+
+
+def _after_older_failure(mode: Mode, target: Target) -> Target | None:
+    """When the good end fails in another way than the bad end, a commit between the two may pass."""
+    session, good = mode.session, target.good
+    assert good
+    if session.options.flaky or not session.graph(target).reaches(good):
+        return None
+    line = session.mainline(target)
+    for sha in between_symptoms(session, target, line):
+        if mode.test_end(target, sha, End.GUESS) is Outcome.PASS:
+            session.note(mended_since(good, sha))
+            return replace(target, good=sha)
+    return None
 
 
 def _with_own_workflows(session: Session, target: Target, sha: str) -> Target | None:
@@ -109,19 +135,23 @@ def _look_back(mode: Mode, target: Target) -> Target | Answer:
         start = next((index for index, (_, time) in enumerate(dated) if time <= since), len(dated))
     mainline, tags = [sha for sha, _ in dated], history.tagged(session.store)
     tested: dict[str, Outcome] = {}
-    steering: dict[str, Outcome] = {}
     session.listener.message(messages.LOOKING_BACK)
-    while sha := step_back(mainline, tags, steering, start, mode.second_looks):
-        outcome = mode.test_end(target, sha, End.GUESS)
-        if outcome is Outcome.PASS:
-            session.note(messages.looked_back(mainline.index(sha)))
-            return replace(target, good=sha)
-        if not tested and (own := _with_own_workflows(session, target, sha)):
-            return _look_back(mode, own)
-        tested[sha] = outcome
-        # Another way of failing may be another, older fault, with good commits on this side of it.
-        alike = target.failure.tests or _manner(session, target.bad) in (None, _manner(session, sha))
-        steering[sha] = outcome if alike else Outcome.SKIP
+    # Only the whole command shows which of the others pass.
+    trying = target.narrowing(target.narrowed and not target.others)
+    for second_looks in (0, mode.second_looks):
+        while sha := step_back(mainline, tags, tested, start, second_looks):
+            outcome = mode.test_end(trying, sha, End.GUESS)
+            if outcome is Outcome.PASS:
+                session.note(messages.looked_back(mainline.index(sha)))
+                return replace(target, good=sha, guessed_good=True)
+            if not tested and (own := _with_own_workflows(session, target, sha)):
+                return _look_back(mode, own)
+            tested[sha] = outcome
+        failing = [_failing_at(session, trying, sha) for sha in tested if tested[sha] is Outcome.FAIL]
+        always = [test for test in (failing or [[]])[0] if all(test in others for others in failing)]
+        if always and (rest := target.without(always)).failure.tests:
+            session.note(never_passed(always))
+            return _look_back(mode, rest)
     for sha in tested:
         if own := _with_own_workflows(session, target, sha):
             return _look_back(mode, own)
@@ -131,18 +161,14 @@ def _look_back(mode: Mode, target: Target) -> Target | Answer:
 def _nothing_passes(mode: Mode, target: Target, tested: dict[str, Outcome], mainline: list[str]) -> Answer:
     session = mode.session
     refuse_command_that_no_commit_has(session, target)
-    failing = [sha for sha in mainline if tested.get(sha) is Outcome.FAIL]
+    failing = [
+        sha
+        for sha in mainline
+        if tested.get(sha) is Outcome.FAIL or (sha in tested and _fails_otherwise(session, sha))
+    ]
     if tested and not failing:
         return no_better(mode, target, next(iter(tested)), End.GUESS, Outcome.SKIP)
     if failing and (conclusion := mode.no_better(target, failing[-1], End.GUESS)):
         return Answer(replace(target, good=failing[-1]), conclusion)
     reasons = (seen.verdict.reason for seen in session.observations if seen.outcome is Outcome.SKIP)
     return Answer(target, conclusions.NothingPasses(len(tested), next(reasons, "")))
-
-
-def _manner(session: Session, sha: str) -> tuple[int | None, str] | None:
-    """A failure's exit code and last words, without the times, counts and ids that vary anyway."""
-    for seen in reversed(session.runs_at(sha)):
-        if seen.outcome is Outcome.FAIL:
-            return seen.exit_code, re.sub(r"\w*\d\w*", "", seen.verdict.excerpt.strip().rpartition("\n")[2])
-    return None

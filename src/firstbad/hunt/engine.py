@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from firstbad.conclusions import Found
-from firstbad.hunt import driver, results
+from firstbad.hunt import culprits, driver, results
 from firstbad.hunt.explaining import ExplainingRuns
 from firstbad.hunt.modes.manual import Ask, ManualMode
 from firstbad.hunt.modes.mode import Mode
@@ -14,6 +14,7 @@ from firstbad.hunt.progress import Listener
 from firstbad.hunt.runs.opening import open_session
 from firstbad.hunt.runs.session import Session
 from firstbad.report.messages import search as messages
+from firstbad.report.messages.proof import also_failing
 from firstbad.request import Request
 from firstbad.result import Result
 
@@ -42,11 +43,11 @@ def hunt(
             result = add_blast_radius(session.store, result)
             if not request.options.no_explain:
                 session.listener.confirmed(results.store(mode, answer, result, finish))
-                answer = driver.find_further(mode, answer)
+                answer = culprits.find_further(mode, answer)
                 result = replace(result, more=results.further_culprits(session, answer))
                 result = explain(session.store, result, ExplainingRuns(session, answer.target))
-            elif left := driver.unexplained(session, answer):
-                session.note(messages.also_failing(left))
+            elif left := culprits.unexplained(session, answer):
+                session.note(also_failing(left))
         if ask:
             session.listener.message(messages.report_is_in(session.out))
         return results.store(mode, answer, result, finish)

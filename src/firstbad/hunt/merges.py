@@ -26,9 +26,10 @@ class Descent:
     def advise(self, outcomes: Outcomes, width: int = 1) -> Probe | Flip:
         return self._along(self._mainline, outcomes, width)
 
-    def candidates(self, outcomes: Outcomes) -> tuple[str, ...]:
+    def bounds(self, outcomes: Outcomes) -> tuple[str, str]:
+        """The commits of the first parents between which the culprit lies."""
         low, high = self._mainline.bounds(outcomes)
-        return self._graph.between([self._mainline.shas[low]], self._mainline.shas[high])
+        return self._mainline.shas[low], self._mainline.shas[high]
 
     def _along(self, line: Line, outcomes: Outcomes, width: int) -> Probe | Flip:
         low, high = line.bounds(outcomes)
@@ -54,7 +55,8 @@ class Descent:
             inside = self._into(branch, outcomes, width) if branch else None
             if isinstance(inside, Probe):
                 return inside
-            if inside and branch and not inside.candidates:
+            # What the other side has too was mended there, and it is the merge that brought it back.
+            if inside and branch and inside.failing not in self._graph.ancestors([stretch[0]]):
                 return replace(inside, merge=merge, branch=branch.shas)
         passing = [head for _, _, head in heads if outcomes[head] is Outcome.PASS]
         if high - low == 1:
@@ -63,11 +65,16 @@ class Descent:
 
     def _into(self, branch: Line, outcomes: Outcomes, width: int) -> Probe | Flip | None:
         base, head = branch.shas[0], branch.shas[-1]
-        if outcomes[head] is not Outcome.FAIL:
+        if outcomes[head] is Outcome.PASS:
             return None
         if base not in outcomes:
             return Probe((base,), branch.shas, 0, len(branch.shas) - 1, decisive=True)
-        return self._along(branch, outcomes, width) if outcomes[base] is Outcome.PASS else None
+        inside = None if outcomes[base] is Outcome.FAIL else self._along(branch, outcomes, width)
+        if not isinstance(inside, Flip):
+            return inside
+        # An untestable head or base only stood in for a side.
+        shown = (outcomes[inside.passing], outcomes[inside.failing]) == (Outcome.PASS, Outcome.FAIL)
+        return inside if shown and not inside.candidates else None
 
     def _branch(self, parent: str, head: str) -> Line | None:
         if (parent, head) not in self._branches:

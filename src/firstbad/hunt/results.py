@@ -20,7 +20,12 @@ from firstbad.report.safe import redact
 from firstbad.result import FurtherCulprit, Result
 
 SUSPECTS_DESCRIBED = 20
-_NO_FLIP = (conclusions.GoodFails, conclusions.NothingPasses, conclusions.UntestableEnd)
+_NO_FLIP = (
+    conclusions.GoodFails,
+    conclusions.NothingPasses,
+    conclusions.UntestableEnd,
+    conclusions.FailsOtherwise,
+)
 
 
 def result_of(mode: Mode, answer: Answer) -> Result:
@@ -30,7 +35,11 @@ def result_of(mode: Mode, answer: Answer) -> Result:
     tests = target.failure.tests if proof.tests is None else proof.tests
     candidates = conclusion.candidates if isinstance(conclusion, Range | Incomplete) else ()
     words = words_for(conclusion, _circumstances(mode, target, conclusion, tests))
-    for note in words.notes:
+    read = (
+        *session.runs_at(target.bad),
+        *session.runs_at(conclusion.culprit if isinstance(conclusion, Found) else ""),
+    )
+    for note in (*words.notes, *(unread for seen in read for unread in seen.verdict.unread)):
         session.note(note)
     excerpts = (
         proof.excerpt if isinstance(conclusion, Found | conclusions.UntestableEnd) else "",

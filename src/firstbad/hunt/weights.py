@@ -1,7 +1,7 @@
 """Gathers what points at a commit before it has run: the failure's files and lines, and CI's verdicts."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from pathlib import PurePosixPath
 
@@ -31,7 +31,9 @@ def weights(session: Session, target: Target, line: Sequence[str]) -> list[float
         }
     elif failure:
         touched = history.files_touched(session.store, line[0], line[-1], scores)
-        on_lines = _changed_failing_lines(session, line, failure, touched)
+        on_lines = changed_failing_lines(
+            session, line, failure, {path for paths in touched.values() for path in paths}
+        )
     return priors.weigh(line, touched, scores, session.request.hints.verdicts, on_lines)
 
 
@@ -46,11 +48,10 @@ def _relevant_files(session: Session, target: Target, mentioned: Sequence[str]) 
     return dict(sorted(scores.items(), key=lambda item: -item[1])[:MAX_WEIGHED_FILES])
 
 
-def _changed_failing_lines(
-    session: Session, line: Sequence[str], failure: Verdict, touched: Mapping[str, Sequence[str]]
+def changed_failing_lines(
+    session: Session, line: Sequence[str], failure: Verdict, changed: Collection[str]
 ) -> dict[str, list[str]]:
     """By commit, the files in which it last changed a line that the traceback goes through."""
-    changed = {path for paths in touched.values() for path in paths}
     found: dict[str, list[str]] = {}
     for path in [path for path in failure.files if path in changed][:MAX_BLAMED_FILES]:
         place = rf'(?<![\w.-]){re.escape(PurePosixPath(path).name)}(?::|", line )([1-9][0-9]{{0,6}})'

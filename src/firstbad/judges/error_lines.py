@@ -66,6 +66,8 @@ def alike(one: Sequence[str], other: Sequence[str]) -> bool:
         return not one and not other
     if one[0].startswith(_STATEMENT) and other[0].startswith(_STATEMENT):
         return one[0] == other[0] or (": " in one[-1] and one[-1] == other[-1])
+    if not name_an_error((*one, *other)):  # Only last lines, which may hold a version or a commit's id.
+        one, other = ([re.sub(r"\S*\d\S*", "", line) for line in lines] for lines in (one, other))
     fewer, more = sorted((one, other), key=len)
     return all(any(_similar(line, candidate) for candidate in more) for line in fewer)
 

@@ -16,7 +16,7 @@ from firstbad.predicate import one_run, shell_text
 from firstbad.predicate.packing import pack
 from firstbad.predicate.repeats import Repeats
 from firstbad.report.messages import runs as messages
-from firstbad.request import CommandCheck, Request
+from firstbad.request import CommandCheck, Options, Request
 from firstbad.sandbox.command import USE_ENVIRONMENT
 from firstbad.sandbox.interfaces import Executor
 from firstbad.sandbox.overlay import Overlay
@@ -41,7 +41,19 @@ def write(
     """
     if request.options.wall_time and not isinstance(request.check, CommandCheck):
         return False
-    judged = not isinstance(settings, ByTests) or bool(failure.tests)
+    if not isinstance(settings, ByTests) or failure.tests:
+        one = [*_judge(out, request, failure, settings, repeats), *_one_run(request, executor, failure, True)]
+    elif failure.error_lines:  # They tell this failure from others, but the exit code will do without them.
+        find, *unpack = _judge(out, request, failure, settings, repeats)
+        judged = ('if [ -n "$python" ]; then', *unpack, *_one_run(request, executor, failure, True))
+        plain = (
+            "else",
+            f"echo {shlex.quote(messages.EXIT_CODE_ONLY)} >&2",
+            *_one_run(request, executor, failure, False),
+        )
+        one = [find, *judged, *plain, "fi"]
+    else:
+        one = _one_run(request, executor, failure, False)
     parts = [
         shell_text.START,
         # The values may be secrets, so they are not stored.
@@ -49,9 +61,9 @@ def write(
             f'[ -n "${{{name}+set}}" ] || stop {shlex.quote(messages.set_variable(name))}'
             for name in request.options.env
         ),
-        *(_judge(out, request, failure, settings, repeats) if judged else ()),
+        *one,
         *(_overlay(out, overlay) if overlay.paths else ()),
-        *_runs(request, executor, failure, repeats, judged),
+        *_runs(request, repeats),
         shell_text.END,
     ]
     write_atomically(out / FILE_NAME, "\n".join(parts).encode(errors="surrogateescape"), 0o755)
@@ -72,9 +84,11 @@ def _judge(
         "secrets": list(request.options.env),
     }
     pictures = isinstance(settings, ByPicture)
-    yield shell_text.UNPACK_JUDGE.format(
+    yield shell_text.FIND_PYTHON.format(
         python=shlex.quote(sys.executable),
         imports="import sys, numpy, scipy, PIL" if pictures else "import sys",  # `-P` needs Python 3.11.
+    )
+    yield shell_text.UNPACK_JUDGE.format(
         no_python=shlex.quote(messages.NEEDS_IMAGING if pictures else messages.NEEDS_PYTHON),
         archive=archive,
         no_archive=shlex.quote(messages.needs_beside(archive)),
@@ -95,30 +109,36 @@ def _overlay(out: Path, overlay: Overlay) -> Iterator[str]:
     yield shell_text.OVERLAY.format(paths=shlex.join(overlay.paths), folder=folder, no_folder=missing)
 
 
-def _runs(
-    request: Request, executor: Executor, failure: Failure, repeats: Repeats, judged: bool
-) -> Iterator[str]:
+def _one_run(request: Request, executor: Executor, failure: Failure, judged: bool) -> list[str]:
     options = request.options
-
-    def limited(script: str) -> str:
-        if options.timeout is None:
-            return f"(\n{script}\n)"
-        limit = f"$(command -v timeout >/dev/null && echo timeout {options.timeout:g})"
-        return f"{limit} sh -c {shlex.quote(script)}"
-
-    before = []
-    if options.reset:
-        before.append(f"{limited(portable_line(options.reset))} || exit 125")
-    if options.setup and isinstance(request.check, CommandCheck):  # A job's script has its own.
-        before.append(limited(f"{USE_ENVIRONMENT}\n{portable_line(options.setup)}") + " || exit 125")
+    test = _limited(executor.script(shell_text.JUDGE if judged else ""), options)
     # A reset may undo the set-up, so then both come before every run, as in the search.
-    each, once = (before, []) if options.reset else ([], before)
-    if options.wall_time:  # The first run compiles Python's libraries anew, which no run of the search did.
+    before = _preparation(request) if options.reset else []
+    return ["\none_run() (", *before, test, _verdict(failure, judged, options.timeout is not None), ")"]
+
+
+def _runs(request: Request, repeats: Repeats) -> list[str]:
+    once = [] if request.options.reset else _preparation(request)
+    if (
+        request.options.wall_time
+    ):  # The first run compiles Python's libraries anew, which no run of the search did.
         once.append("one_run >/dev/null 2>&1")
-    test = limited(executor.script(shell_text.JUDGE if judged else ""))
-    yield from ("\none_run() (", *each, test, _verdict(failure, judged, options.timeout is not None), ")")
     loop = shell_text.REPEAT.format(runs=repeats.runs, allowed=repeats.allowed_failures)
-    yield from ("\n(", *once, "one_run" if repeats == Repeats() else loop, ")")
+    return ["\n(", *once, "one_run" if repeats == Repeats() else loop, ")"]
+
+
+def _preparation(request: Request) -> list[str]:
+    options = request.options
+    scripts = [portable_line(options.reset)] if options.reset else []
+    if options.setup and isinstance(request.check, CommandCheck):  # A job's script has its own.
+        scripts.append(f"{USE_ENVIRONMENT}\n{portable_line(options.setup)}")
+    return [f"{_limited(script, options)} || exit 125" for script in scripts]
+
+
+def _limited(script: str, options: Options) -> str:
+    if options.timeout is None:
+        return f"(\n{script}\n)"
+    return f"$(command -v timeout >/dev/null && echo timeout {options.timeout:g}) sh -c {shlex.quote(script)}"
 
 
 def _verdict(failure: Failure, judged: bool, limited: bool) -> str:

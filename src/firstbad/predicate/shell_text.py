@@ -14,12 +14,14 @@ trap 'exit 130' HUP INT TERM
 export FIRSTBAD_SHA PYTHONPYCACHEPREFIX="$spare/bytecode"
 git -c core.quotePath=false ls-files --others --directory >"$spare/before" || exit 255"""
 
-UNPACK_JUDGE = """
+FIND_PYTHON = """
 # The search's own judge reads each run. It is in the zip file, and needs only Python.
 for python in {python} python3 python3.14 python3.13 python3.12 python3.11 python; do
   python=$("$python" -EP -c '{imports}; print(sys.executable)' 2>/dev/null) && break
   python=
-done
+done"""
+
+UNPACK_JUDGE = """\
 [ -n "$python" ] || stop {no_python}
 export FIRSTBAD_PYTHON="$python" FIRSTBAD_JUDGE="$spare/judge" FIRSTBAD_OUT="$here"
 export FIRSTBAD_CHECKOUT="$top" FIRSTBAD_TREE="$top" FIRSTBAD_FILES="$FIRSTBAD_SHA"

@@ -42,6 +42,7 @@ MERGES = {
     "mended draft": ("+---+-", "", 5),
     "long branch": ("+++-----------", "", 3),
     "untestable branch": ("?-", "", None),
+    "untestable head": ("+-?", "", 1),
     "only together": ("L", "R", None),
 }
 
@@ -109,12 +110,40 @@ def test_a_merge(history, search, name):
     inside = [good, *(history.commit(files(state, number)) for number, state in enumerate(branch))]
     history.git("checkout", "-q", "main")
     before = history.commit(files(on_main or "+", "main"))
-    merge = history.merge("topic")
+    history.git("merge", "--no-commit", "--no-ff", "topic")
+    merge = history.commit({"state": "+\n" if on_main else "-\n"})
     history.commit()
     result = search(good=good)
     expected = (merge, before, None) if at is None else (inside[at + 1], inside[at], merge)
     assert (*named(result), result.parent.sha, result.merge) == expected
+    assert any("no single one" in note for note in result.notes) == (at is None and not on_main)
     assert ("only together" in " ".join((result.summary, *result.notes))) == bool(on_main)
+
+
+def test_a_branch_that_brings_back_what_main_has_mended(history, search):
+    good = history.commit(files("+", "good"))
+    history.git("branch", "topic")
+    broken = history.commit({"left": "", "right": ""})
+    history.commit({"right": None})
+    history.git("checkout", "-q", "topic")
+    history.merge(broken)
+    history.git("checkout", "-q", "main")
+    history.git("merge", "--no-commit", "--no-ff", "topic")
+    merge = history.commit({"right": ""})
+    assert named(search(good=good)) == [merge]
+
+
+def test_a_search_that_is_stopped_inside_a_merge_names_nobody(history, search):
+    good = history.commit(files("+", "good"))
+    history.git("checkout", "-qb", "topic")
+    culprit, *_ = [history.commit(files("-", number)) for number in range(3)]
+    history.git("checkout", "-q", "main")
+    history.merge("topic")
+    result = search(good=good, max_runs=2)
+    while result.status == "incomplete":
+        assert culprit in result.candidates
+        result = search(good=good, max_runs=7, resume=True)
+    assert named(result) == [culprit]
 
 
 @pytest.mark.parametrize(("states", "status"), [("++-", "found"), ("+--", "good_fails")])

@@ -140,7 +140,7 @@ def test_each_test_gets_its_own_culprit_and_an_old_failure_none(history):
 
 def test_jobs_overlap_and_a_collision_is_not_taken_for_the_failure(history, tmp_path):
     lock, met = tmp_path / "lock", tmp_path / "met"
-    collide = f"mkdir {lock} || {{ touch {met}; exit 1; }}; sleep 0.1; rmdir {lock}\n"
+    collide = f"mkdir {lock} 2>&- || {{ touch {met}; exit 1; }}; sleep 0.1; rmdir {lock}\n"
     commits = history.line(4, {0: {"serve": ""}, 1: {"serve": collide}, 4: {"bug": ""}})
     words = ("--flaky", "--confidence", "0.9", "--jobs", 4, "--no-explain", "--good", commits[0])
     assert history.bisect(*words, "--", "sh serve && ! test -e bug")["culprit"]["sha"] == commits[4]

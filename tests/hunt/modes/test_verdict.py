@@ -30,9 +30,10 @@ def test_a_mended_test_is_not_blamed_for_a_failure_that_names_none(history):
     assert culprit_of(search(history, UNITTEST, good=shas[0], confirm=1)) == shas[4]
 
 
-def test_the_exit_code_decides_when_it_was_never_mended(history):
+def test_another_failure_that_lasts_until_todays_may_have_hidden_it(history):
     shas = project(history, 3, {1: "A, B = 0, 1", 3: "import os; os._exit(1)"})
-    assert culprit_of(search(history, UNITTEST, good=shas[0], confirm=1)) == shas[1]
+    result = search(history, UNITTEST, good=shas[0], confirm=1)
+    assert (result.status, list(result.candidates)) == ("range", shas[1:])
 
 
 def test_a_test_that_was_seen_mended_is_blamed_on_its_second_break(history):

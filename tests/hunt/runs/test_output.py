@@ -17,7 +17,9 @@ def test_the_users_overlay_folder_survives(history):
     assert {name: (history.path / name).read_text() for name in mine} == mine
 
 
-@pytest.mark.parametrize("name", ["result.json", "report.md", "report.html", "predicate.sh", "journal.jsonl"])
+@pytest.mark.parametrize(
+    "name", ["result.json", "report.md", "report.html", "predicate.sh", "journal.jsonl", "logs"]
+)
 def test_a_file_of_the_users_with_one_of_our_names_is_refused_before_any_run(history, tmp_path, name):
     line = breaking_line(history, 2, 2)
     history.write({name: "mine\n"})

@@ -11,9 +11,11 @@ from firstbad.frameworks.common.symptoms import ASSERTION, symptom_of
 from firstbad.model import Symptom
 
 DEFINITION = r"(?m)^[ \t]*(?:async def|def|class)[ \t]+NAME\b"
-_EXCEPTION = re.compile(r"(?:[\w<>]+\.)*([A-Za-z_]\w*)(?:: |:?$)")
+_EXCEPTION = re.compile(r"(?!assert$)(?:[\w<>]+\.)*([A-Za-z_]\w*)(?:: |:?$)")
 _MARKED = re.compile(r"E(?:   |$)")  # How pytest, and our hooks, mark an exception's own lines.
-_CHAINED = ("During handling of the above", "The above exception was", "ImportError: Failed to import test")
+_CHAINED = re.compile(
+    "During handling of the above|The above exception was|ImportError: Failed to import test"
+)
 _LAUNCHERS = ("python", "python3", "pytest", "py.test", "coverage", "uv", "poetry", "pdm", "pipenv")
 _KEEP_PYTHONPATH = """case :${PYTHONPATH-}: in
   *":$folder:"*) ;;
@@ -34,7 +36,7 @@ def on_path(selection: Selection, files: Mapping[str, str], appended: Mapping[st
 
 def symptom(lines: Sequence[str]) -> Symptom:
     """The last exception of a chain, in Python's style or any of pytest's."""
-    lines = lines[max((at for at, line in enumerate(lines) if line.startswith(_CHAINED)), default=0) :]
+    lines = lines[max((at for at, line in enumerate(lines) if _CHAINED.match(line)), default=0) :]
     start = next((at for at, line in enumerate(lines) if line.startswith("Traceback (most")), None)
     if start is not None:
         raised = lines[start + 1 :]

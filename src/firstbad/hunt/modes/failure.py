@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from firstbad.frameworks import read_failure
 from firstbad.hunt.modes.missing_command import lacks_command
+from firstbad.hunt.runs.target import Target
 from firstbad.model import Failure, Observation, Outcome
 from firstbad.request import Hints
 
-MAX_HUNTED_TESTS = 50
 ANY_FAILURE = Failure(timed_out=True, missing_command=True)  # What is hunted before the bad end has run.
 
 
-def failure_in(seen: Observation, tests: Sequence[str]) -> Failure:
+def hunting(target: Target, seen: Observation, asked: Sequence[str]) -> Target:
     verdict = seen.verdict
-    failure = Failure(
-        tuple(tests[:MAX_HUNTED_TESTS]), verdict.runner, seen.step, seen.timed_out, lacks_command(seen)
-    )
-    return failure if tests else replace(failure, exit_code=seen.exit_code, error_lines=verdict.error_lines)
+    failure = Failure((), verdict.runner, seen.step, seen.timed_out, lacks_command(seen))
+    if not verdict.failed:
+        failure = replace(failure, exit_code=seen.exit_code, error_lines=verdict.error_lines)
+    return replace(target, failure=failure).hunting_first_of(asked_for(verdict.failed, asked))
 
 
 def logged_failure(hints: Hints) -> Failure:

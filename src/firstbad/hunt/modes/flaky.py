@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from firstbad.conclusions import BadPasses, Conclusion, End, GoodFails, Proof, SameRate, UntestableEnd
 from firstbad.hunt.modes import failure
@@ -27,14 +28,12 @@ class FlakyMode(Mode):
     def read_bad_end(self, target: Target) -> Target | Answer:
         session, hints = self.session, self.session.request.hints
         target, counts = replace(target, failure=failure.ANY_FAILURE), Counts()
+        asked = hints.tests or failure.logged_failure(hints).tests
         while counts.at(target.bad).runs < runs_to_see(session.options.confidence):
             seen = session.run(target, target.bad, Phase.ANCHOR, Reuse.SAME_COMMIT)
-            counts.add(target.bad, failure.outcome_for(seen, hints.tests))
+            counts.add(target.bad, failure.outcome_for(seen, asked))
             if counts.total.failures:
-                asked, failed = hints.tests or failure.logged_failure(hints).tests, seen.verdict.failed
-                return replace(
-                    target, failure=failure.failure_in(seen, failure.asked_for(failed, asked) or failed)
-                )
+                return failure.hunting(target, seen, asked)
             if counts.untestable:
                 return Answer(replace(target, failure=Failure()), UntestableEnd(End.BAD, Step.of(seen)))
         runs = [seen for seen in session.observations if seen.outcome is not Outcome.SKIP]
@@ -50,7 +49,7 @@ class FlakyMode(Mode):
         return SameRate(counts.total, None if end is End.GUESS else (counts.at(sha), counts.at(target.bad)))
 
     def narrow(
-        self, target: Target, line: tuple[str, ...], merge: Span | None
+        self, target: Target, line: tuple[str, ...], within: Span | None
     ) -> Sequence[Span] | Conclusion:
         session, confidence = self.session, self.session.options.confidence
         session.recall(target, list(Phase))
@@ -69,7 +68,7 @@ class FlakyMode(Mode):
         if isinstance(found, NoRise):
             return self.no_better(target, line[0], End.GOOD) or GoodFails(line[0])
         sure = max(confidence, min(math.floor((1 - (1 - found.chance) / CAUTION) * 1000), 999) / 1000)
-        proof = self._proof(target, line[found.low], line[found.high], confidence if merge else sure)
+        proof = self._proof(target, line[found.low], line[found.high], confidence if within else sure)
         return [Span(line, found.low, found.high, proof)]
 
     def test(self, target: Target, span: Span, probe: Probe, known: Outcomes) -> Outcomes:
@@ -119,7 +118,9 @@ class FlakyMode(Mode):
     def _search(self, target: Target) -> RateSearch:
         def run_all(shas: Sequence[str], phase: Phase) -> list[Outcome]:
             runs = [(sha, Reuse.SAME_COMMIT) for sha in shas]
-            return [seen.outcome for seen in self.session.run_all(target, runs, phase)]
+            made = self.session.run_all(target, runs, phase)
+            alone = partial(self.session.run, target, phase=phase, reuse=Reuse.SAME_COMMIT)
+            return [(alone(seen.sha) if _may_have_collided(seen) else seen).outcome for seen in made]
 
         counts, options = Counts((seen.sha, said) for seen, said in self._runs(target)), self.session.options
         return RateSearch(counts, run_all, 1 - options.confidence, options.confirm, target.shortcuts.width)
@@ -128,9 +129,15 @@ class FlakyMode(Mode):
         """Runs that hunted other tests would show only their failures, except where the ids are the bad end's."""
         key, runs = self.session.key(target), []
         for seen in self.session.observations:
+            if _may_have_collided(seen):
+                continue
             if seen.key == key:
                 runs.append((seen, seen.outcome))
             elif seen.sha == target.bad and seen.key and seen.key.shortcuts == key.shortcuts:
                 asked = target.failure.tests or self.session.request.hints.tests
                 runs.append((seen, failure.outcome_for(seen, asked)))
         return runs
+
+
+def _may_have_collided(seen: JournalEntry) -> bool:
+    return seen.overlapped and seen.outcome is Outcome.SKIP

@@ -1,5 +1,6 @@
 """`--metric`, `--metric-file` and `--wall-time`: a commit is bad when a number is worse there."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean, median
@@ -115,12 +116,15 @@ class MetricMode(Mode):
         return conclusions.Gradual(noise if ends.shift.size < CLEAR_STEP * noise else None, proof=proof)
 
     def test(self, target: Target, span: Span, probe: Probe, known: Outcomes) -> Outcomes:
-        base, sha = probe.line[0], probe.shas[-1]
-        try:
-            worse = sha != base and self._search.has_step(base, sha, self._step_of(span))
-        except Unmeasurable:
-            return {sha: Outcome.SKIP}
-        return {sha: Outcome.FAIL if worse else Outcome.PASS}
+        sha = probe.shas[-1]
+        for base in (probe.line[0], span.ends[0]):  # A branch's base may give no number.
+            with contextlib.suppress(Unmeasurable):
+                return {
+                    sha: Outcome.FAIL
+                    if self._search.has_step(base, sha, self._step_of(span))
+                    else Outcome.PASS
+                }
+        return {sha: Outcome.SKIP}
 
     def confirm(self, target: Target, span: Span, flip: Flip) -> Proof | Conclusion | None:
         try:

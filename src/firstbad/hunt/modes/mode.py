@@ -74,9 +74,10 @@ class Mode(ABC):
         return None
 
     def narrow(
-        self, target: Target, line: tuple[str, ...], merge: Span | None
+        self, target: Target, line: tuple[str, ...], within: Span | None
     ) -> Sequence[Span] | Conclusion:
-        """Where on a line it gets worse, oldest first. `merge` is given for the line of a merged branch.
+        """Where on a line it gets worse, oldest first. `within` is given for a part of the graph
+        that must account for that span's change, such as a merged branch.
 
         Only a noisy mode has more to say, since it weighs all of a line's runs together.
         """

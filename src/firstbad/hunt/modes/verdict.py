@@ -5,14 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from firstbad.conclusions import BadPasses, Conclusion, End, Flaky, Proof, UntestableEnd
+from firstbad.frameworks import read_symptoms
 from firstbad.hunt.modes import failure
 from firstbad.hunt.modes.mode import Misled, Mode, Span
 from firstbad.hunt.progress import Window
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.dispatch import Needed
 from firstbad.hunt.runs.target import Answer, Target
-from firstbad.model import Failure, Observation, Outcome, Phase, TestState
+from firstbad.model import Failure, Observation, Outcome, Phase, Symptom, TestState
 from firstbad.report.messages import search as messages
+from firstbad.report.messages.proof import unsteady
 from firstbad.result import Step
 from firstbad.sandbox.runner import Reuse
 from firstbad.search.line import Flip, Outcomes, Probe
@@ -44,16 +46,15 @@ class VerdictMode(Mode):
             return Answer(target, UntestableEnd(End.BAD, Step.of(first)))
         if failure.outcome_for(runs[-1], asked) is Outcome.PASS:
             return Answer(replace(target, failure=Failure()), BadPasses(proof=proof_of(runs)))
-        target = replace(
-            target, failure=failure.failure_in(runs[-1], failure.asked_for(runs[-1].verdict.failed, asked))
-        )
+        target = failure.hunting(target, runs[-1], asked)
         if len(runs) > 1:
             return Answer(target, self._flaky(target, target.bad, runs))
-        return self._try_narrowing(target) if may_narrow and target.failure.tests else target
+        return self._try_narrowing(target, runs[-1]) if may_narrow and target.failure.tests else target
 
     def test_end(self, target: Target, sha: str, end: End) -> Outcome:
-        if sha != target.bad and evidence.outcomes(self.session, target).get(sha) is Outcome.PASS:
-            return Outcome.PASS
+        known = evidence.outcomes(self.session, target).get(sha)
+        if known and sha != target.bad and (known is Outcome.PASS or end is End.GUESS):
+            return known
         return self._run_all(target, [(sha, Reuse.NOTHING)], Phase.ANCHOR)[0].outcome
 
     def no_better(self, target: Target, sha: str, end: End) -> Conclusion | None:
@@ -82,12 +83,20 @@ class VerdictMode(Mode):
         self._run_all(target, [(sha, reuse) for sha in probe.shas], Phase.SEARCH, needed)
 
     def refocus(self, target: Target, flip: Flip) -> Target | None:
-        """Stop hunting the tests that this commit broke and a later one passes: they broke again since."""
+        """Stop hunting flaky tests, and those that this commit broke and a later one passes: they broke again."""
+        flaky = sorted(evidence.unsteady_tests(self.session).intersection(target.failure.tests))
+        if 0 < len(flaky) < len(target.failure.tests):
+            self.session.note(unsteady(flaky))
+            return target.hunting(test for test in target.failure.tests if test not in flaky)
         runs = [seen for seen, _ in evidence.readings(self.session, target)]
         broken = set(evidence.hunted_tests(seen for seen in runs if seen.sha == flip.failing))
         mended: set[str] = set()
         for seen in runs:
-            passed = broken.intersection(evidence.hunted_tests([seen], TestState.PASSED))
+            passed = {
+                test
+                for test in broken
+                if seen.verdict.tests.get(test) in (TestState.PASSED, TestState.SKIPPED)
+            }
             if passed and flip.failing in self.session.graph(target).ancestors([seen.sha]) - {seen.sha}:
                 mended |= passed
         rest = [test for test in target.failure.tests if test not in mended]
@@ -149,15 +158,20 @@ class VerdictMode(Mode):
         ]
 
     def _try_logged_tests(self, target: Target) -> tuple[Target, bool]:
-        """When CI's log names the failing tests, the whole suite need never run."""
+        """When CI's log names the failing tests, the whole suite need not run here."""
         hints = self.session.request.hints
         logged = failure.logged_failure(hints)
-        tests = failure.asked_for(logged.tests, hints.tests)[: failure.MAX_HUNTED_TESTS]
+        tests = failure.asked_for(logged.tests, hints.tests)
         if not tests:
             return target, False
-        target, seen = self._first_run(replace(target, failure=replace(logged, tests=tests)).narrowing(True))
+        target, seen = self._first_run(
+            replace(target, failure=logged).hunting_first_of(tests).narrowing(True)
+        )
+        kinds = {test: symptom.kind for test, symptom in read_symptoms(hints.log).items()}
         failed = evidence.hunted_tests([seen])
-        if seen.outcome is not Outcome.FAIL or not failed:
+        # Alone, a test may fail for a reason of its own.
+        kinds_here = ((kinds.get(test), seen.verdict.symptoms.get(test, Symptom()).kind) for test in failed)
+        if seen.outcome is not Outcome.FAIL or not failed or any(a and b and a != b for a, b in kinds_here):
             return target, False
         target = replace(target, failure=replace(logged, tests=failed, step=seen.step))
         return target.narrowing(bool(seen.verdict.narrowed)), True
@@ -172,21 +186,25 @@ class VerdictMode(Mode):
                 return target.overlapping(width), bad
         return target, self.session.run(target, target.bad, Phase.ANCHOR)
 
-    def _try_narrowing(self, whole: Target) -> Target | Answer:
+    def _try_narrowing(self, whole: Target, first: Observation) -> Target | Answer:
         session, target = self.session, whole.narrowing(True)
         ends = [target.bad, *([target.good] if target.good and target.shortcuts.width > 1 else [])]
-        seen = session.run_all(target, [(sha, Reuse.SAME_COMMIT) for sha in ends], Phase.ANCHOR)[0]
-        if seen.outcome is Outcome.FAIL and set(evidence.hunted_tests([seen])) == set(target.failure.tests):
-            return target.narrowing(bool(seen.verdict.narrowed))
-        if seen.verdict.narrowed or not evidence.is_clean(seen):
-            seen = session.run(whole, whole.bad, Phase.ANCHOR)
-        if seen.outcome is not Outcome.FAIL:
+        alone = again = session.run_all(target, [(sha, Reuse.SAME_COMMIT) for sha in ends], Phase.ANCHOR)[0]
+        fail_alone = [test for test in whole.failure.tests if evidence.fails_alike(first, alone, test)]
+        if len(fail_alone) < len(whole.failure.tests) and (
+            alone.verdict.narrowed or not evidence.is_clean(alone)
+        ):
+            again = session.run(whole, whole.bad, Phase.ANCHOR)
+        if again.outcome is not Outcome.FAIL:
             runs = [run for run in session.runs_at(whole.bad) if not run.verdict.narrowed]
             return Answer(whole, self._flaky(whole, whole.bad, runs))
+        steady = evidence.hunted_tests([again])
+        if came_and_went := [test for test in whole.failure.tests if test not in steady]:
+            session.note(unsteady(came_and_went))
+        if set(steady) <= set(fail_alone):
+            return target.hunting(steady).narrowing(bool(alone.verdict.narrowed))
         session.note(messages.NOT_NARROWED)
-        return whole.hunting(
-            evidence.hunted_tests([seen]) or whole.failure.tests
-        )  # One that came and went is noise.
+        return whole.hunting(steady)
 
     def _of_identical_trees(self, target: Target, shas: Sequence[str], known: Outcomes) -> Outcomes:
         """Commits with the same files share a verdict, unless the check looks at more than the files."""

@@ -38,6 +38,29 @@ def hunted_tests(runs: Iterable[Observation], state: TestState = TestState.FAILE
     )
 
 
+def unsteady_tests(session: Session) -> set[str]:
+    """Those that both passed and failed at one commit, under the same command and with no shortcut."""
+    failed: set[tuple[object, ...]] = set()
+    passed = set()
+    for seen in session.observations:
+        if seen.key and is_clean(seen):
+            run = (seen.sha, bool(seen.verdict.narrowed), seen.key.own_workflows)
+            failed |= {(test, run) for test in (*seen.verdict.failed, *hunted_tests([seen]))}
+            passed |= {(test, run) for test in hunted_tests([seen], TestState.PASSED)}
+    return {test for test, run in passed if (test, run) in failed}
+
+
+def fails_alike(one: Observation, other: Observation, test: str) -> bool:
+    """Whether a test fails in both runs, in the same phase and with the same kind of error where that is known."""
+    if not all(test in seen.verdict.failed or test in hunted_tests([seen]) for seen in (one, other)):
+        return False
+    first, second = (seen.verdict.symptoms.get(test) for seen in (one, other))
+    return not (first and second and first.kind and second.kind) or (first.kind, first.phase) == (
+        second.kind,
+        second.phase,
+    )
+
+
 def _reading(seen: JournalEntry, key: RunKey) -> Outcome | None:
     tests, verdict, asked = key.failure.tests, seen.verdict, seen.key
     if not asked or (asked.own_workflows, asked.shortcuts) != (key.own_workflows, key.shortcuts):
@@ -54,7 +77,9 @@ def _reading(seen: JournalEntry, key: RunKey) -> Outcome | None:
     if asked == key:
         return seen.outcome
     if not tests:
-        return None if verdict.tests else seen.outcome
+        # Such a run took any failure for the hunted one.
+        is_sure = seen.outcome is Outcome.PASS or seen.sha == key.by_tests.ids_at
+        return seen.outcome if is_sure and not verdict.tests else None
     states = [verdict.tests.get(test) for test in tests]
     if seen.outcome is Outcome.FAIL and (TestState.FAILED in states or set(tests) & set(verdict.failed)):
         return Outcome.FAIL

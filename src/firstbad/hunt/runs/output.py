@@ -1,12 +1,14 @@
 """The output folder. It may be one of the user's own, so only what a search wrote is ever replaced."""
 
 import contextlib
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from firstbad.folders import hold
 from firstbad.hunt.runs import journal
+from firstbad.judges.settings import PICTURES
 from firstbad.report.errors import search as errors
 from firstbad.text import decode
 
@@ -25,6 +27,9 @@ _BEGINNINGS = {
 @contextlib.contextmanager
 def locked(out: Path) -> Iterator[Path]:
     claim(out)
+    for folder in (out / "logs", out / PICTURES):
+        if os.path.lexists(folder) and not folder.is_dir():
+            raise errors.not_our_file(folder)
     with (out / ".lock").open("ab") as lock:
         try:
             hold(lock.fileno())

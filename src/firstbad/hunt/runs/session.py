@@ -36,7 +36,7 @@ class Session:
         self.dispatcher, self.out, self.listener = dispatcher, out, listener
         self.ends = inputs.good, inputs.bad
         self.notes = list(self.request.notes)
-        self._suspects: Sequence[str] = ()
+        self._suspects: tuple[str, str] | None = None
         self._conditions = Conditions.of(self.request, inputs.search)
         self._commits = {commit.sha: commit for commit in self.request.line}
         self._executors = {False: inputs.executor}
@@ -114,19 +114,21 @@ class Session:
     def start_again(self) -> None:
         """After an observation was taken back, what was said on the strength of it no longer holds."""
         del self.notes[self._opening_notes :]
-        self._suspects = ()
+        self._suspects = None
 
     def show(self, window: Window) -> None:
-        self.suspect(window.suspects)
+        self.suspect(window.line[window.low], window.line[window.high])
         self.listener.narrowed(window)
 
-    def suspect(self, shas: Sequence[str]) -> None:
-        self._suspects = shas
+    def suspect(self, passing: str, failing: str) -> None:
+        self._suspects = passing, failing
 
     def suspects(self, target: Target) -> tuple[str, ...]:
-        """What a search that stops now has left."""
-        whole = not self._suspects and target.good
-        return self.graph(target).between([], target.bad) if whole else tuple(self._suspects)
+        """What a search that stops now has left, merged branches included."""
+        if target.good is None:
+            return ()
+        passing, failing = self._suspects or (target.good, target.bad)
+        return self.graph(target).between([passing], failing)
 
     def _leave_out_missing_submodules(self, inputs: SearchInputs) -> list[str]:
         with contextlib.suppress(Untestable, Unsupported):  # The first run will say so.

@@ -1,11 +1,13 @@
 """The frozen values that one phase of a search returns and the next takes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from firstbad.conclusions import Conclusion
 from firstbad.judges.settings import ByTests, JudgeSettings
 from firstbad.model import Failure
+
+MAX_HUNTED_TESTS = 50
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Target:
     good: str | None
     judge: JudgeSettings
     failure: Failure = field(default_factory=Failure)
+    others: tuple[str, ...] = ()  # They fail at the bad end too, and wait for a place among the hunted.
+    guessed_good: bool = False  # The good end was found by looking back.
     own_workflows: bool = False  # Each commit runs its own copy of the workflow, not the bad end's.
     shortcuts: Shortcuts = Shortcuts()
 
@@ -42,6 +46,17 @@ class Target:
 
     def hunting(self, tests: Iterable[str]) -> "Target":
         return replace(self, failure=replace(self.failure, tests=tuple(dict.fromkeys(tests))))
+
+    def hunting_first_of(self, tests: Sequence[str]) -> "Target":
+        return replace(self.hunting(tests[:MAX_HUNTED_TESTS]), others=tuple(tests[MAX_HUNTED_TESTS:]))
+
+    def without(self, tests: Iterable[str]) -> "Target":
+        """Others take their places. Those have not been seen to fail alone, so the whole command runs."""
+        dropped = set(tests)
+        rest = self.hunting_first_of(
+            [test for test in (*self.failure.tests, *self.others) if test not in dropped]
+        )
+        return rest.narrowing(self.narrowed and set(rest.failure.tests) <= set(self.failure.tests))
 
     def overlapping(self, width: int) -> "Target":
         return replace(self, shortcuts=replace(self.shortcuts, width=width))

@@ -6,10 +6,14 @@ from firstbad import conclusions
 from firstbad.conclusions import Conclusion, End
 from firstbad.model import Outcome, counted, short
 from firstbad.report.answers.words import Circumstances, Words
-from firstbad.report.figures import listed
+from firstbad.report.figures import first_few, listed
+from firstbad.report.messages.proof import quoted
 from firstbad.request import CommandCheck
 
 MAKE_TESTABLE = "Read these commits, or make them testable with `--setup` or `--overlay`."
+LOOK_OUTSIDE = (
+    "Look for what changed outside the repository: an unpinned dependency, a tool, a service or the date."
+)
 _ENDS = {End.BAD: "bad end", End.GOOD: "good end", End.GUESS: "good end", End.BASE: "ends' merge base"}
 
 
@@ -22,7 +26,9 @@ def words(conclusion: Conclusion, search: Circumstances) -> Words:
 def found(found: conclusions.Found, search: Circumstances, deed: str = "") -> Words:
     name, each, deed = short(found.culprit), search.request.options.confirm, deed or f"broke {search.what}"
     proof = f"it failed {counted(each, 'fresh run')} and its parent passed {each}"
-    if found.added_in is not None:
+    if found.was_skipped:
+        summary = f"{name} stopped skipping {search.what}, failing since then: {proof}."
+    elif found.added_in is not None:
         summary = f"{name} added {search.what}, failing since it was added: {proof}."
     elif found.together:
         summary = f"The merge {name} {deed}: its parents each pass, and break only together; {proof}."
@@ -106,11 +112,8 @@ def _(fails: conclusions.GoodFails, search: Circumstances) -> Words:
         f"The good end {short(fails.sha)} fails too, so no commit since then is to blame: "
         "the environment drifted, or the fault is older."
     )
-    outside = (
-        "Look for what changed outside the repository: an unpinned dependency, a tool, a service or the date."
-    )
     older = "If the fault may be older, leave out `--good` to search further back."
-    return Words(summary, (outside, _tree_is_bare(search) + older))
+    return Words(summary, (LOOK_OUTSIDE, _tree_is_bare(search) + older))
 
 
 @words.register
@@ -151,6 +154,37 @@ def _(untestable: conclusions.UntestableEnd, search: Circumstances) -> Words:
     )
     summary = f"The {_ENDS[untestable.end]} {short(run.sha)} cannot be tested: {run.reason}."
     return Words(summary, (f"Its log is `{run.log}`. Make it testable with {ways}.",))
+
+
+@words.register
+def _(never: conclusions.NeverPassed, search: Circumstances) -> Words:
+    summary = (
+        f"{search.what} never passed here, not even at {short(never.added_by)}, which added it over two weeks ago. "
+        "It probably passed then, so nobody is named."
+    )
+    return Words(summary, (LOOK_OUTSIDE, "If you know a commit that passes today, give it as `--good`."))
+
+
+@words.register
+def _(needs: conclusions.NeedsIgnoredFile, search: Circumstances) -> Words:
+    summary = (
+        f"Since {short(needs.since)}, {search.what} seems to need `{needs.path}`. Your checkout has it, "
+        "but git ignores it, so no scratch tree does. Nobody is named."
+    )
+    return Words(summary, (f"Search again with `--overlay {needs.path}`.",))
+
+
+@words.register
+def _(other: conclusions.FailsOtherwise, search: Circumstances) -> Words:
+    in_ci, here = (first_few(lines, 2, quoted) or "no error line" for lines in (other.in_ci, other.here))
+    summary = f"The replay of {short(search.bad)} fails otherwise than CI did, so nothing was searched."
+    summary += f" CI: {in_ci}. Here: {here}."
+    log = f"The replay's log is `{other.proof.runs[0].log}`."
+    if other.missing:
+        cure = f"Install `{other.missing}` with `--setup` or a step of the job, or use the host action."
+        return Words(f"{summary} The likely cause is that `{other.missing}` is missing here.", (cure, log))
+    likely = "The likely cause is a secret, a service or a tool's version that only CI's machine has."
+    return Words(summary, (f"{likely} Provide it with `--env` or `--setup`, or use the host action.", log))
 
 
 @words.register

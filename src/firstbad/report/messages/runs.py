@@ -4,6 +4,7 @@ from firstbad.model import counted, short
 
 SAME_PICTURE = "The picture matches the baseline."
 NEEDS_PYTHON = "This predicate needs Python 3.11 or later. Put it on the PATH as python3."
+EXIT_CODE_ONLY = "There is no Python 3.11 or later here, so every failure counts, whatever its error."
 NEEDS_IMAGING = "This predicate needs Python 3.11 or later on the PATH, with numpy, scipy and Pillow."
 
 

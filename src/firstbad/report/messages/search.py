@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from firstbad.errors import Stopped
 from firstbad.model import Commit, Outcome, counted, short
 from firstbad.report.figures import listed
 from firstbad.report.messages.checkpoints import path_lines
@@ -51,22 +50,6 @@ def merge_bases(good: str, tested: Mapping[str, Outcome]) -> str:
 
 def looked_back(commits: int) -> str:
     return f"The good end was found by looking back {counted(commits, 'commit')}."
-
-
-def stopped_inside_merge(stop: Stopped) -> str:
-    return f"{stop} inside the merge; `--resume` goes on from there."
-
-
-def renamed(sha: str, old: Sequence[str], new: Sequence[str]) -> str:
-    return f"{short(sha)} replaced the failing {listed(old)} with {listed(new)}."
-
-
-def also_failing(tests: Sequence[str]) -> str:
-    return f"Also failing at the bad end, and not through this commit: {listed(tests)}."
-
-
-def no_culprit_for(tests: Sequence[str]) -> str:
-    return f"No culprit was confirmed for {listed(tests)}, also failing at the bad end."
 
 
 def picture_partly_ignored(sha: str, share: float) -> str:

@@ -106,6 +106,9 @@ class BenchmarkSearch:
 
     def has_step(self, base: str, sha: str, step: Comparison) -> bool:
         """Against its branch's base, whose level need not be that of the merge's first parent."""
+        if sha == base:
+            self.sampler.exact(step.name, sha)  # Raises when it gives no number.
+            return False
         half = step.shift.size / 2
         return self.sampler.change(step.name, (base, sha), half) >= half
 

@@ -1,0 +1,141 @@
+"""Finds the culprit of the hunted failure, and then those of the failing tests that it leaves."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+
+from firstbad.conclusions import Conclusion, Found, Range
+from firstbad.errors import Stopped, Unsupported
+from firstbad.git import history
+from firstbad.hunt import ends
+from firstbad.hunt.modes.mode import Misled, Mode
+from firstbad.hunt.proof import environment, moved
+from firstbad.hunt.proof.lines import Findings, search_line
+from firstbad.hunt.runs import evidence
+from firstbad.hunt.runs.session import Session
+from firstbad.hunt.runs.target import Answer, Target
+from firstbad.judges.settings import ByTests
+from firstbad.model import Status, TestState
+from firstbad.report.messages import proof as messages
+from firstbad.report.messages.numbers import further_range
+
+MAX_FURTHER = 5
+
+
+def find_culprit(mode: Mode, target: Target) -> Answer:
+    """Tests for which nobody can be named are set aside, as long as there are others."""
+    session, given = mode.session, target
+    while isinstance(found := search_line(mode, target, session.mainline(target)), Target):
+        target = found
+    if isinstance(found, Conclusion):
+        return Answer(target, found)
+    first = _earliest(session, target, found)
+    if isinstance(first, Range) or not target.by_tests:
+        return Answer(target, first)
+    conclusion, earlier_ids = _traced(mode, target, first)
+    # Any tests that the search itself set aside have culprits of their own.
+    target = target.hunting(given.failure.tests)
+    if isinstance(conclusion, Found | Range):
+        return Answer(target.hunting((*target.failure.tests, *earlier_ids)), conclusion)
+    tests = conclusion.proof.tests or ()
+    rest = target.without(tests)
+    if not (tests and rest.failure.tests):
+        return Answer(target, conclusion)
+    session.note(messages.set_aside(tests, conclusion))
+    return _from_good_end(mode, rest)
+
+
+def unexplained(session: Session, answer: Answer) -> list[str]:
+    """The tests that fail at the bad end, and not through the culprit."""
+    target, found = answer.target, answer.conclusion
+    assert isinstance(found, Found)
+    at_bad = {test for seen in session.runs_at(target.bad) for test in seen.verdict.failed}
+    at_culprit = {test for seen in session.runs_at(found.culprit) for test in seen.verdict.failed}
+    known = {*(found.proof.tests or ()), *(() if session.options.flaky else evidence.unsteady_tests(session))}
+    if also := [test for test in target.others if test in at_culprit]:
+        session.note(messages.not_hunted(also))
+    hunted = [test for test in target.failure.tests if test in at_bad and test not in known]
+    return hunted + [test for test in target.others if test not in at_culprit]
+
+
+def find_further(mode: Mode, answer: Answer) -> Answer:
+    """Every earlier run holds each test's own verdict, so these searches start out narrowed."""
+    target, first = answer.target, answer.conclusion
+    assert isinstance(first, Found)
+    left = others = unexplained(mode.session, answer)
+    more = list(first.more)
+    try:
+        while left and len(more) < MAX_FURTHER:
+            explained = [test for test in (*target.failure.tests, *target.others) if test not in left]
+            found = _from_good_end(mode, target.without(explained)).conclusion
+            if not isinstance(found, Found) or set(left).isdisjoint(found.proof.tests or ()):
+                break
+            if found.culprit not in (first.culprit, *(each.culprit for each in more)):
+                more.append(found)
+            left = [test for test in left if test not in (found.proof.tests or ())]
+    except (Stopped, Unsupported, Misled):
+        pass
+    if left:
+        mode.session.note(messages.no_culprit_for(left))
+    own = target.hunting(test for test in target.failure.tests if test not in others)
+    return Answer(own, replace(first, more=tuple(more)))
+
+
+def _from_good_end(mode: Mode, target: Target) -> Answer:
+    proved = ends.prove_good(mode, target)
+    return proved if isinstance(proved, Answer) else find_culprit(mode, proved)
+
+
+def _traced(mode: Mode, target: Target, found: Found) -> tuple[Conclusion, Sequence[str]]:
+    """What becomes of a flip whose tests may have failed before under other ids, or never have passed."""
+    session, tests = mode.session, found.proof.tests or ()
+    move = moved.find_move(session, target, found)
+    if move and len(move.ids) == len(tests):
+        earlier = tuple(dict.fromkeys(move.ids.values()))
+        session.note(messages.moved(found.culprit, earlier, tests))
+        before = replace(
+            target, bad=move.parent, judge=ByTests(move.parent, target.narrowed), others=()
+        ).hunting(earlier)
+        older = _from_good_end(mode, before)
+        conclusion, own = older.conclusion, older.conclusion.proof.tests or earlier
+        today = tuple(
+            test for test in tests if move.ids[test] in own or conclusion.status is not Status.FOUND
+        )
+        if isinstance(conclusion, Found):
+            conclusion = replace(conclusion, merge=_merge_of(session, target, conclusion.culprit))
+        return replace(conclusion, proof=replace(conclusion.proof, tests=today)), older.target.failure.tests
+    tests = tuple(test for test in tests if not move or test not in move.ids)
+    found = replace(found, proof=replace(found.proof, tests=tests))
+    if tests and moved.not_run_at(session, found.parent).issuperset(tests):
+        file = tests[0].partition("::")[0]
+        skipped = set(evidence.hunted_tests(session.runs_at(found.parent), TestState.SKIPPED)).issuperset(
+            tests
+        )
+        is_file = history.file_size(session.store, target.bad, file) is not None
+        found = replace(found, added_in=file if is_file else "", was_skipped=skipped)
+    return environment.doubt(session, target, found) or found, ()
+
+
+def _merge_of(session: Session, target: Target, sha: str) -> str | None:
+    """The mainline merge that brought a commit in."""
+    mainline, graph = session.mainline(target), session.graph(target)
+    first = mainline[bisect_left(mainline, True, key=lambda tip: sha in graph.ancestors([tip]))]
+    return None if first == sha else first
+
+
+def _earliest(session: Session, target: Target, findings: Findings) -> Found | Range:
+    """With the later culprits under it. A commit that made several numbers worse is named once."""
+    by_commit: dict[str, Found | Range] = {}
+    for each in findings:
+        known = by_commit.setdefault(sha := each.culprit if isinstance(each, Found) else each.failing, each)
+        if known is not each:
+            tests = tuple(dict.fromkeys((*(known.proof.tests or ()), *(each.proof.tests or ()))))
+            by_commit[sha] = replace(known, proof=replace(known.proof, tests=tests))
+    order = session.graph(target).between([], target.bad) if len(by_commit) > 1 else by_commit
+    ordered = [by_commit[sha] for sha in order if sha in by_commit]
+    named = [each for each in ordered if isinstance(each, Found)]
+    first = replace(named[0], more=tuple(named[1:])) if named else ordered[0]
+    for each in ordered:
+        if isinstance(each, Range) and each is not first and each.proof.metric:
+            session.note(further_range(each.proof.metric, session.options))
+    return first

@@ -1,0 +1,81 @@
+"""A test that never passed here proves little: our own surroundings may be what fails it."""
+
+import re
+import time
+from pathlib import Path
+
+from firstbad.conclusions import Conclusion, Found, NeedsIgnoredFile, NeverPassed
+from firstbad.ecosystems.installs import folder_kind
+from firstbad.git import history
+from firstbad.git.line_changes import LineChange, line_changes
+from firstbad.hunt.runs import evidence
+from firstbad.hunt.runs.session import Session
+from firstbad.hunt.runs.target import Target
+from firstbad.model import TestState
+from firstbad.text import decode
+
+MAX_AGE_SECONDS = 14 * 24 * 3600
+MAX_FILES = 2000
+MAX_SETTINGS_BYTES = 1 << 16
+_CACHE = re.compile(r"cache|\.pyc$")
+
+
+def doubt(session: Session, target: Target, found: Found) -> Conclusion | None:
+    """Why the culprit's tests should name nobody. CI's log, where there is one, has shown them to fail there too."""
+    passed = set(evidence.hunted_tests(session.observations, TestState.PASSED))
+    never_passed = found.added_in is not None and passed.isdisjoint(found.proof.tests or ())
+    if path := None if session.request.hints.log else _ignored_file_in_use(session, found, never_passed):
+        return NeedsIgnoredFile(found.culprit, path, proof=found.proof)
+    if never_passed and target.guessed_good:
+        added = history.mainline(session.store, found.merge or found.culprit, most=1)[0][1]
+        if time.time() - added > MAX_AGE_SECONDS:
+            return NeverPassed(found.culprit, proof=found.proof)
+    return None
+
+
+def _ignored_file_in_use(session: Session, found: Found, never_passed: bool) -> str | None:
+    """One that the user's checkout has, and no scratch tree."""
+    root, excerpt = session.repo.root, found.proof.excerpt
+    if root is None or session.request.on_runner or not (excerpt or never_passed):
+        return None
+    laid = session.runner.overlay.paths
+    ignored = [path for path in history.ignored_paths(session.repo)[:MAX_FILES] if not _has(laid, path)]
+    ignored = [path for path in ignored if not folder_kind(root / path) and not _CACHE.search(path)]
+    if not ignored:
+        return None
+    changed = [change.path for change in history.changes(session.store, found.parent, found.culprit)]
+    code = [path for path in changed if not path.endswith(".gitignore")][:200]
+    added = (
+        line_changes(session.store, [(found.parent, found.culprit)], code)
+        .get(found.culprit, LineChange())
+        .added
+    )
+    written = decode(b"\n".join(added))
+    for path in ignored:
+        # A folder's name is often a plain word, so it counts only as part of a path.
+        name = re.escape(Path(path).name)
+        pattern = re.compile(
+            rf"(?<![\w.-]){name}[/\\]|[\"']{name}[\"']"
+            if (root / path).is_dir()
+            else rf"(?<![\w.-]){name}(?![\w-]|\.\w)"
+        )
+        in_error = pattern.search(excerpt) or any(
+            re.search(rf"\b{variable}\b", excerpt) for variable in _variables(root / path)
+        )
+        in_change = pattern.search(written)
+        missing = re.search(r"(?i)no such file|not found|ENOENT|cannot (open|find)|KeyError", excerpt)
+        if (never_passed and (in_change or in_error)) or (in_error and in_change and missing):
+            return path
+    return None
+
+
+def _has(laid: list[str], path: str) -> bool:
+    return any(f"{other}/".startswith(f"{path}/") for other in laid)
+
+
+def _variables(file: Path) -> list[str]:
+    """The names that a `.env` file sets. A library loads it, so a test need not mention the file."""
+    if not (file.name.startswith(".env") and file.is_file()):
+        return []
+    with file.open("rb") as stream:
+        return re.findall(r"(?m)^(?:export )?(\w{4,})=", decode(stream.read(MAX_SETTINGS_BYTES)))

@@ -1,0 +1,124 @@
+"""The break must be today's. Which later commits could show that it was mended, and came again?"""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from firstbad.git import history
+from firstbad.git.line_changes import LineChange, line_changes, saying
+from firstbad.hunt.runs import evidence
+from firstbad.hunt.runs.session import Session
+from firstbad.hunt.runs.target import Target
+from firstbad.hunt.weights import changed_failing_lines
+from firstbad.model import Observation, Outcome
+from firstbad.report.messages import proof as messages
+from firstbad.search.line import Flip, Line
+
+MAX_UNDOING = 8
+MAX_COMMITS = 20_000  # Beyond these, reading the changes costs more than a search.
+MAX_PATHS = 200
+MAX_SYMPTOMS = 6  # Changes of symptom that are followed. A message may be another at every commit.
+_TURNS_OFF = re.compile(rb"(?i)skip|xfail|todo|ignore|disable|noqa|expectedFailure|\bx(it|test|describe)\b")
+_ONLY_PUNCTUATION = re.compile(rb"""[\s()\[\]{},;:"'#/*]*""")
+
+
+def later_line(session: Session, target: Target, flip: Flip) -> tuple[str, ...]:
+    """From the failing commit to the bad end: along its branch, and then the first parents."""
+    mainline = session.mainline(target)
+    if flip.merge is None:
+        inside = flip.failing not in mainline
+        return (
+            session.graph(target).line(flip.failing, target.bad)
+            if inside
+            else mainline[mainline.index(flip.failing) :]
+        )
+    on_branch = (
+        flip.branch[flip.branch.index(flip.failing) :] if flip.failing in flip.branch else (flip.failing,)
+    )
+    return (*on_branch, *mainline[mainline.index(flip.merge) :]) if flip.merge in mainline else on_branch
+
+
+def may_pass(session: Session, target: Target, parent: str, line: Sequence[str]) -> list[str]:
+    """Commits of the line, newest first, that revert or undo its first, turn the test off, or precede a new break."""
+    culprit, between = line[0], line[1:-1][:MAX_COMMITS]
+    if not between:
+        return []
+    store = session.store
+    shown = next((seen.verdict for seen in session.runs_at(target.bad) if seen.verdict.files), None)
+    mentioned = list(shown.files if shown else ())
+    own = [change.path for change in history.changes(store, parent, culprit, renames=False)]
+    paths = list(dict.fromkeys([*mentioned, *own]))[:MAX_PATHS]
+    changes = line_changes(
+        store, [(parent, culprit), *pairwise([culprit, *between, line[len(between) + 1]])], paths
+    )
+    first = changes.pop(culprit, LineChange())
+    names = {
+        test.rpartition(":")[2].rpartition(".")[2].partition("[")[0].encode(errors="replace")
+        for test in target.failure.tests
+    }
+    before = dict(zip(line[1:], line, strict=False))
+    scores: dict[str, int] = {}
+    for sha, change in changes.items():
+        undone = _weight(first.added & change.removed, first.removed & change.added)
+        turned_off = any(map(_TURNS_OFF.search, change.added)) or any(
+            name in text for text in change.removed for name in names
+        )
+        scores[sha] = scores.get(sha, 0) + undone + turned_off
+        lands_again = first.removed and first.added <= change.added and first.removed <= change.removed
+        scores[before[sha]] = scores.get(before[sha], 0) + (_weight(*first) if lands_again else 0)
+    if shown and not session.request.line:
+        for sha in changed_failing_lines(session, (culprit, target.bad), shown, set(mentioned)):
+            scores[before.get(sha, culprit)] = scores.get(before.get(sha, culprit), 0) + 1
+    reverts = saying(store, between, "revert", (culprit[:7], session.describe([culprit])[0].subject))
+    suspects = [sha for sha in between if sha in reverts or scores.get(sha)]
+    likeliest = set(sorted(suspects, key=lambda sha: (sha not in reverts, -scores.get(sha, 0)))[:MAX_UNDOING])
+    if len(suspects) > MAX_UNDOING:
+        session.note(messages.not_all_undoing_tested(culprit, len(suspects), MAX_UNDOING))
+    return [sha for sha in reversed(between) if sha in likeliest]
+
+
+def between_symptoms(session: Session, target: Target, line: Sequence[str]) -> Iterator[str]:
+    """Commits to run, until each change of the symptom along the line lies between neighbours."""
+    asked: set[str] = set()
+    while True:
+        known = symptoms_along(session, target, line)
+        changes = [(older, newer) for older, newer in pairwise(known) if known[older] != known[newer]]
+        tried = dict.fromkeys(
+            {seen.sha for seen in session.observations if seen.outcome is Outcome.SKIP} | asked, Outcome.SKIP
+        )
+        picks = (
+            Line(line[line.index(older) : line.index(newer) + 1]).choose(tried)
+            for older, newer in changes[::-1]
+        )
+        sha = next((pick[0] for pick in picks if pick), None)
+        if sha is None or len(changes) > MAX_SYMPTOMS:
+            return
+        asked.add(sha)
+        yield sha
+
+
+def symptoms_along(session: Session, target: Target, line: Sequence[str]) -> dict[str, Hashable]:
+    """How the tests that fail at the line's start fail at each commit that has run, oldest first."""
+    runs: dict[str, list[Observation]] = {}
+    for seen, said in evidence.readings(session, target):
+        if said is Outcome.FAIL and (seen.verdict.symptoms or seen.verdict.error_lines):
+            runs.setdefault(seen.sha, []).append(seen)
+    tests = evidence.hunted_tests(runs.get(line[0], ()))
+    # A message that differs between two runs of one commit says nothing of the next.
+    steady = all(len({_symptom(seen, tests, True) for seen in made}) == 1 for made in runs.values())
+    return (
+        {sha: _symptom(runs[sha][-1], tests, steady) for sha in line if sha in runs}
+        if line[0] in runs
+        else {}
+    )
+
+
+def _symptom(seen: Observation, tests: Iterable[str], with_message: bool) -> Hashable:
+    symptoms = [seen.verdict.symptoms.get(test) for test in tests]
+    if with_message:
+        return tuple(symptoms) or seen.verdict.error_lines
+    return tuple(symptom and (symptom.kind, symptom.phase) for symptom in symptoms)
+
+
+def _weight(*lines: Iterable[bytes]) -> int:
+    return sum(len(text) for some in lines for text in some if not _ONLY_PUNCTUATION.fullmatch(text))

@@ -1,0 +1,138 @@
+"""From a line whose ends differ to the commits that are proved to make the difference, and to make it still."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+from firstbad.conclusions import Conclusion, Found, Proof, Range
+from firstbad.errors import Stopped
+from firstbad.hunt.bisection import bisect
+from firstbad.hunt.modes.mode import Mode, Span
+from firstbad.hunt.proof import later_commits
+from firstbad.hunt.proof.whole_command import fails_whole
+from firstbad.hunt.runs import evidence
+from firstbad.hunt.runs.session import Session
+from firstbad.hunt.runs.target import Target
+from firstbad.model import Outcome
+from firstbad.report.messages import proof as messages
+from firstbad.report.messages.numbers import stopped_looking_for_steps
+from firstbad.search.line import Flip, Probe
+
+Findings = list[Found | Range]
+
+
+def search_line(
+    mode: Mode, target: Target, line: tuple[str, ...], within: Span | None = None
+) -> Findings | Conclusion | Target:
+    """A target is what to hunt instead, and a conclusion why nobody is named."""
+    spans = mode.narrow(target, line, within)
+    if isinstance(spans, Conclusion):
+        return spans
+    findings: Findings = []
+    for span in spans:
+        try:
+            found = (
+                _check_proved(mode, target, span, span.proof) if span.proof else _prove(mode, target, span)
+            )
+        except Stopped as stop:
+            if not findings:
+                raise
+            mode.session.note(stopped_looking_for_steps(stop))
+            break
+        if not isinstance(found, list):
+            return found
+        findings += found
+    return findings
+
+
+def _prove(mode: Mode, target: Target, span: Span) -> Findings | Conclusion | Target:
+    """Every run may show the flip to be an old one. The confirmation costs most, so it waits for the others."""
+    session, told = mode.session, dict[str, Outcome]()
+    proofs: dict[Flip, Proof | Conclusion | None] = {}
+    while True:
+        flip = bisect(mode, target, span, told)
+        if instead := mode.refocus(target, flip):
+            return instead
+        if _tested_later(mode, target, span, flip, told):
+            continue
+        if flip in proofs:
+            break
+        proofs[flip] = mode.confirm(target, span, flip)
+        if isinstance(conclusion := proofs[flip], Conclusion):
+            return mode.refocus(target, flip) or conclusion
+    proof = proofs[flip]
+    assert isinstance(proof, Proof)
+    if not fails_whole(session, target, flip.failing, proof.tests or ()):
+        session.note(messages.fails_only_alone(flip.failing))
+        return target.narrowing(False)
+    _note_change_of_symptom(session, target, flip)
+    return [_finding(session, target, flip, proof)]
+
+
+def _tested_later(mode: Mode, target: Target, span: Span, flip: Flip, told: dict[str, Outcome]) -> bool:
+    """Test one more commit after the flip that may pass. False when there is none."""
+    session, known = mode.session, {**told, **mode.outcomes(target)}
+    line = later_commits.later_line(session, target, flip)
+    undoing = (sha for sha in later_commits.may_pass(session, target, flip.passing, line) if sha not in known)
+    for sha in chain(undoing, later_commits.between_symptoms(session, target, line)):
+        # A verdict that was borrowed from an identical tree has no symptom.
+        probe = Probe((sha,), (flip.passing, *line), 0, len(line), decisive=sha in known)
+        told |= mode.test(target, span, probe, known)
+        if {**told, **mode.outcomes(target)}.get(sha) is Outcome.PASS or mode.refocus(target, flip):
+            session.note(messages.mended_since(flip.failing, sha))
+            return bisect(mode, target, span, told) != flip or bool(mode.refocus(target, flip))
+    return False
+
+
+def _check_proved(mode: Mode, target: Target, span: Span, proof: Proof) -> Findings | Conclusion | Target:
+    """The mode has proved the span. It stands, unless it was undone or a commit inside its merges is proved."""
+    session, (passing, failing) = mode.session, span.ends
+    outer = Flip(passing, failing, span.commits[1:] if span.high - span.low > 1 else ())
+    session.suspect(passing, failing)
+    later = span.line[span.high :]
+    for sha in later_commits.may_pass(session, target, passing, later):
+        if mode.test(target, span, Probe((sha,), (passing, *later), 0, len(later)), {})[sha] is Outcome.PASS:
+            session.note(messages.mended_since(failing, sha))
+            return search_line(mode, target, later[later.index(sha) :], span)
+    return _inside_merges(mode, target, span, proof) or [_finding(session, target, outer, proof)]
+
+
+def _inside_merges(mode: Mode, target: Target, span: Span, proof: Proof) -> Findings:
+    flip = bisect(mode, target, span, {})
+    if flip.merge is None:
+        return [_finding(mode.session, target, flip, proof)]
+    inner = mode.confirm(target, span, flip)
+    if isinstance(inner, Proof):
+        return [_finding(mode.session, target, flip, inner)]
+    shares = search_line(mode, target, flip.branch, span)  # Several of its commits may each have one.
+    older = mode.session.graph(target).ancestors([span.ends[0]])  # The branch may have merged main.
+    named = [each for each in shares if isinstance(each, Found)] if isinstance(shares, Sequence) else []
+    return [replace(each, merge=flip.merge) for each in named if each.culprit not in older]
+
+
+def _note_change_of_symptom(session: Session, target: Target, flip: Flip) -> None:
+    known = later_commits.symptoms_along(session, target, later_commits.later_line(session, target, flip))
+    if not known or known.get(target.bad, known[flip.failing]) == known[flip.failing]:
+        return
+    shas = list(known)
+    begins = shas[max(at for at, sha in enumerate(shas) if known[sha] != known[target.bad]) + 1]
+    first, today = (
+        [seen for seen in session.runs_at(sha) if seen.outcome is Outcome.FAIL][-1]
+        for sha in (flip.failing, begins)
+    )
+    session.note(messages.symptom_changed(first, today, evidence.hunted_tests([first])))
+
+
+def _finding(session: Session, target: Target, flip: Flip, proof: Proof) -> Found | Range:
+    if not flip.candidates:
+        graph = session.graph(target)
+        if len(graph.parents[flip.failing]) > 1 and not flip.together:
+            session.note(
+                messages.merge_not_entered(flip.failing, len(graph.between([flip.passing], flip.failing)) - 1)
+            )
+        return Found(flip.failing, flip.passing, flip.merge, flip.together, proof=proof)
+    hidden = set(flip.candidates)
+    skips = (seen for seen in session.observations if seen.outcome is Outcome.SKIP and seen.sha in hidden)
+    reasons = tuple(dict.fromkeys(seen.verdict.reason for seen in skips))
+    proof = replace(proof, tests=proof.tests if proof.metric else None)
+    return Range(flip.passing, flip.failing, flip.candidates, reasons, proof=proof)

@@ -1,0 +1,50 @@
+"""A failure that only took another id is traced to where it began."""
+
+from tests.support.modules import PYTEST, module, named, unittests
+
+CASES = "import m, pytest\n@pytest.mark.parametrize('v', [{}])\ndef test_p(v):\n    assert v['n'] != m.BAD\n"
+TEARDOWN = "import m\ndef teardown_module():\n    assert m.CLEAN\ndef test_a(): pass\n"
+
+
+def cases(*numbers):
+    return {"test_m.py": CASES.format(", ".join(f"{{'n': {number}}}" for number in numbers))}
+
+
+def test_a_teardown_error_moves_to_the_last_test(history):
+    changes = {0: {"test_m.py": TEARDOWN, **module("CLEAN = 1")}, 2: module("CLEAN = 0")}
+    shas = history.line(4, {**changes, 4: {"test_m.py": TEARDOWN + "def test_b(): pass\n"}})
+    result, culprit = named(history, shas, PYTEST)
+    assert (culprit, result.tests) == (2, ("test_m.py::test_b",))
+
+
+def test_a_case_is_inserted_before_the_failing_one(history):
+    shas = history.line(
+        3, {0: {**cases(1, 2, 3), **module("BAD = 0")}, 1: module("BAD = 2"), 3: cases(9, 1, 2, 3)}
+    )
+    result, culprit = named(history, shas, PYTEST)
+    assert (culprit, result.tests) == (1, ("test_m.py::test_p[v2]",))
+
+
+def test_a_commit_that_mends_one_test_and_breaks_another_alike_is_the_culprit(history):
+    suite = {**unittests(test_1="assert m.A", test_b="assert m.B"), **module("A = B = 1")}
+    assert (
+        named(history, history.line(5, {0: suite, 2: module("A, B = 0, 1"), 5: module("A, B = 1, 0")}))[1]
+        == 5
+    )
+
+
+def test_a_branch_breaks_a_test_that_main_renames(history):
+    good = history.commit({**unittests(test_old="assert m.A"), **module("A = 1")})
+    history.git("checkout", "-qb", "topic")
+    culprit, _ = history.commit(module("A = 0")), history.commit()
+    history.git("checkout", "-q", "main")
+    history.commit(unittests(test_new="assert m.A"))
+    merge = history.merge("topic")
+    result, at = named(history, [good, culprit, merge])
+    assert (at, result.merge) == (1, merge)
+
+
+def test_a_renamed_test_that_always_failed_does_not_hide_another_culprit(history):
+    first = {**unittests(test_old="assert m.A", test_b="assert m.B == 1"), **module("A, B = 0, 1")}
+    renamed = unittests(test_new="assert m.A", test_b="assert m.B == 1")
+    assert named(history, history.line(4, {0: first, 1: renamed, 3: module("A, B = 0, 2")}))[1] == 3
