@@ -52,6 +52,6 @@ def test_cargo(history):
     assert runs.failure == Failure(("calc tests::adds",), "cargo")
     assert runs.found.files == ("src/lib.rs",)
     states = [runs.state(sha) for sha in (absent, ignored, broken, moved, passes)]
-    assert (states, runs.code) == (["absent", "not_run", "not_run", "failed", "passed"], 0)
+    assert (states, runs.code) == (["absent", "skipped", "not_run", "failed", "passed"], 0)
     runs.command, runs.failure = "cargo test -q --offline", Failure(("tests::adds",), "cargo")
     assert [runs.state(sha, narrow=False) for sha in (passes, runs.bad)] == ["passed", "failed"]

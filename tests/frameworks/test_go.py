@@ -2,7 +2,7 @@ import pytest
 
 from firstbad.frameworks.common.ids import Case
 from firstbad.frameworks.go import FRAMEWORK
-from firstbad.model import Failure
+from firstbad.model import Failure, Symptom
 from tests.support import suites
 from tests.support.judging import Bench, assert_finds_y_past_x, assert_reads
 from tests.support.suites import logged_output, need
@@ -51,7 +51,7 @@ def test_go_behind_make(history):
     assert runs.failure == Failure(("example.com/m/calc::TestAdd/a_b",), "go")
     assert runs.found.files == ("calc/x_test.go",)
     states = [runs.state(sha) for sha in (absent, no_subtest, skipped, broken, moved, passes)]
-    assert states == ["absent", "absent", "not_run", "not_run", "failed", "passed"]
+    assert states == ["absent", "absent", "skipped", "not_run", "failed", "passed"]
     assert "example.com/m/other" not in runs.output
     assert runs.state(passes, narrow=False) == "passed"
 
@@ -62,3 +62,24 @@ def test_go_never_replays_a_cached_pass(history):
     runs = Bench(history, "go test ./... && go test ./...")
     assert runs.output.count("ok ") == 2
     assert "(cached)" not in runs.output
+
+
+def test_a_timeout_and_a_failing_main_are_named(history):
+    need("go")
+
+    def files(wait, code):
+        return {
+            "slow/x_test.go": 'package slow\nimport ("testing"; "time")\n'
+            f"func TestWaits(t *testing.T) {{ time.Sleep({wait} * time.Second) }}\n",
+            "calc/x_test.go": 'package calc\nimport ("testing"; "os")\nfunc TestAdd(t *testing.T) {}\n'
+            f"func TestMain(m *testing.M) {{ m.Run(); os.Exit({code}) }}\n",
+        }
+
+    passes = history.commit({"go.mod": "module example.com/m\ngo 1.20\n"} | files(0, 0))
+    history.commit(files(60, 1))
+    runs = Bench(history, "go test -timeout 1s ./...")
+    assert runs.found.symptoms == {
+        "example.com/m/calc": Symptom(phase="teardown"),
+        "example.com/m/slow::TestWaits": Symptom("timeout"),
+    }
+    assert set(runs.at(passes).tests.values()) == {"passed"}

@@ -39,7 +39,7 @@ def states(data):
             {
                 "tests.test_calc::test_fine": "passed",
                 "tests.test_calc::test_setup": "failed",
-                "tests.test_calc::test_skipped": "not_run",
+                "tests.test_calc::test_skipped": "skipped",
                 "tests.test_calc.TestWords::test_word[a - b]": "failed",
             },
         ),
@@ -74,7 +74,7 @@ def test_real_files(tmp_path, files, command, expected):
     ids=["clean", "BOM and CRLF", "UTF-16", "Latin-1", "blank line and colour"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(data):
-    expected = {"x.CaféTest::adds": "failed", "x.CaféTest::retried": "passed", "suite::later": "not_run"}
+    expected = {"x.CaféTest::adds": "failed", "x.CaféTest::retried": "passed", "suite::later": "skipped"}
     assert states(data) == expected
 
 
@@ -189,3 +189,26 @@ def test_maven(history, tmp_path):
     assert runs.found.files == ("src/main/java/x/Calc.java", "src/test/java/x/CalcTest.java")
     verdict = runs.at(passes)
     assert (verdict.outcome, verdict.failed, verdict.narrowed) == (Outcome.PASS, (), "only the failing test")
+
+
+def test_forbidden_characters_are_dropped_and_a_passing_retry_counts():
+    fails = "<testcase name='{}'><failure>&#27;[31mno&#x0;&#xD800;&#99999999;</failure></testcase>".format
+    passes = "<testcase name='{}'/>".format
+    cases = (
+        fails("r&#233;")
+        + fails("r&#233;")
+        + passes("r&#233;")
+        + passes("twice")
+        + fails("twice")
+        + passes("twice")
+    )
+    assert states(f"<testsuite name='s'>{cases}</testsuite>".encode()) == {
+        "s::ré": "passed",
+        "s::twice": "failed",
+    }
+
+
+def test_a_file_that_cannot_be_read_is_named_before_any_test_is(history):
+    history.commit({"README": ""})
+    (unread,) = Bench(history, "echo '<testsuite><oops' >out.xml; false").found.unread
+    assert "out.xml" in unread

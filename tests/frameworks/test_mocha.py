@@ -61,7 +61,7 @@ def test_behind_npm_and_a_settings_file(history):
     assert runs.failure == Failure(("sums > adds (1 + 2) $& --all",), "mocha")
     assert (runs.found.files, "no sums today" in runs.found.excerpt) == (("test/b.js",), True)
     states = [runs.state(sha) for sha in (absent, skipped, broken, moved, exits)]
-    assert states == ["absent", "not_run", "not_run", "failed", "failed"]
+    assert states == ["absent", "skipped", "not_run", "failed", "failed"]
     verdict = runs.at(passes)
     assert (verdict.outcome, verdict.narrowed) == (Outcome.PASS, "only the failing test")
     assert (runs.code, runs.touched("ran-other")) == (0, False)

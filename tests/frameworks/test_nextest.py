@@ -76,7 +76,7 @@ def test_behind_make(history):
     assert runs.found.files == ("tests/web-api.rs",)
     assert runs.found.excerpt.split("\n")[2:] == ["boom"]
     states = [runs.state(sha) for sha in (absent, ignored, broken, moved)]
-    assert states == ["absent", "not_run", "not_run", "failed"]
+    assert states == ["absent", "skipped", "not_run", "failed"]
     verdict = runs.at(passes)
     assert (verdict.outcome, verdict.narrowed, runs.code) == (Outcome.PASS, "only the failing test", 0)
     verdict = runs.at(passes, narrow=False)

@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 
+from firstbad.frameworks import read_symptoms
 from firstbad.frameworks.common.ids import Case
 from firstbad.frameworks.unittest import FRAMEWORK
-from firstbad.model import Failure
+from firstbad.model import Failure, Symptom
 from tests.support import suites
 from tests.support.judging import Bench, assert_finds_y_past_x, assert_reads
 from tests.support.suites import logged_output
@@ -49,7 +50,7 @@ def test_unittest(history, narrow):
     history.commit({"tests/test_old.py": None, **unittests("assert False")})
     runs = Bench(history, "python -m unittest -f", Failure(("tests.test_b.Sums.test_it",), "unittest"))
     states = [runs.state(sha, narrow) for sha in (absent, passes, skipped, broken, moved)]
-    assert states == ["absent", "passed", "not_run", "not_run", "failed"]
+    assert states == ["absent", "passed", "skipped", "not_run", "failed"]
     assert runs.touched("collected-other") is not narrow
 
 
@@ -68,3 +69,23 @@ def test_a_failing_class_fixture_is_hunted(history):
     runs = Bench(history, "python -m unittest")
     assert runs.failure.tests == ("tests.test_b.Sums",)
     assert (runs.state(passes), runs.state(runs.bad)) == ("passed", "failed")
+
+
+def test_a_fixture_is_hunted_beside_another_that_always_fails(history):
+    source = """import unittest
+def tearDownModule(): {}
+class Fine(unittest.TestCase):
+    def test_it(self): pass
+class Unready(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): raise KeyError(1)
+    def test_never(self): pass
+"""
+    passes = history.commit({"test_a.py": source.format("pass")})
+    history.commit({"test_a.py": source.format("raise OSError('busy')")})
+    runs = Bench(history, "python -m unittest", Failure(("test_a", "test_a.Fine.test_it"), "unittest"))
+    verdict = runs.at(runs.bad)
+    assert list(verdict.tests.values()) == ["failed", "passed"]
+    assert verdict.symptoms == read_symptoms(runs.output)
+    assert verdict.symptoms["test_a"] == Symptom("OSError", "teardown", "busy")
+    assert set(runs.at(passes).tests.values()) == {"passed"}

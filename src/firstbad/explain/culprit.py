@@ -122,7 +122,9 @@ class _Explanation:
         if self.by_tests and (broken := self._not_failing_at_bad(seen.verdict.failed)):
             outcome = Outcome.FAIL
             self.note(messages.revert_breaks(broken))
-        elif outcome is Outcome.PASS and TestState.ABSENT in seen.verdict.tests.values():
+        elif outcome is Outcome.PASS and {TestState.ABSENT, TestState.SKIPPED} & {
+            *seen.verdict.tests.values()
+        }:
             self.note(messages.REVERT_REMOVES_TEST)
         if outcome is Outcome.PASS and seen.verdict.failed:
             self.note(messages.revert_leaves(seen.verdict.failed))

@@ -21,7 +21,7 @@ _QUIET_FAILURE = re.compile(r"(\S.*) --- FAILED")
 _OUTPUT = re.compile(r"---- (.+) stdout ----")
 # A documentation test's line number changes from commit to commit.
 _NOTES = re.compile(r" \(line \d+\)| - (?:should panic|compile fail|compile)$")
-_STATES = {"ok": TestState.PASSED, "FAILED": TestState.FAILED, "ignored": TestState.NOT_RUN}
+_STATES = {"ok": TestState.PASSED, "FAILED": TestState.FAILED, "ignored": TestState.SKIPPED}
 
 
 def read(lines: Sequence[str]) -> Results:

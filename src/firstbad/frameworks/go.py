@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from posixpath import dirname
 
@@ -20,11 +21,11 @@ from firstbad.frameworks.common.injection import (
 )
 from firstbad.frameworks.common.layout import SourceLayout
 from firstbad.frameworks.common.results import Results
-from firstbad.frameworks.common.symptoms import PANIC, TIMEOUT, symptom_of
+from firstbad.frameworks.common.symptoms import PANIC, TEARDOWN, TIMEOUT, symptom_of
 from firstbad.model import Symptom, TestState
 from firstbad.text import decode
 
-_STATES = {"PASS": TestState.PASSED, "FAIL": TestState.FAILED, "SKIP": TestState.NOT_RUN}
+_STATES = {"PASS": TestState.PASSED, "FAIL": TestState.FAILED, "SKIP": TestState.SKIPPED}
 # Not anchored: a test may print something that does not end its line.
 _RESULT = re.compile(r"--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$")
 _RUNNING = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)")
@@ -33,6 +34,7 @@ _NO_TESTS = re.compile(r"\[no tests to run\]")
 _LOGGED = re.compile(
     r"(?:\s+\S+\.go:\d+|\S+\.go:\d+:\d+):(.*)| {8}(?!\s*(?:Error Trace|Test):|\s*\S+\.go:\d+$)(.*)"
 )
+_STILL_RUNNING = re.compile(r"\s+(\S+) \([\w.]+s\)")
 _TIMED_OUT = "panic: test timed out after "
 
 
@@ -41,7 +43,7 @@ def read(lines: Sequence[str]) -> Results:
     outcomes: list[tuple[str, TestState]] = []
     said: dict[str, list[str]] = {}
     compiler: list[str] = []
-    current = ""
+    current, own = "", 0  # The package's own lines start at `compiler[own]`.
     for line in _without_json(lines):
         if result := _RESULT.search(line):
             current = result[2]
@@ -53,13 +55,30 @@ def read(lines: Sequence[str]) -> Results:
                 results.fail(package[2]).extend(compiler[-40:])
             elif package[1] == "ok" and not outcomes and not _NO_TESTS.search(line):
                 results.unfailed.add(package[2])
+            elif package[1] == "FAIL":
+                printed = [*compiler[own:], *(one for lines in said.values() for one in lines)]
+                hung = _timed_out(printed)
+                outcomes += [(name, TestState.FAILED) for name in hung]
+                said |= dict.fromkeys(hung, [one for one in printed if one.startswith(_TIMED_OUT)][:1])
+                if all(
+                    state is not TestState.FAILED for _, state in outcomes
+                ):  # TestMain, an exit or a panic.
+                    results.fail(package[2]).extend(printed)
+                    results.phases[package[2]] = TEARDOWN if "PASS" in printed else ""
             _close(results, package[2], outcomes, said)
-            outcomes, said, current = [], {}, ""
+            outcomes, said, current, own = [], {}, "", len(compiler)
         elif line.startswith("?") and line.endswith("[no test files]"):
             results.clean.update(line.split()[1:2])
-        elif line not in ("FAIL", "PASS") and not line.startswith("=== "):
+        elif line != "FAIL" and not line.startswith("=== "):
             (said.setdefault(current, []) if current else compiler).append(line)
     return results
+
+
+def _timed_out(lines: list[str]) -> list[str]:
+    """The tests that were running at the time limit. Go names them since 1.20."""
+    start = next((at for at, line in enumerate(lines) if line.startswith(_TIMED_OUT)), len(lines))
+    running = takewhile(bool, map(_STILL_RUNNING.fullmatch, lines[start + 2 :]))
+    return [found[1] for found in running if found]
 
 
 def _close(

@@ -1,4 +1,4 @@
-"""Jest's default and verbose reporters."""
+"""Jest's default, verbose and `github-actions` reporters."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from firstbad.frameworks.common import javascript
 from firstbad.frameworks.common.framework import Framework
 from firstbad.frameworks.common.ids import MAX_DEPTH, NESTING, split_titles
-from firstbad.frameworks.common.lines import indent
+from firstbad.frameworks.common.lines import indent, slashed
 from firstbad.frameworks.common.results import Results
+from firstbad.frameworks.common.symptoms import WORKSPACE
 from firstbad.model import TestState
 
 _FILE = re.compile(r" ?(PASS|FAIL) {1,3}(\S.*?\.[cm]?[jt]sx?)(?: \([\d.]+ m?s[^()]*\)| \(\d+ MB[^()]*\))?")
@@ -16,18 +17,30 @@ _MARKS = {
     "√": TestState.PASSED,
     "✕": TestState.FAILED,
     "×": TestState.FAILED,
-    "○": TestState.NOT_RUN,
-    "✎": TestState.NOT_RUN,
+    "○": TestState.SKIPPED,
+    "✎": TestState.SKIPPED,
 }
 _DURATION = re.compile(r" \([\d.]+ ?m?s\)$")
+_ERRORS_IN = re.compile(r"Errors thrown in (\S.*\.[cm]?[jt]sx?)")
+_ANNOTATION = re.compile(r"::error file=([^,]+\.[cm]?[jt]sx?),line=\d+,title=(.+?)::(.*%0A *at .*)")
 _NOT_A_TEST = re.compile(r"Console|Cannot log after tests are done|process\.exit called with|Validation ")
 _NOT_LOADED = re.compile("Test suite failed to run")
 _HOOK = r"""
 if (/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(slashed(script))) {
-  const added = ["--reporters=default", "--verbose", "--bail=0"];
+  const added = ["--reporters=default", `--reporters=${__filename}`, "--verbose", "--bail=0"];
   if (narrow) added.push("--passWithNoTests", "--coverage=false");
   // Paths given as arguments would add to the project's own; ignoring all others takes from them.
   if (byFile) added.push(`--testPathIgnorePatterns=^(?!(?:${files.map(slashed).map(literal).join("|")})$)`);
+  // Jest prints nothing about a file whose tests are all skipped.
+  module.exports = class {
+    onTestResult({ context }, { skipped, testFilePath, testResults }) {
+      const file = slashed(path.relative(context.config.cwd || context.config.rootDir, testFilePath));
+      for (const { ancestorTitles, title } of skipped ? testResults : []) {
+        record("skipped", `${file}::${[...ancestorTitles, title].join(" > ")}\t`);
+      }
+    }
+    getLastError() {}
+  };
   rewriteOptions(["--bail", "-b", "--verbose"], added);
 }
 """
@@ -45,6 +58,10 @@ def read(lines: Sequence[str]) -> Results:
             listing, suites, detail = True, [], []
             if not failing:
                 quiet_files.add(file)
+        elif heading := _ERRORS_IN.fullmatch(line):
+            file, failing, listing, detail = slashed(heading[1]), True, False, []
+        elif line == "::endgroup::":
+            listing, detail = False, []
         elif line.startswith("Tests: "):
             vouched = results.unfailed if "skipped" in line or "todo" in line else results.clean
             vouched.update(quiet_files - results.listed)
@@ -57,7 +74,18 @@ def read(lines: Sequence[str]) -> Results:
         else:
             listing = False
             detail.append(line)
+    if not results.failed:
+        _add_annotations(results, lines)
     return results
+
+
+def _add_annotations(results: Results, lines: Sequence[str]) -> None:
+    """All that the `github-actions` reporter prints in older releases, or when it skipped a file."""
+    for found in filter(None, map(_ANNOTATION.fullmatch, lines)):
+        message = found[3].replace("%0D", "").replace("%0A", "\n").replace("%25", "%")
+        files = re.findall(r"(?m)^ *at (?:.* \()?(\S+\.(?:test|spec)\.[cm]?[jt]sx?):\d+:\d+\)?$", message)
+        file = re.sub(f"^{WORKSPACE}", "", slashed(files[-1] if files else found[1]))
+        _failure(results, file, found[2]).extend(message.split("\n"))
 
 
 def _failure(results: Results, file: str, title: str) -> list[str]:
@@ -74,8 +102,8 @@ def _listed(results: Results, file: str, suites: list[str], line: str) -> None:
     if mark not in _MARKS:
         suites.append(line.strip())
         return
-    if _MARKS[mark] is TestState.NOT_RUN:
-        title = title.partition(" ")[2]  # After "skipped" or "todo".
+    if _MARKS[mark] is TestState.SKIPPED:
+        title = re.sub("^(?:skipped|todo) ", "", title)
     results.add(f"{file}::{NESTING.join((*suites, _DURATION.sub('', title)))}", _MARKS[mark])
     results.listed.add(file)
 

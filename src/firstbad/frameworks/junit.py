@@ -3,9 +3,10 @@
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from firstbad.errors import Untestable
 from firstbad.frameworks.common import javascript, python
@@ -18,7 +19,7 @@ from firstbad.frameworks.common.injection import (
 )
 from firstbad.frameworks.common.layout import SourceLayout, fit_file, fit_module
 from firstbad.frameworks.common.lines import MAX_LINE, plain_lines
-from firstbad.frameworks.common.results import Results
+from firstbad.frameworks.common.results import Results, skipped_for
 from firstbad.frameworks.common.symptoms import LOAD
 from firstbad.model import Symptom, TestState
 from firstbad.report.reasons import tests as reasons
@@ -34,7 +35,11 @@ _MAVEN = re.compile(r"(?:\[ERROR\] )?(\S.*?)(?: --| ) Time elapsed: .*<<< (?:FAI
 _OLD_MAVEN = re.compile(r"(.+)\(([\w$]+(?:\.[\w$]+)+)\)")
 _JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.)+[A-Z][\w$]*")
 _ENCODING = re.compile(rb"<\?xml[^>]{0,100}encoding=[\"']([\w-]+)")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")  # Runners copy colour codes into their reports.
+# Runners copy colour codes and other characters that XML forbids into their reports, raw or as references.
+_COLOUR = re.compile(r"(?i)(?:\x1b|&#0*27;|&#x0*1b;)\[[\d;]*m")
+_REFERENCE = re.compile(r"&#(?:x([0-9a-fA-F]{1,16})|([0-9]{1,16}));")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_FLAKY = re.compile(r"(?:\[WARNING\] )?([\w$]+\.\S.*)")
 # Dependencies, and folders into which a build copies the project's own sample files.
 _PASSED_OVER = {
     ".git",
@@ -88,8 +93,10 @@ def read_xml(file: str, data: bytes, results: Results) -> None:
 
     if len(data) > MAX_BYTES:
         raise reasons.xml_too_large(file, MAX_BYTES)
+    id_text = 0  # Every id may repeat the name of its suite.
     suites: list[str] = []
     parents: list[Element] = []
+    attempts: dict[tuple[str | None, ...], list[_Attempt]] = {}
     try:
         for event, element in ElementTree.iterparse(io.StringIO(_decoded(file, data)), ("start", "end")):
             tag = _tag(element)
@@ -101,20 +108,31 @@ def read_xml(file: str, data: bytes, results: Results) -> None:
                 continue
             parents.pop()
             if tag == "testcase":
-                _add(results, element, suites)
+                attempt = _attempt(element, suites)
+                key = (attempt.test, *suites[-1:], element.get("file"), element.get("line"))
+                attempts.setdefault(key, []).append(attempt)
+                if (id_text := id_text + len(attempt.test)) > 2 * MAX_BYTES:
+                    raise reasons.xml_too_large(file, MAX_BYTES)
             elif tag == "testsuite":
                 suites.pop()
             if parents and _tag(parents[-1]) != "testcase":
                 del parents[-1][:]  # Keep memory flat, however many cases there are.
     except (ElementTree.ParseError, ValueError) as error:
         raise reasons.xml_unusable(file, str(error)) from None
+    finally:
+        _add(results, attempts.values())
 
 
 def read(lines: Sequence[str]) -> Results:
     results = Results()
     detail: list[str] = []
+    flakes = False  # In the list of tests that passed when Surefire ran them again.
     for line in lines:
-        if line.endswith("!") and "Tests run:" not in line and (found := _MAVEN.fullmatch(line)):
+        if line.endswith("Flakes:") or "Tests run:" in line:
+            flakes, detail = line.endswith("Flakes:"), []
+        elif flakes and (flaky := _FLAKY.fullmatch(line)):
+            results.states[_maven_id(flaky[1])] = TestState.PASSED
+        elif line.endswith("!") and (found := _MAVEN.fullmatch(line)):
             detail = results.fail(_maven_id(found[1]))
         elif line.startswith(("[INFO]", "[ERROR]", "[WARNING]")):
             detail = []
@@ -143,16 +161,29 @@ def _decoded(file: str, data: bytes) -> str:
     if (declared := _ENCODING.match(data)) and not declared[1].lower().startswith(b"utf"):
         encoding = declared[1].decode()
     try:
-        return _NOT_XML.sub("", data.decode(encoding, errors="replace")).lstrip()
+        text = _COLOUR.sub("", data.decode(encoding, errors="replace"))
     except LookupError:
         raise reasons.xml_encoding_unknown(file, encoding) from None
+    return _REFERENCE.sub(_if_allowed, _NOT_XML.sub("", text)).lstrip()
+
+
+def _if_allowed(reference: re.Match[str]) -> str:
+    code = int(reference[1], 16) if reference[1] else int(reference[2])
+    return "" if code > sys.maxunicode or _NOT_XML.match(chr(code)) else reference[0]
 
 
 def _tag(element: "Element") -> str:
     return element.tag.rpartition("}")[2].lower()
 
 
-def _add(results: Results, case: "Element", suites: list[str]) -> None:
+class _Attempt(NamedTuple):
+    test: str
+    state: TestState | None  # None for a skip with no reason.
+    detail: Sequence[str] = ()
+    cause: str = ""
+
+
+def _attempt(case: "Element", suites: list[str]) -> _Attempt:
     owner = (case.get("classname") or (suites[-1] if suites else ""))[:MAX_LINE]
     name = case.get("name", "")
     children = {_tag(child): child for child in case}
@@ -160,14 +191,35 @@ def _add(results: Results, case: "Element", suites: list[str]) -> None:
     collecting = problem is not None and problem.get("message") == "collection failure"  # pytest's.
     test = name if collecting else _id(owner, name)
     if problem is not None:
-        results.fail(test).extend((problem.text or problem.get("message", "")).strip().split("\n", 200)[:200])
-        if (kind := problem.get("type", "")).endswith(("Error", "Exception", "Failure")):
-            message = problem.get("message", "").removeprefix(f"{kind}: ")
-            results.explain(test, "" if _split(test).name else LOAD, plain_lines(f"{kind}: {message}"))
-    elif "skipped" in children or case.get("status") in ("notrun", "disabled", "skipped"):
-        results.add(test, TestState.NOT_RUN)
-    else:
-        results.add(test, TestState.PASSED)
+        kind, message = problem.get("type", ""), problem.get("message", "")
+        is_class = kind.endswith(("Error", "Exception", "Failure"))
+        cause = f"{kind}: {message.removeprefix(f'{kind}: ')}" if is_class else ""
+        return _Attempt(
+            test, TestState.FAILED, (problem.text or message).strip().split("\n", 200)[:200], cause
+        )
+    if (skip := children.get("skipped")) is not None:
+        reason = f"{skip.get('message', '')} {skip.text or ''}".strip()
+        return _Attempt(test, skipped_for(reason) if reason else None)
+    return _Attempt(
+        test, None if case.get("status") in ("notrun", "disabled", "skipped") else TestState.PASSED
+    )
+
+
+def _add(results: Results, tests: Collection[list[_Attempt]]) -> None:
+    """Failures and then one pass are a test and its retries. Any other order is several tests of one name."""
+    counted = []
+    for *earlier, last in tests:
+        retried = last.state is TestState.PASSED and all(one.state is TestState.FAILED for one in earlier)
+        counted += [last] if retried else [*earlier, last]
+    failing = {_split(one.test).place for one in counted if one.state is TestState.FAILED}
+    for test, state, detail, cause in counted:
+        case = _split(test)
+        # TestNG and Vitest skip, and give no reason, after a hook has failed.
+        results.add(test, state or (TestState.NOT_RUN if case.place in failing else TestState.SKIPPED))
+        if state is TestState.FAILED:
+            results.fail(test).extend(detail)
+        if cause:
+            results.explain(test, "" if case.name else LOAD, plain_lines(cause))
 
 
 def _symptom(lines: Sequence[str]) -> Symptom:
@@ -198,7 +250,7 @@ def _inject(selection: Selection) -> Injection:
     integration = any(re.match(r"IT|\w*IT(Case)?\*", one) for one in chosen)
     if selection.narrow and plain and not integration and len(chosen) <= MAX_NAMES:
         flags += f" -Dtest={','.join(chosen)} -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
-    return Injection(appended={"MAVEN_OPTS": flags} if tests else {})
+    return Injection(appended={"MAVEN_OPTS": flags} if tests else {"MAVEN_ARGS": "--fail-at-end"})
 
 
 def _looks_narrowed(cases: Sequence[Case], results: Results, tree: Path) -> bool:

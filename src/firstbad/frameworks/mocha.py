@@ -12,7 +12,7 @@ from firstbad.frameworks.common.symptoms import SETUP, TEARDOWN
 from firstbad.model import TestState
 
 _TOTAL = re.compile(r"  (\d+) (?:(passing) \(\d+\w{1,2}\)|failing)")
-_MARKS = {"✔": TestState.PASSED, "✓": TestState.PASSED, "√": TestState.PASSED, "-": TestState.NOT_RUN}
+_MARKS = {"✔": TestState.PASSED, "✓": TestState.PASSED, "√": TestState.PASSED, "-": TestState.SKIPPED}
 _DURATION = re.compile(r" \(\d+ms\)$")
 # The rest of a hook's title names the next test, which changes as tests are added.
 _NOT_A_TEST = re.compile(r'"(?:before|after) (?:all|each)" hook|Uncaught error outside test suite')
@@ -55,6 +55,7 @@ function watch(runner) {
   });
   const events = { test: "started", "test end": "ended", pass: "passed", fail: "failed" };
   for (const [theirs, ours] of Object.entries(events)) runner.on(theirs, (test) => record(ours, idOf(test)));
+  runner.on("pending", (test) => record("skipped", `${idOf(test)}\t`));
   runner.on("fail", (test, error) => {
     const phase = { before: "setup", after: "teardown" }[/^"(before|after) /.exec(test.title)?.[1]] ?? "";
     const cause = `${error?.name}: ${error?.message}`.slice(0, 4000);

@@ -103,7 +103,7 @@ FRAMEWORK = Framework(
     excerpt=_from_panic,
     symptom=lambda lines: Symptom(TIMEOUT) if TIMEOUT in lines[:1] else rust.symptom(lines),
     split=rust.split,
-    layout=replace(rust.LAYOUT, fit=_fit_binary),
+    layout=replace(rust.LAYOUT, fit=_fit_binary, unlisted_skip=r"#\[ignore\b[^{}]{0,500}?\bfn NAME\b"),
     claims=lambda test, source: bool(
         re.fullmatch(r"[\w-]+::[\w/-]+ [\w:]+", test)
     ),  # Others look like cargo's.

@@ -82,7 +82,7 @@ def _tap(lines: Sequence[str]) -> Iterator[_NodeTest]:
         elif found := _TAP.fullmatch(text):
             state = TestState.PASSED if found[1] == "ok" else TestState.FAILED
             entry = _NodeTest(
-                (*suites[:depth], _unescaped(found[2])), TestState.NOT_RUN if found[3] else state
+                (*suites[:depth], _unescaped(found[2])), _skipped(found[3]) if found[3] else state
             )
             entry.detail.extend(comments if found[2].endswith(SCRIPTS) else ())
             comments.clear()
@@ -106,8 +106,8 @@ def _spec(lines: Sequence[str]) -> Iterator[_NodeTest]:
             entry = waiting.popleft() if waiting else _NodeTest((), TestState.FAILED)
             entry.file, detail, file = file, entry.detail, ""
         elif found and found[1] != "▶":
-            state = {"✔": TestState.PASSED, "✖": TestState.FAILED}.get(found[1], TestState.NOT_RUN)
-            entry = _NodeTest((*suites[:depth], found[2]), TestState.NOT_RUN if found[3] else state)
+            state = {"✔": TestState.PASSED, "✖": TestState.FAILED}.get(found[1], TestState.SKIPPED)
+            entry = _NodeTest((*suites[:depth], found[2]), _skipped(found[3]) if found[3] else state)
             if found[1] == "✖":
                 unplaced.setdefault(found[2], deque()).append(entry)
             detail = []
@@ -116,6 +116,11 @@ def _spec(lines: Sequence[str]) -> Iterator[_NodeTest]:
             suites[depth:] = [text[2:]]
         else:
             detail.append(line)
+
+
+def _skipped(note: str) -> TestState:
+    filtered = "does not match pattern" in note or "'only' option not set" in note
+    return TestState.NOT_RUN if filtered else TestState.SKIPPED
 
 
 def _id(entry: _NodeTest) -> str:

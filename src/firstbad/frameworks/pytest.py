@@ -15,7 +15,7 @@ from firstbad.frameworks.common.injection import (
 )
 from firstbad.frameworks.common.layout import SourceLayout
 from firstbad.frameworks.common.lines import slashed
-from firstbad.frameworks.common.results import EVERYWHERE, Results
+from firstbad.frameworks.common.results import EVERYWHERE, Results, skipped_for
 from firstbad.frameworks.common.symptoms import LOAD, SETUP, TEARDOWN
 from firstbad.model import TestState
 
@@ -24,8 +24,8 @@ _STATES = {
     "XPASS": TestState.PASSED,
     "FAILED": TestState.FAILED,
     "ERROR": TestState.FAILED,
-    "SKIPPED": TestState.NOT_RUN,
-    "XFAIL": TestState.NOT_RUN,
+    "SKIPPED": TestState.NOT_RUN,  # Until its reason is known.
+    "XFAIL": TestState.SKIPPED,
 }
 _WORD = "|".join(_STATES)
 _VERBOSE_END = re.compile(rf" ({_WORD})(?: \(| +\[ *\d|$)")
@@ -96,7 +96,9 @@ class _Session:
         elif "::" in line and (end := _VERBOSE_END.search(line)):
             test = line[: end.start()].partition(" <- ")[0]
             if _whole_id(test) == test and " " not in test.partition("::")[2].partition("[")[0]:
-                self._add(test, _STATES[end[1]])
+                reason = line[end.end() :]
+                own_wish = end[1] == "SKIPPED" and "..." not in reason
+                self._add(test, skipped_for(reason) if own_wish else _STATES[end[1]])
         elif found := _PROGRESS.fullmatch(line) or _MORE_PROGRESS.fullmatch(line):
             self.file = slashed(found[1]) or self.file
             self.marks.setdefault(self.file, set()).update(found[2])

@@ -15,7 +15,7 @@ from firstbad.frameworks.common.injection import MAX_NAMES, RECORD_NARROWED, Inj
 from firstbad.frameworks.common.javascript import SCRIPTS
 from firstbad.frameworks.common.layout import SourceLayout
 from firstbad.frameworks.common.lines import indent, slashed
-from firstbad.frameworks.common.results import EVERYWHERE, Results
+from firstbad.frameworks.common.results import EVERYWHERE, Results, skipped_for
 from firstbad.frameworks.common.symptoms import before_stack, symptom_of
 from firstbad.model import TestState
 
@@ -24,7 +24,7 @@ _POINT = re.compile(r"((?: {4})*)(ok|not ok)(?: \d+)?(?: -)?(?: (.*))?")
 _PLAN = re.compile(r"1\.\.(\d{1,9})(?: #.*)?")
 _DIRECTIVE = re.compile(r"(?i)(?:^| )# (?:(skip|todo)|time=|timeout after|in \d+ ?m?s).*| \{$")
 _BATS_TIME = re.compile(r" in \d+ms(?= # |$)")
-_PROVE_FILE = re.compile(r"(?:\[[\d:]+\] )?(\S+\.\w+) \.{2,}(?: (ok|skipped:)\b.*)?")
+_PROVE_FILE = re.compile(r"(?:\[[\d:]+\] )?(\S+\.\w+) \.{2,}(?: (ok\b|skipped:).*)?")
 _PROVE_SUMMARY = re.compile(r"(\S+) +\(Wstat: (\d+) .*Failed: (\d+)\)")
 # What Perl's test modules write to standard error, which is all that a plain `prove` shows.
 _PERL_FAILURE = re.compile(r"((?: {4})*)# +Failed test(?: '(.*)'| at .*)?")
@@ -59,6 +59,8 @@ def read(lines: Sequence[str]) -> Results:
         unnamed = _add(results, file, points or described, described)
         if plans and sum(plans) == sum(point.depth == 0 for point in points) and not unnamed:
             results.listed.add(file or EVERYWHERE)
+        if ending == "skipped:":
+            results.add(file, TestState.SKIPPED)
         if ending == "ok" and not points:
             results.unfailed.add(file)
         if file and TestState.FAILED in unnamed:
@@ -120,7 +122,7 @@ def _points(lines: Sequence[str], by_tape: bool) -> Iterator[_Point]:
             directive = _DIRECTIVE.search(text)
             name = re.sub(r"\\([\\#])", r"\1", text[: directive.start()] if directive else text).strip()
             state = TestState.PASSED if found[2] == "ok" else TestState.FAILED
-            state = TestState.NOT_RUN if directive and directive[1] else state
+            state = skipped_for(directive[0]) if directive and directive[1] else state
             point = _Point(min(indent(line) // 4, MAX_DEPTH), [comment or name], state, detail)
             if text.endswith(" {"):
                 braces.append(point)
@@ -167,7 +169,7 @@ def _add(results: Results, file: str, points: list[_Point], described: list[_Poi
         if len(point.names) <= point.depth:
             continue  # Its subtest never ended.
         if not point.names[-1]:
-            if point.state is TestState.NOT_RUN or not point.depth:  # A failure further in is its subtest's.
+            if point.state is not TestState.FAILED or not point.depth:  # One further in is its subtest's.
                 unnamed.add(point.state)
             continue
         test = "::".join(filter(None, (file, NESTING.join(filter(None, point.names)))))

@@ -10,7 +10,7 @@ from firstbad.frameworks.common.injection import (
     hook,
 )
 from firstbad.frameworks.common.layout import SourceLayout, fit_module
-from firstbad.frameworks.common.results import EVERYWHERE, Results
+from firstbad.frameworks.common.results import EVERYWHERE, Results, skipped_for
 from firstbad.frameworks.common.symptoms import LOAD, SETUP, TEARDOWN
 from firstbad.model import TestState
 
@@ -61,7 +61,9 @@ def _ending(line: str) -> TestState | None:
     word = line.rpartition(" ... ")[2]
     if word == "ok":
         return TestState.PASSED
-    if word in ("FAIL", "ERROR", "expected failure", "unexpected success") or word.startswith("skipped "):
+    if word == "expected failure" or word.startswith("skipped "):
+        return skipped_for(word)
+    if word in ("FAIL", "ERROR", "unexpected success"):
         return TestState.NOT_RUN  # A failure gets its own heading further down.
     return None
 

@@ -11,7 +11,7 @@ from firstbad.frameworks.common.results import Results
 from firstbad.model import TestState
 
 MAX_SHARED_LINES = 200
-_MARKS = {"✓": TestState.PASSED, "×": TestState.FAILED, "↓": TestState.NOT_RUN, "□": TestState.NOT_RUN}
+_MARKS = {"✓": TestState.PASSED, "×": TestState.FAILED, "↓": TestState.SKIPPED, "□": TestState.SKIPPED}
 _SUBJECT = re.compile(r" {0,2}(?:\|[^|]{1,100}\| )?([^>]+?\.[cm]?[jt]sx?)(?::\d+:\d+)?(?= > | \[ | +\(\d|$)")
 _NOTES = re.compile(r"(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))?(?: \d+ MB heap used)?$")
 _ALL_PASSED = re.compile(r" +\(\d+ tests?\)")

@@ -65,7 +65,7 @@ class CheckoutRun:
                 code = output.not_started(argv[0], error)
             seconds = time.perf_counter() - began
             text = for_judges(output.so_far())
-        return Exit(code if code >= 0 else 128 - code, text, seconds)
+        return Exit(code if code >= 0 else 128 - code, text, seconds, cut=output.cut)
 
     def note(self, text: str) -> None:
         print(text, file=sys.stderr)

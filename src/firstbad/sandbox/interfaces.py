@@ -15,6 +15,7 @@ class Exit:
     output: str = ""  # Both streams; head and tail when it is long. It may hold the values of `--env`.
     seconds: float = 0.0
     step: str | None = None  # A replay names the step that ended the run.
+    cut: bool = False  # The middle of `output` was left out.
 
     @property
     def timed_out(self) -> bool:

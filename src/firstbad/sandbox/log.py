@@ -40,6 +40,10 @@ class HeadAndTail:
             self._dropped += size
         return False
 
+    @property
+    def cut(self) -> bool:
+        return bool(self._dropped)
+
     def tail(self) -> bytes:
         gap = f"\n{messages.output_left_out(self._dropped)}\n".encode() if self._dropped else b""
         return gap + b"".join(self._tail)
@@ -110,6 +114,10 @@ class OutputReader(threading.Thread):
             raise error
         os.write(self.pipe, os.fsencode(f"{error.filename or program}: {error.strerror}\n"))
         return 127 if error.errno == errno.ENOENT else 126
+
+    @property
+    def cut(self) -> bool:
+        return self._kept.cut
 
     def so_far(self) -> bytes:
         """A child left behind may hold the pipe open, so its end is no sign that the output is all in."""

@@ -53,7 +53,7 @@ class Processes:
             else:
                 code = self._wait(process, None if timeout is None else began + timeout)
             seconds = time.perf_counter() - began
-            return Exit(code, for_judges(output.so_far()), seconds)
+            return Exit(code, for_judges(output.so_far()), seconds, cut=output.cut)
 
     def survivors(self) -> list[psutil.Process]:
         new = set(psutil.pids()) - self._earlier

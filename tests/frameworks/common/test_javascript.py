@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from firstbad.frameworks import read_failure
-from firstbad.model import Failure, Outcome
+from firstbad.frameworks import read_failure, read_symptoms
+from firstbad.model import Failure, Outcome, Symptom
 from tests.support import suites
 from tests.support.judging import Bench
 from tests.support.suites import PACKAGE, need
@@ -42,7 +42,8 @@ def test_javascript_behind_npm(history, runner):
     assert runs.failure == Failure((f"src/b.test.js::sums > {NAME}",), runner)
     assert runs.found.files == ("src/b.test.js",)
     assert "no sums today" in runs.found.excerpt
-    assert [runs.state(sha) for sha in (absent, skipped, moved)] == ["absent", "not_run", "failed"]
+    assert [symptom.message for symptom in runs.found.symptoms.values()] == ["no sums today"]
+    assert [runs.state(sha) for sha in (absent, skipped, moved)] == ["absent", "skipped", "failed"]
     verdict = runs.at(passes)
     assert (verdict.outcome, runs.code, runs.touched("ran-other")) == (Outcome.PASS, 0, False)
     assert verdict.narrowed
@@ -75,3 +76,42 @@ def test_a_project_name_before_the_path_is_not_part_of_the_id(tmp_path):
             set(read_failure(suites.logged_output(tmp_path, files, command)).tests)
             == suites.JAVASCRIPT_FAILED
         ), command
+
+
+@pytest.mark.parametrize("runner", JAVASCRIPT)
+def test_hooks_that_throw_and_titles_that_are_new_in_every_run(history, runner):
+    script, imports, _ = JAVASCRIPT[runner]
+    need(script.split()[0])
+    before, after = ("before", "after") if imports else ("beforeAll", "afterAll")
+
+    def files(body):
+        head = imports.replace("it }", "it, before, after }")
+        suite = 'describe("{}", () => {{ {}(() => {{ {} }}); it("adds", () => {{}}); }});\n'
+        return {
+            "a.test.js": head + suite.format("early", before, body),
+            "b.test.js": head + suite.format("late", after, body),
+            "c.test.js": head + f"it(`gets ${{crypto.randomUUID()}}`, () => {{ {body} }});\n",
+        }
+
+    passes = history.commit({"package.json": PACKAGE} | files(""))
+    history.commit(files("throw new TypeError('no database')"))
+    runs = Bench(history, script.replace("--bail --coverage", "-i"))
+    assert len(runs.failure.tests) == 3
+    again = runs.at(runs.bad)
+    assert set(again.tests.values()) == {"failed"}
+    assert again.symptoms.items() >= runs.found.symptoms.items()
+    assert {one.kind for one in again.symptoms.values()} <= {"TypeError", ""}
+    assert "no database" in again.symptoms[runs.failure.tests[-1]].message
+    assert set(runs.at(passes).tests.values()) == {"passed"}
+
+
+def test_the_github_actions_reporter_of_jest(tmp_path):
+    files = {
+        "package.json": PACKAGE,
+        "a.test.js": 'describe("sums", () => { it("adds", () => expect(3).toBe(2)); });',
+    }
+    output = suites.logged_output(tmp_path, files, "GITHUB_ACTIONS=true jest --reporters=github-actions")
+    message = "expect(received).toBe(expected) // Object.is equality\nExpected: 2\nReceived: 3"
+    annotations, heading, rest = output.partition("::group::")
+    for log in (output, annotations, heading + rest):
+        assert read_symptoms(log) == {"a.test.js::sums > adds": Symptom("AssertionError", "", message)}

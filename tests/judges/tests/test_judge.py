@@ -1,11 +1,12 @@
 """The judge against real pytest runs."""
 
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from firstbad.model import Failure, Outcome
-from firstbad.sandbox.interfaces import Exit
+from firstbad.sandbox.interfaces import Exit, Launch
 from tests.support.judging import Bench
 from tests.support.suites import need
 
@@ -66,8 +67,7 @@ def test_once_the_runner_is_known_discovery_sees_past_the_first_failure(history)
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ("import pytest\n@pytest.mark.skip\n" + PASSES, "was skipped or not reached"),
-        ("import pytest\n@pytest.mark.xfail\n" + FAILS, "was skipped or not reached"),
+        ("import pytest\ndef test_it(): pytest.importorskip('gone')\n", "was skipped or not reached"),
         ("import pytest\npytest.importorskip('gone')\n" + PASSES, "did not run"),
         ("import gone\n" + PASSES, "could not be loaded"),
         ("import os\nos._exit(0)\n" + PASSES, "did not run"),
@@ -77,6 +77,43 @@ def test_a_test_that_did_not_run_says_nothing(history, source, reason):
     sha, runs = bench(history, {"tests/test_b.py": source})
     verdict = runs.at(sha)
     assert (verdict.outcome, verdict.reason) == (Outcome.SKIP, f"tests/test_b.py::test_it {reason}")
+
+
+def test_a_test_that_the_project_skips_is_good_except_at_the_bad_end(history):
+    marks = ("@pytest.mark.skip", "@pytest.mark.xfail", "pytest.skip('later', allow_module_level=True)")
+    commits = [history.commit({"tests/test_b.py": f"import pytest\n{mark}\n{FAILS}"}) for mark in marks]
+    history.commit({"tests/test_b.py": f"import pytest\n@pytest.mark.skipif(True, reason='here')\n{FAILS}"})
+    runs = Bench(history, "pytest -q", HUNTED)
+    assert {(one.outcome, *one.tests.values()) for one in map(runs.at, commits)} == {("pass", "skipped")}
+    assert runs.at(runs.bad).outcome is Outcome.SKIP
+
+
+def test_a_value_that_is_new_in_every_run_is_no_part_of_an_id(history):
+    fixed = "123e4567-e89b-12d3-a456-426614174000"
+    source = "import pytest, uuid\n@pytest.mark.parametrize('key', [str(uuid.uuid4()), '{0}'])\n"
+    source += "def test_it(key): assert key {1} '{0}'\n"
+    other_fails, runs = bench(
+        history,
+        {"tests/test_b.py": source.format(fixed, "!=")},
+        bad={"tests/test_b.py": source.format(fixed, "==")},
+        failure=None,
+    )
+    (hunted,) = runs.failure.tests
+    again = runs.at(runs.bad)
+    assert (again.outcome, again.symptoms[hunted]) == (Outcome.FAIL, runs.found.symptoms[hunted])
+    assert runs.state(other_fails) == "passed"
+
+
+def test_output_that_was_cut_shows_no_pass(history, tmp_path):
+    history.commit({"tests/test_b.py": FAILS})
+    runs = Bench(history, "true", HUNTED)
+    runs.at(runs.bad)
+    run = SimpleNamespace(sha=runs.bad, tree=runs.tree, temp=tmp_path, note=print, share=print)
+    judge, verdicts = runs.judge(), []
+    for cut in (False, True):
+        judge.prepare(run, Launch("tox", {}, run.tree))
+        verdicts.append(judge.judge(run, Exit(1, "tests/test_b.py::test_it PASSED\n", cut=cut)))
+    assert [(one.outcome, len(one.unread)) for one in verdicts] == [("pass", 0), ("skip", 1)]
 
 
 def test_leaving_out_a_whole_folder_counts_as_narrowing(history):

@@ -1,9 +1,14 @@
 """Test ids, taken apart so that a test can be recognised after it has moved."""
 
 import re
+from collections.abc import Callable
+from itertools import takewhile
 from typing import NamedTuple
 
+from firstbad.frameworks.common.symptoms import masked
+
 MAX_DEPTH = 40  # Of suites inside suites.
+EVERY_TEST = "*"  # As the variant of a whole that is selected: its tests must run, and not only load.
 NESTING = " > "  # Between the titles of suites and tests, where they are free text.
 
 
@@ -17,6 +22,18 @@ class Case(NamedTuple):
         """Whether this is a whole file, folder, module or class with the other inside it."""
         inside = other.place == self.place or other.place.startswith((f"{self.place}/", f"{self.place}."))
         return not self.name and inside and other.scope[: len(self.scope)] == self.scope
+
+    def masked(self, is_constant: Callable[[str], bool]) -> "Case":
+        """The same for every run of a test whose id holds a UUID, a time or the like."""
+        *scope, name, variant = (masked(part, is_constant) for part in (*self.scope, self.name, self.variant))
+        return Case(self.place, tuple(scope), name, variant)
+
+    def selecting(self, stable: "Case") -> "Case":
+        """What to narrow to: when the name is new in every run, all that stands beside it."""
+        if self[:3] == stable[:3]:
+            return self
+        scope = takewhile(stable.scope.__contains__, self.scope)
+        return Case(self.place, tuple(scope), "", EVERY_TEST)
 
 
 def split_names(test: str, variant_start: str) -> Case:

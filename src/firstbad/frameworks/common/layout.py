@@ -24,7 +24,13 @@ class SourceLayout:
     place_is_file: bool = True  # When not, the test's own name is needed to find its file.
     place_may_be_a_title: bool = False
     paths_are_scopes: bool = False
+    unlisted_skip: str = ""  # A pattern, with NAME in it, for a mark that keeps a test out of the output.
     roots: tuple[str, ...] = ()  # Folders of a project that the paths in a stack trace start from.
+
+    def skips(self, text: str, name: str) -> bool:
+        return bool(
+            self.unlisted_skip and re.search(self.unlisted_skip.replace("NAME", re.escape(name)), text)
+        )
 
     def defines(self, text: str, name: str) -> bool:
         return name in text and bool(re.search(self.definition.replace("NAME", re.escape(name)), text))

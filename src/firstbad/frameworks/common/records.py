@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from firstbad.frameworks.common.lines import plain_lines
-from firstbad.frameworks.common.results import Results
+from firstbad.frameworks.common.results import Results, skipped_for
 from firstbad.model import TestState
 from firstbad.report.messages import tests as messages
 
@@ -20,6 +20,9 @@ def read(texts: Iterable[str]) -> Results:
         for line in text.split("\n"):
             event, _, test = line.partition("\t")
             events.setdefault(event, {})[test] = None
+            if event == "skipped":
+                test, _, reason = test.rpartition("\t")
+                results.add(test, skipped_for(reason))
             if event == "cause":
                 with suppress(ValueError, TypeError, RecursionError):
                     failing, phase, cause = map(str, json.loads(test))

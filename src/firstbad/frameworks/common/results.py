@@ -1,5 +1,6 @@
 """What one test runner said, whichever runner it was."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -7,7 +8,15 @@ from firstbad.model import TestState
 
 EVERYWHERE = ""  # As a place: what is said holds for the whole run.
 MAX_ID_TEXT = 16 << 20  # Every id repeats its file and suites, so a little output can name a lot.
-_RANK = {TestState.NOT_RUN: 0, TestState.PASSED: 1, TestState.FAILED: 2}
+_RANK = {TestState.NOT_RUN: 0, TestState.SKIPPED: 1, TestState.PASSED: 2, TestState.FAILED: 3}
+_AFTER_A_FAILURE = re.compile(
+    r"(?i)could not import|depends on|dependency failed|previous test failed|unable to find exec|files missing"
+)
+
+
+def skipped_for(reason: str) -> TestState:
+    """A skip is the project's own wish, unless an import or an earlier test failed."""
+    return TestState.NOT_RUN if _AFTER_A_FAILURE.search(reason) else TestState.SKIPPED
 
 
 @dataclass
@@ -32,7 +41,7 @@ class Results:
         test = self.tidy(test)
         if test not in self.states:
             self._id_text += len(test)
-            if self._id_text > MAX_ID_TEXT:
+            if self.is_full:
                 return
         before = self.states.get(test, state)
         if {before, state} == {TestState.PASSED, TestState.FAILED}:
@@ -49,6 +58,15 @@ class Results:
         """A test's first failure is the one that counts."""
         self.phases.setdefault(self.tidy(test), phase)
         self.causes.setdefault(self.tidy(test), cause)
+
+    @property
+    def is_full(self) -> bool:
+        return self._id_text > MAX_ID_TEXT
+
+    def doubt_passes(self) -> None:
+        """For a run of which a part is unknown: any failure may have been in that part."""
+        self.doubted.update(self.states)
+        self.listed, self.clean, self.unfailed = set(), set(), set()
 
     @property
     def failed(self) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """How a test failed, in a form that is the same from run to run."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, takewhile
 
 from firstbad.model import Symptom
@@ -21,7 +21,7 @@ _HEX = "[0-9a-fA-F]"
 _NEW_IN_EVERY_RUN = {
     "<tmp>": rf"(?<![\w.])(?:(?:/private)?(?:/tmp|/var/tmp|/var/folders)|(?:/[\w.-]+){{1,8}}/_temp)/{_WORD}*"
     rf"|\b\w:[\\/]{_WORD}{{0,100}}?[\\/]_?[Tt]emp[\\/]{_WORD}*",
-    "<id>": rf"(?<!{_HEX}){_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}"
+    "<id>": rf"(?<!{_HEX}){_HEX}{{8}}(?:[-_]{_HEX}{{4}}){{3}}[-_]{_HEX}{{12}}"
     rf"|(?<![^\W_])(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{{12,}}(?![^\W_])",
     "<address>": rf"\b0x{_HEX}{{7,}}\b|(?<=\w@)(?=[a-f]*\d)[0-9a-f]{{6,8}}\b",
     "<time>": r"(?:\d{4}[-/]\d\d[-/]\d\d[T _]|\b)\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
@@ -29,6 +29,7 @@ _NEW_IN_EVERY_RUN = {
 }
 _INCIDENTAL = {
     "": rf"(?:file://)?(?<![\w.]){WORKSPACE}|(?<=<)(?:\w+\.|<locals>\.)+(?=\w+ (?:object|instance) at )",
+    "<id>...": rf"\b{_HEX}{{8}}-[0-9a-f-]{{1,20}}\.\.\.[0-9a-f-]{{1,27}}",  # A UUID that pytest shortened.
     **_NEW_IN_EVERY_RUN,
     "<port>": r"(?:(?<=localhost:)|(?<=\.0\.[01]:)|(?<=::1\]:)|(?<=::1:)|(?<=\b[Pp]ort[ =])"
     r"|(?<=\.0\.[01]', ))\d{4,5}\b",
@@ -37,6 +38,8 @@ _INCIDENTAL = {
     r"|(?<=\bthread-))\d+",
     "<duration>": r"(?<![\w.])(?:\d+\.\d+ ?(?:[nµum]?s|sec(?:ond)?s?)|\d+ ?[nµum]s)\b",
 }
+_RANDOM = r"(?<![^\W_])(?:[0-9a-f]{8,}|(?=(?:[A-Za-z]*\d){2})[A-Za-z\d]{6,})(?![^\W_])"
+_VOLATILE = re.compile("|".join((*_NEW_IN_EVERY_RUN.values(), _RANDOM)))
 _THROWN = re.compile(r"(?:Uncaught )?(?:[\w$]+[.$])*(\w*(?:Error|Exception|Failure))(?: \[\w+\])?(?::\s*|$)")
 _FRAME = re.compile(r"at \S.*(?:\d|\))(?: \{)?$|❯ |(?:> *)?\d+ ?\|")
 
@@ -44,6 +47,13 @@ _FRAME = re.compile(r"at \S.*(?:\d|\))(?: \{)?$|❯ |(?:> *)?\d+ ?\|")
 def normalised(text: str) -> str:
     """Without line numbers, times, addresses, temporary paths, ports, process ids and random ids."""
     return " ".join(_replaced(text, _INCIDENTAL).split())
+
+
+def masked(name: str, is_constant: Callable[[str], bool]) -> str:
+    """A part of a test's id, without the values that are new in every run."""
+    return _VOLATILE.sub(
+        lambda value: value[0] if is_constant(value[0]) else "<id>", re.sub(WORKSPACE, "", name)
+    )
 
 
 def symptom_of(kind: str, lines: Iterable[str]) -> Symptom:

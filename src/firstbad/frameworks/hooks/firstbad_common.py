@@ -33,6 +33,10 @@ def record(event, test=""):
         pass
 
 
+def record_skip(test, reason):
+    record("skipped", test + "\t" + repr(reason)[:500])
+
+
 def record_cause(test, phase, text, is_exception=True):
     lines = (text.decode("utf-8", "replace") if isinstance(text, bytes) else text).split("\n")
     lines = ["E   " + line for line in lines[:10]] if is_exception else lines[-60:]

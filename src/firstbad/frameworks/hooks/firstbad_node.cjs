@@ -31,8 +31,8 @@ function rewriteOptions(unwanted, added) {
   if (narrow) unwanted.push("--shard", "--pass-?with-?no-?tests", "--coverage(\\..*)?", "--collect-?coverage");
   if (byName) {
     unwanted.push("-t", "--test-?name-?pattern");
-    added.unshift(`--testNamePattern=(?:${cases.map((hunted) => literal(hunted.name)).join("|")})\\s*$`);
-  }
+    added.unshift(`--testNamePattern=${cases.map(namePattern).join("|")}`);
+  } else if (process.argv.some((word) => /^(-t|--test-?name-?pattern)(=|$)/i.test(word))) record("filtered");
   const dropped = new RegExp(`^(${unwanted.join("|")})$`, "i");
   const words = process.argv.slice(2);
   const end = words.includes("--") ? words.indexOf("--") : words.length;
@@ -45,6 +45,21 @@ function rewriteOptions(unwanted, added) {
   process.argv.splice(2, Infinity, ...kept, ...added, ...words.slice(end));
   if (byFile || byName) record("narrowed");
   hide();
+}
+
+// A suite's name stands for its failing hook, and its tests must run for the hook to.
+function namePattern({ name, files }) {
+  const written = new RegExp(`\\b(it|test)[\\w.]*\\(\\s*["'\`] *${literal(name)} *["'\`]`);
+  const isTest = files.some((file) => written.test(source(path.resolve(root, file))));
+  return literal(name) + (isTest ? "\\s*$" : "(?:\\s|$)");
+}
+
+function source(file) {
+  try {
+    return fs.readFileSync(file, "utf8");
+  } catch (error) {
+    return "";
+  }
 }
 
 function takesValue(option, next) {

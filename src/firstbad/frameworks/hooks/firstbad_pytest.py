@@ -6,7 +6,18 @@ import os
 import re
 
 import pytest
-from firstbad_common import CASES, FILES, NAMES, NARROW, SKIP_FILES, WANTED, hide, record, record_cause
+from firstbad_common import (
+    CASES,
+    FILES,
+    NAMES,
+    NARROW,
+    SKIP_FILES,
+    WANTED,
+    hide,
+    record,
+    record_cause,
+    record_skip,
+)
 
 _running = []  # A session that a test starts inside this process is none of our business.
 _FOLDERS = {file[: at + 1] for file in FILES for at, letter in enumerate(file) if letter == os.sep}
@@ -67,7 +78,8 @@ def _choose(items):
     chosen = set()
     for case in CASES:
         files = {os.path.realpath(os.path.join(WANTED["root"], file)) for file in case["files"]}
-        near = [item for item in namesakes.get(case["name"], ()) if not files or _file(item) in files]
+        named = items if case["variant"] == "*" else namesakes.get(case["name"], ())
+        near = [item for item in named if not files or _file(item) in files]
         exact = [item for item in near if _parts(item) == (case["scope"], case["name"], case["variant"])]
         chosen.update(exact or near)
     return [item for item in items if item in chosen]
@@ -75,6 +87,11 @@ def _choose(items):
 
 def _file(item):
     return os.path.realpath(str(getattr(item, "path", None) or item.fspath))
+
+
+def _reason(report):
+    skipped = isinstance(report.longrepr, (tuple, list))  # A path, a line and the reason.
+    return report.longrepr[-1] if skipped else getattr(report, "wasxfail", "")
 
 
 class Recorder:
@@ -110,6 +127,8 @@ class Recorder:
         if report.failed and report.nodeid:
             self.record("failed", report.nodeid)
             self.record_cause(report, "load")
+        elif report.skipped and report.nodeid:
+            record_skip(self.id_of(report.nodeid), _reason(report))
         elif CASES and report.passed and self.by_file and report.nodeid.endswith(".py"):
             self.record("listed", report.nodeid)
 
@@ -150,6 +169,8 @@ class Recorder:
             outcomes.add("failed")
         elif report.passed and report.when == "call" and not hasattr(report, "context"):  # Not a subtest.
             outcomes.add("call")
+        elif report.skipped and not hasattr(report, "context"):
+            record_skip(self.id_of(report.nodeid), _reason(report))
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session):

@@ -7,20 +7,20 @@ import re
 import traceback
 import unittest
 
-from firstbad_common import CASES, FILES, NAMES, NARROW, SKIP_FILES, hide, record, record_cause
+from firstbad_common import CASES, FILES, NAMES, NARROW, SKIP_FILES, hide, record, record_cause, record_skip
 
 _EVENTS = {
     "addSuccess": "passed",
     "addFailure": "failed",
     "addError": "failed",
     "addUnexpectedSuccess": "failed",
-    "addSkip": "seen",
-    "addExpectedFailure": "seen",
+    "addSkip": "skipped",
+    "addExpectedFailure": "skipped",
     "startTest": "started",
     "stopTest": "ended",
 }
 _IDS = {case["id"] for case in CASES}
-_WHOLES = tuple(case["id"] + "." for case in CASES if not case["name"])
+_WHOLES = tuple(".".join([case["place"]] + case["scope"] + [""]) for case in CASES if not case["name"])
 _run_suite = unittest.TestSuite.run
 _match_path = unittest.TestLoader._match_path
 _running = []  # Inner suites, and those that a test runs itself, are left alone.
@@ -58,7 +58,9 @@ def _watch(result, method, event):
     original = getattr(result, method, None)
 
     def watched(test, *args):
-        if event != "subtest":
+        if event == "skipped":
+            record_skip(_id(test), args[0] if method == "addSkip" else "")
+        elif event != "subtest":
             record(event, _id(test))
         elif args[-1] is not None:
             record("failed", _id(test))

@@ -83,4 +83,5 @@ def _reading(seen: JournalEntry, key: RunKey) -> Outcome | None:
     states = [verdict.tests.get(test) for test in tests]
     if seen.outcome is Outcome.FAIL and (TestState.FAILED in states or set(tests) & set(verdict.failed)):
         return Outcome.FAIL
-    return Outcome.PASS if all(state in (TestState.PASSED, TestState.ABSENT) for state in states) else None
+    good = (TestState.PASSED, TestState.ABSENT, TestState.SKIPPED)
+    return Outcome.PASS if all(state in good for state in states) else None

@@ -21,7 +21,7 @@ from firstbad.git.repo import Repo
 from firstbad.judges.caches import without_caches
 from firstbad.judges.diagnostics import DiagnosticJudge, LintRun, is_diagnostic
 from firstbad.judges.exit_code import CANNOT_TEST, COMMAND_MISSING, against_hunted, by_exit_code, not_started
-from firstbad.judges.tests.launch import inject, read_records
+from firstbad.judges.tests.launch import MAX_RECORD_BYTES, inject, read_records
 from firstbad.judges.tests.mentions import files_mentioned, without_tree
 from firstbad.judges.tests.sources import Sources, TestLocation
 from firstbad.judges.tests.states import TestStates
@@ -49,8 +49,16 @@ class _FinishedRun:
     def __init__(self, run: Run, ended: Exit, prepared: _Prepared) -> None:
         self.run, self.code, self.prepared = run, ended.code, prepared
         self.lines = plain_lines(without_tree(ended.output, run.tree))
-        self.records = read_records(run) if prepared.hooked else []
+        texts = read_records(run) if prepared.hooked else []
+        self.records = [without_tree(text, run.tree) for text in texts or ()]
+        self.cut = ended.cut
         self.refused: list[Untestable] = []
+        if texts is None:
+            self._refuse(reasons.records_too_large(MAX_RECORD_BYTES))
+
+    @property
+    def unread(self) -> tuple[str, ...]:
+        return tuple(map(messages.file_not_read, self.refused))
 
     @property
     def linted(self) -> LintRun:
@@ -60,22 +68,45 @@ class _FinishedRun:
     def is_recorded(self, framework: Framework) -> bool:
         return bool(self.records) and framework is self.prepared.hooked and framework.hooks_record_results
 
+    def has_record(self, event: str) -> bool:
+        return any(re.search(f"(?m)^{event}", text) for text in self.records)
+
     def results(self, framework: Framework) -> Results:
+        results, is_printed = self._read(framework)
+        if results.is_full or (is_printed and self.cut and self.code != 0):
+            results.doubt_passes()
+            if results.states or framework is self.prepared.hooked:
+                self._refuse(reasons.output_cut())
+        elif is_printed and self.cut:
+            results.listed.clear()
+        return results
+
+    def _read(self, framework: Framework) -> tuple[Results, bool]:
+        """The best account of the run, and whether that is its output."""
         if framework.read_files:
-            written, self.refused = framework.read_files(self.run.tree, self.prepared.time_ns)
-            for reason in self.refused:
-                self.run.note(messages.file_not_read(reason))
+            written, refused = framework.read_files(self.run.tree, self.prepared.time_ns)
+            for reason in refused:
+                self._refuse(reason)
             if written.states:
-                return written
+                return written, False
         printed = framework.read(self.lines)
         recorded = records.read(self.records if framework is self.prepared.hooked else ())
-        if self.is_recorded(
-            framework
-        ):  # The hooks' exact account, with the tracebacks that only the output has.
-            recorded.details |= printed.details
-            return recorded
+        if self.is_recorded(framework):
+            recorded.details |= printed.details  # Only the output has the tracebacks.
+            return recorded, False
         printed.listed |= recorded.listed
-        return printed
+        for test, state in recorded.states.items():
+            printed.add(test, state)
+        if self.has_record("filtered"):  # The runner lists what the user's filter left out as skipped.
+            printed.doubted.update(
+                test for test, state in printed.states.items() if state is TestState.SKIPPED
+            )
+        return printed, True
+
+    def _refuse(self, reason: Untestable) -> None:
+        if str(reason) not in map(str, self.refused):
+            self.refused.append(reason)
+            self.run.note(messages.file_not_read(reason))
 
     def symptoms(
         self, framework: Framework, results: Results, hunted: Mapping[str, str]
@@ -89,13 +120,15 @@ class _FinishedRun:
 
     def quoted(self, verdict: Verdict) -> Verdict:
         files = files_mentioned(self.lines, self.run.tree, self.prepared.cwd)
-        return replace(verdict, excerpt=excerpt.of_output(self.lines), files=files)
+        return replace(verdict, excerpt=excerpt.of_output(self.lines), files=files, unread=self.unread)
 
     def quoted_for(self, verdict: Verdict, test: str, results: Results, test_files: Sequence[str]) -> Verdict:
         framework, tree = frameworks.named(verdict.runner), self.run.tree
         detail = without_tree("\n".join(results.details.get(test, ())), tree).split("\n")
         files = files_mentioned(detail, tree, self.prepared.cwd, test_files, framework.layout.roots)
-        return replace(verdict, excerpt=excerpt.of_test(test, detail, framework.excerpt), files=files)
+        return replace(
+            verdict, excerpt=excerpt.of_test(test, detail, framework.excerpt), files=files, unread=self.unread
+        )
 
 
 class TestJudge:
@@ -133,8 +166,9 @@ class TestJudge:
         for test, case in self._cases.items():
             found = locations[test] = sources.find(case, run.sha, run.tree)
             at_bad = sources.files_of(case, self.bad)
+            wanted = case.selecting(case.masked(sources.is_constant))
             selected.append(
-                SelectedTest(test, case, found.files, found.absent or list(found.files) != at_bad)
+                SelectedTest(test, wanted, found.files, found.absent or list(found.files) != at_bad)
             )
             if not found.absent and len(at_bad) == len(found.files) == 1:
                 launch = self._with_older_path(launch, run.tree / at_bad[0], run.tree / found.files[0])
@@ -178,7 +212,9 @@ class TestJudge:
 
     def _with_failing_tests(self, verdict: Verdict, output: _FinishedRun) -> Verdict | None:
         sha = output.run.sha
-        for framework in sorted(frameworks.FRAMEWORKS, key=output.is_recorded, reverse=True):
+        for framework in sorted(
+            frameworks.FRAMEWORKS, key=lambda one: (not output.is_recorded(one), one.name != self.runner)
+        ):
             if framework.read_files and sha != self.bad and framework.name != self.runner:
                 continue  # Walking the tree would slow an instant check.
             results = output.results(framework)
@@ -199,7 +235,11 @@ class TestJudge:
         states, ids = {}, {}
         for test, location in locations.items():
             states[test], ids[test] = reading.of(test, location)
-        verdict = Verdict(Outcome.PASS, tests=states, failed=results.failed, runner=framework.name)
+            if states[test] is TestState.SKIPPED and output.run.sha == self.bad:
+                states[test] = TestState.NOT_RUN  # It failed there, so the skip is our environment's doing.
+        verdict = Verdict(
+            Outcome.PASS, tests=states, failed=results.failed, runner=framework.name, unread=output.unread
+        )
         failing = {test: ids[test][0] for test in states if states[test] is TestState.FAILED}
         verdict = replace(verdict, symptoms=output.symptoms(framework, results, failing))
         if self._was_narrowed(output, results):
@@ -220,7 +260,7 @@ class TestJudge:
         return output.quoted(replace(verdict, outcome=Outcome.SKIP, reason=str(reason), cause=cause))
 
     def _was_narrowed(self, output: _FinishedRun, results: Results) -> bool:
-        if any(re.search("(?m)^narrowed", text) for text in output.records):
+        if output.has_record("narrowed"):
             return True
         return self.narrow and self._framework.looks_narrowed(
             [*self._cases.values()], results, output.run.tree

@@ -40,15 +40,15 @@ def inject(run: Run, launch: Launch, injection: Injection) -> Launch:
     return replace(launch, env=env, script=script)
 
 
-def read_records(run: Run) -> list[str]:
-    """Tested code can write here too, so take plain files only, and only so much."""
+def read_records(run: Run) -> list[str] | None:
+    """Tested code can write here too, so take plain files only. None when there is too much."""
     try:
         entries = sorted(os.scandir(_folder(run)), key=lambda entry: entry.name)
         files = [
             one for one in entries if one.name.endswith(".record") and one.is_file(follow_symlinks=False)
         ]
         if sum(file.stat().st_size for file in files) > MAX_RECORD_BYTES:
-            return []
+            return None
         return [Path(file).read_bytes().decode(errors="replace") for file in files]
     except OSError:
         return []

@@ -34,6 +34,7 @@ class Sources:
         self._text = lru_cache(256)(self._read_blob)
         self._renames = lru_cache(16)(self._find_renames)
         self._holding = cache(self._search)
+        self.is_constant = cache(self._written_at_bad)
         self._in_place = cache(self._files_of_place)
 
     def files_of(self, case: Case, sha: str) -> list[str]:
@@ -124,6 +125,9 @@ class Sources:
 
     def _in_language(self, path: str) -> bool:
         return any(path.endswith(suffix[suffix.rfind(".") :]) for suffix in self.layout.suffixes)
+
+    def _written_at_bad(self, value: str) -> bool:
+        return bool(searching.files_holding(self.repo, self.bad, value, ("",)))
 
     def _list_files(self, sha: str) -> frozenset[str]:
         return frozenset(history.list_files(self.repo, sha))

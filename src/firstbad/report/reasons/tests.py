@@ -65,3 +65,13 @@ def xml_too_deep(file: str, limit: int) -> Untestable:
 
 def xml_encoding_unknown(file: str, encoding: str) -> Untestable:
     return xml_unusable(file, f"its encoding, {encoding}, is unknown")
+
+
+def output_cut() -> Untestable:
+    return Untestable("the output was too long to be read whole", Cause.TEST_NOT_RUN)
+
+
+def records_too_large(limit: int) -> Untestable:
+    return Untestable(
+        f"the test runner's results are over the limit of {limit >> 20} MiB", Cause.TEST_NOT_RUN
+    )
