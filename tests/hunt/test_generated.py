@@ -1,0 +1,43 @@
+"""A handful of the generated histories. `python -m benchmarks.proof --keep SEED DIR` shows one."""
+
+import pytest
+
+from tests.support.generated import tools
+from tests.support.generated.commits import generate
+from tests.support.generated.search import graded_search, model_errors
+from tests.support.generated.truth import Fault, grade
+from tests.support.suites import need
+
+SEEDS = {"ruff": (10000, 10005, 10012), "pytest": (10311,), "jest": (10767,)}
+
+
+@pytest.fixture(autouse=True)
+def real_tools(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", tools.install(tmp_path / "tools"))
+
+
+@pytest.mark.parametrize(("tool", "seed"), [(tool, seed) for tool in SEEDS for seed in SEEDS[tool]])
+def test_the_true_culprit_is_named(tool, seed, tmp_path):
+    need(tool)
+    history = generate(seed)
+    assert history.project.tool == tool
+
+    graded = graded_search(history, tmp_path)
+
+    assert graded["grade"] == "RIGHT", (graded["answer"], history.faults)
+
+
+def test_the_model_agrees_with_the_real_tool(tmp_path):
+    assert model_errors(generate(10004), tmp_path) == []
+
+
+def test_grades():
+    plain, hidden = Fault("a", (4,), hidden=False), Fault("b", (7,), hidden=True)
+
+    assert grade([plain, hidden], [4, 7], []) == "RIGHT"
+    assert grade([plain, hidden], [4, 5], []) == "WRONG"
+    assert grade([plain, hidden], [], [6, 7]) == "RIGHT"
+    assert grade([plain, hidden], [], [3, 4]) == "MISSED"
+    assert grade([plain], [], []) == "MISSED"
+    assert grade([], [], []) == "RIGHT"
+    assert grade([], [4], []) == "WRONG"
