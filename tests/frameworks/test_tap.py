@@ -105,7 +105,7 @@ def test_prove_behind_make(history):
     assert (runs.failure, runs.found.files) == (Failure(("t/a.t::adds",), "tap"), ("t/a.t",))
     assert runs.found.excerpt.endswith("expected: '4'")
     states = [runs.state(sha) for sha in (absent, passes, skipped, dies, moved)]
-    assert states == ["absent", "passed", "skipped", "not_run", "failed"]
+    assert states == ["absent", "passed", "not_run", "not_run", "failed"]  # Perl names no skipped test.
     assert runs.judge(Failure(runs.failure.tests)).runner == "tap"
 
 
