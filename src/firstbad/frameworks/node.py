@@ -18,6 +18,7 @@ from firstbad.model import Symptom, TestState
 _TAP = re.compile(r"(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?")
 _SPEC = re.compile(r"([✔✖﹣⚠▶]) (.*) \([\d.]+ms\)( # .*)?")
 _LOCATION = re.compile(r"(?:location: '|test at )(.+?):\d+:\d+'?")
+_FILTERED = re.compile(r"does not match pattern|'only' option not set")
 _BOOKKEEPING = ("duration_ms:", "type:", "failureType:", "---", "...")
 # TAP has absolute paths, which in a log of GitHub's start with its workspace.
 _WORKSPACE = re.compile(WORKSPACE)
@@ -119,8 +120,7 @@ def _spec(lines: Sequence[str]) -> Iterator[_NodeTest]:
 
 
 def _skipped(note: str) -> TestState:
-    filtered = "does not match pattern" in note or "'only' option not set" in note
-    return TestState.NOT_RUN if filtered else TestState.SKIPPED
+    return TestState.NOT_RUN if _FILTERED.search(note) else TestState.SKIPPED
 
 
 def _id(entry: _NodeTest) -> str:
