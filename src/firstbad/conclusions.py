@@ -49,6 +49,14 @@ class Found(Conclusion):
     changed_again: bool = False  # The bad end's picture differs from the culprit's too.
     more: tuple["Found", ...] = ()
 
+    @property
+    def passing(self) -> str:
+        return self.parent
+
+    @property
+    def failing(self) -> str:
+        return self.culprit
+
 
 @dataclass(frozen=True)
 class Range(Conclusion):

@@ -30,7 +30,7 @@ def find_culprit(mode: Mode, target: Target) -> Answer:
     if isinstance(found, Conclusion):
         return Answer(target, found)
     first = _earliest(session, target, found)
-    if isinstance(first, Range) or not target.by_tests:
+    if not target.by_tests:
         return Answer(target, first)
     conclusion, earlier_ids = _traced(mode, target, first)
     # Any tests that the search itself set aside have culprits of their own.
@@ -86,13 +86,13 @@ def _from_good_end(mode: Mode, target: Target) -> Answer:
     return proved if isinstance(proved, Answer) else find_culprit(mode, proved)
 
 
-def _traced(mode: Mode, target: Target, found: Found) -> tuple[Conclusion, Sequence[str]]:
+def _traced(mode: Mode, target: Target, found: Found | Range) -> tuple[Conclusion, Sequence[str]]:
     """What becomes of a flip whose tests may have failed before under other ids, or never have passed."""
     session, tests = mode.session, found.proof.tests or ()
     move = moved.find_move(session, target, found)
     if move and len(move.ids) == len(tests):
         earlier = tuple(dict.fromkeys(move.ids.values()))
-        session.note(messages.moved(found.culprit, earlier, tests))
+        session.note(messages.moved(found.failing, earlier, tests))
         before = replace(
             target, bad=move.parent, judge=ByTests(move.parent, target.narrowed), others=()
         ).hunting(earlier)
@@ -106,6 +106,8 @@ def _traced(mode: Mode, target: Target, found: Found) -> tuple[Conclusion, Seque
         return replace(conclusion, proof=replace(conclusion.proof, tests=today)), older.target.failure.tests
     tests = tuple(test for test in tests if not move or test not in move.ids)
     found = replace(found, proof=replace(found.proof, tests=tests))
+    if isinstance(found, Range):
+        return found, ()
     if tests and moved.not_run_at(session, found.parent).issuperset(tests):
         file = tests[0].partition("::")[0]
         skipped = set(evidence.hunted_tests(session.runs_at(found.parent), TestState.SKIPPED)).issuperset(
@@ -127,10 +129,10 @@ def _earliest(session: Session, target: Target, findings: Findings) -> Found | R
     """With the later culprits under it. A commit that made several numbers worse is named once."""
     by_commit: dict[str, Found | Range] = {}
     for each in findings:
-        known = by_commit.setdefault(sha := each.culprit if isinstance(each, Found) else each.failing, each)
+        known = by_commit.setdefault(each.failing, each)
         if known is not each:
             tests = tuple(dict.fromkeys((*(known.proof.tests or ()), *(each.proof.tests or ()))))
-            by_commit[sha] = replace(known, proof=replace(known.proof, tests=tests))
+            by_commit[each.failing] = replace(known, proof=replace(known.proof, tests=tests))
     order = session.graph(target).between([], target.bad) if len(by_commit) > 1 else by_commit
     ordered = [by_commit[sha] for sha in order if sha in by_commit]
     named = [each for each in ordered if isinstance(each, Found)]

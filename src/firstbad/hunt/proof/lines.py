@@ -9,7 +9,7 @@ from firstbad.errors import Stopped
 from firstbad.hunt.bisection import bisect
 from firstbad.hunt.modes.mode import Mode, Span
 from firstbad.hunt.proof import later_commits
-from firstbad.hunt.proof.whole_command import fails_whole
+from firstbad.hunt.proof.whole_command import flips_whole
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
@@ -62,8 +62,8 @@ def _prove(mode: Mode, target: Target, span: Span) -> Findings | Conclusion | Ta
             return mode.refocus(target, flip) or conclusion
     proof = proofs[flip]
     assert isinstance(proof, Proof)
-    if not fails_whole(session, target, flip.failing, proof.tests or ()):
-        session.note(messages.fails_only_alone(flip.failing))
+    if not flips_whole(session, target, flip, proof.tests or ()):
+        session.note(messages.flips_only_alone(flip.failing))
         return target.narrowing(False)
     _note_change_of_symptom(session, target, flip)
     return [_finding(session, target, flip, proof)]
@@ -134,5 +134,4 @@ def _finding(session: Session, target: Target, flip: Flip, proof: Proof) -> Foun
     hidden = set(flip.candidates)
     skips = (seen for seen in session.observations if seen.outcome is Outcome.SKIP and seen.sha in hidden)
     reasons = tuple(dict.fromkeys(seen.verdict.reason for seen in skips))
-    proof = replace(proof, tests=proof.tests if proof.metric else None)
     return Range(flip.passing, flip.failing, flip.candidates, reasons, proof=proof)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from firstbad.conclusions import Found
+from firstbad.conclusions import Found, Range
 from firstbad.hunt.proof.whole_command import whole_run
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
@@ -28,15 +28,17 @@ def not_run_at(session: Session, sha: str) -> set[str]:
     }
 
 
-def find_move(session: Session, target: Target, found: Found) -> Move | None:
+def find_move(session: Session, target: Target, found: Found | Range) -> Move | None:
     tests = found.proof.tests or ()
     here = {
         test: symptom
-        for seen in session.runs_at(found.culprit)
+        for seen in session.runs_at(found.failing)
         for test, symptom in seen.verdict.symptoms.items()
     }
-    others = session.graph(target).parents[found.culprit] if found.together else ()
-    for parent in dict.fromkeys((found.parent, *others)):
+    others = (
+        session.graph(target).parents[found.failing] if isinstance(found, Found) and found.together else ()
+    )
+    for parent in dict.fromkeys((found.passing, *others)):
         new = not_run_at(session, parent)
         # An id that holds a position, or a failure around the test, may have been another test's.
         unsure = (
@@ -45,7 +47,7 @@ def find_move(session: Session, target: Target, found: Found) -> Move | None:
         )
         if not tests or (target.narrowed and not any(unsure)):
             continue
-        gone = _gone(session, target, parent, found.culprit)
+        gone = _gone(session, target, parent, found.failing)
         pairs = (
             (test, _earlier_id(session, target, found, test, here.get(test, Symptom()), gone, test in new))
             for test in tests
@@ -80,7 +82,7 @@ def _gone(session: Session, target: Target, parent: str, culprit: str) -> dict[s
 def _earlier_id(
     session: Session,
     target: Target,
-    found: Found,
+    found: Found | Range,
     test: str,
     symptom: Symptom,
     gone: dict[str, Symptom],
@@ -99,11 +101,8 @@ def _earlier_id(
     alike = [
         other for other, had in gone.items() if had.kind == symptom.kind or not (had.kind and symptom.kind)
     ]
-    return next(
-        (
-            other
-            for other in (*same, *alike)
-            if not judge.exists(session.secrets.reveal(other), found.culprit)
-        ),
-        None,
-    )
+    for other in (*same, *alike):
+        is_another_case = _POSITION.sub("", other) == _POSITION.sub("", test)
+        if is_another_case or not judge.exists(session.secrets.reveal(other), found.failing):
+            return other
+    return None

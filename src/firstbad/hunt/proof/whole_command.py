@@ -1,12 +1,15 @@
-"""The user's own command must fail at the culprit. A test may fail alone, and pass among the others."""
+"""The user's own command must flip at the culprit. A test may do one thing alone, and another among the others."""
 
 from collections.abc import Sequence
 
+from firstbad.explain.files import is_test
+from firstbad.git import history
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.model import Observation, Outcome, Phase
 from firstbad.sandbox.runner import Reuse
+from firstbad.search.line import Flip
 
 
 def whole_run(session: Session, target: Target, sha: str) -> Observation:
@@ -20,11 +23,25 @@ def whole_run(session: Session, target: Target, sha: str) -> Observation:
     return session.run(target.narrowing(False), sha, Phase.CONFIRM, Reuse.SAME_COMMIT)
 
 
-def fails_whole(session: Session, target: Target, sha: str, tests: Sequence[str]) -> bool:
-    narrowed = [
-        seen for seen in session.runs_at(sha) if seen.verdict.narrowed and seen.outcome is Outcome.FAIL
+def flips_whole(session: Session, target: Target, flip: Flip, tests: Sequence[str]) -> bool:
+    alone = [
+        seen
+        for seen in session.runs_at(flip.failing)
+        if seen.verdict.narrowed and seen.outcome is Outcome.FAIL
     ]
-    if not (target.narrowed and narrowed) or sha == target.bad:  # CI's run or our first has shown it there.
+    if not (target.narrowed and alone):
         return True
-    whole = whole_run(session, target, sha)
-    return any(evidence.fails_alike(whole, narrowed[-1], test) for test in tests)
+    if flip.failing != target.bad:  # There, CI's run or our first has shown it.
+        whole = whole_run(session, target, flip.failing)
+        tests = [test for test in tests if evidence.fails_alike(whole, alone[-1], test)]
+    if tests and _other_tests_changed(session, target, flip.passing):
+        return not set(tests) <= set(evidence.hunted_tests([whole_run(session, target, flip.passing)]))
+    return bool(tests)
+
+
+def _other_tests_changed(session: Session, target: Target, parent: str) -> bool:
+    """Since the good end. One of them may have made the hunted tests fail before they failed alone."""
+    assert target.good
+    return any(
+        is_test(change.path) for change in history.changes(session.store, target.good, parent, renames=False)
+    )

@@ -45,11 +45,11 @@ class TestStates:
             return self._of_any(family)
         if skipped := self._skipped_around(case, found):
             return TestState.SKIPPED, skipped
-        if family:  # The function is here, without these parameters. They may only be spelled otherwise.
+        if family:  # The function is here, without these parameters. The proof looks for another spelling.
             states = {self._trusted(other) for other in family}
-            passed = bool(states & _GOOD) and TestState.FAILED not in states
+            ran = bool(states - {TestState.NOT_RUN})
             listed = namesakes[family[0]].place in self.results.listed or self.framework.lists_every_variant
-            return TestState.ABSENT if passed and listed else TestState.NOT_RUN, []
+            return TestState.ABSENT if ran and listed else TestState.NOT_RUN, []
         # A suite is listed only when its hook fails. Otherwise the tests in it are.
         suite = Case(case.place, (*case.scope, case.name))
         if not found.absent and (state := self._inside(suite, found)):

@@ -43,8 +43,10 @@ def set_aside(tests: Sequence[str], why: Conclusion) -> str:
     return f"Left out, for having failed before under another id, with no commit to blame: {listed(tests)}."
 
 
-def fails_only_alone(sha: str) -> str:
-    return f"At {short(sha)} the tests fail only when run alone, so the search was made again with the whole command."
+def flips_only_alone(sha: str) -> str:
+    return (
+        f"The tests break at {short(sha)} only when run alone, so the search went on with the whole command."
+    )
 
 
 def mended_since(broken: str, passing: str) -> str:
