@@ -68,6 +68,15 @@ class Range(Conclusion):
 
 
 @dataclass(frozen=True)
+class FailedBefore(Conclusion):
+    """The error is older than the test that has it now, and another failure of its earlier test hides its start."""
+
+    status = Status.RANGE
+    sha: str
+    candidates: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Flaky(Conclusion):
     """One commit gave different answers."""
 

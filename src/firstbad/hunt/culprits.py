@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from firstbad.conclusions import Conclusion, Found, Range
+from firstbad.conclusions import Conclusion, FailedBefore, Found, GoodFails, Proof, Range
 from firstbad.errors import Stopped, Unsupported
 from firstbad.git import history
 from firstbad.hunt import ends
@@ -91,7 +91,13 @@ def _traced(mode: Mode, target: Target, found: Found | Range) -> tuple[Conclusio
     session, tests = mode.session, found.proof.tests or ()
     move = moved.find_move(session, target, found)
     if move and len(move.ids) == len(tests):
-        earlier = tuple(dict.fromkeys(move.ids.values()))
+        earlier = tuple(dict.fromkeys(filter(None, move.ids.values())))
+        if not earlier:
+            before_it = session.graph(target).between([], move.parent)
+            proof = Proof(tests=tests)
+            return FailedBefore(move.parent, before_it, proof=proof) if before_it else GoodFails(
+                move.parent, proof=proof
+            ), ()
         session.note(messages.moved(found.failing, earlier, tests))
         before = replace(
             target, bad=move.parent, judge=ByTests(move.parent, target.narrowed), others=()

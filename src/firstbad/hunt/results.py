@@ -33,7 +33,9 @@ def result_of(mode: Mode, answer: Answer) -> Result:
     conclusion = _or_refusal(session, target, answer.conclusion)
     proof, command = conclusion.proof, session.executor(target).command
     tests = target.failure.tests if proof.tests is None else proof.tests
-    candidates = conclusion.candidates if isinstance(conclusion, Range | Incomplete) else ()
+    candidates = (
+        conclusion.candidates if isinstance(conclusion, Range | Incomplete | conclusions.FailedBefore) else ()
+    )
     words = words_for(conclusion, _circumstances(mode, target, conclusion, tests))
     read = (
         *session.runs_at(target.bad),

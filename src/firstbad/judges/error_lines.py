@@ -11,7 +11,8 @@ MAX_LINES = 8
 SIMILAR = 0.8  # The share of their words that two spellings of one message have in common.
 
 _CHATTER = re.compile(
-    r"g?make(\[\d+\])?: |npm (error|ERR!|warn|WARN|notice)|> \S+@\S+ |error Command failed|info Visit "
+    r"collect2: |\S+: error: linker command failed"
+    r"|g?make(\[\d+\])?: |npm (error|ERR!|warn|WARN|notice)|> \S+@\S+ |error Command failed|info Visit "
     r"|ELIFECYCLE|(Error: )?Process completed|##\[|::endgroup::|Node\.js v\d|exit status \d|note: run with"
     r"|error: [Rr]ecipe .* failed|ninja: build stopped|\S+: (exit \d+ |FAIL code )|evaluation failed"
     r"|Requirement already|Collecting |Downloading |Installing |Successfully |Using cached|\[notice\]"
@@ -20,7 +21,8 @@ _CHATTER = re.compile(
 )
 _ERROR = re.compile(
     r"(?<![\w/.-])(?<!\b0 )(?<!\b[Nn]o )(?:[\w.]{0,80}(?:Error|Exception)|(?i:errors?|fail(?:s|ed|ures?)?|fatal"
-    r"|panic(?:ked)?|assertion|mismatch|not found|not ok|no such|cannot|could not))(?![\w/-]|\.\w|[:=] ?0\b)"
+    r"|panic(?:ked)?|assertion|undefined reference"
+    r"|mismatch|not found|not ok|no such|cannot|could not))(?![\w/-]|\.\w|[:=] ?0\b)"
 )
 _SIGNAL = re.compile(r"(Segmentation fault|Aborted|Killed|Bus error|Illegal instruction)( \(core dumped\))?$")
 _DIFF_START = re.compile(r"--- \S+|\d+(,\d+)?[acd]\d+(,\d+)?$")

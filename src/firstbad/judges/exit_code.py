@@ -34,6 +34,12 @@ def against_hunted(verdict: Verdict, code: int | None, lines: Sequence[str], fai
     """Where no test is hunted, a run that fails in another way is untestable: it may hide the failure."""
     if not verdict.failed:
         verdict = replace(verdict, error_lines=error_lines.of_output(lines))
+    if (
+        verdict.outcome is Outcome.FAIL
+        and verdict.error_lines
+        and set(verdict.error_lines) <= set(failure.other_lines)
+    ):
+        return replace(verdict, outcome=Outcome.PASS)
     if verdict.outcome is not Outcome.FAIL or code is None or _is_hunted(verdict, code, lines, failure):
         return verdict
     reason = reasons.other_failure((*verdict.failed, *verdict.error_lines), code)

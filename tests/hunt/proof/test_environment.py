@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.modules import module, named, unittests
 
-FIRST = {**unittests(test_a="assert m.A"), **module("A = 1"), ".gitignore": ".env\n"}
+FIRST = {**unittests(test_a="assert m.A"), **module("A = 1"), ".gitignore": ".env\nbuild\n"}
 
 
 @pytest.mark.parametrize("reads", ["open('.env').close()", "os.environ['API_TOKEN']"])
@@ -21,8 +21,8 @@ def test_a_new_test_that_needs_an_ignored_file(history, reads):
 
 
 def test_a_new_test_that_fails_is_still_blamed_beside_an_ignored_file(history):
-    shas = history.line(3, {0: FIRST, 2: unittests(test_a="assert m.A", test_new="assert not m.A")})
-    history.write({".env": "API_TOKEN=x\n"})
+    shas = history.line(3, {0: FIRST, 2: unittests(test_a="assert m.A", test_new="assert m.A == 'build'")})
+    history.write({".env": "API_TOKEN=x\n", "build/out": ""})
     assert named(history, shas)[1] == 2
 
 

@@ -69,3 +69,15 @@ def test_a_test_that_was_skipped_for_a_while(history):
     )
     result, culprit = named(history, shas)
     assert (culprit, "stopped skipping" in result.summary) == (9, True)
+
+
+@pytest.mark.parametrize(
+    "errors", [("FAIL: login", "FAIL: the export is empty"), ("error: no 'foo'", "error: no 'bar'")]
+)
+def test_an_older_error_that_overlapped_with_todays_and_was_mended(history, errors):
+    old, new = (f'echo "{error}"; ' for error in errors)
+    scripts = {0: "true", 2: f"{old}false", 5: f"{old}{new}false", 7: f"{new}false"}
+    assert (
+        named(history, history.line(8, {at: {"check": text} for at, text in scripts.items()}), "sh check")[1]
+        == 5
+    )

@@ -48,3 +48,23 @@ def test_a_renamed_test_that_always_failed_does_not_hide_another_culprit(history
     first = {**unittests(test_old="assert m.A", test_b="assert m.B == 1"), **module("A, B = 0, 1")}
     renamed = unittests(test_new="assert m.A", test_b="assert m.B == 1")
     assert named(history, history.line(4, {0: first, 1: renamed, 3: module("A, B = 0, 2")}))[1] == 3
+
+
+def test_tests_whose_names_differ_in_a_number_are_two_tests(history):
+    suite = {**unittests(test_101="assert m.A", test_202="assert m.B"), **module("A = B = 1")}
+    last = {**module("A, B = 1, 0"), "test_other.py": ""}
+    assert named(history, history.line(5, {0: suite, 2: module("A, B = 0, 1"), 5: last}))[1] == 5
+
+
+def test_a_deleted_failing_test_and_an_unrelated_new_one_are_no_rename(history):
+    first = {**unittests(test_total="self.assertEqual(m.A, 1)"), **module("A = 1")}
+    swapped = {**unittests(test_slug="self.assertEqual('a', 'b')"), **module("A = 1")}
+    assert named(history, history.line(5, {0: first, 2: module("A = 2"), 5: swapped}))[1] == 5
+
+
+def test_a_teardown_error_that_hid_behind_a_failing_test_is_not_the_new_tests(history):
+    failing = TEARDOWN.replace("test_a(): pass", "test_a(): assert 0")
+    changes = {0: {"test_m.py": failing, **module("CLEAN = 1")}, 1: module("CLEAN = 0")}
+    shas = history.line(2, {**changes, 2: {"test_m.py": failing + "def test_b(): pass\n"}})
+    result, _ = named(history, shas, PYTEST)
+    assert (result.status, result.candidates) == ("range", (shas[1],))

@@ -1,7 +1,8 @@
 """The failure to hunt, read from a run of the bad end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from firstbad.frameworks import read_failure
 from firstbad.hunt.modes.missing_command import lacks_command
@@ -37,3 +38,17 @@ def outcome_for(seen: Observation, asked: Sequence[str]) -> Outcome:
     failed = seen.verdict.failed
     others_only = seen.outcome is Outcome.FAIL and failed and not asked_for(failed, asked)
     return Outcome.PASS if others_only else seen.outcome
+
+
+def beside_other_errors(target: Target, runs: Iterable[Observation]) -> Target | None:
+    """An error that one run printed together with today's is another fault, however alike the two may read."""
+    today, known = set(target.failure.error_lines), set(target.failure.other_lines)
+    printed = {frozenset(seen.verdict.error_lines) for seen in runs if seen.outcome is not Outcome.PASS}
+    for lines, both in permutations(printed, 2):
+        if (
+            (both & lines) - today
+            and (both & today) - lines
+            and not (lines <= known or today <= lines | known)
+        ):
+            return replace(target, failure=replace(target.failure, other_lines=tuple(sorted(known | lines))))
+    return None

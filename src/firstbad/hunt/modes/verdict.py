@@ -84,6 +84,8 @@ class VerdictMode(Mode):
 
     def refocus(self, target: Target, flip: Flip) -> Target | None:
         """Stop hunting flaky tests, and those that this commit broke and a later one passes: they broke again."""
+        if target.failure.error_lines:
+            return failure.beside_other_errors(target, self.session.observations)
         flaky = sorted(evidence.unsteady_tests(self.session).intersection(target.failure.tests))
         if 0 < len(flaky) < len(target.failure.tests):
             self.session.note(unsteady(flaky))

@@ -17,6 +17,7 @@ from firstbad.text import decode
 MAX_AGE_SECONDS = 14 * 24 * 3600
 MAX_FILES = 2000
 MAX_SETTINGS_BYTES = 1 << 16
+_MISSING = re.compile(r"(?i)no such file|not found|ENOENT|cannot (open|find)|KeyError")
 _CACHE = re.compile(r"cache|\.pyc$")
 
 
@@ -51,20 +52,17 @@ def _ignored_file_in_use(session: Session, found: Found, never_passed: bool) -> 
         .added
     )
     written = decode(b"\n".join(added))
+    missing = _MISSING.search(excerpt)
     for path in ignored:
-        # A folder's name is often a plain word, so it counts only as part of a path.
         name = re.escape(Path(path).name)
-        pattern = re.compile(
-            rf"(?<![\w.-]){name}[/\\]|[\"']{name}[\"']"
-            if (root / path).is_dir()
-            else rf"(?<![\w.-]){name}(?![\w-]|\.\w)"
-        )
+        # A name with no dot is often a plain word, so it counts only as part of a path, or as what is missing.
+        end = r"(?![\w-]|\.\w)" if "." in Path(path).name or missing else r"[/\\]"
+        pattern = re.compile(rf"(?<![\w.-]){name}{end}")
         in_error = pattern.search(excerpt) or any(
-            re.search(rf"\b{variable}\b", excerpt) for variable in _variables(root / path)
+            re.search(rf"\b{one}\b", excerpt) for one in _variables(root / path)
         )
         in_change = pattern.search(written)
-        missing = re.search(r"(?i)no such file|not found|ENOENT|cannot (open|find)|KeyError", excerpt)
-        if (never_passed and (in_change or in_error)) or (in_error and in_change and missing):
+        if (in_change or in_error) if never_passed else (in_change and in_error and missing):
             return path
     return None
 

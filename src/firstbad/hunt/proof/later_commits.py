@@ -46,8 +46,7 @@ def may_pass(session: Session, target: Target, parent: str, line: Sequence[str])
     store = session.store
     shown = next((seen.verdict for seen in session.runs_at(target.bad) if seen.verdict.files), None)
     mentioned = list(shown.files if shown else ())
-    own = [change.path for change in history.changes(store, parent, culprit, renames=False)]
-    paths = list(dict.fromkeys([*mentioned, *own]))[:MAX_PATHS]
+    paths = _paths(session, target, parent, culprit, mentioned)
     changes = line_changes(
         store, [(parent, culprit), *pairwise([culprit, *between, line[len(between) + 1]])], paths
     )
@@ -122,3 +121,21 @@ def _symptom(seen: Observation, tests: Iterable[str], with_message: bool) -> Has
 
 def _weight(*lines: Iterable[bytes]) -> int:
     return sum(len(text) for some in lines for text in some if not _ONLY_PUNCTUATION.fullmatch(text))
+
+
+def _paths(
+    session: Session, target: Target, parent: str, culprit: str, mentioned: Sequence[str]
+) -> list[str]:
+    """The files of the failure and of the culprit, by their names at the culprit and at the bad end."""
+    then = [path for seen in session.runs_at(culprit) for path in seen.verdict.files]
+    tests = [test.partition(":")[0] for test in target.failure.tests if "/" in test.partition(":")[0]]
+    own = [change.path for change in history.changes(session.store, parent, culprit, renames=False)]
+    paths = dict.fromkeys([*mentioned, *then, *filter(_is_inside, tests), *own])
+    for change in history.changes(session.store, culprit, target.bad):
+        if change.status == "R" and (change.path in paths or change.old_path in paths):
+            paths |= dict.fromkeys((change.old_path, change.path))
+    return list(paths)[:MAX_PATHS]
+
+
+def _is_inside(path: str) -> bool:
+    return not path.startswith("/") and ".." not in path and path.isprintable()

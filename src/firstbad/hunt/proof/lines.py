@@ -78,9 +78,12 @@ def _tested_later(mode: Mode, target: Target, span: Span, flip: Flip, told: dict
         # A verdict that was borrowed from an identical tree has no symptom.
         probe = Probe((sha,), (flip.passing, *line), 0, len(line), decisive=sha in known)
         told |= mode.test(target, span, probe, known)
-        if {**told, **mode.outcomes(target)}.get(sha) is Outcome.PASS or mode.refocus(target, flip):
+        passes = {**told, **mode.outcomes(target)}.get(sha) is Outcome.PASS
+        if passes and bisect(mode, target, span, told) != flip:
             session.note(messages.mended_since(flip.failing, sha))
-            return bisect(mode, target, span, told) != flip or bool(mode.refocus(target, flip))
+            return True
+        if mode.refocus(target, flip):
+            return True
     return False
 
 

@@ -1,23 +1,30 @@
 """A failure may only have moved: to a renamed test, to another case of its parameters, or to another file."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from pathlib import Path
 
+from firstbad import frameworks
 from firstbad.conclusions import Found, Range
-from firstbad.hunt.proof.whole_command import whole_run
+from firstbad.frameworks.common.symptoms import TEARDOWN, normalised
+from firstbad.hunt.proof.whole_command import tests_changed, whole_run
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
+from firstbad.judges.diagnostics import is_diagnostic
 from firstbad.judges.tests import TestJudge
-from firstbad.model import Observation, Symptom, TestState
+from firstbad.model import Symptom, TestState
 
-_POSITION = re.compile(r"\[.*\]|\d+")
+SIMILAR_NAMES = 0.7
 
 
 @dataclass(frozen=True)
 class Move:
     parent: str  # Of the culprit. The failure was there already,
-    ids: dict[str, str]  # under these ids, by the ids that it has at the culprit.
+    ids: Mapping[str, str | None]  # under these ids, by those at the culprit. None: behind another failure.
 
 
 def not_run_at(session: Session, sha: str) -> set[str]:
@@ -29,80 +36,124 @@ def not_run_at(session: Session, sha: str) -> set[str]:
 
 
 def find_move(session: Session, target: Target, found: Found | Range) -> Move | None:
-    tests = found.proof.tests or ()
-    here = {
-        test: symptom
-        for seen in session.runs_at(found.failing)
-        for test, symptom in seen.verdict.symptoms.items()
-    }
-    others = (
-        session.graph(target).parents[found.failing] if isinstance(found, Found) and found.together else ()
-    )
-    for parent in dict.fromkeys((found.passing, *others)):
-        new = not_run_at(session, parent)
-        # An id that holds a position, or a failure around the test, may have been another test's.
-        unsure = (
-            test in new or _POSITION.search(test.rpartition("/")[2]) or here.get(test, Symptom()).phase
-            for test in tests
-        )
-        if not tests or (target.narrowed and not any(unsure)):
-            continue
-        gone = _gone(session, target, parent, found.failing)
-        pairs = (
-            (test, _earlier_id(session, target, found, test, here.get(test, Symptom()), gone, test in new))
-            for test in tests
-        )
-        if ids := {test: earlier for test, earlier in pairs if earlier}:
+    together = isinstance(found, Found) and found.together
+    for parent in session.graph(target).parents[found.failing] if together else [found.passing]:
+        change = _Change(session, target, parent, found.failing)
+        tests = [test for test in found.proof.tests or () if change.may_have_moved(test)]
+        ids = {
+            test: earlier for test in tests if (earlier := change.earlier_id(test)) or change.was_hidden(test)
+        }
+        if ids:
             return Move(parent, ids)
     return None
 
 
-def _gone(session: Session, target: Target, parent: str, culprit: str) -> dict[str, Symptom]:
-    """What fails at the parent, and not in that way at the culprit."""
+@dataclass
+class _Change:
+    """From a parent to the commit at which the hunted tests begin to fail."""
 
-    def failures(sha: str) -> dict[str, Symptom]:
-        runs: list[Observation] = [whole_run(session, target, sha)]
-        runs += [
-            seen for seen in session.runs_at(sha) if not seen.verdict.narrowed
-        ]  # It may be intermittent.
+    session: Session
+    target: Target
+    parent: str
+    culprit: str
+
+    def may_have_moved(self, test: str) -> bool:
+        """Only then is the parent's whole run worth its price."""
+        has_position = re.search(r"\d", test.rpartition("/")[2]) and self._changes_tests
+        around = any(symptom.phase for symptom in self._symptoms(test))
+        return bool(
+            test in self._new or has_position or around or is_diagnostic(test, self.target.failure.runner)
+        )
+
+    def earlier_id(self, test: str) -> str | None:
+        symptoms, split = self._symptoms(test), frameworks.named(self.target.failure.runner).split
+        same = [other for other, had in self._gone.items() if had in symptoms]
+        for other in same:
+            if (
+                self._gone[other].phase
+                or is_diagnostic(test, self.target.failure.runner)
+                or self._shifted(other, test)
+            ):
+                return other
+        if test not in self._new:
+            return None
+        # The renaming commit may have edited the test too, and a message may hold its name or vary anyway.
+        kinds, varies = (
+            {symptom.kind for symptom in symptoms},
+            len(symptoms) > 1 or not any(one.message for one in symptoms),
+        )
+        alike = [
+            other
+            for other, had in self._gone.items()
+            if (had.kind in kinds or "" in (had.kind, *kinds))
+            and (varies or _similar(split(other).name, split(test).name))
+        ]
+        return next(
+            (
+                other
+                for other in (*same, *alike)
+                if split(other)[:3] == split(test)[:3] or not self._exists(other)
+            ),
+            None,
+        )
+
+    def was_hidden(self, test: str) -> bool:
+        """A shared teardown's error goes to the last test. If that failed by itself too, only the output has it."""
+        messages = [
+            one.message.partition("\n")[0]
+            for one in self._symptoms(test)
+            if one.phase == TEARDOWN and one.message
+        ]
+        if not messages:
+            return False
+        before = whole_run(self.session, self.target, self.parent)
+        lines = (
+            Path(before.log).read_text(errors="replace").splitlines() if Path(before.log).is_file() else []
+        )
+        about_teardown = before.verdict.failed and any(TEARDOWN in line.lower() for line in lines)
+        return bool(about_teardown) and any(messages[0] in normalised(line) for line in lines[-5000:])
+
+    def _shifted(self, other: str, test: str) -> bool:
+        """Ids that count a function's cases shift when one is inserted. A number that is written out does not."""
+        split = frameworks.named(self.target.failure.runner).split
+        if re.sub(r"\d+", "", other) != re.sub(r"\d+", "", test) or not self._changes_tests:
+            return False
+        return split(other).name == split(test).name or not self._exists(other)
+
+    def _exists(self, test: str) -> bool:
+        judge = self.session.judge(self.target)
+        assert isinstance(judge, TestJudge)
+        return judge.exists(self.session.secrets.reveal(test), self.culprit)
+
+    def _symptoms(self, test: str) -> set[Symptom]:
+        runs = self.session.runs_at(self.culprit)
+        return {seen.verdict.symptoms[test] for seen in runs if test in seen.verdict.symptoms} or {Symptom()}
+
+    @cached_property
+    def _new(self) -> set[str]:
+        return not_run_at(self.session, self.parent)
+
+    @cached_property
+    def _changes_tests(self) -> bool:
+        return tests_changed(self.session, self.target, self.parent, self.culprit)
+
+    @cached_property
+    def _gone(self) -> dict[str, Symptom]:
+        """What fails at the parent, and not in that way at the culprit."""
+        before = self._failures(self.parent)
+        after = self._failures(self.culprit) if before else {}
+        flaky = () if self.session.options.flaky else evidence.unsteady_tests(self.session)
+        return {test: had for test, had in before.items() if after.get(test) != had and test not in flaky}
+
+    def _failures(self, sha: str) -> dict[str, Symptom]:
+        """In any whole run, since the failure may be intermittent."""
+        newest = whole_run(self.session, self.target, sha)
+        runs = [*(seen for seen in self.session.runs_at(sha) if not seen.verdict.narrowed), newest]
         return {
             test: seen.verdict.symptoms.get(test, Symptom()) for seen in runs for test in seen.verdict.failed
         }
 
-    before = failures(parent)
-    after = failures(culprit) if before else {}
-    unsteady = evidence.unsteady_tests(session) if not session.options.flaky else ()
-    return {
-        test: symptom
-        for test, symptom in before.items()
-        if after.get(test) != symptom and test not in unsteady
-    }
 
-
-def _earlier_id(
-    session: Session,
-    target: Target,
-    found: Found | Range,
-    test: str,
-    symptom: Symptom,
-    gone: dict[str, Symptom],
-    is_new: bool,
-) -> str | None:
-    judge = session.judge(target)
-    assert isinstance(judge, TestJudge)
-    is_its_message = bool(symptom.message) and symptom.message in test  # A diagnostic, whose id has no name.
-    same = [other for other, had in gone.items() if had == symptom]
-    for other in same:
-        if symptom.phase or is_its_message or _POSITION.sub("", other) == _POSITION.sub("", test):
-            return other
-    if not is_new:
-        return None
-    # A renamed test's message may hold its name, and the renaming commit may have edited it too.
-    alike = [
-        other for other, had in gone.items() if had.kind == symptom.kind or not (had.kind and symptom.kind)
-    ]
-    for other in (*same, *alike):
-        is_another_case = _POSITION.sub("", other) == _POSITION.sub("", test)
-        if is_another_case or not judge.exists(session.secrets.reveal(other), found.failing):
-            return other
-    return None
+def _similar(one: str, other: str) -> bool:
+    one, other = (name.lower().removeprefix("test") for name in (one, other))
+    return one in other or other in one or SequenceMatcher(None, one, other).ratio() >= SIMILAR_NAMES

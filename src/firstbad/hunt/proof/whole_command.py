@@ -34,14 +34,14 @@ def flips_whole(session: Session, target: Target, flip: Flip, tests: Sequence[st
     if flip.failing != target.bad:  # There, CI's run or our first has shown it.
         whole = whole_run(session, target, flip.failing)
         tests = [test for test in tests if evidence.fails_alike(whole, alone[-1], test)]
-    if tests and _other_tests_changed(session, target, flip.passing):
+    assert target.good
+    # Another test may have made the hunted ones fail before they failed alone.
+    if tests and tests_changed(session, target, target.good, flip.passing):
         return not set(tests) <= set(evidence.hunted_tests([whole_run(session, target, flip.passing)]))
     return bool(tests)
 
 
-def _other_tests_changed(session: Session, target: Target, parent: str) -> bool:
-    """Since the good end. One of them may have made the hunted tests fail before they failed alone."""
-    assert target.good
-    return any(
-        is_test(change.path) for change in history.changes(session.store, target.good, parent, renames=False)
-    )
+def tests_changed(session: Session, target: Target, older: str, newer: str) -> bool:
+    own = {test.partition("::")[0] for test in target.failure.tests}
+    changes = history.changes(session.store, older, newer, renames=False)
+    return any(change.path in own or is_test(change.path) for change in changes)

@@ -78,7 +78,7 @@ def _reading(seen: JournalEntry, key: RunKey) -> Outcome | None:
         return seen.outcome
     if not tests:
         # Such a run took any failure for the hunted one.
-        is_sure = seen.outcome is Outcome.PASS or seen.sha == key.by_tests.ids_at
+        is_sure = seen.exit_code == 0 or seen.sha == key.by_tests.ids_at
         return seen.outcome if is_sure and not verdict.tests else None
     states = [verdict.tests.get(test) for test in tests]
     if seen.outcome is Outcome.FAIL and (TestState.FAILED in states or set(tests) & set(verdict.failed)):

@@ -61,6 +61,17 @@ def _(hidden: conclusions.Range, search: Circumstances) -> Words:
 
 
 @words.register
+def _(before: conclusions.FailedBefore, search: Circumstances) -> Words:
+    summary = (
+        f"The culprit is one of {counted(len(before.candidates), 'commit')}: the teardown error of {search.what} "
+        f"was there at {short(before.sha)}, on a test that also fails by itself."
+    )
+    return Words(
+        summary, ("Leave the other failing tests of that file out of the command, and search again.",)
+    )
+
+
+@words.register
 def _(flaky: conclusions.Flaky, search: Circumstances) -> Words:
     runs = flaky.proof.runs
     failures = sum(step.outcome is Outcome.FAIL for step in runs)
