@@ -69,7 +69,7 @@ class Range(Conclusion):
 
 @dataclass(frozen=True)
 class FailedBefore(Conclusion):
-    """The error is older than the test that has it now, and another failure of its earlier test hides its start."""
+    """The failure may be older than its test's id, and another failure hides what went before."""
 
     status = Status.RANGE
     sha: str

@@ -93,15 +93,15 @@ def _traced(mode: Mode, target: Target, found: Found | Range) -> tuple[Conclusio
     if move and len(move.ids) == len(tests):
         earlier = tuple(dict.fromkeys(filter(None, move.ids.values())))
         if not earlier:
-            before_it = session.graph(target).between([], move.parent)
+            before_it = session.graph(target).between([], move.by)
             proof = Proof(tests=tests)
-            return FailedBefore(move.parent, before_it, proof=proof) if before_it else GoodFails(
-                move.parent, proof=proof
+            return FailedBefore(move.by, before_it, proof=proof) if before_it else GoodFails(
+                move.by, proof=proof
             ), ()
         session.note(messages.moved(found.failing, earlier, tests))
-        before = replace(
-            target, bad=move.parent, judge=ByTests(move.parent, target.narrowed), others=()
-        ).hunting(earlier)
+        before = replace(target, bad=move.by, judge=ByTests(move.by, target.narrowed), others=()).hunting(
+            earlier
+        )
         older = _from_good_end(mode, before)
         conclusion, own = older.conclusion, older.conclusion.proof.tests or earlier
         today = tuple(

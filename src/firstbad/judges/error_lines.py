@@ -26,6 +26,7 @@ _ERROR = re.compile(
 )
 _SIGNAL = re.compile(r"(Segmentation fault|Aborted|Killed|Bus error|Illegal instruction)( \(core dumped\))?$")
 _DIFF_START = re.compile(r"--- \S+|\d+(,\d+)?[acd]\d+(,\d+)?$")
+_LINKERS_PLACE = re.compile(r"^\S*\bld: |\(\.\w[\w.]*\+0x[0-9a-f]+\):")
 _IN_DIFF = re.compile(r"[-+<>@\\ ]|$|\d+(,\d+)?[acd]\d")
 _FRAME = re.compile(r' {2}File "(.*)", line \d+')
 _NOT_OURS = re.compile(r"^<frozen|-packages[/\\]|[/\\]runpy\.py")
@@ -40,7 +41,7 @@ _STATEMENT = ">>> "  # Marks the source line of a traceback.
 
 def of_output(lines: Sequence[str]) -> tuple[str, ...]:
     """An exception with its statement; else the lines that read as errors; else the last line."""
-    lines = _without_diff_bodies(lines[-SEARCHED_LINES:])
+    lines = _relevant(lines)
     exception, after = _last_traceback(lines)
     if exception and not any(map(_is_error, _said(after))):
         return exception
@@ -58,7 +59,7 @@ def name_an_error(lines: Sequence[str]) -> bool:
 
 def are_in(wanted: Sequence[str], lines: Sequence[str]) -> bool:
     """Whether an output has all of these error lines, whatever else it has."""
-    here = {normalised(line.strip()) for line in _without_diff_bodies(lines[-SEARCHED_LINES:])}
+    here = {normalised(line.strip()) for line in _relevant(lines)}
     return bool(wanted) and all(line.removeprefix(_STATEMENT) in here for line in wanted)
 
 
@@ -90,6 +91,10 @@ def _said(lines: Sequence[str]) -> list[str]:
 
 def _is_error(line: str) -> bool:
     return bool(_ERROR.search(line) or _SIGNAL.search(line) or _DIFF_START.fullmatch(line))
+
+
+def _relevant(lines: Sequence[str]) -> list[str]:
+    return [_LINKERS_PLACE.sub("", line) for line in _without_diff_bodies(lines[-SEARCHED_LINES:])]
 
 
 def _without_diff_bodies(lines: Sequence[str]) -> list[str]:

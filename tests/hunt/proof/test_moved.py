@@ -68,3 +68,11 @@ def test_a_teardown_error_that_hid_behind_a_failing_test_is_not_the_new_tests(hi
     shas = history.line(2, {**changes, 2: {"test_m.py": failing + "def test_b(): pass\n"}})
     result, _ = named(history, shas, PYTEST)
     assert (result.status, result.candidates) == ("range", (shas[1],))
+
+
+def test_a_rename_in_the_commit_that_mends_an_import_gives_a_range(history):
+    first = {**unittests(test_old="assert m.A"), **module("A = 1")}
+    last = {**unittests(test_new="assert m.A"), **module("A = 0")}
+    shas = history.line(3, {0: first, 1: module("A = ("), 3: last})
+    result, _ = named(history, shas)
+    assert (result.status, list(result.candidates)) == ("range", shas[1:])

@@ -9,7 +9,10 @@ from pathlib import Path
 
 from firstbad import frameworks
 from firstbad.conclusions import Found, Range
-from firstbad.frameworks.common.symptoms import TEARDOWN, normalised
+from firstbad.explain.files import is_test
+from firstbad.frameworks.common.symptoms import LOAD, TEARDOWN, normalised
+from firstbad.git import history
+from firstbad.git.line_changes import line_changes
 from firstbad.hunt.proof.whole_command import tests_changed, whole_run
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
@@ -23,8 +26,10 @@ SIMILAR_NAMES = 0.7
 
 @dataclass(frozen=True)
 class Move:
-    parent: str  # Of the culprit. The failure was there already,
-    ids: Mapping[str, str | None]  # under these ids, by those at the culprit. None: behind another failure.
+    by: str  # The failure was there at this commit,
+    ids: Mapping[
+        str, str | None
+    ]  # under these ids, by the hunted ones. None: another failure hides its start.
 
 
 def not_run_at(session: Session, sha: str) -> set[str]:
@@ -45,6 +50,8 @@ def find_move(session: Session, target: Target, found: Found | Range) -> Move | 
         }
         if ids:
             return Move(parent, ids)
+        if unloaded := [test for test in tests if change.may_be_renamed_unseen(test)]:
+            return Move(found.failing, dict.fromkeys(unloaded))
     return None
 
 
@@ -112,6 +119,21 @@ class _Change:
         )
         about_teardown = before.verdict.failed and any(TEARDOWN in line.lower() for line in lines)
         return bool(about_teardown) and any(messages[0] in normalised(line) for line in lines[-5000:])
+
+    def may_be_renamed_unseen(self, test: str) -> bool:
+        """Its file did not load at the parent, so nothing shows whether a test that has gone from it failed."""
+        split = frameworks.named(self.target.failure.runner).split
+        unloaded = (
+            [split(other) for other, had in self._gone.items() if had.phase == LOAD]
+            if test in self._new
+            else []
+        )
+        if not any(case.place == split(test).place and not case.name for case in unloaded):
+            return False
+        changed = history.changes(self.session.store, self.parent, self.culprit, renames=False)
+        paths = [change.path for change in changed if is_test(change.path)]
+        change = line_changes(self.session.store, [(self.parent, self.culprit)], paths).get(self.culprit)
+        return bool(change and change.removed)
 
     def _shifted(self, other: str, test: str) -> bool:
         """Ids that count a function's cases shift when one is inserted. A number that is written out does not."""

@@ -63,11 +63,11 @@ def _(hidden: conclusions.Range, search: Circumstances) -> Words:
 @words.register
 def _(before: conclusions.FailedBefore, search: Circumstances) -> Words:
     summary = (
-        f"The culprit is one of {counted(len(before.candidates), 'commit')}: the teardown error of {search.what} "
-        f"was there at {short(before.sha)}, on a test that also fails by itself."
+        f"The culprit is one of {counted(len(before.candidates), 'commit')}: {search.what} may have failed "
+        f"under another id by {short(before.sha)}, where another failure of the same file hides it."
     )
     return Words(
-        summary, ("Leave the other failing tests of that file out of the command, and search again.",)
+        summary, ("Lay today's test file over every commit with `--overlay`, and run only this test.",)
     )
 
 
