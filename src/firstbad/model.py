@@ -68,6 +68,7 @@ class Failure:
     missing_command: bool = False
     exit_code: int | None = None  # With `error_lines`, what is hunted when no test is named.
     error_lines: tuple[str, ...] = ()
+    in_teardown: tuple[str, ...] | None = None  # The tests that fail only there. None: the phase is unknown.
     other_lines: tuple[str, ...] = ()  # Errors that were seen beside the hunted one, and so cannot hide it.
 
 

@@ -1,1 +1,1 @@
-"""The story in order: anchor, search, confirm, explain."""
+"""The search: one driver takes every mode through the ends, the bisection and the proof."""

@@ -36,7 +36,12 @@ def find_culprit(mode: Mode, target: Target) -> Answer:
     # Any tests that the search itself set aside have culprits of their own.
     target = target.hunting(given.failure.tests)
     if isinstance(conclusion, Found | Range):
-        return Answer(target.hunting((*target.failure.tests, *earlier_ids)), conclusion)
+        both = replace(
+            target.failure,
+            tests=tuple(dict.fromkeys((*target.failure.tests, *earlier_ids))),
+            in_teardown=None,
+        )
+        return Answer(replace(target, failure=both) if earlier_ids else target, conclusion)
     tests = conclusion.proof.tests or ()
     rest = target.without(tests)
     if not (tests and rest.failure.tests):
@@ -99,8 +104,10 @@ def _traced(mode: Mode, target: Target, found: Found | Range) -> tuple[Conclusio
                 move.by, proof=proof
             ), ()
         session.note(messages.moved(found.failing, earlier, tests))
-        before = replace(target, bad=move.by, judge=ByTests(move.by, target.narrowed), others=()).hunting(
-            earlier
+        in_teardown = tuple(filter(None, map(move.ids.get, target.failure.in_teardown or ())))
+        failure = replace(target.failure, tests=earlier, in_teardown=in_teardown)
+        before = replace(
+            target, bad=move.by, judge=ByTests(move.by, target.narrowed), failure=failure, others=()
         )
         older = _from_good_end(mode, before)
         conclusion, own = older.conclusion, older.conclusion.proof.tests or earlier
@@ -114,7 +121,7 @@ def _traced(mode: Mode, target: Target, found: Found | Range) -> tuple[Conclusio
     found = replace(found, proof=replace(found.proof, tests=tests))
     if isinstance(found, Range):
         return found, ()
-    if tests and moved.not_run_at(session, found.parent).issuperset(tests):
+    if tests and evidence.not_run_at(session, found.parent).issuperset(tests):
         file = tests[0].partition("::")[0]
         skipped = set(evidence.hunted_tests(session.runs_at(found.parent), TestState.SKIPPED)).issuperset(
             tests

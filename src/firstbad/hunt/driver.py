@@ -37,6 +37,5 @@ def drive(mode: Mode) -> Answer:
     except GitError:
         if not session.dispatcher.interrupted:
             raise
-        return Answer(
-            target, Incomplete(errors.interrupted(), session.suspects(target))
-        )  # Ctrl-C reached git too.
+        # Ctrl-C reached git too.
+        return Answer(target, Incomplete(errors.interrupted(), session.suspects(target)))

@@ -12,7 +12,7 @@ from firstbad.hunt.proof.later_commits import between_symptoms
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Answer, Target
-from firstbad.model import Outcome
+from firstbad.model import Outcome, TestState
 from firstbad.report.errors import search as errors
 from firstbad.report.messages import search as messages
 from firstbad.report.messages.proof import mended_since, never_passed
@@ -52,8 +52,10 @@ def _test_given(mode: Mode, target: Target, good: str) -> tuple[Target, Outcome]
         target = target.narrowing(False)
         outcome = mode.test_end(target, good, End.GOOD)
     old = _failing_at(session, target, good)
-    if outcome is Outcome.FAIL and old and (new := target.without(old)).failure.tests:
-        session.note(messages.failing_at_good_too(old))
+    if outcome is Outcome.SKIP:  # The others may still be traced.
+        old = [*evidence.hunted_tests(session.runs_at(good)[-1:], TestState.NOT_RUN)]
+    if outcome is not Outcome.PASS and old and (new := target.without(old)).failure.tests:
+        session.note(messages.left_out_at_good(old, outcome))
         alone = [
             test
             for seen in session.runs_at(target.bad)
@@ -69,7 +71,7 @@ def _test_given(mode: Mode, target: Target, good: str) -> tuple[Target, Outcome]
 def _failing_at(session: Session, target: Target, sha: str) -> list[str]:
     """Of the tests that fail at the bad end."""
     runs = [seen for seen, _ in evidence.readings(session, target) if seen.sha == sha]
-    failed = {*evidence.hunted_tests(runs), *(test for seen in runs for test in seen.verdict.failed)}
+    failed = {test for seen in runs for test in evidence.failed_tests(seen)}
     return [test for test in (*target.failure.tests, *target.others) if test in failed]
 
 

@@ -76,3 +76,17 @@ def test_a_rename_in_the_commit_that_mends_an_import_gives_a_range(history):
     shas = history.line(3, {0: first, 1: module("A = ("), 3: last})
     result, _ = named(history, shas)
     assert (result.status, list(result.candidates)) == ("range", shas[1:])
+
+
+def test_a_teardown_error_that_was_mended_is_not_its_tests_own_failure(history):
+    suite = {
+        "test_m.py": TEARDOWN.replace("test_a(): pass", "test_a(): assert m.A"),
+        **module("CLEAN = A = 1"),
+    }
+    changes = {
+        0: suite,
+        1: module("CLEAN, A = 0, 1"),
+        2: module("CLEAN = A = 0"),
+        3: module("CLEAN, A = 1, 0"),
+    }
+    assert named(history, history.line(3, changes), PYTEST)[1] == 2

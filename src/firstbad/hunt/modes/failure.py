@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from firstbad.frameworks import read_failure
+from firstbad.frameworks.common.symptoms import TEARDOWN
 from firstbad.hunt.modes.missing_command import lacks_command
 from firstbad.hunt.runs.target import Target
 from firstbad.model import Failure, Observation, Outcome
@@ -18,7 +19,14 @@ def hunting(target: Target, seen: Observation, asked: Sequence[str]) -> Target:
     failure = Failure((), verdict.runner, seen.step, seen.timed_out, lacks_command(seen))
     if not verdict.failed:
         failure = replace(failure, exit_code=seen.exit_code, error_lines=verdict.error_lines)
+    else:
+        failure = replace(failure, in_teardown=in_teardown(seen))
     return replace(target, failure=failure).hunting_first_of(asked_for(verdict.failed, asked))
+
+
+def in_teardown(seen: Observation) -> tuple[str, ...] | None:
+    symptoms = seen.verdict.symptoms
+    return tuple(sorted(test for test in symptoms if symptoms[test].phase == TEARDOWN)) if symptoms else None
 
 
 def logged_failure(hints: Hints) -> Failure:

@@ -12,7 +12,7 @@ from firstbad.hunt.progress import Window
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.dispatch import Needed
 from firstbad.hunt.runs.target import Answer, Target
-from firstbad.model import Failure, Observation, Outcome, Phase, Symptom, TestState
+from firstbad.model import Failure, Observation, Outcome, Phase, TestState
 from firstbad.report.messages import search as messages
 from firstbad.report.messages.proof import unsteady
 from firstbad.result import Step
@@ -106,10 +106,8 @@ class VerdictMode(Mode):
 
     def confirm(self, target: Target, span: Span, flip: Flip) -> Proof | Conclusion | None:
         """Fresh runs at the two sides, in both orders."""
-        expected, each = (
-            {flip.passing: Outcome.PASS, flip.failing: Outcome.FAIL},
-            self.session.options.confirm,
-        )
+        each = self.session.options.confirm
+        expected = {flip.passing: Outcome.PASS, flip.failing: Outcome.FAIL}
         runs: list[Observation] = []
         for wave in _waves(flip.passing, flip.failing, each, target.shortcuts.width):
             self.session.listener.narrowed(Window((flip.passing, flip.failing), 0, 1, 2 * each - len(runs)))
@@ -120,6 +118,10 @@ class VerdictMode(Mode):
                 if seen.outcome is not expected[seen.sha]:
                     return self._contradicted(target, seen.sha)
         failures = [evidence.hunted_tests([seen]) for seen in runs if seen.sha == flip.failing]
+        if evidence.not_run_at(self.session, flip.passing) & set(failures[0]):
+            # A side that lacks the test passes whatever its luck, so the other must make up for those runs.
+            more = self._run_all(target, [(flip.failing, Reuse.SAME_COMMIT)] * each, Phase.CONFIRM)
+            failures += [evidence.hunted_tests([seen]) for seen in more]
         tests = tuple(test for test in failures[0] if all(test in others for others in failures))
         if any(failures) and not tests:
             return self._contradicted(target, flip.failing)
@@ -169,13 +171,22 @@ class VerdictMode(Mode):
         target, seen = self._first_run(
             replace(target, failure=logged).hunting_first_of(tests).narrowing(True)
         )
-        kinds = {test: symptom.kind for test, symptom in read_symptoms(hints.log).items()}
-        failed = evidence.hunted_tests([seen])
-        # Alone, a test may fail for a reason of its own.
-        kinds_here = ((kinds.get(test), seen.verdict.symptoms.get(test, Symptom()).kind) for test in failed)
-        if seen.outcome is not Outcome.FAIL or not failed or any(a and b and a != b for a, b in kinds_here):
+        failed, in_ci = evidence.hunted_tests([seen]), read_symptoms(hints.log)
+        if seen.outcome is not Outcome.FAIL or not failed:
             return target, False
-        target = replace(target, failure=replace(logged, tests=failed, step=seen.step))
+        for test in failed:  # Alone, a test may fail for a reason of its own.
+            if (
+                len(
+                    {symptoms[test].kind for symptoms in (in_ci, seen.verdict.symptoms) if test in symptoms}
+                    - {""}
+                )
+                > 1
+            ):
+                return target, False
+        target = replace(
+            target,
+            failure=replace(logged, tests=failed, step=seen.step, in_teardown=failure.in_teardown(seen)),
+        )
         return target.narrowing(bool(seen.verdict.narrowed)), True
 
     def _first_run(self, target: Target) -> tuple[Target, Observation]:

@@ -51,17 +51,18 @@ def may_pass(session: Session, target: Target, parent: str, line: Sequence[str])
         store, [(parent, culprit), *pairwise([culprit, *between, line[len(between) + 1]])], paths
     )
     first = changes.pop(culprit, LineChange())
+    # The test's name, and the lines that its failure quotes.
     names = {
-        test.rpartition(":")[2].rpartition(".")[2].partition("[")[0].encode(errors="replace")
+        re.split(r"[:.]", test)[-1].partition("[")[0].encode(errors="replace")
         for test in target.failure.tests
-    }
+    } - {b""}
+    quoted = "\n".join(seen.verdict.excerpt for seen in session.runs_at(culprit)).encode(errors="replace")
     before = dict(zip(line[1:], line, strict=False))
     scores: dict[str, int] = {}
     for sha, change in changes.items():
         undone = _weight(first.added & change.removed, first.removed & change.added)
-        turned_off = any(map(_TURNS_OFF.search, change.added)) or any(
-            name in text for text in change.removed for name in names
-        )
+        edited = (text for text in change.removed if any(name in text for name in names) or text in quoted)
+        turned_off = any(map(_TURNS_OFF.search, change.added)) or _weight(edited) > 0
         scores[sha] = scores.get(sha, 0) + undone + turned_off
         lands_again = first.removed and first.added <= change.added and first.removed <= change.removed
         scores[before[sha]] = scores.get(before[sha], 0) + (_weight(*first) if lands_again else 0)

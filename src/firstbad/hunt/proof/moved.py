@@ -19,7 +19,7 @@ from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.judges.diagnostics import is_diagnostic
 from firstbad.judges.tests import TestJudge
-from firstbad.model import Symptom, TestState
+from firstbad.model import Symptom
 
 SIMILAR_NAMES = 0.7
 
@@ -30,14 +30,6 @@ class Move:
     ids: Mapping[
         str, str | None
     ]  # under these ids, by the hunted ones. None: another failure hides its start.
-
-
-def not_run_at(session: Session, sha: str) -> set[str]:
-    """The hunted tests that a commit lacks, or skips."""
-    runs = session.runs_at(sha)
-    return {
-        test for state in (TestState.ABSENT, TestState.SKIPPED) for test in evidence.hunted_tests(runs, state)
-    }
 
 
 def find_move(session: Session, target: Target, found: Found | Range) -> Move | None:
@@ -153,7 +145,7 @@ class _Change:
 
     @cached_property
     def _new(self) -> set[str]:
-        return not_run_at(self.session, self.parent)
+        return evidence.not_run_at(self.session, self.parent)
 
     @cached_property
     def _changes_tests(self) -> bool:

@@ -38,6 +38,17 @@ def hunted_tests(runs: Iterable[Observation], state: TestState = TestState.FAILE
     )
 
 
+def not_run_at(session: Session, sha: str) -> set[str]:
+    """The hunted tests that a commit lacks, or skips."""
+    runs = session.runs_at(sha)
+    return {*hunted_tests(runs, TestState.ABSENT), *hunted_tests(runs, TestState.SKIPPED)}
+
+
+def failed_tests(seen: Observation) -> set[str]:
+    """Hunted or not. A hunted test that failed only in another phase is not among them."""
+    return {*hunted_tests([seen]), *(test for test in seen.verdict.failed if test not in seen.verdict.tests)}
+
+
 def unsteady_tests(session: Session) -> set[str]:
     """Those that both passed and failed at one commit, under the same command and with no shortcut."""
     failed: set[tuple[object, ...]] = set()
@@ -45,14 +56,14 @@ def unsteady_tests(session: Session) -> set[str]:
     for seen in session.observations:
         if seen.key and is_clean(seen):
             run = (seen.sha, bool(seen.verdict.narrowed), seen.key.own_workflows)
-            failed |= {(test, run) for test in (*seen.verdict.failed, *hunted_tests([seen]))}
+            failed |= {(test, run) for test in failed_tests(seen)}
             passed |= {(test, run) for test in hunted_tests([seen], TestState.PASSED)}
     return {test for test, run in passed if (test, run) in failed}
 
 
 def fails_alike(one: Observation, other: Observation, test: str) -> bool:
     """Whether a test fails in both runs, in the same phase and with the same kind of error where that is known."""
-    if not all(test in seen.verdict.failed or test in hunted_tests([seen]) for seen in (one, other)):
+    if not all(test in failed_tests(seen) for seen in (one, other)):
         return False
     first, second = (seen.verdict.symptoms.get(test) for seen in (one, other))
     return not (first and second and first.kind and second.kind) or (first.kind, first.phase) == (
@@ -81,7 +92,7 @@ def _reading(seen: JournalEntry, key: RunKey) -> Outcome | None:
         is_sure = seen.exit_code == 0 or seen.sha == key.by_tests.ids_at
         return seen.outcome if is_sure and not verdict.tests else None
     states = [verdict.tests.get(test) for test in tests]
-    if seen.outcome is Outcome.FAIL and (TestState.FAILED in states or set(tests) & set(verdict.failed)):
+    if seen.outcome is Outcome.FAIL and failed_tests(seen).intersection(tests):
         return Outcome.FAIL
     good = (TestState.PASSED, TestState.ABSENT, TestState.SKIPPED)
     return Outcome.PASS if all(state in good for state in states) else None

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from firstbad.frameworks.common.framework import Framework
 from firstbad.frameworks.common.injection import SelectedTest, Selection
 from firstbad.frameworks.common.lines import plain_lines
 from firstbad.frameworks.common.results import Results
-from firstbad.frameworks.common.symptoms import MAX_SYMPTOMS
+from firstbad.frameworks.common.symptoms import MAX_SYMPTOMS, TEARDOWN
 from firstbad.git.repo import Repo
 from firstbad.judges.caches import without_caches
 from firstbad.judges.diagnostics import DiagnosticJudge, LintRun, is_diagnostic
@@ -242,6 +242,8 @@ class TestJudge:
         )
         failing = {test: ids[test][0] for test in states if states[test] is TestState.FAILED}
         verdict = replace(verdict, symptoms=output.symptoms(framework, results, failing))
+        states |= (other_phase := self._in_another_phase(failing, verdict.symptoms))
+        failing = {test: here for test, here in failing.items() if test not in other_phase}
         if self._was_narrowed(output, results):
             verdict = replace(verdict, narrowed=messages.narrowed_to(len(states), framework.selects_files))
         if failing:
@@ -252,12 +254,24 @@ class TestJudge:
         test = silent[0]
         if output.refused:
             reason = output.refused[0]
+        elif test in other_phase:
+            reason = reasons.other_failure((test,), output.code or 1)
         elif reading.did_not_load(self._cases[test], locations[test]):
             reason = reasons.test_not_loaded(test)
         else:
             reason = reasons.test_skipped(test) if ids[test] else reasons.test_not_run(test)
         cause = Cause.NOT_STARTED if output.code in COMMAND_MISSING else reason.cause
         return output.quoted(replace(verdict, outcome=Outcome.SKIP, reason=str(reason), cause=cause))
+
+    def _in_another_phase(
+        self, failing: Iterable[str], symptoms: Mapping[str, Symptom]
+    ) -> dict[str, TestState]:
+        """A teardown's error falls on whichever test came last. That test has passed, and a failing one hides it."""
+        if self.failure.in_teardown is None:
+            return {}
+        here = {test: symptoms[test].phase == TEARDOWN for test in failing if test in symptoms}
+        other = (test for test in here if here[test] != (test in self.failure.in_teardown))
+        return {test: TestState.PASSED if here[test] else TestState.NOT_RUN for test in other}
 
     def _was_narrowed(self, output: _FinishedRun, results: Results) -> bool:
         if output.has_record("narrowed"):

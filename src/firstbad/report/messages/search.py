@@ -35,8 +35,9 @@ def journal_holds(runs: int) -> str:
     return f"The journal holds {counted(runs, 'finished run')}."
 
 
-def failing_at_good_too(tests: Sequence[str]) -> str:
-    return f"Left out, for failing at the good end too: {listed(tests)}."
+def left_out_at_good(tests: Sequence[str], outcome: Outcome) -> str:
+    why = "failing at the good end too" if outcome is Outcome.FAIL else "giving no verdict at the good end"
+    return f"Left out, for {why}: {listed(tests)}."
 
 
 def own_workflows(path: str) -> str:
