@@ -88,9 +88,8 @@ class Verdict:
     higher_is_better: Mapping[str, bool] = field(default_factory=dict)  # Where their file says so.
     cause: Cause | None = None  # What kind of reason `reason` is.
     picture: str = ""  # The file that holds the run's picture, in the output's `pictures` folder.
-    symptoms: Mapping[str, Symptom] = field(
-        default_factory=dict
-    )  # Of `failed`, and of the hunted that failed.
+    # Of `failed`, and of the hunted that failed.
+    symptoms: Mapping[str, Symptom] = field(default_factory=dict)
     error_lines: tuple[str, ...] = ()  # What went wrong, when no test is named.
     unread: tuple[str, ...] = ()  # A sentence for each report of the run that could not be read.
 

@@ -195,3 +195,10 @@ jobs:
     project.ci(commits[0], "success")
 
     assert project.after_run(project.ci(commits[3], "failure")).outputs["culprit"] == commits[2]
+
+
+def test_a_report_of_the_users_in_the_output_folder_is_kept(project, tmp_path):
+    _, run = project.red_main()
+    (tmp_path / "report.md").write_text("mine\n")
+    done = project.after_run(run, out=tmp_path, code=2)
+    assert ((tmp_path / "report.md").read_text(), "is in the way" in done.log) == ("mine\n", True)

@@ -21,6 +21,7 @@ from firstbad.action.triggers.events import plan_event
 from firstbad.errors import FirstbadError
 from firstbad.folders import write_atomically
 from firstbad.hunt.dry_run import plan_lines
+from firstbad.hunt.runs.output import claim
 from firstbad.hunt.storing import RESULT_FILE
 from firstbad.model import Status
 from firstbad.report.errors import action as errors
@@ -35,6 +36,8 @@ def run_phase(action: ActionContext) -> None:
     phase, plan = action.inputs.phase, _get_plan(action)
     if plan.reason:
         action.console.say(plan.reason)
+    if plan.search and phase == "all" and not action.inputs.options.dry_run:
+        claim(action.out)  # A refusal is stored there too.
     if action.inputs.options.dry_run:
         _dry_run(action, plan)
     elif phase == "plan":

@@ -26,9 +26,8 @@ _LARGEST_UNPACKED = 32 * 1024 * 1024
 class PlannedSearch:
     bad: str
     good: str = ""  # Empty: search back for one.
-    check: CheckName = field(
-        default_factory=CheckName
-    )  # With no workflow, the `command` input is the whole check.
+    # With no workflow, the `command` input is the whole check.
+    check: CheckName = field(default_factory=CheckName)
     github: Mapping[str, str] = field(default_factory=dict)  # The red run's `github` context.
     hints: Hints = field(default_factory=Hints)
     notes: tuple[str, ...] = ()

@@ -60,9 +60,8 @@ def read(lines: Sequence[str]) -> Results:
                 hung = _timed_out(printed)
                 outcomes += [(name, TestState.FAILED) for name in hung]
                 said |= dict.fromkeys(hung, [one for one in printed if one.startswith(_TIMED_OUT)][:1])
-                if all(
-                    state is not TestState.FAILED for _, state in outcomes
-                ):  # TestMain, an exit or a panic.
+                # TestMain, an exit or a panic.
+                if all(state is not TestState.FAILED for _, state in outcomes):
                     results.fail(package[2]).extend(printed)
                     results.phases[package[2]] = TEARDOWN if "PASS" in printed else ""
             _close(results, package[2], outcomes, said)

@@ -37,9 +37,8 @@ def read(lines: Sequence[str]) -> Results:
                 runs[-1][test] = state  # Of several tries, the last counts.
             if status[1] in ("TIMEOUT", "TMT"):
                 results.explain(test, "", [TIMEOUT])
-            if (
-                state is TestState.FAILED or status[1] == "START"
-            ):  # With `--no-capture`, the output comes first.
+            # With `--no-capture`, the output comes first.
+            if state is TestState.FAILED or status[1] == "START":
                 detail = said.setdefault(test, [])
         elif line.lstrip().startswith(("────────────", "------------", "Cancel", "error: test run failed")):
             detail = []

@@ -35,10 +35,11 @@ def hunt(
         answer = mode.review(driver.drive(mode))
         result = results.result_of(mode, answer)
         if isinstance(answer.conclusion, Found):
+            # Slow to load, and only a culprit needs it.
             from firstbad.explain.culprit import (
                 add_blast_radius,
                 explain,
-            )  # Slow to load, and only a culprit needs it.
+            )
 
             result = add_blast_radius(session.store, result)
             if not request.options.no_explain:

@@ -67,9 +67,8 @@ def _up_to_next_probe(
     resumed = replace(request, options=replace(options, resume=True))
     with open_session(resumed, listener or Listener(), stop or threading.Event()) as session:
         try:
-            if not (
-                options.flaky or options.measures or options.image
-            ):  # Too noisy to judge across machines.
+            # Too noisy to judge across machines.
+            if not (options.flaky or options.measures or options.image):
                 drive(_RoundMode(session, width, sha and history.resolve(session.store, sha)))
         except _RoundEnds as end:
             return list(end.args)

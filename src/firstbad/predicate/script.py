@@ -119,9 +119,8 @@ def _one_run(request: Request, executor: Executor, failure: Failure, judged: boo
 
 def _runs(request: Request, repeats: Repeats) -> list[str]:
     once = [] if request.options.reset else _preparation(request)
-    if (
-        request.options.wall_time
-    ):  # The first run compiles Python's libraries anew, which no run of the search did.
+    # The first run compiles Python's libraries anew, which no run of the search did.
+    if request.options.wall_time:
         once.append("one_run >/dev/null 2>&1")
     loop = shell_text.REPEAT.format(runs=repeats.runs, allowed=repeats.allowed_failures)
     return ["\n(", *once, "one_run" if repeats == Repeats() else loop, ")"]

@@ -70,9 +70,8 @@ class Slot:
                     remove(folder / cache)
         for path, content in saved.edits.items():
             file = self.tree.path / path
-            if (
-                file.resolve() != self.tree.path.resolve() / path
-            ):  # At this commit a link, which may lead out.
+            # At this commit a link, which may lead out.
+            if file.resolve() != self.tree.path.resolve() / path:
                 return False
             file.write_bytes(content)
             give(file, self._user)

@@ -26,10 +26,9 @@ SIMILAR_NAMES = 0.7
 
 @dataclass(frozen=True)
 class Move:
-    by: str  # The failure was there at this commit,
-    ids: Mapping[
-        str, str | None
-    ]  # under these ids, by the hunted ones. None: another failure hides its start.
+    by: str  # The failure was there at this commit.
+    # The ids that it had there, by the hunted ones. None: another failure hides its start.
+    ids: Mapping[str, str | None]
 
 
 def find_move(session: Session, target: Target, found: Found | Range) -> Move | None:

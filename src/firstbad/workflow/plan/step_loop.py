@@ -120,8 +120,7 @@ def _inner_range(step: BoundStep, default: StepRange) -> StepRange:
     if step.stage is StepStage.BEFORE_TEST:
         return default.preparing(last)
     prepares = step.stage is StepStage.MAYBE_TEST and step.role in (Role.SETUP, Role.BUILD, Role.OTHER)
-    if prepares and Role.PUBLISH not in map(
-        role_of, default.steps
-    ):  # Later steps may need all that it sets up.
+    # Later steps may need all that it sets up.
+    if prepares and Role.PUBLISH not in map(role_of, default.steps):
         return StepRange(default.steps, default.labels, 0, last, open=True, inner=None)
     return default if step.inner is None else default.following(step.inner)
