@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -111,9 +112,10 @@ def test_what_lies_under_an_overlay_comes_back(history, tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM])
 def test_it_comes_back_after_an_interrupt_too(history, tmp_path, number):
     history.commit({"file": "today"})
+    heed = partial(signal.signal, number, signal.SIG_DFL)  # Under `nohup` it would be ignored.
     check = Check(history, f"touch {tmp_path}/began; sleep 600", overlay=("file",)).write(python="none")
     history.write({"file": "mine"})
-    process = subprocess.Popen([check.path], cwd=history.path, start_new_session=True)
+    process = subprocess.Popen([check.path], cwd=history.path, start_new_session=True, preexec_fn=heed)
     wait_for((tmp_path / "began").exists)
     os.killpg(process.pid, number)
     assert (process.wait(), (history.path / "file").read_text()) == (130, "mine")

@@ -60,7 +60,7 @@ def _say(text: str) -> None:
 @contextmanager
 def _ending_like_ctrl_c() -> Iterator[None]:
     """Closing the terminal in the middle of a question must still remove the scratch tree."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
     try:
         yield

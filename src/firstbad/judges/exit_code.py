@@ -55,4 +55,5 @@ def _is_hunted(verdict: Verdict, code: int, lines: Sequence[str], failure: Failu
     telling = error_lines.name_an_error(failure.error_lines) or not has_error
     if telling and error_lines.are_in(failure.error_lines, lines):
         return True
-    return not verdict.failed and error_lines.alike(failure.error_lines, verdict.error_lines)
+    silent = not (failure.error_lines and verdict.error_lines)  # Then nothing shows it to be another failure.
+    return not verdict.failed and (silent or error_lines.alike(failure.error_lines, verdict.error_lines))

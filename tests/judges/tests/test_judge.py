@@ -201,7 +201,7 @@ def test_an_inherited_test_is_followed_through_a_renamed_file(history):
 
 @pytest.mark.parametrize(
     ("values", "state"),
-    [("['ok', '--x; $(touch pwned)']", "failed"), ("['ok']", "absent"), ("['spelled otherwise']", "not_run")],
+    [("['ok', '--x; $(touch pwned)']", "failed"), ("['ok']", "absent"), ("['spelled otherwise']", "absent")],
 )
 def test_parameters(history, values, state):
     source = "import pytest\n@pytest.mark.parametrize('v', {})\ndef test_it(v): assert v == 'ok'\n"

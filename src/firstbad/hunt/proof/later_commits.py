@@ -101,7 +101,7 @@ def symptoms_along(session: Session, target: Target, line: Sequence[str]) -> dic
     """How the tests that fail at the line's start fail at each commit that has run, oldest first."""
     runs: dict[str, list[Observation]] = {}
     for seen, said in evidence.readings(session, target):
-        if said is Outcome.FAIL and (seen.verdict.symptoms or seen.verdict.error_lines):
+        if said is Outcome.FAIL and (seen.verdict.symptoms or not target.failure.tests):
             runs.setdefault(seen.sha, []).append(seen)
     tests = evidence.hunted_tests(runs.get(line[0], ()))
     # A message that differs between two runs of one commit says nothing of the next.

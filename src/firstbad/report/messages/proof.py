@@ -9,7 +9,7 @@ from firstbad.report.figures import listed
 
 def quoted(text: str) -> str:
     line = " ".join(text.replace("`", "'").split())
-    return f"`{line if len(line) <= 160 else line[:159] + '…'}`"
+    return f"`{line if len(line) <= 160 else line[:159] + '…'}`" if line else "no message"
 
 
 def failure_of(test: str, symptom: Symptom) -> str:
