@@ -22,7 +22,7 @@ def judged(failure, code, output):
         (Failure(), 1, "anything", Outcome.FAIL),
         (SUM, 2, "error: the sum is 7", Outcome.FAIL),
         (SUM, 1, "error: no disk", Outcome.SKIP),
-        (SUM, 1, "", Outcome.SKIP),
+        (SUM, 1, "", Outcome.FAIL),
         (SUM, 139, "", Outcome.SKIP),
         (SILENT, 2, "cc t.c && ./a.out\ntidying up", Outcome.FAIL),
         (SILENT, 2, "cc t.c && ./a.out\nld: error: no main", Outcome.SKIP),
