@@ -103,7 +103,7 @@ def _traced(mode: Mode, target: Target, found: Found | Range) -> tuple[Conclusio
             return FailedBefore(move.by, before_it, proof=proof) if before_it else GoodFails(
                 move.by, proof=proof
             ), ()
-        session.note(messages.moved(found.failing, earlier, tests))
+        session.note(messages.moved(move.by, earlier, tests))
         in_teardown = tuple(filter(None, map(move.ids.get, target.failure.in_teardown or ())))
         failure = replace(target.failure, tests=earlier, in_teardown=in_teardown)
         before = replace(

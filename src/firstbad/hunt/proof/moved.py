@@ -13,6 +13,7 @@ from firstbad.explain.files import is_test
 from firstbad.frameworks.common.symptoms import LOAD, TEARDOWN, normalised
 from firstbad.git import history
 from firstbad.git.line_changes import line_changes
+from firstbad.hunt.proof import diagnostics
 from firstbad.hunt.proof.whole_command import tests_changed, whole_run
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
@@ -43,6 +44,13 @@ def find_move(session: Session, target: Target, found: Found | Range) -> Move | 
             return Move(parent, ids)
         if unloaded := [test for test in tests if change.may_be_renamed_unseen(test)]:
             return Move(found.failing, dict.fromkeys(unloaded))
+    for test in found.proof.tests or ():
+        if isinstance(found, Found) and is_diagnostic(test, target.failure.runner):
+            line = session.graph(target).line(found.culprit, target.bad)
+            if second := diagnostics.outlived_by_second(
+                session, target, found.parent, line, change.symptoms(test)
+            ):
+                return Move(second[0], {test: second[1]})
     return None
 
 
@@ -58,20 +66,20 @@ class _Change:
     def may_have_moved(self, test: str) -> bool:
         """Only then is the parent's whole run worth its price."""
         has_position = re.search(r"\d", test.rpartition("/")[2]) and self._changes_tests
-        around = any(symptom.phase for symptom in self._symptoms(test))
+        around = any(symptom.phase for symptom in self.symptoms(test))
         return bool(
             test in self._new or has_position or around or is_diagnostic(test, self.target.failure.runner)
         )
 
     def earlier_id(self, test: str) -> str | None:
-        symptoms, split = self._symptoms(test), frameworks.named(self.target.failure.runner).split
+        symptoms, split = self.symptoms(test), frameworks.named(self.target.failure.runner).split
+        if is_diagnostic(test, self.target.failure.runner):
+            return diagnostics.no_more_than_before(
+                symptoms, *map(self._failures, (self.parent, self.culprit))
+            )
         same = [other for other, had in self._gone.items() if had in symptoms]
         for other in same:
-            if (
-                self._gone[other].phase
-                or is_diagnostic(test, self.target.failure.runner)
-                or self._shifted(other, test)
-            ):
+            if self._gone[other].phase or self._shifted(other, test):
                 return other
         if test not in self._new:
             return None
@@ -99,7 +107,7 @@ class _Change:
         """A shared teardown's error goes to the last test. If that failed by itself too, only the output has it."""
         messages = [
             one.message.partition("\n")[0]
-            for one in self._symptoms(test)
+            for one in self.symptoms(test)
             if one.phase == TEARDOWN and one.message
         ]
         if not messages:
@@ -113,6 +121,10 @@ class _Change:
 
     def may_be_renamed_unseen(self, test: str) -> bool:
         """Its file did not load at the parent, so nothing shows whether a test that has gone from it failed."""
+        if is_diagnostic(test, self.target.failure.runner):
+            return diagnostics.out_of_unparsed_file(
+                self.session, self.parent, self.culprit, self._failures(self.parent)
+            )
         split = frameworks.named(self.target.failure.runner).split
         unloaded = (
             [split(other) for other, had in self._gone.items() if had.phase == LOAD]
@@ -138,7 +150,7 @@ class _Change:
         assert isinstance(judge, TestJudge)
         return judge.exists(self.session.secrets.reveal(test), self.culprit)
 
-    def _symptoms(self, test: str) -> set[Symptom]:
+    def symptoms(self, test: str) -> set[Symptom]:
         runs = self.session.runs_at(self.culprit)
         return {seen.verdict.symptoms[test] for seen in runs if test in seen.verdict.symptoms} or {Symptom()}
 

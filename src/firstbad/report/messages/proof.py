@@ -77,7 +77,7 @@ def symptom_changed(first: Observation, today: Observation, tests: Sequence[str]
 
 
 def moved(sha: str, old: Sequence[str], new: Sequence[str]) -> str:
-    return f"{short(sha)} replaced the failing {listed(old)} with {listed(new)}."
+    return f"The failure of {listed(new)} was there at {short(sha)} already, as {listed(old)}."
 
 
 def merge_not_entered(merge: str, commits: int) -> str:
