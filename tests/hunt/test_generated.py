@@ -8,7 +8,7 @@ from tests.support.generated.search import graded_search, model_errors
 from tests.support.generated.truth import Fault, grade
 from tests.support.suites import need
 
-SEEDS = {"ruff": (10000, 10005, 134, 422, 500, 584), "pytest": (10311, 10405), "jest": (10767,)}
+SEEDS = {"ruff": (10000, 10005, 134, 422, 500, 584, 706), "pytest": (10311, 10405), "jest": (10767,)}
 
 
 @pytest.fixture(autouse=True)

@@ -102,6 +102,12 @@ class VerdictMode(Mode):
             if passed and flip.failing in self.session.graph(target).ancestors([seen.sha]) - {seen.sha}:
                 mended |= passed
         rest = [test for test in target.failure.tests if test not in mended]
+        graph = self.session.graph(target)
+        if not mended and len(graph.parents[flip.failing]) > 1 and not (flip.together or flip.candidates):
+            # A test that fails at the branch's base has kept the search out of the branch.
+            older = graph.ancestors([flip.passing])
+            at_base = set(evidence.hunted_tests(seen for seen in runs if seen.sha in older))
+            rest = [test for test in rest if test in (broken - at_base or broken)]
         return target.hunting(rest) if 0 < len(rest) < len(target.failure.tests) else None
 
     def confirm(self, target: Target, span: Span, flip: Flip) -> Proof | Conclusion | None:
