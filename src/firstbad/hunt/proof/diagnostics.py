@@ -30,6 +30,8 @@ def no_more_than_before(
 def out_of_unparsed_file(session: Session, parent: str, culprit: str, before: Mapping[str, Symptom]) -> bool:
     """Whether the culprit took lines from a file whose syntax error kept the tool from reading them."""
     unparsed = {name.partition(": ")[0] for name in before if _UNPARSED.search(name.partition(": ")[2])}
+    if not unparsed:
+        return False
     changed = [change.path for change in history.changes(session.store, parent, culprit, renames=False)]
     sides = (
         [path for path in changed if (path in unparsed) is inside][:MAX_PATHS] for inside in (True, False)
