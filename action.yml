@@ -33,10 +33,16 @@ inputs:
     description: "A commit that fails. Default: the failed run's."
   since:
     description: Start looking for a good commit at this date, such as 'last week'.
+  find-fix:
+    description: Find the commit that mended the check, after the failing `bad`. `true` or `false`.
   setup:
     description: Runs before the test. When it fails, the commit is untestable.
   overlay:
     description: Lay today's copy of this file over every commit. One a line.
+  skip-step:
+    description: Leave this step of the job out. One a line.
+  as-of:
+    description: "Install dependencies as published on this date. `commit`: on each commit's own."
   confirm:
     description: "Fresh runs each at the culprit and its parent. Default: 3."
   repeat:

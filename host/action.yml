@@ -30,10 +30,16 @@ inputs:
     description: "A commit that fails. Default: the failed run's."
   since:
     description: Start looking for a good commit at this date, such as 'last week'.
+  find-fix:
+    description: Find the commit that mended the check, after the failing `bad`. `true` or `false`.
   setup:
     description: Runs before the test. When it fails, the commit is untestable.
   overlay:
     description: Lay today's copy of this file over every commit. One a line.
+  skip-step:
+    description: Leave this step of the job out. One a line.
+  as-of:
+    description: "Install dependencies as published on this date. `commit`: on each commit's own."
   confirm:
     description: "Fresh runs each at the culprit and its parent. Default: 3."
   repeat:
@@ -160,8 +166,11 @@ runs:
         INPUT_GOOD: ${{ inputs.good }}
         INPUT_BAD: ${{ inputs.bad }}
         INPUT_SINCE: ${{ inputs.since }}
+        INPUT_FIND_FIX: ${{ inputs.find-fix }}
         INPUT_SETUP: ${{ inputs.setup }}
         INPUT_OVERLAY: ${{ inputs.overlay }}
+        INPUT_SKIP_STEP: ${{ inputs.skip-step }}
+        INPUT_AS_OF: ${{ inputs.as-of }}
         INPUT_CONFIRM: ${{ inputs.confirm }}
         INPUT_REPEAT: ${{ inputs.repeat }}
         INPUT_ENV: ${{ inputs.env }}

@@ -34,6 +34,16 @@ class WorkflowCheck:
 
 
 @dataclass(frozen=True)
+class JobVersions:
+    """What one job of CI ran with, as far as its log says."""
+
+    toolchains: Mapping[str, str] = field(default_factory=dict)  # By name: `python`, `node`, `go` and so on.
+    actions: Mapping[str, str] = field(default_factory=dict)  # The commit of each `owner/name@ref`.
+    runner: str = ""  # The image's name and version.
+    started: float = 0.0  # When the run began, as a Unix time.
+
+
+@dataclass(frozen=True)
 class Hints:
     """What CI has seen. Hints steer a search and prove nothing."""
 
@@ -41,6 +51,8 @@ class Hints:
     tests: tuple[str, ...] = ()  # Hunt these tests and no others.
     ci_failed: bool = False  # CI failed at the bad commit.
     verdicts: Mapping[str, Outcome] = field(default_factory=dict)
+    red: JobVersions = field(default_factory=JobVersions)
+    green: JobVersions = field(default_factory=JobVersions)  # Of the same job in the last green run.
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,9 @@ class Options:
     allow_sudo: bool = False
     dry_run: bool = False
     out: str | None = None
+    skip_step: tuple[str, ...] = ()
+    as_of: str | None = None
+    find_fix: bool = False
 
     @property
     def measures(self) -> bool:

@@ -58,6 +58,18 @@ class Bump:
     before: str | None
     after: str | None
     path: str
+    proved: bool = False  # Runs showed this package to be at fault.
+
+
+@dataclass(frozen=True)
+class Drift:
+    """A change outside the repository. When proved, `before` last passes and `after` first fails."""
+
+    kind: Literal["package", "toolchain", "action", "runner"]
+    name: str
+    before: str | None
+    after: str | None
+    proved: bool = False
 
 
 @dataclass(frozen=True)
@@ -148,3 +160,5 @@ class Result:
     pictures: Pictures | None = None
     diff: str = ""  # Checkpoints only: what the guilty turn changed.
     seconds: float = 0.0
+    drift: tuple[Drift, ...] = ()  # Proved entries first.
+    direction: Literal["break", "fix"] = "break"

@@ -31,7 +31,7 @@ def download(url: str) -> str:
 
 def failed_step_output(log: str, started: float = 0.0, ended: float = 0.0) -> str:
     """What the step printed. Its times, when known, tell it from other steps that were allowed to fail."""
-    stamped = [_unstamp(line) for line in log.replace("\ufeff", "").replace("\r\n", "\n").split("\n")]
+    stamped = _stamped_lines(log)
     during = [text for when, text in stamped if started <= when <= ended] if started else []
     lines = during if any(map(_STEP_FAILED.match, during)) else [text for _, text in stamped]
     end = next((at for at, text in enumerate(lines) if _STEP_FAILED.match(text)), None)
@@ -41,6 +41,14 @@ def failed_step_output(log: str, started: float = 0.0, ended: float = 0.0) -> st
         if start is not None and "##[endgroup]" in lines:  # It ends the runner's echo of the script.
             lines = lines[lines.index("##[endgroup]") + 1 :]
     return "\n".join(re.sub(r"^##\[\w+\]", "", text) for text in lines if text != "##[endgroup]")
+
+
+def plain_lines(log: str) -> list[str]:
+    return [text for _, text in _stamped_lines(log)]
+
+
+def _stamped_lines(log: str) -> list[tuple[float, str]]:
+    return [_unstamp(line) for line in log.replace("\ufeff", "").replace("\r\n", "\n").split("\n")]
 
 
 def _unstamp(line: str) -> tuple[float, str]:

@@ -8,6 +8,7 @@ from firstbad.action.checks import usual_check, with_path, workflow_at
 from firstbad.action.marker import CheckName
 from firstbad.action.plan import PlannedSearch
 from firstbad.action.triggers.last_green import EarlierRuns, look_back
+from firstbad.action.triggers.log_versions import read_versions
 from firstbad.git.repo import Repo
 from firstbad.github.api import Api
 from firstbad.github.errors import Unavailable
@@ -16,7 +17,7 @@ from firstbad.github.types import RunJob, WorkflowRun
 from firstbad.model import Outcome
 from firstbad.report.errors import action as errors
 from firstbad.report.messages import action_notes as notes
-from firstbad.request import Hints
+from firstbad.request import Hints, JobVersions
 from firstbad.workflow.jobs.api_jobs import choose_failed
 
 
@@ -56,7 +57,11 @@ class FailedRun:
 
     @cached_property
     def log(self) -> str:
-        return step_log(self._api, self.check, self.jobs) if self.check else ""
+        return _step_output(self._job_log, self.check, self.jobs) if self.check else ""
+
+    @cached_property
+    def _job_log(self) -> str:
+        return _job_log(self._api, self.check, self.jobs) if self.check else ""
 
     @cached_property
     def earlier(self) -> EarlierRuns:
@@ -77,12 +82,21 @@ class FailedRun:
             check=self.check,
             github=self._context,
             hints=Hints(
-                self.log, ci_failed=True, verdicts={red.sha: Outcome.FAIL for red, _ in earlier.reds}
+                self.log,
+                ci_failed=True,
+                verdicts={red.sha: Outcome.FAIL for red, _ in earlier.reds},
+                red=read_versions(self._job_log, run.created),
+                green=self._green_versions(earlier, self.check),
             ),
             notes=(*self._notes, *earlier.notes),
             run=run.id,
             fork=run.fork,
         )
+
+    def _green_versions(self, earlier: EarlierRuns, check: CheckName) -> JobVersions:
+        if earlier.green is None:
+            return JobVersions()
+        return read_versions(_job_log(self._api, check, earlier.green_jobs), earlier.green.created)
 
     @property
     def _context(self) -> dict[str, str]:
@@ -103,10 +117,23 @@ class FailedRun:
         return jobs
 
 
-def step_log(api: Api, check: CheckName, jobs: Iterable[RunJob]) -> str:
-    job = next((job for job in jobs if job.name == check.job and job.conclusion), None)
+def step_log(api: Api, check: CheckName, jobs: Sequence[RunJob]) -> str:
+    return _step_output(_job_log(api, check, jobs), check, jobs)
+
+
+def _ended_job(check: CheckName, jobs: Iterable[RunJob]) -> RunJob | None:
+    return next((job for job in jobs if job.name == check.job and job.conclusion), None)
+
+
+def _job_log(api: Api, check: CheckName, jobs: Iterable[RunJob]) -> str:
+    job = _ended_job(check, jobs)
+    return api.job_log(job.id) if job else ""
+
+
+def _step_output(log: str, check: CheckName, jobs: Iterable[RunJob]) -> str:
+    job = _ended_job(check, jobs)
     if job is None:
         return ""
     steps = zip(job.steps, job.step_times, strict=True)
     times = [times for step, times in steps if step.name == check.step][check.occurrence :]
-    return failed_step_output(api.job_log(job.id), *(times[0] if times else ()))
+    return failed_step_output(log, *(times[0] if times else ()))

@@ -22,6 +22,7 @@ GREEN_LOOKUPS = 30
 @dataclass
 class EarlierRuns:
     green: WorkflowRun | None = None
+    green_jobs: Sequence[RunJob] = ()
     reds: list[tuple[WorkflowRun, Sequence[RunJob]]] = field(default_factory=list)  # Nearest first.
     notes: list[str] = field(default_factory=list)
 
@@ -38,7 +39,7 @@ def look_back(api: Api, repo: Repo, red: WorkflowRun, check: CheckName) -> Earli
             jobs = api.known_jobs(run.id)
             conclusion = checks.conclusion(repo, check, red.sha, run, jobs)
             if conclusion == "success":
-                found.green = run
+                found.green, found.green_jobs = run, jobs
             elif conclusion:
                 found.reds.append((run, jobs))
             else:
