@@ -12,6 +12,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 REAL_HOME = Path.home()
+SHARED_FOLDERS = {
+    "RUSTUP_HOME": REAL_HOME / ".rustup",
+    "PIP_CACHE_DIR": REAL_HOME / ".cache/pip",
+    "GOCACHE": Path(__file__).parents[1] / ".tools/go-cache",  # Go compiles its standard library into it.
+}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -33,8 +38,8 @@ def isolated(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("GITHUB_", "INPUT_", "RUNNER_", "ACTIONS_", "GH_", "PYTEST_XDIST", "GIT_CONFIG")):
             monkeypatch.delenv(name)
-    for name, folder in (("RUSTUP_HOME", ".rustup"), ("PIP_CACHE_DIR", ".cache/pip")):
-        monkeypatch.setenv(name, os.environ.get(name, str(REAL_HOME / folder)))
+    for name, folder in SHARED_FOLDERS.items():
+        monkeypatch.setenv(name, os.environ.get(name, str(folder)))
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
