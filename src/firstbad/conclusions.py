@@ -65,6 +65,7 @@ class Range(Conclusion):
     failing: str
     candidates: tuple[str, ...]
     reasons: tuple[str, ...] = ()
+    undone_by: str = ""  # An untestable commit that undoes the first break, and so may have mended it.
 
 
 @dataclass(frozen=True)

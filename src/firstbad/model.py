@@ -91,6 +91,7 @@ class Verdict:
     # Of `failed`, and of the hunted that failed.
     symptoms: Mapping[str, Symptom] = field(default_factory=dict)
     error_lines: tuple[str, ...] = ()  # What went wrong, when no test is named.
+    places: Mapping[str, str] = field(default_factory=dict)  # `path:line` of the hunted kinds of diagnostic.
     unread: tuple[str, ...] = ()  # A sentence for each report of the run that could not be read.
 
     @classmethod

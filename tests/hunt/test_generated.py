@@ -1,5 +1,10 @@
 """A handful of the generated histories. `python -m benchmarks.proof --keep SEED DIR` shows one."""
 
+import os
+import sys
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from tests.support.generated import tools
@@ -8,7 +13,11 @@ from tests.support.generated.search import graded_search, model_errors
 from tests.support.generated.truth import Fault, grade
 from tests.support.suites import need
 
-SEEDS = {"ruff": (10000, 10005, 134, 422, 500, 584, 706), "pytest": (10311, 10405), "jest": (10767,)}
+SEEDS = {
+    "ruff": (10000, 10005, 134, 422, 500, 584, 706, 2641, 2674, 2797, 2798),
+    "pytest": (10311, 10405, 2283, 2295),
+    "jest": (10767,),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -16,9 +25,22 @@ def real_tools(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", tools.install(tmp_path / "tools"))
 
 
+@pytest.fixture
+def quick_pytest(real_tools):
+    if sys.platform != "linux":
+        yield
+        return
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:  # A socket's path has at most 107 characters.
+        os.environ["PATH"] = tools.install(Path(short, "tools"))
+        with tools.start_fork_server(Path(short, "tools")):
+            yield
+
+
 @pytest.mark.parametrize(("tool", "seed"), [(tool, seed) for tool in SEEDS for seed in SEEDS[tool]])
-def test_the_true_culprit_is_named(tool, seed, tmp_path):
+def test_the_true_culprit_is_named(tool, seed, tmp_path, request):
     need(tool)
+    if tool == "pytest":
+        request.getfixturevalue("quick_pytest")
     history = generate(seed)
     assert history.project.tool == tool
 

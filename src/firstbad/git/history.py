@@ -156,6 +156,13 @@ def ignored_folders(repo: Repo) -> list[str]:
     return [path for path in ignored_paths(repo) if (repo.folder / path).is_dir()]
 
 
+def writer_of(repo: Repo, sha: str, path: str, line: int) -> str | None:
+    """The commit that wrote a line, on any branch. Indenting it does not count."""
+    blame = repo.call("blame", "-w", "--incremental", f"-L{line},{line}", sha, "--", path)
+    found = re.match(rb"[0-9a-f]{40,64}", blame.out)
+    return found[0].decode() if found else None
+
+
 def last_to_change(repo: Repo, good: str, bad: str, path: str, lines: Iterable[int]) -> set[str]:
     """The commits along bad's first parents, and after good, that last changed these lines of its file."""
     ranges = [f"-L{line},{line}" for line in lines]

@@ -21,6 +21,7 @@ from firstbad.model import Failure, Outcome, TestState, Verdict
 from firstbad.report.reasons import tests as reasons
 
 MAX_FILES = 20
+MAX_PLACES = 100
 
 
 @dataclass(frozen=True)
@@ -107,10 +108,15 @@ class _Diagnostics:
             for one in list(shown.values())[: excerpt.MAX_LINES]
         )
         files = dict.fromkeys(filter(None, (self.locate(one.path) for one in shown.values())))
+        found = {**self.errors, **shown}
+        symptoms = linters.symptoms(found)
+        kinds = {symptoms[name] for name in list(shown)[:MAX_PLACES]}
+        alike = [name for name in found if symptoms[name] in kinds and found[name].line][:MAX_PLACES]
         return replace(
             verdict,
             failed=tuple(self.errors),
-            symptoms=linters.symptoms({**self.errors, **shown}),
+            symptoms=symptoms,
+            places={name: f"{self.locate(found[name].path)}:{found[name].line}" for name in alike},
             runner=verdict.runner or next(iter(shown.values())).tool,
             excerpt="\n".join(line[: excerpt.MAX_WIDTH] for line in lines),
             files=tuple(files)[:MAX_FILES],

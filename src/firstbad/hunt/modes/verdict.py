@@ -223,7 +223,7 @@ class VerdictMode(Mode):
         if set(steady) <= set(fail_alone):
             return target.hunting(steady).narrowing(bool(alone.verdict.narrowed))
         session.note(messages.NOT_NARROWED)
-        return whole.hunting(steady)
+        return whole.hunting(steady).among_other_tests()
 
     def _of_identical_trees(self, target: Target, shas: Sequence[str], known: Outcomes) -> Outcomes:
         """Commits with the same files share a verdict, unless the check looks at more than the files."""

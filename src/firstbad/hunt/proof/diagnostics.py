@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
+from firstbad.conclusions import Found
 from firstbad.git import history
 from firstbad.git.line_changes import LineChange, line_changes
 from firstbad.hunt.proof.later_commits import MAX_COMMITS, MAX_PATHS, MAX_UNDOING
@@ -42,7 +43,40 @@ def out_of_unparsed_file(session: Session, parent: str, culprit: str, before: Ma
     return bool((source.removed & rest.added) - {b""})
 
 
-def outlived_by_second(
+def later_instance(
+    session: Session, target: Target, found: Found, test: str, symptoms: Collection[Symptom]
+) -> tuple[str, str] | None:
+    """The commit and id of a later one of its kind, when the culprit's has gone and that one is today's."""
+    graph, writers = session.graph(target), _writers(session, target, test, symptoms)
+    older = graph.ancestors([found.culprit])
+    if any(sha in older or sha not in graph.parents for sha in writers):
+        return None
+    for sha in writers:
+        now, *before = (_of_kind(session, target, one, symptoms) for one in (sha, *graph.parents[sha]))
+        if len(now) > max(map(len, before), default=0) and (sha, now[-1]) != (target.bad, test):
+            return sha, now[-1]
+    return _outlived_by_second(session, target, found.parent, graph.line(found.culprit, target.bad), symptoms)
+
+
+def _writers(session: Session, target: Target, test: str, symptoms: Collection[Symptom]) -> list[str]:
+    """The commits that wrote the lines at which the bad end has this diagnostic."""
+    places = {
+        place
+        for seen in session.runs_at(target.bad)
+        for name, place in seen.verdict.places.items()
+        if seen.verdict.symptoms.get(name) in symptoms and name.partition(": ")[0] == test.partition(": ")[0]
+    }
+    lines = (place.rpartition(":") for place in sorted(places)[:MAX_UNDOING])
+    shas = (history.writer_of(session.store, target.bad, path, int(line)) for path, _, line in lines)
+    return list(dict.fromkeys(filter(None, shas)))
+
+
+def _of_kind(session: Session, target: Target, sha: str, symptoms: Collection[Symptom]) -> list[str]:
+    verdict = whole_run(session, target, sha).verdict
+    return [name for name in verdict.failed if verdict.symptoms.get(name) in symptoms]
+
+
+def _outlived_by_second(
     session: Session, target: Target, parent: str, line: Sequence[str], symptoms: Collection[Symptom]
 ) -> tuple[str, str] | None:
     """The commit and id of a second one of its kind, when the first went with the culprit's lines just after it."""
@@ -55,8 +89,9 @@ def outlived_by_second(
     undoing = [(before, sha) for before, sha in pairs if sha in changes and added & changes[sha].removed]
 
     def second(sha: str) -> str | None:
-        found = whole_run(session, target, sha).verdict.symptoms
-        return next((name for name, had in found.items() if name.endswith(_SECOND) and had in symptoms), None)
+        return next(
+            (name for name in _of_kind(session, target, sha, symptoms) if name.endswith(_SECOND)), None
+        )
 
     for before, sha in undoing[:MAX_UNDOING]:
         if (name := second(before)) and not second(sha):

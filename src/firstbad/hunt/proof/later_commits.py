@@ -10,9 +10,9 @@ from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.hunt.weights import changed_failing_lines
-from firstbad.model import Observation, Outcome
+from firstbad.model import Observation, Outcome, Verdict
 from firstbad.report.messages import proof as messages
-from firstbad.search.line import Flip, Line
+from firstbad.search.line import Flip, Line, Outcomes
 
 MAX_UNDOING = 8
 MAX_COMMITS = 20_000  # Beyond these, reading the changes costs more than a search.
@@ -43,14 +43,8 @@ def may_pass(session: Session, target: Target, parent: str, line: Sequence[str])
     culprit, between = line[0], line[1:-1][:MAX_COMMITS]
     if not between:
         return []
-    store = session.store
-    shown = next((seen.verdict for seen in session.runs_at(target.bad) if seen.verdict.files), None)
-    mentioned = list(shown.files if shown else ())
-    paths = _paths(session, target, parent, culprit, mentioned)
-    changes = line_changes(
-        store, [(parent, culprit), *pairwise([culprit, *between, line[len(between) + 1]])], paths
-    )
-    first = changes.pop(culprit, LineChange())
+    shown = _shown_at_bad_end(session, target)
+    first, changes = _changes(session, target, parent, line)
     # The test's name, and the lines that its failure quotes.
     names = {
         re.split(r"[:.]", test)[-1].partition("[")[0].encode(errors="replace")
@@ -60,21 +54,47 @@ def may_pass(session: Session, target: Target, parent: str, line: Sequence[str])
     before = dict(zip(line[1:], line, strict=False))
     scores: dict[str, int] = {}
     for sha, change in changes.items():
-        undone = _weight(first.added & change.removed, first.removed & change.added)
+        undone = _weight(*_undone(first, change))
         edited = (text for text in change.removed if any(name in text for name in names) or text in quoted)
         turned_off = any(map(_TURNS_OFF.search, change.added)) or _weight(edited) > 0
         scores[sha] = scores.get(sha, 0) + undone + turned_off
         lands_again = first.removed and first.added <= change.added and first.removed <= change.removed
         scores[before[sha]] = scores.get(before[sha], 0) + (_weight(*first) if lands_again else 0)
     if shown and not session.request.line:
-        for sha in changed_failing_lines(session, (culprit, target.bad), shown, set(mentioned)):
+        for sha in changed_failing_lines(session, (culprit, target.bad), shown, set(shown.files)):
             scores[before.get(sha, culprit)] = scores.get(before.get(sha, culprit), 0) + 1
-    reverts = saying(store, between, "revert", (culprit[:7], session.describe([culprit])[0].subject))
+    reverts = _saying_revert(session, culprit, between)
     suspects = [sha for sha in between if sha in reverts or scores.get(sha)]
     likeliest = set(sorted(suspects, key=lambda sha: (sha not in reverts, -scores.get(sha, 0)))[:MAX_UNDOING])
     if len(suspects) > MAX_UNDOING:
         session.note(messages.not_all_undoing_tested(culprit, len(suspects), MAX_UNDOING))
     return [sha for sha in reversed(between) if sha in likeliest]
+
+
+def undone_unseen(
+    session: Session, target: Target, parent: str, line: Sequence[str], known: Outcomes
+) -> Sequence[str]:
+    """From an untestable commit that undoes the line's first, to the next that is known to fail.
+
+    It counts if it says that it reverts, or if what it undid is back by then.
+    """
+    untestable = [sha for sha in line[1:-1] if known.get(sha) is Outcome.SKIP]
+    if not untestable:
+        return ()
+    first, changes = _changes(session, target, parent, line)
+    reverts = _saying_revert(session, line[0], untestable)
+    for sha in reversed(untestable):
+        rest = line[line.index(sha) :]
+        hidden = rest[
+            : next((at for at, one in enumerate(rest) if known.get(one) is Outcome.FAIL), len(rest)) + 1
+        ]
+        undone = _undone(first, changes.get(sha, LineChange()))
+        later = (changes[one] for one in hidden[1:] if one in changes)
+        if sha in reverts or any(
+            _weight(undone.added & one.added, undone.removed & one.removed) for one in later
+        ):
+            return hidden
+    return ()
 
 
 def between_symptoms(session: Session, target: Target, line: Sequence[str]) -> Iterator[str]:
@@ -103,7 +123,7 @@ def symptoms_along(session: Session, target: Target, line: Sequence[str]) -> dic
     for seen, said in evidence.readings(session, target):
         if said is Outcome.FAIL and (seen.verdict.symptoms or not target.failure.tests):
             runs.setdefault(seen.sha, []).append(seen)
-    tests = evidence.hunted_tests(runs.get(line[0], ()))
+    tests = [test for test in evidence.hunted_tests(runs.get(line[0], ())) if test in target.failure.tests]
     # A message that differs between two runs of one commit says nothing of the next.
     steady = all(len({_symptom(seen, tests, True) for seen in made}) == 1 for made in runs.values())
     return (
@@ -118,6 +138,28 @@ def _symptom(seen: Observation, tests: Iterable[str], with_message: bool) -> Has
     if with_message:
         return tuple(symptoms) or seen.verdict.error_lines
     return tuple(symptom and (symptom.kind, symptom.phase) for symptom in symptoms)
+
+
+def _shown_at_bad_end(session: Session, target: Target) -> Verdict | None:
+    return next((seen.verdict for seen in session.runs_at(target.bad) if seen.verdict.files), None)
+
+
+def _changes(
+    session: Session, target: Target, parent: str, line: Sequence[str]
+) -> tuple[LineChange, dict[str, LineChange]]:
+    """Of the line's first commit, and of the later ones."""
+    shown = _shown_at_bad_end(session, target)
+    paths = _paths(session, target, parent, line[0], shown.files if shown else ())
+    changes = line_changes(session.store, list(pairwise([parent, *line[: MAX_COMMITS + 2]])), paths)
+    return changes.pop(line[0], LineChange()), changes
+
+
+def _undone(first: LineChange, later: LineChange) -> LineChange:
+    return LineChange(first.added & later.removed, first.removed & later.added)
+
+
+def _saying_revert(session: Session, culprit: str, shas: Sequence[str]) -> set[str]:
+    return saying(session.store, shas, "revert", (culprit[:7], session.describe([culprit])[0].subject))
 
 
 def _weight(*lines: Iterable[bytes]) -> int:

@@ -1,6 +1,6 @@
 """From a line whose ends differ to the commits that are proved to make the difference, and to make it still."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -16,7 +16,7 @@ from firstbad.hunt.runs.target import Target
 from firstbad.model import Outcome
 from firstbad.report.messages import proof as messages
 from firstbad.report.messages.numbers import stopped_looking_for_steps
-from firstbad.search.line import Flip, Probe
+from firstbad.search.line import Flip, Line, Outcomes, Probe
 
 Findings = list[Found | Range]
 
@@ -64,7 +64,13 @@ def _prove(mode: Mode, target: Target, span: Span) -> Findings | Conclusion | Ta
     assert isinstance(proof, Proof)
     if not flips_whole(session, target, flip, proof.tests or ()):
         session.note(messages.flips_only_alone(flip.failing))
-        return target.narrowing(False)
+        return target.among_other_tests()
+    line = later_commits.later_line(session, target, flip)
+    known = {**told, **mode.outcomes(target)}
+    if hidden := later_commits.undone_unseen(session, target, flip.passing, line, known):
+        candidates = (*(flip.candidates or [flip.failing]), *hidden[1:])
+        reasons = _reasons(session, hidden)
+        return [Range(flip.passing, hidden[-1], candidates, reasons, undone_by=hidden[0], proof=proof)]
     _note_change_of_symptom(session, target, flip)
     return [_finding(session, target, flip, proof)]
 
@@ -74,7 +80,8 @@ def _tested_later(mode: Mode, target: Target, span: Span, flip: Flip, told: dict
     session, known = mode.session, {**told, **mode.outcomes(target)}
     line = later_commits.later_line(session, target, flip)
     undoing = (sha for sha in later_commits.may_pass(session, target, flip.passing, line) if sha not in known)
-    for sha in chain(undoing, later_commits.between_symptoms(session, target, line)):
+    changing = later_commits.between_symptoms(session, target, line)
+    for sha in chain(undoing, changing, _after_unseen_undoing(mode, target, flip, told)):
         # A verdict that was borrowed from an identical tree has no symptom.
         probe = Probe((sha,), (flip.passing, *line), 0, len(line), decisive=sha in known)
         told |= mode.test(target, span, probe, known)
@@ -85,6 +92,18 @@ def _tested_later(mode: Mode, target: Target, span: Span, flip: Flip, told: dict
         if mode.refocus(target, flip):
             return True
     return False
+
+
+def _after_unseen_undoing(mode: Mode, target: Target, flip: Flip, told: Outcomes) -> Iterator[str]:
+    """Commits to run, until only untestable ones lie between such a commit and the next failure."""
+    line, asked = later_commits.later_line(mode.session, target, flip), dict[str, Outcome]()
+    while True:
+        known = {**asked, **told, **mode.outcomes(target)}
+        hidden = later_commits.undone_unseen(mode.session, target, flip.passing, line, known)
+        if not (hidden and (pick := Line(tuple(hidden)).choose(dict.fromkeys(known, Outcome.SKIP)))):
+            return
+        asked[pick[0]] = Outcome.SKIP
+        yield pick[0]
 
 
 def _check_proved(mode: Mode, target: Target, span: Span, proof: Proof) -> Findings | Conclusion | Target:
@@ -134,7 +153,13 @@ def _finding(session: Session, target: Target, flip: Flip, proof: Proof) -> Foun
                 messages.merge_not_entered(flip.failing, len(graph.between([flip.passing], flip.failing)) - 1)
             )
         return Found(flip.failing, flip.passing, flip.merge, flip.together, proof=proof)
-    hidden = set(flip.candidates)
-    skips = (seen for seen in session.observations if seen.outcome is Outcome.SKIP and seen.sha in hidden)
-    reasons = tuple(dict.fromkeys(seen.verdict.reason for seen in skips))
+    reasons = _reasons(session, flip.candidates)
+    if not reasons and target.needs_other_tests:
+        reasons = (messages.OTHER_TESTS_DO_NOT_LOAD,)
     return Range(flip.passing, flip.failing, flip.candidates, reasons, proof=proof)
+
+
+def _reasons(session: Session, shas: Iterable[str]) -> tuple[str, ...]:
+    hidden = set(shas)
+    skips = (seen for seen in session.observations if seen.outcome is Outcome.SKIP and seen.sha in hidden)
+    return tuple(dict.fromkeys(seen.verdict.reason for seen in skips))

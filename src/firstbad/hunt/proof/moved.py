@@ -23,6 +23,7 @@ from firstbad.judges.tests import TestJudge
 from firstbad.model import Symptom
 
 SIMILAR_NAMES = 0.7
+MOST_INSERTED = 5
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,11 @@ def find_move(session: Session, target: Target, found: Found | Range) -> Move | 
         change = _Change(session, target, parent, found.failing)
         tests = [test for test in found.proof.tests or () if change.may_have_moved(test)]
         ids = {
-            test: earlier for test in tests if (earlier := change.earlier_id(test)) or change.was_hidden(test)
+            test: earlier
+            for test in tests
+            if (earlier := change.earlier_id(test))
+            or change.was_hidden(test)
+            or change.may_have_shifted(test)
         }
         if ids:
             return Move(parent, ids)
@@ -46,10 +51,8 @@ def find_move(session: Session, target: Target, found: Found | Range) -> Move | 
             return Move(found.failing, dict.fromkeys(unloaded))
     for test in found.proof.tests or ():
         if isinstance(found, Found) and is_diagnostic(test, target.failure.runner):
-            line = session.graph(target).line(found.culprit, target.bad)
-            if second := diagnostics.outlived_by_second(
-                session, target, found.parent, line, change.symptoms(test)
-            ):
+            symptoms = _Change(session, target, found.parent, found.culprit).symptoms(test)
+            if second := diagnostics.later_instance(session, target, found, test, symptoms):
                 return Move(second[0], {test: second[1]})
     return None
 
@@ -119,6 +122,16 @@ class _Change:
         about_teardown = before.verdict.failed and any(TEARDOWN in line.lower() for line in lines)
         return bool(about_teardown) and any(messages[0] in normalised(line) for line in lines[-5000:])
 
+    def may_have_shifted(self, test: str) -> bool:
+        """An inserted case that fails too keeps every earlier id red, so nothing shows which case was which."""
+        if is_diagnostic(test, self.target.failure.runner):
+            return False
+        symptoms = self.symptoms(test)
+        return any(
+            had in symptoms and _counts_cases(other, test) and self._shifted(other, test)
+            for other, had in self._failures(self.parent).items()
+        )
+
     def may_be_renamed_unseen(self, test: str) -> bool:
         """Its file did not load at the parent, so nothing shows whether a test that has gone from it failed."""
         if is_diagnostic(test, self.target.failure.runner):
@@ -177,6 +190,13 @@ class _Change:
         return {
             test: seen.verdict.symptoms.get(test, Symptom()) for seen in runs for test in seen.verdict.failed
         }
+
+
+def _counts_cases(earlier: str, later: str) -> bool:
+    """Whether the ids differ in one number, which is a few higher in the later."""
+    numbers = zip(*(map(int, re.findall(r"\d{1,9}", test)) for test in (earlier, later)), strict=False)
+    steps = [new - old for old, new in numbers if new != old]
+    return len(steps) == 1 and 0 < steps[0] <= MOST_INSERTED
 
 
 def _similar(one: str, other: str) -> bool:

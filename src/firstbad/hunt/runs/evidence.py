@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from firstbad.frameworks.common.symptoms import LOAD
 from firstbad.hunt.runs.journal import JournalEntry
 from firstbad.hunt.runs.key import RunKey
 from firstbad.hunt.runs.session import Session
@@ -12,7 +13,16 @@ from firstbad.model import Observation, Outcome, TestState
 def readings(session: Session, target: Target) -> list[tuple[JournalEntry, Outcome]]:
     """The runs that say something of the target, oldest first, each with what it says."""
     key = session.key(target)
-    return [(seen, said) for seen in list(session.observations) if (said := _reading(seen, key))]
+    found = [(seen, said) for seen in list(session.observations) if (said := _reading(seen, key))]
+    if not target.needs_other_tests:
+        return found
+    # A file of tests that does not load changes what runs before the hunted ones.
+    ends = {*_unloaded(session.runs_at(target.bad)), *_unloaded(session.runs_at(target.good or target.bad))}
+    return [(seen, Outcome.SKIP if _unloaded([seen]) - ends else said) for seen, said in found]
+
+
+def _unloaded(runs: Iterable[Observation]) -> set[str]:
+    return {test for seen in runs for test, had in seen.verdict.symptoms.items() if had.phase == LOAD}
 
 
 def outcomes(session: Session, target: Target) -> dict[str, Outcome]:

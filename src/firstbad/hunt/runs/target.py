@@ -28,6 +28,7 @@ class Target:
     others: tuple[str, ...] = ()  # They fail at the bad end too, and wait for a place among the hunted.
     guessed_good: bool = False  # The good end was found by looking back.
     own_workflows: bool = False  # Each commit runs its own copy of the workflow, not the bad end's.
+    needs_other_tests: bool = False  # The hunted tests do one thing alone, and another among the others.
     shortcuts: Shortcuts = Shortcuts()
 
     @property
@@ -43,6 +44,9 @@ class Target:
         if not isinstance(self.judge, ByTests):
             return self
         return replace(self, judge=replace(self.judge, narrow=narrow and bool(self.failure.tests)))
+
+    def among_other_tests(self) -> "Target":
+        return replace(self.narrowing(False), needs_other_tests=True)
 
     def hunting(self, tests: Iterable[str]) -> "Target":
         return replace(self, failure=replace(self.failure, tests=tuple(dict.fromkeys(tests))))

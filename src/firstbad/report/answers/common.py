@@ -49,10 +49,14 @@ def older_than_test(found: conclusions.Found) -> list[str]:
 @words.register
 def _(hidden: conclusions.Range, search: Circumstances) -> Words:
     passing, failing = short(hidden.passing), short(hidden.failing)
-    summary = (
-        f"The culprit is one of {counted(len(hidden.candidates), 'commit')}: {passing} passes, "
-        f"{failing} fails, and those between cannot be tested ({'; '.join(hidden.reasons[:3])})."
+    why = (
+        f"{search.what} first breaks after {passing}, but {short(hidden.undone_by)} undoes that change, "
+        f"and from there up to {failing} nothing can be tested"
+        if hidden.undone_by
+        else f"{passing} passes, {failing} fails, and those between cannot be tested"
     )
+    reasons = "; ".join(hidden.reasons[:3])
+    summary = f"The culprit is one of {counted(len(hidden.candidates), 'commit')}: {why} ({reasons})."
     advice = (
         "Read these commits, or make them testable with `--setup` or `--overlay` and search "
         f"`--good {passing} --bad {failing}`."

@@ -6,6 +6,8 @@ from firstbad.conclusions import Conclusion, NeedsIgnoredFile, NeverPassed
 from firstbad.model import Observation, Symptom, counted, short
 from firstbad.report.figures import listed
 
+OTHER_TESTS_DO_NOT_LOAD = "the failure depends on other tests, and some of them do not load"
+
 
 def quoted(text: str) -> str:
     line = " ".join(text.replace("`", "'").split())
