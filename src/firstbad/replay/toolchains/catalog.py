@@ -1,6 +1,6 @@
 """The actions that we stand in for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,6 +15,10 @@ class StandIn:
     provide: Callable[[SetupStep], Provided]
     files: tuple[str, ...] = ()  # Read for a version even when no input names them.
     reads_inputs: bool = True
+    # Names, apart by spaces, of the inputs that it honours or may ignore, and of the outputs that it sets.
+    # A step that uses any other gets the real action, and the stand-in only if that fails. None means all.
+    inputs: str | None = None
+    outputs: str | None = None
 
 
 def _program(name: str) -> StandIn:
@@ -38,7 +42,9 @@ _ACTIONS = {
     "pdm-project/setup-pdm": StandIn(Gives.PDM, python.setup_pdm, (".python-version",)),
     "pypa/hatch": _python_program("hatch"),
     "wntrblm/nox": _python_program("nox"),
-    "hynek/build-and-inspect-python-package": StandIn(Gives.BUILD, python.build_package),
+    "hynek/build-and-inspect-python-package": StandIn(
+        Gives.BUILD, python.build_package, outputs="dist artifact-name"
+    ),
     "actions/setup-node useblacksmith/setup-node buildjet/setup-node": StandIn("Node", node.setup_node),
     "pnpm/action-setup": StandIn("pnpm", node.setup_pnpm, ("package.json",)),
     "pnpm/setup": StandIn(Gives.PNPM_AND_RUNTIME, node.setup_pnpm_and_runtime, ("package.json",)),
@@ -87,6 +93,13 @@ def provides(uses: str) -> str | None:
 def ignores_inputs(uses: str) -> bool:
     stand_in = stand_in_for(uses)
     return stand_in is not None and not stand_in.reads_inputs
+
+
+def lacking(uses: str, inputs: Iterable[str], outputs: Iterable[str]) -> tuple[str, ...]:
+    """Those of these inputs and outputs, named in lower case, that the action's stand-in does not have."""
+    stand_in = stand_in_for(uses)
+    pairs = ((inputs, stand_in.inputs), (outputs, stand_in.outputs)) if stand_in else ()
+    return tuple(name for used, has in pairs if has is not None for name in used if name not in has.split())
 
 
 def version_files(uses: str, inputs: Mapping[str, object]) -> tuple[str, ...]:
