@@ -93,6 +93,8 @@ class Verdict:
     error_lines: tuple[str, ...] = ()  # What went wrong, when no test is named.
     places: Mapping[str, str] = field(default_factory=dict)  # `path:line` of the hunted kinds of diagnostic.
     unread: tuple[str, ...] = ()  # A sentence for each report of the run that could not be read.
+    # Of a traced run, by path: the numbers of the lines that ran, or else the names of the functions.
+    executed: Mapping[str, tuple[int | str, ...]] = field(default_factory=dict)
 
     @classmethod
     def because(cls, reason: Untestable, outcome: Outcome = Outcome.SKIP, excerpt: str = "") -> "Verdict":

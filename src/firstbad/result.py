@@ -41,6 +41,7 @@ class BlastItem:
     kind: str
     target: str
     reason: str
+    checklist: bool = True  # False keeps it off the checklist, for want of evidence.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Hunk:
     end: int
     diff: str
     function: str = ""
+    proved: bool = False  # Runs showed that the failure needs this very hunk.
+    evidence: str = ""  # What else ties it to the failure, such as the traceback.
 
 
 @dataclass(frozen=True)
@@ -162,3 +165,5 @@ class Result:
     seconds: float = 0.0
     drift: tuple[Drift, ...] = ()  # Proved entries first.
     direction: Literal["break", "fix"] = "break"
+    step: str = ""  # The name of the workflow step that failed.
+    changes: tuple[Hunk, ...] = ()  # While `hunks` is empty: the culprit's likeliest hunks, in that order.

@@ -1,8 +1,10 @@
 """Reads many files and commits in a few calls. In a partial clone, nothing here fetches."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from firstbad.git.repo import Repo
 
@@ -99,11 +101,38 @@ def descendants(repo: Repo, sha: str, tip: str, most: int) -> list[tuple[str, ..
     return [tuple(row.split()) for row in rows.splitlines()[:most]]
 
 
-def refs_containing(repo: Repo, sha: str) -> list[str]:
-    """Full names of tags and branches, oldest first. One walk: `--contains` makes one for each ref."""
-    fields = "--format=%(refname) %(objectname) %(*objectname)"
-    rows = repo.text("for-each-ref", "--sort=creatordate", fields, "refs/tags", "refs/heads", "refs/remotes")
-    tips = {row.split(" ")[0]: row.split()[-1] for row in rows.split("\n") if row}
-    later = repo.text("rev-list", "--ancestry-path", "--stdin", stdin=_lines([*tips.values(), f"^{sha}"]))
-    containing = {sha, *later.split()}
-    return [ref for ref, tip in tips.items() if tip in containing and not ref.endswith("/HEAD")]
+class Ref(NamedTuple):
+    name: str  # As people say it: `v1.2` or `stable`, whichever remote has it.
+    sha: str
+    time: int  # Of that commit.
+    is_tag: bool
+
+
+def refs(repo: Repo) -> list[Ref]:
+    """Tags and branches, oldest commit first."""
+    fields = "%(refname) %(objectname) %(committerdate:unix) %(*objectname) %(*committerdate:unix)"
+    rows = repo.text("for-each-ref", f"--format={fields}", "refs/tags", "refs/heads", "refs/remotes")
+    found = []
+    for name, *commit in (row.split(" ") for row in rows.split("\n") if row):
+        *_, sha, time = "", *filter(None, commit)
+        if sha and len(time) < 20 and not name.endswith("/HEAD"):  # A tag of a tree or a blob has no time.
+            short_name = re.sub(r"^refs/(remotes/[^/]+|\w+)/", "", name)
+            found.append(Ref(short_name, sha, int(time), name.startswith("refs/tags/")))
+    return sorted(found, key=lambda ref: ref.time)
+
+
+def containing(repo: Repo, sha: str, among: Sequence[Ref]) -> list[Ref]:
+    """One walk: `--contains` makes one for each ref."""
+    tips = _lines([*(ref.sha for ref in among), f"^{sha}"])
+    later = {sha, *repo.text("rev-list", "--ancestry-path", "--stdin", stdin=tips).split()}
+    return [ref for ref in among if ref.sha in later]
+
+
+def refs_containing(repo: Repo, sha: str) -> list[Ref]:
+    return containing(repo, sha, refs(repo))
+
+
+def files_with_words(repo: Repo, sha: str, words: Iterable[str]) -> list[str]:
+    patterns = [part for word in words for part in ("-e", word)]
+    reply = repo.call("grep", "-lzIwF", "--full-name", *patterns, sha, "--", env=OFFLINE)
+    return [os.fsdecode(name).partition(":")[2] for name in reply.out.split(b"\0") if name]

@@ -8,6 +8,7 @@ from firstbad import conclusions
 from firstbad.conclusions import Conclusion, Found, Incomplete, Range
 from firstbad.git import history
 from firstbad.hunt import storing
+from firstbad.hunt.excerpts import excerpt_for
 from firstbad.hunt.modes.mode import Mode
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Answer, Target
@@ -43,10 +44,6 @@ def result_of(mode: Mode, answer: Answer) -> Result:
     )
     for note in (*words.notes, *(unread for seen in read for unread in seen.verdict.unread)):
         session.note(note)
-    excerpts = (
-        proof.excerpt if isinstance(conclusion, Found | conclusions.UntestableEnd) else "",
-        *(seen.verdict.excerpt for seen in session.runs_at(target.bad)),
-    )
     result = Result(
         conclusion.status,
         words.summary,
@@ -57,7 +54,8 @@ def result_of(mode: Mode, answer: Answer) -> Result:
         suspects=session.describe(candidates[:SUSPECTS_DESCRIBED]),
         confirmation=proof.runs,
         tests=tests,
-        failure=next(filter(None, excerpts), ""),
+        failure=excerpt_for(session, target.bad, conclusion, tests),
+        step=target.failure.step or "",
         command=redact(command, session.runner.secrets),
         judged_by=mode.judged_by,
         metric=proof.metric,
@@ -135,4 +133,6 @@ def _circumstances(
         mode.judged_by == "person",
         swapped,
         bool(names_checkout),
+        target.failure.step or "",
+        redact(session.executor(target).command, session.runner.secrets),
     )

@@ -7,6 +7,7 @@ from typing import TypeVar
 from firstbad.result import MetricChange
 
 T = TypeVar("T")
+LONGEST_COMMAND = 64
 _NANOSECONDS = {"ns": 1.0, "us": 1e3, "µs": 1e3, "ms": 1e6, "s": 1e9}
 
 
@@ -55,3 +56,17 @@ def first_few(items: Sequence[T], most: int, show: Callable[[T], str]) -> str:
 
 def listed(tests: Sequence[str]) -> str:
     return first_few(tests, 2, lambda test: "`" + test.replace("`", "'") + "`")
+
+
+def what_ran(tests: Sequence[str], step: str, command: str) -> str:
+    """What is hunted, by name: the tests, or else the workflow's step, or else the command."""
+    if tests:
+        return listed(tests)
+    if step:
+        return f"the step {listed([step])}"
+    line = " ".join(command.split())
+    return (
+        listed([line if len(line) <= LONGEST_COMMAND else f"{line[:24]}…{line[25 - LONGEST_COMMAND :]}"])
+        if line
+        else "the check"
+    )

@@ -1,6 +1,5 @@
 """The blast radius that history shows: files that change together, later edits, releases and branches."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -90,8 +89,7 @@ def tags_and_branches(repo: Repo, culprit: str) -> Iterator[Affected]:
     """The oldest few of each kind that contain the culprit, and the newest, which stands for the rest."""
     refs = inspection.refs_containing(repo, culprit)
     for kind, is_tag in (("release", True), ("branch", False)):
-        own = (ref for ref in refs if ref.startswith("refs/tags/") is is_tag)
-        names = list(dict.fromkeys(re.sub(r"^refs/(remotes/origin|\w+)/", "", ref) for ref in own))
+        names = list(dict.fromkeys(ref.name for ref in refs if ref.is_tag is is_tag))
         skipped = names[MOST_NAMED:-1]
         for name in names[:MOST_NAMED] if skipped[1:] else names:
             yield Affected(kind, name, reasons.contains_culprit(is_tag))

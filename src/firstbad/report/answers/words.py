@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from firstbad.report.figures import listed
+from firstbad.report.figures import what_ran
 from firstbad.request import Request
 
 
@@ -15,10 +15,12 @@ class Circumstances:
     by_person: bool
     ends_swapped: bool  # The bad end passes, and is an ancestor of the good end.
     names_checkout: bool  # The command has a full path into the user's checkout.
+    step: str = ""
+    command: str = ""
 
     @property
     def what(self) -> str:
-        return listed(self.tests) or "the check"
+        return what_ran(self.tests, self.step, self.command)
 
     @property
     def despite_ci(self) -> str:

@@ -18,6 +18,7 @@ class Context:
     ping: str = ""  # A login to mention, in place of the commit's author.
     run_url: str = ""  # The red run.
     search_url: str = ""  # The run that searched.
+    artifact_url: str = ""  # The uploaded result, predicate and logs.
     marker: str = ""  # The whole hidden comment, written as it is.
     lead: str = ""  # A sentence under the headline.
     fixed_by: str = ""  # The commit at which the check passes again.
