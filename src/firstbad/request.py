@@ -41,6 +41,9 @@ class JobVersions:
     actions: Mapping[str, str] = field(default_factory=dict)  # The commit of each `owner/name@ref`.
     runner: str = ""  # The image's name and version.
     started: float = 0.0  # When the run began, as a Unix time.
+    # What earlier set-up steps of the job gave, where there are several for one toolchain.
+    earlier_toolchains: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    by_number: tuple[str, ...] = ()  # The versions that a step asked for as `3.12`, and not as `3.x`.
 
 
 @dataclass(frozen=True)
@@ -106,3 +109,6 @@ class Request:
     line: tuple[Commit, ...] = ()  # Search these, oldest first, in place of the commit graph.
     run_as: int | None = None  # The user and group id of tested code, when we are root in the container.
     on_runner: bool = False  # A CI machine, which is thrown away afterwards; not someone's laptop.
+    # Releases for a replayed job to use in place of the red log's, named as in `JobVersions.toolchains`.
+    # Each serves the steps that accept it. No other stands in: without it, a commit is untestable.
+    toolchains: Mapping[str, str] = field(default_factory=dict)

@@ -103,6 +103,7 @@ class WorkflowExecutor:
 
     def refusal(self) -> Unsupported | None:
         certain = self._unreachable_check() or self._limitations.refusal()
+        certain = certain or self._resources.toolchains.refusal()
         return certain or next(iter(self._limitations.doubts(self._failure_output)), None)
 
     def plan(self) -> Sequence[str]:

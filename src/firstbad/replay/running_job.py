@@ -26,6 +26,7 @@ from firstbad.workflow.steps.roles import Role
 from firstbad.workflow.syntax.model import ActionDefinition, load_action
 
 _FILES = ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
+_DECISIVE = (OnFailure.VERDICT, OnFailure.UNTESTABLE)
 
 
 @dataclass(frozen=True)
@@ -157,6 +158,7 @@ class RunningJob(StepLoop):
         timeout = min([*left, *filter(None, [step.timeout])], default=None)
         execute = self.setup.containers.execute if self.setup.containers else self.run.execute
         ended = replace(execute(argv, cwd=launch.cwd, env=launch.env, timeout=timeout), step=step.label)
+        self.setup.toolchains.after_step(self.run, ended, step.on_failure in _DECISIVE)
         outcome = self._outcome(step, ended)
         if step.stage is StepStage.TEST:
             return StepResult(outcome)

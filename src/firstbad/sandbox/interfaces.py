@@ -22,6 +22,10 @@ class Exit:
         return self.code is None
 
 
+class RunAgain(Exception):
+    """The run lacked a program that later runs will have. It counts for nothing, and starts anew."""
+
+
 class Run(Protocol):
     """One run of one commit. Its processes are killed when it ends."""
 

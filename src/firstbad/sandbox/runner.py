@@ -22,7 +22,7 @@ from firstbad.request import CommandCheck, Request
 from firstbad.sandbox import environment
 from firstbad.sandbox.dependencies import DependencyCopier
 from firstbad.sandbox.import_guard import ImportGuard
-from firstbad.sandbox.interfaces import Executor, Exit, Install, Judge, Launch
+from firstbad.sandbox.interfaces import Executor, Exit, Install, Judge, Launch, RunAgain
 from firstbad.sandbox.log import RunLog
 from firstbad.sandbox.machine import MachineWatch
 from firstbad.sandbox.overlay import Overlay
@@ -159,6 +159,15 @@ class Runner:
         self, trial: RunRequest, log_path: Path, tick: Callable[[Callable[[], str]], None]
     ) -> Observation:
         """`tick` is called while we wait, with a way to read the newest output. It may raise `Cancelled`."""
+        while True:
+            try:
+                return self._run_once(trial, log_path, tick)
+            except RunAgain:
+                trial = replace(trial, reuse=Reuse.NOTHING)
+
+    def _run_once(
+        self, trial: RunRequest, log_path: Path, tick: Callable[[Callable[[], str]], None]
+    ) -> Observation:
         began = time.monotonic()
         log, machine = RunLog(log_path, self.secrets), MachineWatch(self.cache)
         trial = replace(trial, failure=self._secrets.reveal(trial.failure))
@@ -188,6 +197,9 @@ class Runner:
                 for path, problem in slot.tree.missing.items():
                     if verdict.outcome is not Outcome.PASS:
                         raise reasons.submodule_missing(path, problem)
+            except RunAgain:
+                slot.saved = None
+                raise
             except Untestable as reason:
                 verdict = Verdict.because(reason)
                 log.write(f"{messages.untestable(reason)}\n".encode(errors="replace"))

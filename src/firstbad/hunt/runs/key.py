@@ -22,7 +22,8 @@ class Conditions:
     @classmethod
     def of(cls, request: Request, search: str) -> "Conditions":
         options, check = request.options, request.check
-        workflow = [] if isinstance(check, CommandCheck) else [check.source, check.own_workflow]
+        workflow: list[object] = [] if isinstance(check, CommandCheck) else [check.source, check.own_workflow]
+        workflow += [versions] if workflow and (versions := _toolchains(request)) else []
         digest = hashlib.sha256(json.dumps([search, *workflow]).encode()).hexdigest()[:16]
         # The values may be secrets and a journal is passed around, so guessing them must be slow.
         values = json.dumps(sorted(options.env.items())).encode()
@@ -52,3 +53,10 @@ class RunKey:
             judge if isinstance(judge, ByNumber) else None,
             judge if isinstance(judge, ByPicture) else None,
         )
+
+
+def _toolchains(request: Request) -> str:
+    """What decides the versions that a replay uses, besides the workflow. Empty when nothing does."""
+    red = request.hints.red
+    parts = [dict(request.toolchains), dict(red.toolchains), dict(red.earlier_toolchains), red.runner]
+    return json.dumps(parts, sort_keys=True) if any(parts) else ""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from firstbad.errors import Unsupported
 from firstbad.replay.toolchains.actions.rust import private_rustup
 from firstbad.replay.toolchains.catalog import stand_in_for
 from firstbad.replay.toolchains.preinstalled import add_preinstalled, calls, only_picks_python
@@ -12,7 +13,7 @@ from firstbad.replay.toolchains.setup_step import Provided, SetupStep, SharedSet
 from firstbad.replay.toolchains.sudo import CHANGES_MACHINE, provide_sudo
 from firstbad.report.errors import toolchains as errors
 from firstbad.request import Request
-from firstbad.sandbox.interfaces import Run
+from firstbad.sandbox.interfaces import Exit, Run
 
 _HOME = "home"
 _INHERITS = "inherits-packages"
@@ -38,6 +39,13 @@ class Toolchains:
     def notes(self) -> list[str]:
         """Where the tools differed from those that the job asks for."""
         return list(self._shared.notes)
+
+    def refusal(self) -> Unsupported | None:
+        """The way round a program or version that a run went without."""
+        return next(reversed(self._shared.refusals), None)
+
+    def after_step(self, run: Run, ended: Exit, decisive: bool) -> None:
+        """Every step's process ends here, so that none is judged by a program that it lacked."""
 
     def forbidden_command(self, script: str) -> str | None:
         """One that would change a machine that we may not change."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from firstbad.errors import Unsupported
 from firstbad.replay.toolchains.version_file import read_versions
 from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
 from firstbad.sandbox.interfaces import Exit, Run
@@ -43,6 +44,7 @@ class SharedSetup:
 
     on_runner: bool
     notes: dict[str, None] = field(default_factory=dict)
+    refusals: list[Unsupported] = field(default_factory=list)
     made: dict[Hashable, Any] = field(default_factory=dict)
     locks: dict[Hashable, threading.Lock] = field(default_factory=dict)
 
