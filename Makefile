@@ -8,7 +8,7 @@ NODE := .tools/js/node_modules/.bin
 OPENAPI := .tools/openapi/api.github.com.json
 WORKFLOWS := $(wildcard .github/workflows/*.yml examples/*.yml)
 LINTERS := lint-style lint-types lint-imports lint-ci lint-skill
-ACTIONS := action.yml host/action.yml
+ACTIONS := action.yml host/action.yml triage/action.yml
 # Tests run make themselves, which must not take itself for a part of this one.
 PYTEST := env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS $(BIN)/pytest --dist worksteal -ra
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/$(CONDA):$(CURDIR)/$(NODE):$(PATH)

@@ -106,6 +106,8 @@ outputs:
     description: The full id of the first bad commit, when the status is found.
   parent:
     description: The full id of the culprit's parent, which passes.
+  dependency:
+    description: The release that runs showed to be at fault, as name==version.
   result:
     description: The path of result.json.
   comment-url:

@@ -2,9 +2,9 @@ rules:
   unpinned-uses:
     config:
       policies:
+        # The examples name these two by tag. A test holds our own workflows to commits.
         actions/*: ref-pin
         firstbad/firstbad/*: ref-pin
-        pypa/gh-action-pypi-publish: ref-pin
         "*": hash-pin
   self-repository:
-    disable: true # It asks for `uses: $/`, which act and actionlint do not know.
+    disable: true # CI starts the checked-out actions with `./`, as self-hosted runners of any age can.

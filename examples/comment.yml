@@ -7,7 +7,7 @@ permissions: {}
 jobs:
   bisect:
     if: contains(github.event.comment.body, '/bisect')
-    concurrency: firstbad-${{ github.event.issue.number }}
+    concurrency: firstbad-${{ github.event.comment.id }}
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
@@ -16,4 +16,10 @@ jobs:
       issues: write
       pull-requests: write
     steps:
-      - uses: firstbad/firstbad@v1
+      - id: firstbad
+        uses: firstbad/firstbad@v1
+      - if: always() && steps.firstbad.outputs.out != ''
+        uses: actions/upload-artifact@v7
+        with:
+          name: firstbad
+          path: ${{ steps.firstbad.outputs.out }}

@@ -18,7 +18,7 @@ jobs:
 
   bisect:
     needs: [test]
-    if: failure()
+    if: failure() || contains(needs.*.result, 'cancelled') # A job that runs out of time is cancelled.
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
@@ -27,4 +27,10 @@ jobs:
       issues: write
       pull-requests: write
     steps:
-      - uses: firstbad/firstbad@v1
+      - id: firstbad
+        uses: firstbad/firstbad@v1
+      - if: always() && steps.firstbad.outputs.out != ''
+        uses: actions/upload-artifact@v7
+        with:
+          name: firstbad
+          path: ${{ steps.firstbad.outputs.out }}

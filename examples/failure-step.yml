@@ -19,5 +19,11 @@ jobs:
           persist-credentials: false
       - name: Test
         run: make test
-      - if: failure()
+      - id: firstbad
+        if: failure()
         uses: firstbad/firstbad/host@v1
+      - if: always() && steps.firstbad.outputs.out != ''
+        uses: actions/upload-artifact@v7
+        with:
+          name: firstbad-${{ github.job }}-${{ strategy.job-index }}
+          path: ${{ steps.firstbad.outputs.out }}

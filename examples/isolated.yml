@@ -13,9 +13,12 @@ jobs:
   bisect:
     if: >-
       github.event.workflow_run.head_branch == github.event.repository.default_branch
+      && contains(fromJSON('["push", "schedule"]'), github.event.workflow_run.event)
       || contains(github.event.comment.body, '/bisect')
       || github.event.label.name == 'bisect'
-    concurrency: firstbad-${{ github.event.workflow_run.workflow_id || github.event.issue.number || github.event.number }}
+    concurrency: >-
+      firstbad-${{ github.event.workflow_run.workflow_id || github.event.comment.id || github.event.number }}
+      ${{ github.event.workflow_run.conclusion }}
     permissions:
       actions: read
       contents: read

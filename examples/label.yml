@@ -16,4 +16,10 @@ jobs:
       issues: write
       pull-requests: write
     steps:
-      - uses: firstbad/firstbad@v1
+      - id: firstbad
+        uses: firstbad/firstbad@v1
+      - if: always() && steps.firstbad.outputs.out != ''
+        uses: actions/upload-artifact@v7
+        with:
+          name: firstbad
+          path: ${{ steps.firstbad.outputs.out }}

@@ -25,7 +25,7 @@ jobs:
         with:
           command: make benchmark # It writes the file below, with pytest-benchmark or hyperfine for example.
           metric-file: benchmark.json
-      - if: steps.firstbad.outputs.result != ''
+      - if: always() && steps.firstbad.outputs.out != ''
         uses: actions/upload-artifact@v7
         with:
           name: benchmark-report

@@ -106,6 +106,9 @@ outputs:
   parent:
     description: The full id of the culprit's parent, which passes.
     value: ${{ steps.firstbad.outputs.parent }}
+  dependency:
+    description: The release that runs showed to be at fault, as name==version.
+    value: ${{ steps.firstbad.outputs.dependency }}
   result:
     description: The path of result.json.
     value: ${{ steps.firstbad.outputs.result }}
@@ -120,10 +123,10 @@ outputs:
     value: ${{ steps.firstbad.outputs.plan }}
   search:
     description: From the plan phase, `true` when there is code to run.
-    value: ${{ steps.firstbad.outputs.search }}
+    value: ${{ steps.firstbad.outputs.search || steps.triage.outputs.needed == 'false' && 'false' || '' }}
   fork:
     description: From the plan phase, `true` when that code comes from a fork.
-    value: ${{ steps.firstbad.outputs.fork }}
+    value: ${{ steps.firstbad.outputs.fork || steps.triage.outputs.needed == 'false' && 'false' || '' }}
   commits:
     description: From the round phase, a JSON list of the commits to test next.
     value: ${{ steps.firstbad.outputs.commits }}
@@ -131,8 +134,18 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: triage
+      name: Is there anything to do?
+      if: inputs.phase == 'all' || inputs.phase == 'plan'
+      shell: bash
+      run: python3 -I "$GITHUB_ACTION_PATH/../triage/triage.py" || true
+      env:
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_BOT: ${{ inputs.bot }}
+
     - id: python
-      uses: actions/setup-python@v6
+      if: steps.triage.outputs.needed != 'false'
+      uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
       continue-on-error: true # It has no build for some self-hosted runners. Their own Python may do.
       with:
         python-version: "3.11 - 3.14"
@@ -140,6 +153,7 @@ runs:
 
     - id: install
       name: Install firstbad
+      if: steps.triage.outputs.needed != 'false'
       shell: bash
       run: |
         "${FOUND_PYTHON:-$(command -v python3 || echo python)}" -I "$GITHUB_ACTION_PATH/install.py"
@@ -148,6 +162,7 @@ runs:
 
     - id: firstbad
       name: Run firstbad
+      if: steps.triage.outputs.needed != 'false'
       shell: bash
       run: exec "$FIRSTBAD_PYTHON" -I -X utf8 -m firstbad action
       env:

@@ -25,7 +25,7 @@ def load(path):
 
 
 def firstbad_steps(job):
-    return [step for step in job.get("steps", ()) if step.get("uses", "").startswith("firstbad/")]
+    return [step for step in job.get("steps", ()) if step.get("uses", "").startswith(("firstbad/", "$/"))]
 
 
 CONTAINER, HOST = load("action.yml"), load("host/action.yml")
@@ -40,10 +40,10 @@ def test_every_option_of_run_is_an_input_and_none_is_required():
 
 def test_both_actions_have_the_same_inputs_and_outputs():
     assert HOST["inputs"] == CONTAINER["inputs"]
-    assert HOST["outputs"] == {
-        name: spec | {"value": f"${{{{ steps.firstbad.outputs.{name} }}}}"}
-        for name, spec in CONTAINER["outputs"].items()
-    }
+    assert list(HOST["outputs"]) == list(CONTAINER["outputs"])
+    for name, spec in HOST["outputs"].items():
+        assert spec["description"] == CONTAINER["outputs"][name]["description"]
+        assert spec["value"].startswith(f"${{{{ steps.firstbad.outputs.{name} ")
 
 
 def test_the_host_action_passes_every_input_on():
@@ -72,14 +72,31 @@ def test_workflows_use_inputs_that_exist_and_grant_nothing_by_default(path):
 
 
 @pytest.mark.parametrize("path", REUSABLE)
-def test_only_the_report_job_can_write_and_no_job_has_secrets(path):
+def test_jobs_that_run_tested_code_cannot_write_and_no_job_has_secrets(path):
     text = (ROOT / path).read_text()
     assert not re.search(r"secrets(:|\.\w)", text)
     for job in load(path)["jobs"].values():
         phases = [step["with"]["phase"] for step in firstbad_steps(job)]
-        if phases not in (["plan"], ["report"]):
+        if phases in (["plan"], ["report"]):  # The plan job acknowledges a request.
+            assert (job["permissions"]["issues"], job["permissions"]["pull-requests"]) == ("write", "write")
+        else:
             assert job["permissions"] == {"contents": "read"}
-        assert ("write" in job["permissions"].values()) == (phases == ["report"])
+
+
+@pytest.mark.parametrize(
+    "path", [*ROOT.glob(".github/workflows/*"), *ROOT.glob("*/action.yml")], ids=lambda path: path.name
+)
+def test_our_own_workflows_use_this_repository_or_a_commit(path):
+    used = re.findall(r"uses: (\S+)", path.read_text())
+    assert [name for name in used if not re.fullmatch(r"[$.]/\w*|[\w/-]+@[0-9a-f]{40}", name)] == []
+
+
+@pytest.mark.parametrize("path", EXAMPLES)
+def test_examples_keep_the_files_that_the_comment_names(path):
+    for job in load(path)["jobs"].values():
+        if any("/triage@" not in step["uses"] for step in firstbad_steps(job)):
+            assert job["steps"][-1]["uses"].startswith("actions/upload-artifact@")
+            assert job["steps"][-1]["with"]["path"] == "${{ steps.firstbad.outputs.out }}"
 
 
 @pytest.mark.parametrize("path", REUSABLE)

@@ -1,5 +1,6 @@
 # A search in three jobs, so that tested code never shares a machine with a token that can write.
 # examples/isolated.yml calls it.
+# `$/host` is the action in this file's own repository, at the same commit.
 name: Bisect in three jobs
 on:
   workflow_call:
@@ -57,6 +58,12 @@ on:
       jobs:
         description: "Commits tested at once on one runner. Default: 1."
         type: string
+      skip-step:
+        description: Steps of the job to leave out, one a line.
+        type: string
+      as-of:
+        description: "Install dependencies as published on this date. `commit`: on each commit's own."
+        type: string
       no-explain:
         description: Stop once the culprit is confirmed, when `true`.
         type: string
@@ -79,6 +86,9 @@ on:
       parent:
         description: The full id of its parent.
         value: ${{ jobs.report.outputs.parent }}
+      dependency:
+        description: The release that runs showed to be at fault, as name==version.
+        value: ${{ jobs.report.outputs.dependency }}
       comment-url:
         description: Where the answer was posted.
         value: ${{ jobs.report.outputs.comment-url }}
@@ -90,14 +100,14 @@ jobs:
     permissions:
       actions: read
       contents: read
-      issues: read
-      pull-requests: read
+      issues: write # To acknowledge a request.
+      pull-requests: write
     outputs: # Not an artifact, which tested code could replace.
       plan: ${{ steps.firstbad.outputs.plan }}
       search: ${{ steps.firstbad.outputs.search }}
     steps:
       - id: firstbad
-        uses: firstbad/firstbad/host@v1
+        uses: $/host
         with:
           phase: plan
           workflow: ${{ inputs.workflow }}
@@ -110,6 +120,8 @@ jobs:
           branches: ${{ inputs.branches }}
           env: ${{ inputs.env }}
           overlay: ${{ inputs.overlay }}
+          skip-step: ${{ inputs.skip-step }}
+          as-of: ${{ inputs.as-of }}
           reset: ${{ inputs.reset }}
           timeout: ${{ inputs.timeout }}
           confirm: ${{ inputs.confirm }}
@@ -127,7 +139,7 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: firstbad/firstbad/host@v1
+      - uses: $/host
         with:
           phase: bisect
           plan: ${{ needs.plan.outputs.plan }}
@@ -137,6 +149,8 @@ jobs:
           setup: ${{ inputs.setup }}
           env: ${{ inputs.env }}
           overlay: ${{ inputs.overlay }}
+          skip-step: ${{ inputs.skip-step }}
+          as-of: ${{ inputs.as-of }}
           reset: ${{ inputs.reset }}
           timeout: ${{ inputs.timeout }}
           confirm: ${{ inputs.confirm }}
@@ -146,7 +160,7 @@ jobs:
           flaky: ${{ inputs.flaky }}
           confidence: ${{ inputs.confidence }}
       - if: always()
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: firstbad-result
           path: ${{ runner.temp }}/firstbad
@@ -166,16 +180,17 @@ jobs:
       status: ${{ steps.firstbad.outputs.status }}
       culprit: ${{ steps.firstbad.outputs.culprit }}
       parent: ${{ steps.firstbad.outputs.parent }}
+      dependency: ${{ steps.firstbad.outputs.dependency }}
       comment-url: ${{ steps.firstbad.outputs.comment-url }}
     steps:
       - if: needs.plan.outputs.search == 'true'
-        uses: actions/download-artifact@v8
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true # A missing result is reported as incomplete.
         with:
           name: firstbad-result
           path: ${{ runner.temp }}/firstbad
       - id: firstbad
-        uses: firstbad/firstbad/host@v1
+        uses: $/host
         with:
           phase: report
           plan: ${{ needs.plan.outputs.plan }}

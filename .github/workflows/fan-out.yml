@@ -1,5 +1,6 @@
 # bisect.yml with three rounds in front of the search. A round of n runners divides the range by n + 1.
 # Each job passes its journal on as an artifact. examples/fan-out.yml calls this file.
+# `$/host` is the action in this file's own repository, at the same commit.
 name: Bisect across runners
 on:
   workflow_call:
@@ -61,6 +62,12 @@ on:
       jobs:
         description: "Commits tested at once on one runner. Default: 1."
         type: string
+      skip-step:
+        description: Steps of the job to leave out, one a line.
+        type: string
+      as-of:
+        description: "Install dependencies as published on this date. `commit`: on each commit's own."
+        type: string
       no-explain:
         description: Stop once the culprit is confirmed, when `true`.
         type: string
@@ -74,6 +81,9 @@ on:
       parent:
         description: The full id of its parent.
         value: ${{ jobs.report.outputs.parent }}
+      dependency:
+        description: The release that runs showed to be at fault, as name==version.
+        value: ${{ jobs.report.outputs.dependency }}
       comment-url:
         description: Where the answer was posted.
         value: ${{ jobs.report.outputs.comment-url }}
@@ -85,14 +95,14 @@ jobs:
     permissions:
       actions: read
       contents: read
-      issues: read
-      pull-requests: read
+      issues: write # To acknowledge a request.
+      pull-requests: write
     outputs: # Not an artifact, which tested code could replace.
       plan: ${{ steps.firstbad.outputs.plan }}
       search: ${{ steps.firstbad.outputs.search }}
     steps:
       - id: firstbad
-        uses: firstbad/firstbad/host@v1
+        uses: $/host
         with:
           phase: plan
           workflow: ${{ inputs.workflow }}
@@ -105,6 +115,8 @@ jobs:
           branches: ${{ inputs.branches }}
           env: ${{ inputs.env }}
           overlay: ${{ inputs.overlay }}
+          skip-step: ${{ inputs.skip-step }}
+          as-of: ${{ inputs.as-of }}
           reset: ${{ inputs.reset }}
           timeout: ${{ inputs.timeout }}
           confirm: ${{ inputs.confirm }}
@@ -121,12 +133,12 @@ jobs:
     outputs:
       commits: ${{ steps.firstbad.outputs.commits }}
     steps: &round
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: firstbad-journal-*
           path: ${{ runner.temp }}/journals
       - id: firstbad
-        uses: firstbad/firstbad/host@v1
+        uses: $/host
         with:
           phase: round
           plan: ${{ needs.plan.outputs.plan }}
@@ -137,9 +149,11 @@ jobs:
           setup: ${{ inputs.setup }}
           env: ${{ inputs.env }}
           overlay: ${{ inputs.overlay }}
+          skip-step: ${{ inputs.skip-step }}
+          as-of: ${{ inputs.as-of }}
           reset: ${{ inputs.reset }}
           timeout: ${{ inputs.timeout }}
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: firstbad-journal-${{ github.job }}
           path: ${{ runner.temp }}/firstbad
@@ -158,11 +172,11 @@ jobs:
     permissions:
       contents: read
     steps: &probe
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: firstbad-journal-*
           path: ${{ runner.temp }}/journals
-      - uses: firstbad/firstbad/host@v1
+      - uses: $/host
         with:
           phase: probe
           plan: ${{ needs.plan.outputs.plan }}
@@ -173,9 +187,11 @@ jobs:
           setup: ${{ inputs.setup }}
           env: ${{ inputs.env }}
           overlay: ${{ inputs.overlay }}
+          skip-step: ${{ inputs.skip-step }}
+          as-of: ${{ inputs.as-of }}
           reset: ${{ inputs.reset }}
           timeout: ${{ inputs.timeout }}
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: firstbad-journal-${{ github.job }}-${{ matrix.commit }}
           path: ${{ runner.temp }}/firstbad
@@ -238,11 +254,11 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: firstbad-journal-*
           path: ${{ runner.temp }}/journals
-      - uses: firstbad/firstbad/host@v1
+      - uses: $/host
         with:
           phase: bisect
           plan: ${{ needs.plan.outputs.plan }}
@@ -253,13 +269,15 @@ jobs:
           setup: ${{ inputs.setup }}
           env: ${{ inputs.env }}
           overlay: ${{ inputs.overlay }}
+          skip-step: ${{ inputs.skip-step }}
+          as-of: ${{ inputs.as-of }}
           reset: ${{ inputs.reset }}
           timeout: ${{ inputs.timeout }}
           confirm: ${{ inputs.confirm }}
           jobs: ${{ inputs.jobs }}
           no-explain: ${{ inputs.no-explain }}
       - if: always()
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: firstbad-result
           path: ${{ runner.temp }}/firstbad
@@ -279,16 +297,17 @@ jobs:
       status: ${{ steps.firstbad.outputs.status }}
       culprit: ${{ steps.firstbad.outputs.culprit }}
       parent: ${{ steps.firstbad.outputs.parent }}
+      dependency: ${{ steps.firstbad.outputs.dependency }}
       comment-url: ${{ steps.firstbad.outputs.comment-url }}
     steps:
       - if: needs.plan.outputs.search == 'true'
-        uses: actions/download-artifact@v8
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true # A missing result is reported as incomplete.
         with:
           name: firstbad-result
           path: ${{ runner.temp }}/firstbad
       - id: firstbad
-        uses: firstbad/firstbad/host@v1
+        uses: $/host
         with:
           phase: report
           plan: ${{ needs.plan.outputs.plan }}

@@ -91,7 +91,7 @@ def test_a_name_stays_a_name(init, target, name, pattern):
 def test_it_chooses_the_runner_and_the_action(init, target, runner, args, runs_on, action):
     init(*args, ci=workflow(runner=runner))
     job = load(target)["jobs"]["bisect"]
-    assert (job["runs-on"], job["steps"]) == (runs_on, [{"uses": action}])
+    assert (job["runs-on"], job["steps"][0]["uses"]) == (runs_on, action)
 
 
 @pytest.mark.parametrize(

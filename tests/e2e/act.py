@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-STAND_INS = {"setup-python": "v6", "upload-artifact": "v7", "download-artifact": "v8"}
+STAND_INS = "setup-python|upload-artifact|download-artifact"
 TOKEN = "token-of-the-job"
 
 
@@ -40,6 +41,9 @@ class Act:
         self.folder, self.source, self.uv_cache = folder, source, uv_cache
         self.artifacts = folder / "artifacts"
 
+    def _own_files(self):
+        return [self.source / "host/action.yml", *self.source.glob(".github/workflows/*")]
+
     def run(self, hub, workflow, event, payload=None, env=None):
         """Runs the text of a workflow, with the host action in place of the container."""
         shutil.rmtree(self.artifacts, ignore_errors=True)
@@ -57,8 +61,10 @@ class Act:
             "UV_OFFLINE": "1",
             **(env or {}),
         }
+        texts = workflow + "".join(path.read_text() for path in self._own_files())
         actions = {
-            f"actions/{name}@{ref}": ROOT / "tests/e2e/actions" / name for name, ref in STAND_INS.items()
+            used[0]: ROOT / "tests/e2e/actions" / used[1]
+            for used in re.finditer(rf"actions/({STAND_INS})@\w+", texts)
         }
         actions["firstbad/firstbad@v1"] = self.source
         argv = [

@@ -30,6 +30,8 @@ def source(tmp_path_factory):
         if (ROOT / name).is_file() and not name.startswith(("tests/", "docs/")):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
+    for path in folder.glob(".github/workflows/*"):  # act does not know `$/`.
+        path.write_text(path.read_text().replace("uses: $/host", "uses: firstbad/firstbad/host@v1"))
     return folder
 
 

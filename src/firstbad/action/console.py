@@ -9,7 +9,7 @@ from firstbad.report import safe
 from firstbad.report.messages import action_log as log
 
 SUMMARY_LIMIT = 1_000_000  # The runner drops a summary of more than 1 MiB whole.
-OUTPUTS = ("status", "culprit", "parent", "result", "comment-url")
+OUTPUTS = ("status", "culprit", "parent", "dependency", "result", "comment-url")
 
 
 class Console:

@@ -10,13 +10,15 @@ from firstbad.report.messages.cli import STAMP
 
 CONTAINER_ACTION = "firstbad/firstbad@v1"
 HOST_ACTION = "firstbad/firstbad/host@v1"
+TRIAGE_ACTION = "firstbad/firstbad/triage@v1"
 
 _WATCH = Template("""\
   workflow_run:
     workflows: $names
     types: [completed]
 """)
-_ON_DEFAULT_BRANCH = "github.event.workflow_run.head_branch == github.event.repository.default_branch"
+_ON_DEFAULT_BRANCH = """github.event.workflow_run.head_branch == github.event.repository.default_branch
+      && contains(fromJSON('["push", "schedule"]'), github.event.workflow_run.event)"""
 _WORKFLOW = Template("""\
 name: Bisect
 on: # zizmor: ignore[dangerous-triggers] Code from forks never runs with write access.
@@ -26,10 +28,23 @@ $watch  issue_comment:
     types: [labeled]
 permissions: {}
 jobs:
-  bisect:
+  triage: # Takes seconds. A green run with no report to close ends here.
     if: >-
       $conditions
-    concurrency: firstbad-$${{ $subjects }}
+    runs-on: $triage_runner
+    timeout-minutes: 5
+    permissions: { actions: read, contents: read, issues: read, pull-requests: read }
+    outputs:
+      needed: $${{ steps.triage.outputs.needed }}
+    steps:
+      - id: triage
+        uses: $triage_action
+  bisect:
+    needs: triage
+    if: needs.triage.outputs.needed == 'true'
+    concurrency: >-
+      firstbad-$${{ $subjects }}
+      $${{ github.event.workflow_run.conclusion }}
     runs-on: $runner
     timeout-minutes: 60
     permissions:
@@ -38,14 +53,20 @@ jobs:
       issues: write
       pull-requests: write
     steps:
-      - uses: $action
+      - id: firstbad
+        uses: $action
+      - if: always() && steps.firstbad.outputs.out != ''
+        uses: actions/upload-artifact@v7
+        with:
+          name: firstbad
+          path: $${{ steps.firstbad.outputs.out }}
 """)
 
 
 def render(watched: Sequence[str], runner: Sequence[str], action: str) -> str:
     """A workflow for red runs of the workflows named in `watched`, for `/bisect` and for the label."""
     conditions = ["contains(github.event.comment.body, '/bisect')", "github.event.label.name == 'bisect'"]
-    subjects = ["github.event.issue.number", "github.event.number"]
+    subjects = ["github.event.comment.id", "github.event.number"]
     if watched:
         conditions.insert(0, _ON_DEFAULT_BRANCH)
         subjects.insert(0, "github.event.workflow_run.workflow_id")
@@ -57,6 +78,8 @@ def render(watched: Sequence[str], runner: Sequence[str], action: str) -> str:
         subjects=" || ".join(subjects),
         runner=_yaml(runner[0] if len(runner) == 1 else list(runner)),
         action=action,
+        triage_runner=_yaml(list(runner)) if "self-hosted" in runner else "ubuntu-latest",
+        triage_action=TRIAGE_ACTION,
     )
     return _stamp(body) + body
 
