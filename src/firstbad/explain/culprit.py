@@ -8,7 +8,10 @@ from firstbad.ecosystems.dependency_files import is_lock_file
 from firstbad.errors import Stopped
 from firstbad.explain.blast_radius.collect import blast_radius
 from firstbad.explain.blast_radius.ranking import ranked
-from firstbad.explain.bumps import bumps
+from firstbad.explain.bumps.hunks import hunks_of_proved
+from firstbad.explain.bumps.listing import bumps
+from firstbad.explain.bumps.naming import name_packages
+from firstbad.explain.bumps.runs import PackageRuns
 from firstbad.explain.files import FileRole, is_test, role
 from firstbad.explain.hunks.patch import Patch, RawHunk
 from firstbad.explain.hunks.search import HunkSearch
@@ -22,7 +25,7 @@ from firstbad.report.messages.next_steps import next_steps
 from firstbad.result import BlastItem, Result, Revert
 
 
-class Runs(Protocol):
+class Runs(PackageRuns, Protocol):
     """What explaining needs of a search. Its runs have the phase `explain`; a limit raises `Stopped`."""
 
     @property
@@ -41,8 +44,6 @@ class Runs(Protocol):
 
     def run_whole(self, sha: str, failure: Failure, ids_at: str) -> Observation:
         """Not narrowed, and judged by the tests of `failure`, whose ids are those at the commit `ids_at`."""
-
-    def message(self, text: str) -> None: ...
 
 
 def add_blast_radius(store: Repo, result: Result) -> Result:
@@ -94,6 +95,8 @@ class _Explanation:
     def steps(self) -> Iterator[tuple[Activity, Callable[[], None]]]:
         yield Activity.REVERT, self.try_revert
         if self.one_run_decides and not self.stopped:
+            yield Activity.PACKAGES, self.find_packages
+        if self.one_run_decides and not self.stopped:
             yield Activity.HUNKS, self.find_hunks
         if self.one_run_decides and self.by_tests and not self.stopped:
             yield Activity.OTHER_TESTS, self.find_also_broken
@@ -137,8 +140,14 @@ class _Explanation:
             known.update(self.runs.run_whole(self.bad, self.runs.failure, self.bad).verdict.failed)
         return [test for test in tests if test not in known]
 
+    def find_packages(self) -> None:
+        self.result = name_packages(self.store, self.result, self.runs, self.at_culprit)
+
     def find_hunks(self) -> None:
         patch = Patch(self.store, self.parent, self.culprit.sha)
+        if found := hunks_of_proved(patch, self.result.bumps, self.at_culprit, self.runs.run):
+            self._keep(patch, found, is_all=False)
+            return
         search = HunkSearch(patch, self.at_culprit, self.runs.run)
         if len(search.groups) > 1:
             self.runs.message(messages.searching_hunks(len(search.groups)))
@@ -153,9 +162,10 @@ class _Explanation:
     def _keep(self, patch: Patch, found: list[RawHunk], is_all: bool) -> None:
         hunks = sorted(patch.shown(found), key=lambda hunk: (is_test(hunk.path), is_lock_file(hunk.path)))
         moved = bumps(self.store, patches.file_changes(self.store, self.parent, patch.commit(found)))
-        self.update(hunks=tuple(hunks), bumps=moved)
+        proved = tuple(bump for bump in self.result.bumps if bump.proved)
+        self.update(hunks=tuple(hunks), bumps=self.result.bumps if proved else moved)
         if not is_all:
-            at_fault = {hunk.path for hunk in hunks} | {bump.package for bump in moved}
+            at_fault = {hunk.path for hunk in hunks} | {bump.package for bump in proved or moved}
             self.update(
                 blast_radius=blast_radius(self.store, self.culprit, self.parent, self.bad, at_fault).items
             )

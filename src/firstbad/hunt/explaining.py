@@ -1,19 +1,40 @@
 """Lets `explain` make its runs through a session."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from firstbad.explain.bumps.runs import InstallCheck
+from firstbad.hunt.runs.dispatch import Tick
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.judges.settings import ByTests
-from firstbad.model import Failure, Observation, Phase
-from firstbad.sandbox.runner import Reuse
+from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
+from firstbad.sandbox.interfaces import Exit, Judge, Launch, Run
+from firstbad.sandbox.runner import Reuse, RunRequest
+
+
+@dataclass(frozen=True)
+class _InstallJudge:
+    """Looks at a run's install while its tree is still there."""
+
+    inner: Judge
+    check: InstallCheck
+
+    def prepare(self, run: Run, launch: Launch) -> Launch:
+        return self.inner.prepare(run, launch)
+
+    def judge(self, run: Run, ended: Exit) -> Verdict:
+        verdict = self.inner.judge(run, ended)
+        objection = self.check(run.tree, ended.output, verdict.outcome is Outcome.PASS)
+        return Verdict.because(objection) if objection else verdict
 
 
 class ExplainingRuns:
     def __init__(self, session: Session, target: Target) -> None:
         self._session, self._target = session, target
         self.failure, self.by_tests = target.failure, target.by_tests
+        self.confirm = session.options.confirm
 
     @property
     def observations(self) -> Sequence[Observation]:
@@ -23,6 +44,13 @@ class ExplainingRuns:
         return self._session.run(
             self._target, sha, Phase.EXPLAIN, Reuse.SAME_DEPENDENCIES if warm else Reuse.NOTHING
         )
+
+    def run_checking(self, sha: str, check: InstallCheck) -> Observation:
+        def perform(request: RunRequest, log: Path, tick: Tick) -> Observation:
+            checked = replace(request, judge=_InstallJudge(request.judge, check))
+            return self._session.runner.run(checked, log, tick)
+
+        return self._session.run_all(self._target, [(sha, Reuse.NOTHING)], Phase.EXPLAIN, perform=perform)[0]
 
     def run_whole(self, sha: str, failure: Failure, ids_at: str) -> Observation:
         whole = replace(self._target, judge=ByTests(ids_at), failure=replace(failure, step=self.failure.step))

@@ -9,7 +9,7 @@ from firstbad.explain.blast_radius import from_history
 from firstbad.explain.blast_radius.from_code import Dependants, changed_files
 from firstbad.explain.blast_radius.owners import code_owners
 from firstbad.explain.blast_radius.ranking import MOST_OF_A_KIND, Affected, at_fault_first, ranked
-from firstbad.explain.bumps import bumps
+from firstbad.explain.bumps.listing import bumps
 from firstbad.explain.files import FileRole, role
 from firstbad.git import inspection, patches
 from firstbad.git.repo import Repo

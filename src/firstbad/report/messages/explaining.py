@@ -16,6 +16,7 @@ PART_SUBJECT = "Part of the culprit"  # It goes into commit ids, by which `--res
 
 class Activity(StrEnum):
     REVERT = "trying a revert"
+    PACKAGES = "looking for the package at fault"
     HUNKS = "looking for the guilty hunks"
     OTHER_TESTS = "looking for other broken tests"
     NEXT_STEPS = "choosing the fix route"

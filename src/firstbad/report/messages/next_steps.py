@@ -23,6 +23,8 @@ def next_steps(
             "either they are wrong, or they show an older fault."
         ]
     pin = _pin(result) if only_dependencies else ""
+    if any(bump.proved for bump in result.bumps):  # The search for the package has put its advice first.
+        pin = result.next_steps[0]
     revert = result.revert
     if revert and revert.outcome is Outcome.PASS:
         others = " Each other culprit needs a fix of its own." if result.more else ""

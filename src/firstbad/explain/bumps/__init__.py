@@ -1,0 +1,1 @@
+"""The packages that a culprit moves, and which of them is at fault."""
