@@ -48,6 +48,8 @@ class Found(Conclusion):
     was_skipped: bool = False  # Or it took away the mark that skipped the test.
     changed_again: bool = False  # The bad end's picture differs from the culprit's too.
     more: tuple["Found", ...] = ()
+    edits_test: str = ""  # Of a fix: a test's file whose change may be all that makes it pass.
+    mainline: int = 0  # Of a fix that is a merge: the parent's number, for `git cherry-pick -m`.
 
     @property
     def passing(self) -> str:
@@ -137,6 +139,35 @@ class BaseFails(Conclusion):
 @dataclass(frozen=True)
 class EndsSwapped(Conclusion):
     status = Status.GOOD_FAILS
+
+
+@dataclass(frozen=True)
+class NotMended(Conclusion):
+    status = Status.GOOD_FAILS
+    sha: str
+
+
+@dataclass(frozen=True)
+class BasePasses(Conclusion):
+    """The bug began on the bad end's own branch, so the good end's has no fix for it."""
+
+    status = Status.BAD_PASSES
+    sha: str
+
+
+@dataclass(frozen=True)
+class TestNotWritten(Conclusion):
+    status = Status.UNSUPPORTED
+    path: str
+
+
+@dataclass(frozen=True)
+class TestGone(Conclusion):
+    """It failed up to `last`, and is deleted or skipped from `by` on."""
+
+    status = Status.UNSUPPORTED
+    last: str
+    by: str
 
 
 @dataclass(frozen=True)

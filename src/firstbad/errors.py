@@ -32,6 +32,7 @@ class Cause(StrEnum):
     TOOLCHAIN = "toolchain"
     SERVICE = "service"
     TEST_NOT_RUN = "test_not_run"
+    TEST_GONE = "test_gone"  # Deleted, skipped or not written yet. Only a search for a fix minds.
     OTHER_FAILURE = "other_failure"  # It fails in another way, which may hide the hunted failure.
     NO_READING = "no_reading"  # No number or picture came out.
     PERSON = "person"  # A person skipped it.

@@ -55,6 +55,8 @@ class Symptom:
     kind: str = ""  # The type of the exception, or the code of the diagnostic.
     phase: str = ""  # `load`, `setup` or `teardown`; empty for the test itself.
     message: str = ""
+    # The lines of the test's file that it failed in. Only a search for a fix reads them.
+    statements: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class Failure:
     error_lines: tuple[str, ...] = ()
     in_teardown: tuple[str, ...] | None = None  # The tests that fail only there. None: the phase is unknown.
     other_lines: tuple[str, ...] = ()  # Errors that were seen beside the hunted one, and so cannot hide it.
+    symptoms: tuple[tuple[str, Symptom], ...] = ()  # How each test fails. Only in a search for a fix.
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from functools import partial
 
 from firstbad.errors import Stopped
 from firstbad.git.repo import GitError
-from firstbad.hunt.merges import Descent
+from firstbad.hunt.merges import Descent, FixDescent
 from firstbad.hunt.modes.mode import Mode, Span
 from firstbad.hunt.progress import Window
 from firstbad.hunt.runs import evidence
@@ -17,7 +17,8 @@ from firstbad.search.line import Flip, Probe, runs_needed
 def bisect(mode: Mode, target: Target, span: Span, told: dict[str, Outcome]) -> Flip:
     """`told` gathers the outcomes that the mode gave and that no run shows."""
     session = mode.session
-    descent = Descent(session.graph(target), span.commits, partial(weights, session, target))
+    kind = FixDescent if target.finds_fix else Descent
+    descent = kind(session.graph(target), span.commits, partial(weights, session, target))
     if span.proof:
         return _descend(mode, target, span, descent, dict.fromkeys(span.commits[1:-1], Outcome.SKIP))
     while (flip := _descend(mode, target, span, descent, told)).candidates:

@@ -8,6 +8,8 @@ from firstbad.conclusions import Conclusion, FailedBefore, Found, GoodFails, Pro
 from firstbad.errors import Stopped, Unsupported
 from firstbad.git import history
 from firstbad.hunt import ends
+from firstbad.hunt.fixes.edited_tests import with_test_edits
+from firstbad.hunt.fixes.ends import prove_mended
 from firstbad.hunt.modes.mode import Misled, Mode
 from firstbad.hunt.proof import environment, moved
 from firstbad.hunt.proof.lines import Findings, search_line
@@ -17,6 +19,7 @@ from firstbad.hunt.runs.target import Answer, Target
 from firstbad.judges.settings import ByTests
 from firstbad.model import Status, TestState
 from firstbad.report.messages import proof as messages
+from firstbad.report.messages.fixes import not_traced
 from firstbad.report.messages.numbers import further_range
 
 MAX_FURTHER = 5
@@ -32,6 +35,8 @@ def find_culprit(mode: Mode, target: Target) -> Answer:
     first = _earliest(session, target, found)
     if not target.by_tests:
         return Answer(target, first)
+    if target.finds_fix:  # Its judge takes no missing test for a pass, so there is none to trace.
+        return Answer(target, with_test_edits(session, target, first) if isinstance(first, Found) else first)
     conclusion, earlier_ids = _traced(mode, target, first)
     # Any tests that the search itself set aside have culprits of their own.
     target = target.hunting(given.failure.tests)
@@ -81,13 +86,13 @@ def find_further(mode: Mode, answer: Answer) -> Answer:
     except (Stopped, Unsupported, Misled):
         pass
     if left:
-        mode.session.note(messages.no_culprit_for(left))
+        mode.session.note(not_traced(left) if target.finds_fix else messages.no_culprit_for(left))
     own = target.hunting(test for test in target.failure.tests if test not in others)
     return Answer(own, replace(first, more=tuple(more)))
 
 
 def _from_good_end(mode: Mode, target: Target) -> Answer:
-    proved = ends.prove_good(mode, target)
+    proved = (prove_mended if target.finds_fix else ends.prove_good)(mode, target)
     return proved if isinstance(proved, Answer) else find_culprit(mode, proved)
 
 

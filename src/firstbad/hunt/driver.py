@@ -5,6 +5,7 @@ from firstbad.errors import Stopped, Unsupported
 from firstbad.git.repo import GitError
 from firstbad.hunt import ends
 from firstbad.hunt.culprits import find_culprit
+from firstbad.hunt.fixes.ends import prove_mended
 from firstbad.hunt.modes.mode import Misled, Mode, Undone
 from firstbad.hunt.proof.ci_log import match_log
 from firstbad.hunt.runs.target import Answer
@@ -15,10 +16,11 @@ from firstbad.report.messages import search as messages
 
 def drive(mode: Mode) -> Answer:
     session, target = mode.session, mode.first_target()
+    prove_good = prove_mended if target.finds_fix else ends.prove_good
     try:
         while True:
             try:
-                for phase in (type(mode).read_bad_end, match_log, ends.prove_good, choose_shortcuts):
+                for phase in (type(mode).read_bad_end, match_log, prove_good, choose_shortcuts):
                     step = phase(mode, target)
                     if isinstance(step, Answer):
                         return step

@@ -24,7 +24,7 @@ from firstbad.search.look_back import step_back
 def prove_good(mode: Mode, target: Target) -> Target | Answer:
     if target.good is None:
         return _look_back(mode, target)
-    target, outcome = _test_given(mode, target, target.good)
+    target, outcome = try_given_good(mode, target, target.good)
     assert target.good
     if outcome is not Outcome.PASS:
         return _after_older_failure(mode, target) or no_better(mode, target, target.good, End.GOOD, outcome)
@@ -45,7 +45,7 @@ def no_better(mode: Mode, target: Target, sha: str, end: End, outcome: Outcome) 
     return Answer(target, conclusions.GoodFails(sha, proof=Proof(tuple(runs[-2:]))))
 
 
-def _test_given(mode: Mode, target: Target, good: str) -> tuple[Target, Outcome]:
+def try_given_good(mode: Mode, target: Target, good: str) -> tuple[Target, Outcome]:
     session, given = mode.session, target
     outcome = mode.test_end(target, good, End.GOOD)
     if outcome is Outcome.FAIL and target.narrowed:  # They may need other tests to run first.
@@ -62,7 +62,9 @@ def _test_given(mode: Mode, target: Target, good: str) -> tuple[Target, Outcome]
             if seen.verdict.narrowed
             for test in evidence.hunted_tests([seen])
         ]
-        return _test_given(mode, new.narrowing(given.narrowed and set(alone) >= set(new.failure.tests)), good)
+        return try_given_good(
+            mode, new.narrowing(given.narrowed and set(alone) >= set(new.failure.tests)), good
+        )
     if outcome is not Outcome.PASS and (own := _with_own_workflows(session, target, good)):
         return own, mode.test_end(own, good, End.GOOD)
     return target, outcome

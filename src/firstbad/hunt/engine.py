@@ -7,6 +7,7 @@ from dataclasses import replace
 from firstbad.conclusions import Found
 from firstbad.hunt import culprits, driver, results
 from firstbad.hunt.explaining import ExplainingRuns
+from firstbad.hunt.fixes.completing import complete_fix
 from firstbad.hunt.modes.manual import Ask, ManualMode
 from firstbad.hunt.modes.mode import Mode
 from firstbad.hunt.modes.verdict import VerdictMode
@@ -34,7 +35,9 @@ def hunt(
         mode = ManualMode(session, ask) if ask else _mode_for(session)
         answer = mode.review(driver.drive(mode))
         result = results.result_of(mode, answer)
-        if isinstance(answer.conclusion, Found):
+        if isinstance(answer.conclusion, Found) and request.options.find_fix:
+            answer, result = complete_fix(mode, answer, result)
+        elif isinstance(answer.conclusion, Found):
             # Slow to load, and only a culprit needs it.
             from firstbad.explain.culprit import (
                 add_blast_radius,

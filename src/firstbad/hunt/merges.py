@@ -81,3 +81,28 @@ class Descent:
             shas = self._graph.side(parent, head)
             self._branches[parent, head] = Line(shas, self._weigh(shas)) if len(shas) > 1 else None
         return self._branches[parent, head]
+
+
+class FixDescent(Descent):
+    """The same rule, for the commit where failures end. Its line is newest first, as are its probes."""
+
+    def __init__(self, graph: Graph, line: Sequence[str], weigh: Weigh = lambda line: None) -> None:
+        super().__init__(graph, line[::-1], weigh)
+
+    def advise(self, outcomes: Outcomes, width: int = 1) -> Probe | Flip:
+        advice = super().advise(_mirrored(outcomes), width)
+        if isinstance(advice, Flip):
+            return replace(advice, passing=advice.failing, failing=advice.passing)
+        last = len(advice.line) - 1
+        return Probe(
+            advice.shas[::-1], advice.line[::-1], last - advice.high, last - advice.low, advice.decisive
+        )
+
+    def bounds(self, outcomes: Outcomes) -> tuple[str, str]:
+        failing, passing = super().bounds(_mirrored(outcomes))
+        return passing, failing
+
+
+def _mirrored(outcomes: Outcomes) -> Outcomes:
+    other = {Outcome.PASS: Outcome.FAIL, Outcome.FAIL: Outcome.PASS}
+    return {sha: other.get(outcome, outcome) for sha, outcome in outcomes.items()}

@@ -18,11 +18,12 @@ from firstbad.report.answers import Circumstances, words_for
 from firstbad.report.messages import search as messages
 from firstbad.report.reproduce import reproduce_line
 from firstbad.report.safe import redact
-from firstbad.result import FurtherCulprit, Result
+from firstbad.result import FurtherCulprit, Odds, Result
 
 SUSPECTS_DESCRIBED = 20
 _NO_FLIP = (
     conclusions.GoodFails,
+    conclusions.NotMended,
     conclusions.NothingPasses,
     conclusions.UntestableEnd,
     conclusions.FailsOtherwise,
@@ -59,8 +60,9 @@ def result_of(mode: Mode, answer: Answer) -> Result:
         command=redact(command, session.runner.secrets),
         judged_by=mode.judged_by,
         metric=proof.metric,
-        odds=proof.odds,
+        odds=_with_sides_exchanged(proof.odds) if proof.odds and target.finds_fix else proof.odds,
         pictures=proof.pictures,
+        direction="fix" if target.finds_fix else "break",
     )
     if not isinstance(conclusion, Found):
         return result
@@ -89,7 +91,9 @@ def store(mode: Mode, answer: Answer, result: Result, finish: Callable[[Result],
     written = repeats is not None and script.write(session.out, *how, repeats)
     if repeats and not written:
         session.note(messages.NO_PREDICATE)
-    good, bad = (result.parent, result.culprit) if result.culprit else (result.good, result.bad)
+    good, bad = (
+        target.in_order(result.parent, result.culprit) if result.culprit else (result.good, result.bad)
+    )
     proved = result.status in (Status.FOUND, Status.RANGE)
     result = replace(
         result,
@@ -102,6 +106,11 @@ def store(mode: Mode, answer: Answer, result: Result, finish: Callable[[Result],
     result = finish(result) if finish else result
     storing.write_result(result, session.out, with_page=True)
     return result
+
+
+def _with_sides_exchanged(odds: Odds) -> Odds:
+    """The mode takes the commit that fails more often for the culprit. Of a fix, that is the parent."""
+    return replace(odds, culprit=odds.parent, parent=odds.culprit)
 
 
 def _or_refusal(session: Session, target: Target, conclusion: Conclusion) -> Conclusion:
@@ -120,7 +129,7 @@ def _circumstances(
     swapped = (
         conclusion.status is Status.BAD_PASSES
         and good not in (None, bad)
-        and history.is_ancestor(session.store, bad, str(good))
+        and history.is_ancestor(session.store, *target.in_order(bad, str(good)))
     )
     names_checkout = root and re.search(
         rf"{re.escape(str(root))}(?![\w.-])", session.executor(target).command

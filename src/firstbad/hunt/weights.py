@@ -31,9 +31,8 @@ def weights(session: Session, target: Target, line: Sequence[str]) -> list[float
         }
     elif failure:
         touched = history.files_touched(session.store, line[0], line[-1], scores)
-        on_lines = changed_failing_lines(
-            session, line, failure, {path for paths in touched.values() for path in paths}
-        )
+        changed = {path for paths in touched.values() for path in paths}
+        on_lines = {} if target.finds_fix else changed_failing_lines(session, line, failure, changed)
     return priors.weigh(line, touched, scores, session.request.hints.verdicts, on_lines)
 
 

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from firstbad.frameworks.common.excerpt import SEARCHED_LINES
 from firstbad.frameworks.common.symptoms import normalised
+from firstbad.model import Symptom
 
 MAX_LINES = 8
 SIMILAR = 0.8  # The share of their words that two spellings of one message have in common.
@@ -55,6 +56,15 @@ def of_output(lines: Sequence[str]) -> tuple[str, ...]:
 def name_an_error(lines: Sequence[str]) -> bool:
     """False for a mere last line, which a run that failed sooner or later may print as well."""
     return any(line.startswith(_STATEMENT) or _is_error(line) for line in lines)
+
+
+def exception_in(lines: Sequence[str]) -> Symptom | None:
+    """When these error lines are Python's exception, after its statement if that is known."""
+    if not (lines and _EXCEPTION.fullmatch(lines[-1]) and name_an_error(lines)):
+        return None
+    kind, _, message = lines[-1].partition(": ")
+    statements = tuple(line.removeprefix(_STATEMENT) for line in lines if line.startswith(_STATEMENT))
+    return Symptom(kind, message=message, statements=statements)
 
 
 def are_in(wanted: Sequence[str], lines: Sequence[str]) -> bool:

@@ -6,13 +6,15 @@ from firstbad.git.repo import Repo
 from firstbad.judges.metric import MetricJudge
 from firstbad.judges.settings import ByNumber, ByTests, JudgeSettings
 from firstbad.judges.tests import TestJudge
+from firstbad.judges.tests.fix import FixJudge
 from firstbad.model import Failure
 from firstbad.sandbox.interfaces import Judge
 
 
 def make_judge(settings: JudgeSettings, failure: Failure, repo: Repo, out: Path) -> Judge:
     if isinstance(settings, ByTests):
-        return TestJudge(repo, settings.ids_at, failure, settings.narrow)
+        kind = FixJudge if settings.find_fix else TestJudge
+        return kind(repo, settings.ids_at, failure, settings.narrow)
     if isinstance(settings, ByNumber):
         return MetricJudge(settings)
     from firstbad.judges.picture import PictureJudge  # numpy is slow to load, and Pillow is an extra.

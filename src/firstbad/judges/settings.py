@@ -11,6 +11,7 @@ class ByTests:
 
     ids_at: str  # The commit at which the tests have the ids that the failure gives.
     narrow: bool = False  # Run only those tests.
+    find_fix: bool = False  # The failing end is the older one.
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from firstbad.git.repo import QuickRepo
 from firstbad.judges import settings as kinds
 from firstbad.judges.factory import make_judge
 from firstbad.judges.metric import MetricJudge
-from firstbad.model import Failure, Outcome, Verdict
+from firstbad.model import Failure, Outcome, Symptom, Verdict
 from firstbad.report.messages import runs as messages
 from firstbad.report.reasons import readings
 from firstbad.sandbox.interfaces import Exit, Launch
@@ -80,6 +80,9 @@ class CheckoutRun:
 def main(folder: Path, words: Sequence[str]) -> int:
     given = json.loads((folder / "settings.json").read_bytes(), object_hook=_with_tuples)
     settings, failure = getattr(kinds, given["kind"])(**given["settings"]), Failure(**given["failure"])
+    failure = replace(
+        failure, symptoms=tuple((test, Symptom(**how)) for test, how in given["failure"]["symptoms"])
+    )
     secrets = Secrets({name: os.environ.get(name, "") for name in given["secrets"]})
     settings, failure = secrets.reveal((settings, failure))
     run = CheckoutRun(folder, failure)

@@ -15,6 +15,7 @@ from firstbad.model import Failure, Outcome
 from firstbad.predicate import one_run, shell_text
 from firstbad.predicate.packing import pack
 from firstbad.predicate.repeats import Repeats
+from firstbad.report.messages import fixes
 from firstbad.report.messages import runs as messages
 from firstbad.request import CommandCheck, Options, Request
 from firstbad.sandbox.command import USE_ENVIRONMENT
@@ -43,7 +44,9 @@ def write(
         return False
     if not isinstance(settings, ByTests) or failure.tests:
         one = [*_judge(out, request, failure, settings, repeats), *_one_run(request, executor, failure, True)]
-    elif failure.error_lines:  # They tell this failure from others, but the exit code will do without them.
+    elif (
+        failure.error_lines or settings.find_fix
+    ):  # The judge tells failures apart, but the exit code will do.
         find, *unpack = _judge(out, request, failure, settings, repeats)
         judged = ('if [ -n "$python" ]; then', *unpack, *_one_run(request, executor, failure, True))
         plain = (
@@ -65,9 +68,18 @@ def write(
         *(_overlay(out, overlay) if overlay.paths else ()),
         *_runs(request, repeats),
         shell_text.END,
+        *_for_git_bisect(settings),
+        "exit $code\n",
     ]
     write_atomically(out / FILE_NAME, "\n".join(parts).encode(errors="surrogateescape"), 0o755)
     return True
+
+
+def _for_git_bisect(settings: JudgeSettings) -> Iterator[str]:
+    if isinstance(settings, ByTests) and settings.find_fix:
+        yield shell_text.FIX_IN_GIT_BISECT.format(
+            bad=settings.ids_at, notice=shlex.quote(fixes.IN_GIT_BISECT)
+        )
 
 
 def _judge(

@@ -91,6 +91,13 @@ if [ -s "$(git rev-parse --git-path BISECT_START)" ]; then
       awk 'index($0, built) == 1 || index(built, $0) == 1 { exit 1 }' built="$built" "$spare/before" &&
         rm -rf "./$built"
     done
-fi
-exit $code
-"""
+fi"""
+
+FIX_IN_GIT_BISECT = """
+# git bisect takes 0 for the older side. Unless it is looking at or before the failing end, that side has the bug.
+new=$(head -n 1 "$(git rev-parse --git-path BISECT_TERMS)" 2>/dev/null)
+if git rev-parse -q --verify "refs/bisect/$new" >/dev/null &&
+  ! git merge-base --is-ancestor "refs/bisect/$new" {bad} 2>/dev/null; then
+  echo {notice} >&2
+  case $code in 0) code=1 ;; 1) code=0 ;; esac
+fi"""

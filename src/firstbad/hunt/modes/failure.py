@@ -8,7 +8,7 @@ from firstbad.frameworks import read_failure
 from firstbad.frameworks.common.symptoms import TEARDOWN
 from firstbad.hunt.modes.missing_command import lacks_command
 from firstbad.hunt.runs.target import Target
-from firstbad.model import Failure, Observation, Outcome
+from firstbad.model import Failure, Observation, Outcome, Symptom
 from firstbad.request import Hints
 
 ANY_FAILURE = Failure(timed_out=True, missing_command=True)  # What is hunted before the bad end has run.
@@ -20,8 +20,14 @@ def hunting(target: Target, seen: Observation, asked: Sequence[str]) -> Target:
     if not verdict.failed:
         failure = replace(failure, exit_code=seen.exit_code, error_lines=verdict.error_lines)
     else:
-        failure = replace(failure, in_teardown=in_teardown(seen))
+        failure = replace(failure, in_teardown=in_teardown(seen), symptoms=symptoms(target, seen))
     return replace(target, failure=failure).hunting_first_of(asked_for(verdict.failed, asked))
+
+
+def symptoms(target: Target, seen: Observation) -> tuple[tuple[str, Symptom], ...]:
+    """A test that fails in any way is broken, but only one that fails in this way has the bug to be fixed."""
+    found = seen.verdict.symptoms if target.finds_fix else {}
+    return tuple((test, found[test]) for test in sorted(found))
 
 
 def in_teardown(seen: Observation) -> tuple[str, ...] | None:

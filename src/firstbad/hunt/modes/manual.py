@@ -67,7 +67,8 @@ class ManualMode(Mode):
     def test(self, target: Target, span: Span, probe: Probe, known: Outcomes) -> Outcomes:
         left, sha = probe.high - probe.low, probe.shas[0]
         if probe.line == span.line:  # Merged branches are suspects too.
-            left = len(self.session.graph(target).between([probe.line[probe.low]], probe.line[probe.high]))
+            older, newer = target.in_order(probe.line[probe.low], probe.line[probe.high])
+            left = len(self.session.graph(target).between([older], newer))
         return {
             sha: self._outcome(target, sha, Phase.SEARCH, messages.suspects_left(left, runs_needed(left)))
         }

@@ -25,7 +25,7 @@ class Undone(Exception):
 
 @dataclass(frozen=True)
 class Span:
-    """The check is better at `line[low]` than at `line[high]`."""
+    """The check is better at `line[low]` than at `line[high]`. For a fix, the line is newest first."""
 
     line: tuple[str, ...]
     low: int
@@ -55,7 +55,7 @@ class Mode(ABC):
 
     def first_target(self) -> Target:
         good, bad = self.session.ends
-        return Target(bad, good, ByTests(bad))
+        return Target(bad, good, ByTests(bad, find_fix=self.session.options.find_fix))
 
     def width(self, target: Target) -> int:
         """How many commits a probe may hold."""
@@ -76,7 +76,7 @@ class Mode(ABC):
     def narrow(
         self, target: Target, line: tuple[str, ...], within: Span | None
     ) -> Sequence[Span] | Conclusion:
-        """Where on a line it gets worse, oldest first. `within` is given for a part of the graph
+        """Where on a line it gets worse, from its good end. `within` is given for a part of the graph
         that must account for that span's change, such as a merged branch.
 
         Only a noisy mode has more to say, since it weighs all of a line's runs together.

@@ -85,11 +85,15 @@ class VerdictMode(Mode):
     def refocus(self, target: Target, flip: Flip) -> Target | None:
         """Stop hunting flaky tests, and those that this commit broke and a later one passes: they broke again."""
         if target.failure.error_lines:
-            return failure.beside_other_errors(target, self.session.observations)
+            return (
+                None if target.finds_fix else failure.beside_other_errors(target, self.session.observations)
+            )
         flaky = sorted(evidence.unsteady_tests(self.session).intersection(target.failure.tests))
         if 0 < len(flaky) < len(target.failure.tests):
             self.session.note(unsteady(flaky))
             return target.hunting(test for test in target.failure.tests if test not in flaky)
+        if target.finds_fix:  # The last of their fixes is wanted, and the search finds that one.
+            return None
         runs = [seen for seen, _ in evidence.readings(self.session, target)]
         broken = set(evidence.hunted_tests(seen for seen in runs if seen.sha == flip.failing))
         mended: set[str] = set()
@@ -189,10 +193,10 @@ class VerdictMode(Mode):
                 > 1
             ):
                 return target, False
-        target = replace(
-            target,
-            failure=replace(logged, tests=failed, step=seen.step, in_teardown=failure.in_teardown(seen)),
+        shown = replace(
+            logged, in_teardown=failure.in_teardown(seen), symptoms=failure.symptoms(target, seen)
         )
+        target = replace(target, failure=replace(shown, tests=failed, step=seen.step))
         return target.narrowing(bool(seen.verdict.narrowed)), True
 
     def _first_run(self, target: Target) -> tuple[Target, Observation]:

@@ -1,4 +1,4 @@
-"""The break must be today's. Which later commits could show that it was mended, and came again?"""
+"""The break or fix must be today's. Which later commits could show that it was undone, and came again?"""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -23,22 +23,17 @@ _ONLY_PUNCTUATION = re.compile(rb"""[\s()\[\]{},;:"'#/*]*""")
 
 
 def later_line(session: Session, target: Target, flip: Flip) -> tuple[str, ...]:
-    """From the failing commit to the bad end: along its branch, and then the first parents."""
-    mainline = session.mainline(target)
+    """From the flip's newer commit to the newer end: along its branch, and then the first parents."""
+    mainline, (_, commit) = session.mainline(target), target.in_order(flip.passing, flip.failing)
     if flip.merge is None:
-        inside = flip.failing not in mainline
-        return (
-            session.graph(target).line(flip.failing, target.bad)
-            if inside
-            else mainline[mainline.index(flip.failing) :]
-        )
-    on_branch = (
-        flip.branch[flip.branch.index(flip.failing) :] if flip.failing in flip.branch else (flip.failing,)
-    )
+        if commit in mainline:
+            return mainline[mainline.index(commit) :]
+        return session.graph(target).line(commit, mainline[-1])
+    on_branch = flip.branch[flip.branch.index(commit) :] if commit in flip.branch else (commit,)
     return (*on_branch, *mainline[mainline.index(flip.merge) :]) if flip.merge in mainline else on_branch
 
 
-def may_pass(session: Session, target: Target, parent: str, line: Sequence[str]) -> list[str]:
+def may_undo(session: Session, target: Target, parent: str, line: Sequence[str]) -> list[str]:
     """Commits of the line, newest first, that revert or undo its first, turn the test off, or precede a new break."""
     culprit, between = line[0], line[1:-1][:MAX_COMMITS]
     if not between:
@@ -60,7 +55,7 @@ def may_pass(session: Session, target: Target, parent: str, line: Sequence[str])
         scores[sha] = scores.get(sha, 0) + undone + turned_off
         lands_again = first.removed and first.added <= change.added and first.removed <= change.removed
         scores[before[sha]] = scores.get(before[sha], 0) + (_weight(*first) if lands_again else 0)
-    if shown and not session.request.line:
+    if shown and not (session.request.line or target.finds_fix):
         for sha in changed_failing_lines(session, (culprit, target.bad), shown, set(shown.files)):
             scores[before.get(sha, culprit)] = scores.get(before.get(sha, culprit), 0) + 1
     reverts = _saying_revert(session, culprit, between)
@@ -74,7 +69,7 @@ def may_pass(session: Session, target: Target, parent: str, line: Sequence[str])
 def undone_unseen(
     session: Session, target: Target, parent: str, line: Sequence[str], known: Outcomes
 ) -> Sequence[str]:
-    """From an untestable commit that undoes the line's first, to the next that is known to fail.
+    """From an untestable commit that undoes the line's first, to the next that is known to be like it.
 
     It counts if it says that it reverts, or if what it undid is back by then.
     """
@@ -86,7 +81,8 @@ def undone_unseen(
     for sha in reversed(untestable):
         rest = line[line.index(sha) :]
         hidden = rest[
-            : next((at for at, one in enumerate(rest) if known.get(one) is Outcome.FAIL), len(rest)) + 1
+            : next((at for at, one in enumerate(rest) if known.get(one) is target.outcome_after), len(rest))
+            + 1
         ]
         undone = _undone(first, changes.get(sha, LineChange()))
         later = (changes[one] for one in hidden[1:] if one in changes)
@@ -169,12 +165,12 @@ def _weight(*lines: Iterable[bytes]) -> int:
 def _paths(
     session: Session, target: Target, parent: str, culprit: str, mentioned: Sequence[str]
 ) -> list[str]:
-    """The files of the failure and of the culprit, by their names at the culprit and at the bad end."""
+    """The files of the failure and of the culprit, by their names at the culprit and at the newer end."""
     then = [path for seen in session.runs_at(culprit) for path in seen.verdict.files]
     tests = [test.partition(":")[0] for test in target.failure.tests if "/" in test.partition(":")[0]]
     own = [change.path for change in history.changes(session.store, parent, culprit, renames=False)]
     paths = dict.fromkeys([*mentioned, *then, *filter(_is_inside, tests), *own])
-    for change in history.changes(session.store, culprit, target.bad):
+    for change in history.changes(session.store, culprit, target.ends[1]):
         if change.status == "R" and (change.path in paths or change.old_path in paths):
             paths |= dict.fromkeys((change.old_path, change.path))
     return list(paths)[:MAX_PATHS]

@@ -14,6 +14,7 @@ from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.model import Outcome
+from firstbad.report.messages import fixes
 from firstbad.report.messages import proof as messages
 from firstbad.report.messages.numbers import stopped_looking_for_steps
 from firstbad.search.line import Flip, Line, Outcomes, Probe
@@ -24,8 +25,8 @@ Findings = list[Found | Range]
 def search_line(
     mode: Mode, target: Target, line: tuple[str, ...], within: Span | None = None
 ) -> Findings | Conclusion | Target:
-    """A target is what to hunt instead, and a conclusion why nobody is named."""
-    spans = mode.narrow(target, line, within)
+    """The line is oldest first. A target is what to hunt instead, and a conclusion why nobody is named."""
+    spans = mode.narrow(target, target.from_good(line), within)
     if isinstance(spans, Conclusion):
         return spans
     findings: Findings = []
@@ -62,32 +63,35 @@ def _prove(mode: Mode, target: Target, span: Span) -> Findings | Conclusion | Ta
             return mode.refocus(target, flip) or conclusion
     proof = proofs[flip]
     assert isinstance(proof, Proof)
+    parent, commit = target.in_order(flip.passing, flip.failing)
     if not flips_whole(session, target, flip, proof.tests or ()):
-        session.note(messages.flips_only_alone(flip.failing))
+        alone = fixes.passes_only_alone if target.finds_fix else messages.flips_only_alone
+        session.note(alone(commit))
         return target.among_other_tests()
     line = later_commits.later_line(session, target, flip)
     known = {**told, **mode.outcomes(target)}
-    if hidden := later_commits.undone_unseen(session, target, flip.passing, line, known):
-        candidates = (*(flip.candidates or [flip.failing]), *hidden[1:])
-        reasons = _reasons(session, hidden)
-        return [Range(flip.passing, hidden[-1], candidates, reasons, undone_by=hidden[0], proof=proof)]
+    if hidden := later_commits.undone_unseen(session, target, parent, line, known):
+        candidates = (*(flip.candidates or [commit]), *hidden[1:])
+        sides, reasons = target.in_order(parent, hidden[-1]), _reasons(session, hidden)
+        return [Range(*sides, candidates, reasons, undone_by=hidden[0], proof=proof)]
     _note_change_of_symptom(session, target, flip)
     return [_finding(session, target, flip, proof)]
 
 
 def _tested_later(mode: Mode, target: Target, span: Span, flip: Flip, told: dict[str, Outcome]) -> bool:
-    """Test one more commit after the flip that may pass. False when there is none."""
+    """Test one more commit after the flip that may have undone it. False when there is none."""
     session, known = mode.session, {**told, **mode.outcomes(target)}
     line = later_commits.later_line(session, target, flip)
-    undoing = (sha for sha in later_commits.may_pass(session, target, flip.passing, line) if sha not in known)
+    parent, commit = target.in_order(flip.passing, flip.failing)
+    undoing = (sha for sha in later_commits.may_undo(session, target, parent, line) if sha not in known)
     changing = later_commits.between_symptoms(session, target, line)
     for sha in chain(undoing, changing, _after_unseen_undoing(mode, target, flip, told)):
         # A verdict that was borrowed from an identical tree has no symptom.
-        probe = Probe((sha,), (flip.passing, *line), 0, len(line), decisive=sha in known)
+        probe = Probe((sha,), target.from_good((parent, *line)), 0, len(line), decisive=sha in known)
         told |= mode.test(target, span, probe, known)
-        passes = {**told, **mode.outcomes(target)}.get(sha) is Outcome.PASS
-        if passes and bisect(mode, target, span, told) != flip:
-            session.note(messages.mended_since(flip.failing, sha))
+        undone = {**told, **mode.outcomes(target)}.get(sha) is target.outcome_before
+        if undone and bisect(mode, target, span, told) != flip:
+            _note_undone(session, target, commit, sha)
             return True
         if mode.refocus(target, flip):
             return True
@@ -97,9 +101,10 @@ def _tested_later(mode: Mode, target: Target, span: Span, flip: Flip, told: dict
 def _after_unseen_undoing(mode: Mode, target: Target, flip: Flip, told: Outcomes) -> Iterator[str]:
     """Commits to run, until only untestable ones lie between such a commit and the next failure."""
     line, asked = later_commits.later_line(mode.session, target, flip), dict[str, Outcome]()
+    parent, _ = target.in_order(flip.passing, flip.failing)
     while True:
         known = {**asked, **told, **mode.outcomes(target)}
-        hidden = later_commits.undone_unseen(mode.session, target, flip.passing, line, known)
+        hidden = later_commits.undone_unseen(mode.session, target, parent, line, known)
         if not (hidden and (pick := Line(tuple(hidden)).choose(dict.fromkeys(known, Outcome.SKIP)))):
             return
         asked[pick[0]] = Outcome.SKIP
@@ -109,12 +114,14 @@ def _after_unseen_undoing(mode: Mode, target: Target, flip: Flip, told: Outcomes
 def _check_proved(mode: Mode, target: Target, span: Span, proof: Proof) -> Findings | Conclusion | Target:
     """The mode has proved the span. It stands, unless it was undone or a commit inside its merges is proved."""
     session, (passing, failing) = mode.session, span.ends
-    outer = Flip(passing, failing, span.commits[1:] if span.high - span.low > 1 else ())
+    (parent, commit), line = target.in_order(passing, failing), target.from_good(span.line)
+    outer = Flip(passing, failing, target.from_good(span.commits)[1:] if span.high - span.low > 1 else ())
     session.suspect(passing, failing)
-    later = span.line[span.high :]
-    for sha in later_commits.may_pass(session, target, passing, later):
-        if mode.test(target, span, Probe((sha,), (passing, *later), 0, len(later)), {})[sha] is Outcome.PASS:
-            session.note(messages.mended_since(failing, sha))
+    later = line[line.index(commit) :]
+    for sha in later_commits.may_undo(session, target, parent, later):
+        probe = Probe((sha,), target.from_good((parent, *later)), 0, len(later))
+        if mode.test(target, span, probe, {})[sha] is target.outcome_before:
+            _note_undone(session, target, commit, sha)
             return search_line(mode, target, later[later.index(sha) :], span)
     return _inside_merges(mode, target, span, proof) or [_finding(session, target, outer, proof)]
 
@@ -127,9 +134,14 @@ def _inside_merges(mode: Mode, target: Target, span: Span, proof: Proof) -> Find
     if isinstance(inner, Proof):
         return [_finding(mode.session, target, flip, inner)]
     shares = search_line(mode, target, flip.branch, span)  # Several of its commits may each have one.
-    older = mode.session.graph(target).ancestors([span.ends[0]])  # The branch may have merged main.
+    # The branch may have merged main.
+    older = mode.session.graph(target).ancestors(target.in_order(*span.ends)[:1])
     named = [each for each in shares if isinstance(each, Found)] if isinstance(shares, Sequence) else []
     return [replace(each, merge=flip.merge) for each in named if each.culprit not in older]
+
+
+def _note_undone(session: Session, target: Target, commit: str, by: str) -> None:
+    session.note((fixes.did_not_last if target.finds_fix else messages.mended_since)(commit, by))
 
 
 def _note_change_of_symptom(session: Session, target: Target, flip: Flip) -> None:
@@ -147,12 +159,13 @@ def _note_change_of_symptom(session: Session, target: Target, flip: Flip) -> Non
 
 def _finding(session: Session, target: Target, flip: Flip, proof: Proof) -> Found | Range:
     if not flip.candidates:
-        graph = session.graph(target)
-        if len(graph.parents[flip.failing]) > 1 and not flip.together:
-            session.note(
-                messages.merge_not_entered(flip.failing, len(graph.between([flip.passing], flip.failing)) - 1)
-            )
-        return Found(flip.failing, flip.passing, flip.merge, flip.together, proof=proof)
+        graph, (parent, commit) = session.graph(target), target.in_order(flip.passing, flip.failing)
+        is_merge = len(graph.parents[commit]) > 1
+        if is_merge and not flip.together:
+            said = fixes.merge_not_entered if target.finds_fix else messages.merge_not_entered
+            session.note(said(commit, len(graph.between([parent], commit)) - 1))
+        mainline = graph.parents[commit].index(parent) + 1 if is_merge and target.finds_fix else 0
+        return Found(commit, parent, flip.merge, flip.together, mainline=mainline, proof=proof)
     reasons = _reasons(session, flip.candidates)
     if not reasons and target.needs_other_tests:
         reasons = (messages.OTHER_TESTS_DO_NOT_LOAD,)

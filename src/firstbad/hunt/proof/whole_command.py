@@ -7,7 +7,7 @@ from firstbad.git import history
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
-from firstbad.model import Observation, Outcome, Phase
+from firstbad.model import Observation, Outcome, Phase, TestState
 from firstbad.sandbox.runner import Reuse
 from firstbad.search.line import Flip
 
@@ -36,6 +36,9 @@ def flips_whole(session: Session, target: Target, flip: Flip, tests: Sequence[st
         tests = [test for test in tests if evidence.fails_alike(whole, alone[-1], test)]
     assert target.good
     # Another test may have made the hunted ones fail before they failed alone.
+    if tests and target.finds_fix:
+        states = whole_run(session, target, flip.passing).verdict.tests
+        return all(states.get(test) is TestState.PASSED for test in tests)
     if tests and tests_changed(session, target, target.good, flip.passing):
         return not set(tests) <= set(evidence.hunted_tests([whole_run(session, target, flip.passing)]))
     return bool(tests)

@@ -10,6 +10,7 @@ from pathlib import Path
 from firstbad.git import history
 from firstbad.git.repo import Repo
 from firstbad.git.store import Store
+from firstbad.report.errors import fixes as fix_errors
 from firstbad.report.errors import search as errors
 from firstbad.report.messages import search as messages
 from firstbad.request import CommandCheck, Request
@@ -44,6 +45,7 @@ class SearchInputs:
             *(self.good, self.bad, what, options.setup, options.reset, sorted(options.env), options.flaky),
             *(options.metric, options.metric_file, options.wall_time, options.image, options.baseline),
             [[path, hashlib.sha256((folder / path).read_bytes()).hexdigest()] for path in self.overlay.paths],
+            *(["find-fix"] if options.find_fix else []),
         ]
         return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
@@ -51,6 +53,8 @@ class SearchInputs:
 @contextlib.contextmanager
 def read_inputs(request: Request) -> Iterator[SearchInputs]:
     repo = Repo(request.folder).at_root()
+    if request.options.find_fix:
+        _check_fix_options(request)
     try:
         with scratch_area(shared=request.run_as is not None) as area:
             store = Store.of(repo, area / "store")
@@ -60,7 +64,9 @@ def read_inputs(request: Request) -> Iterator[SearchInputs]:
             elif store.shallow and (problem := store.deepen()):
                 notes = (messages.still_shallow(problem),)
             good, bad = _ends(request, repo, store)
-            overlay = Overlay(request.options.overlay, request.folder, store, bad, area / "overlay")
+            today = good if good and request.options.find_fix else bad
+            request = _with_workflow_of(request, store, bad, today)
+            overlay = Overlay(request.options.overlay, request.folder, store, today, area / "overlay")
             executor = make_executor(request, store, bad)
             yield SearchInputs(request, area, repo, store, good, bad, executor, overlay, notes)
     except OSError as error:
@@ -87,4 +93,26 @@ def _ends(request: Request, repo: Repo, store: Store) -> tuple[str | None, str]:
     options = request.options
     if options.since:
         history.read_date(store, options.since)
-    return resolve(options.good) if options.good else None, resolve(options.bad or "HEAD")
+    good = options.good or ("HEAD" if options.find_fix else None)
+    return resolve(good) if good else None, resolve(options.bad or "HEAD")
+
+
+def _check_fix_options(request: Request) -> None:
+    options = request.options
+    if request.line:
+        raise fix_errors.not_in_checkpoints()
+    if options.measures or options.image:
+        raise fix_errors.not_by_number_or_picture()
+    if options.since:
+        raise fix_errors.not_by_date()
+    if not options.bad:
+        raise fix_errors.no_failing_end()
+
+
+def _with_workflow_of(request: Request, store: Store, bad: str, today: str) -> Request:
+    """The failing end of a search for a fix may be older than the workflow."""
+    check = request.check
+    if today == bad or isinstance(check, CommandCheck) or check.source:
+        return request
+    is_there = history.file_size(store, bad, check.path) is not None
+    return request if is_there else replace(request, check=replace(check, source=today))

@@ -93,12 +93,11 @@ class Session:
         self.dispatcher.recall(self.key(target), phases)
 
     def graph(self, target: Target) -> Graph:
-        assert target.good
-        return self.graph_between(target.good, target.bad)
+        return self.graph_between(*target.ends)
 
     def mainline(self, target: Target) -> tuple[str, ...]:
-        assert target.good
-        return self.graph(target).line(target.good, target.bad)
+        """Oldest first."""
+        return self.graph(target).line(*target.ends)
 
     def describe(self, shas: Sequence[str]) -> tuple[Commit, ...]:
         unknown = {sha for sha in shas if sha not in self._commits}
@@ -127,8 +126,8 @@ class Session:
         """What a search that stops now has left, merged branches included."""
         if target.good is None:
             return ()
-        passing, failing = self._suspects or (target.good, target.bad)
-        return self.graph(target).between([passing], failing)
+        older, newer = target.in_order(*self._suspects) if self._suspects else target.ends
+        return self.graph(target).between([older], newer)
 
     def _leave_out_missing_submodules(self, inputs: SearchInputs) -> list[str]:
         with contextlib.suppress(Untestable, Unsupported):  # The first run will say so.

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from firstbad.conclusions import Conclusion
 from firstbad.judges.settings import ByTests, JudgeSettings
-from firstbad.model import Failure
+from firstbad.model import Failure, Outcome
 
 MAX_HUNTED_TESTS = 50
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,33 @@ class Target:
     @property
     def narrowed(self) -> bool:
         return isinstance(self.judge, ByTests) and self.judge.narrow
+
+    @property
+    def finds_fix(self) -> bool:
+        return isinstance(self.judge, ByTests) and self.judge.find_fix
+
+    def in_order(self, passing: T, failing: T) -> tuple[T, T]:
+        """The older and the newer. Given those two, it gives the passing and the failing."""
+        return (failing, passing) if self.finds_fix else (passing, failing)
+
+    def from_good(self, line: tuple[str, ...]) -> tuple[str, ...]:
+        """A line that is oldest first, from its good end to its bad end; or the other way round."""
+        return line[::-1] if self.finds_fix else line
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        """The older and the newer."""
+        assert self.good
+        return self.in_order(self.good, self.bad)
+
+    @property
+    def outcome_before(self) -> Outcome:
+        """What commits give that lack the change which is looked for."""
+        return Outcome.FAIL if self.finds_fix else Outcome.PASS
+
+    @property
+    def outcome_after(self) -> Outcome:
+        return Outcome.PASS if self.finds_fix else Outcome.FAIL
 
     def narrowing(self, narrow: bool) -> "Target":
         """The same, running only the hunted tests or the whole command."""

@@ -43,7 +43,7 @@ class _Prepared:
     script: str = ""
 
 
-class _FinishedRun:
+class FinishedRun:
     """What one run printed, recorded and wrote."""
 
     def __init__(self, run: Run, ended: Exit, prepared: _Prepared) -> None:
@@ -190,7 +190,7 @@ class TestJudge:
         verdict = by_exit_code(ended.code, self.failure)
         if not self.failure.tests and ended.code == 0:
             return verdict
-        output = _FinishedRun(run, ended, prepared or _Prepared(run.tree))
+        output = FinishedRun(run, ended, prepared or _Prepared(run.tree))
         if prepared is None or ended.code in (None, CANNOT_TEST):
             return output.quoted(Verdict.because(reasons.step_not_run()) if ended.code == 0 else verdict)
         if self._cases:
@@ -199,7 +199,12 @@ class TestJudge:
             return self._diagnostics.by_hunted(self.failure, output.linted)
         return against_hunted(self._by_output(verdict, output), ended.code, output.lines, self.failure)
 
-    def _by_output(self, verdict: Verdict, output: _FinishedRun) -> Verdict:
+    def symptoms(
+        self, output: FinishedRun, framework: Framework, results: Results, hunted: Mapping[str, str]
+    ) -> dict[str, Symptom]:
+        return output.symptoms(framework, results, hunted)
+
+    def _by_output(self, verdict: Verdict, output: FinishedRun) -> Verdict:
         if verdict.outcome is Outcome.FAIL:
             named = self._with_failing_tests(verdict, output)
             if named := named or self._diagnostics.naming(verdict, output.linted):
@@ -210,7 +215,7 @@ class TestJudge:
         before = [line for line in verdict.excerpt.splitlines() if complaint not in line]
         return replace(verdict, excerpt="\n".join([*before, complaint]))  # Callers quote its last line.
 
-    def _with_failing_tests(self, verdict: Verdict, output: _FinishedRun) -> Verdict | None:
+    def _with_failing_tests(self, verdict: Verdict, output: FinishedRun) -> Verdict | None:
         sha = output.run.sha
         for framework in sorted(
             frameworks.FRAMEWORKS, key=lambda one: (not output.is_recorded(one), one.name != self.runner)
@@ -221,11 +226,11 @@ class TestJudge:
             if failed := results.failed:
                 files = self._sources(framework.layout).files_of(framework.split(failed[0]), sha)
                 verdict = replace(verdict, failed=failed, runner=framework.name)
-                verdict = replace(verdict, symptoms=output.symptoms(framework, results, {}))
+                verdict = replace(verdict, symptoms=self.symptoms(output, framework, results, {}))
                 return output.quoted_for(verdict, failed[0], results, files)
         return None
 
-    def _by_hunted_tests(self, output: _FinishedRun) -> Verdict:
+    def _by_hunted_tests(self, output: FinishedRun) -> Verdict:
         framework, locations = self._framework, output.prepared.locations
         results = output.results(framework)
         if output.is_recorded(framework):
@@ -241,7 +246,7 @@ class TestJudge:
             Outcome.PASS, tests=states, failed=results.failed, runner=framework.name, unread=output.unread
         )
         failing = {test: ids[test][0] for test in states if states[test] is TestState.FAILED}
-        verdict = replace(verdict, symptoms=output.symptoms(framework, results, failing))
+        verdict = replace(verdict, symptoms=self.symptoms(output, framework, results, failing))
         states |= (other_phase := self._in_another_phase(failing, verdict.symptoms))
         failing = {test: here for test, here in failing.items() if test not in other_phase}
         if self._was_narrowed(output, results):
@@ -273,7 +278,7 @@ class TestJudge:
         other = (test for test in here if here[test] != (test in self.failure.in_teardown))
         return {test: TestState.PASSED if here[test] else TestState.NOT_RUN for test in other}
 
-    def _was_narrowed(self, output: _FinishedRun, results: Results) -> bool:
+    def _was_narrowed(self, output: FinishedRun, results: Results) -> bool:
         if output.has_record("narrowed"):
             return True
         return self.narrow and self._framework.looks_narrowed(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from firstbad.conclusions import Conclusion
-from firstbad.report.answers import common, flaky, image, manual, metric
+from firstbad.report.answers import common, fix, flaky, image, manual, metric
 from firstbad.report.answers.words import Circumstances, Words
 
 __all__ = ["Circumstances", "words_for"]
@@ -12,6 +12,7 @@ __all__ = ["Circumstances", "words_for"]
 def words_for(conclusion: Conclusion, search: Circumstances) -> Words:
     options = search.request.options
     modes = (
+        (options.find_fix, fix),
         (search.by_person, manual),
         (options.flaky, flaky),
         (options.measures, metric),
@@ -21,5 +22,10 @@ def words_for(conclusion: Conclusion, search: Circumstances) -> Words:
     words = own or common.words(conclusion, search)
     if not search.ends_swapped:
         return words
-    swapped = "The ends look swapped: the good commit is newer than the bad one."
+    swapped = (
+        "The ends look swapped: with `--find-fix`, `--bad` is the older commit, which fails."
+        if options.find_fix
+        else "The ends look swapped: the good commit is newer than the bad one. Exchange them, "
+        "or add `--find-fix` if you are looking for the commit that mended a failure."
+    )
     return replace(words, next_steps=(swapped, *words.next_steps))

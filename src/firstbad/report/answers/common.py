@@ -110,7 +110,15 @@ def _(passes: conclusions.BadPasses, search: Circumstances) -> Words:
         "Look harder with `--repeat 100`, then search with `--flaky`."
     )
     summary = f"Nothing to bisect: the bad end {short(search.bad)} {what} {counted(runs, 'run')}{search.despite_ci}."
-    return Words(summary, (look_harder, *where_it_does_fail(search)))
+    return Words(summary, (look_harder, *where_it_does_fail(search), *_if_mended(search)))
+
+
+def _if_mended(search: Circumstances) -> list[str]:
+    """Someone who looks for a fix may give the ends in git's order, oldest first."""
+    request = search.request
+    if not request.options.good or search.ends_swapped or request.hints.ci_failed or request.on_runner:
+        return []
+    return [f"If it used to fail, `--find-fix --bad {request.options.good}` finds the commit that mended it."]
 
 
 def where_it_does_fail(search: Circumstances) -> list[str]:
@@ -149,7 +157,13 @@ def _(nothing: conclusions.NothingPasses, search: Circumstances) -> Words:
 def _(fails: conclusions.BaseFails, search: Circumstances) -> Words:
     base = short(fails.sha)
     summary = f"The merge base {base} fails too: the fault is older, and was mended on the good end's branch."
-    return Words(summary, (f"Bring that fix over, or find the fault with `--bad {base}` and no `--good`.",))
+    return Words(
+        summary,
+        (
+            "To find that fix, add `--find-fix`.",
+            f"To find the fault, give `--bad {base}` and no `--good`.",
+        ),
+    )
 
 
 @words.register
@@ -158,7 +172,13 @@ def _(swapped: conclusions.EndsSwapped, search: Circumstances) -> Words:
         "The good end is newer than the bad end, which is their merge base and fails: "
         f"the fault was mended after {short(search.bad)}."
     )
-    return Words(summary, ("To find a fault, give a `--good` that is among the bad commit's ancestors.",))
+    return Words(
+        summary,
+        (
+            "To find the commit that mended it, add `--find-fix`.",
+            "To find a fault, give a `--good` that is among the bad commit's ancestors.",
+        ),
+    )
 
 
 @words.register

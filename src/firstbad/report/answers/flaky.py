@@ -18,7 +18,7 @@ def words(conclusion: Conclusion, search: Circumstances) -> Words | None:
                 if conclusion.added_in is None
                 else f"added {search.what}"
             )
-            rates = f"it failed {_rate(odds.culprit)} and its parent {_rate(odds.parent)}"
+            rates = f"it failed {rate(odds.culprit)} and its parent {rate(odds.parent)}"
             summary = f"{name} {deed}, with {sure}: {rates}."
             advice = f"Revert {name}, or fix forward: the predicate repeats the check for you."
             together = "The merged branch alone does not fail more often: the two sides break only together."
@@ -28,16 +28,16 @@ def words(conclusion: Conclusion, search: Circumstances) -> Words | None:
         case Range() if odds:
             summary = (
                 f"With {sure}, one of {counted(len(conclusion.candidates), 'commit')} made {search.what} fail more "
-                f"often: {_rate(odds.parent)} failed at {short(conclusion.passing)} and {_rate(odds.culprit)} at "
+                f"often: {rate(odds.parent)} failed at {short(conclusion.passing)} and {rate(odds.culprit)} at "
                 f"{short(conclusion.failing)}, and those between cannot be tested."
             )
             return Words(summary, (common.MAKE_TESTABLE,))
         case SameRate(total, ends):
             where = "as far back as the history goes"
             if ends:
-                where = f"{_rate(ends[0])} at the good end, {_rate(ends[1])} at the bad end"
+                where = f"{rate(ends[0])} at the good end, {rate(ends[1])} at the bad end"
             summary = (
-                f"No commit made {search.what} fail more often, so nobody is named: it failed {_rate(total)} "
+                f"No commit made {search.what} fail more often, so nobody is named: it failed {rate(total)} "
                 f"({total.failures / total.runs:.0%}) in all; {where}."
             )
             tighten = (
@@ -62,5 +62,5 @@ def words(conclusion: Conclusion, search: Circumstances) -> Words | None:
     return None
 
 
-def _rate(tally: Tally) -> str:
+def rate(tally: Tally) -> str:
     return f"{tally.failures} of {counted(tally.runs, 'run')}"

@@ -13,7 +13,7 @@ class Circumstances:
     tests: tuple[str, ...]
     runs: int
     by_person: bool
-    ends_swapped: bool  # The bad end passes, and is an ancestor of the good end.
+    ends_swapped: bool  # The bad end passes, and is on the wrong side of the good end.
     names_checkout: bool  # The command has a full path into the user's checkout.
     step: str = ""
     command: str = ""

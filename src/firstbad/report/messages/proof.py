@@ -58,7 +58,7 @@ def mended_since(broken: str, passing: str) -> str:
 def not_all_undoing_tested(sha: str, commits: int, tested: int) -> str:
     return (
         f"{counted(commits, 'later commit')} touch the lines of {short(sha)} or the failing test. "
-        f"The {tested} likeliest to have mended it were tested."
+        f"The {tested} likeliest to have undone it were tested."
     )
 
 

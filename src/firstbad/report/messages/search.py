@@ -41,7 +41,7 @@ def left_out_at_good(tests: Sequence[str], outcome: Outcome) -> str:
 
 
 def own_workflows(path: str) -> str:
-    return f"The good end does not pass with the newer `{path}`, so each commit ran with its own copy."
+    return f"The good end does not pass with the bad end's `{path}`, so each commit ran with its own copy."
 
 
 def merge_bases(good: str, tested: Mapping[str, Outcome]) -> str:
