@@ -123,7 +123,7 @@ def test_it_comes_back_after_an_interrupt_too(history, tmp_path, number):
 
 def test_a_jobs_variable_cannot_point_the_clean_up_at_the_users_folder(history, tmp_path):
     (mine := tmp_path / "mine").mkdir()
-    job = f"{{runs-on: ubuntu-latest, env: {{work: '{mine}'}}, steps: [{{run: 'true'}}]}}"
+    job = f"{{runs-on: ubuntu-latest, env: {{work: '{mine}'}}, steps: [{{name: Test, run: 'true'}}]}}"
     history.commit({"ci.yml": f"on: push\njobs: {{t: {job}}}\n"})
     Check(history, WorkflowCheck("ci.yml")).write(python="none").run()
     assert mine.is_dir()

@@ -54,7 +54,8 @@ def test_reusable_workflows_get_inputs_secrets_and_outputs_but_no_variables(hist
           unit:
             runs-on: ubuntu-latest
             steps:
-              - run: echo ${{ inputs.size }} ${{ inputs.version }} ${{ inputs.fast }}
+              - name: Test
+                run: echo ${{ inputs.size }} ${{ inputs.version }} ${{ inputs.fast }}
                   ${{ secrets.inner == 'sesame' }} $CALLERS
         """
     files = {".github/workflows/called.yml": called, ".github/workflows/version.yml": version}

@@ -47,7 +47,7 @@ def test_nothing_runs_after_the_failed_step(history, tmp_path):
         "{name: Upload coverage, run: TOUCH}",
         "{run: 'TOUCH && npm publish'}",
         "{run: TOUCH}",
-        "{name: Release, run: TOUCH}\n- {name: Smoke test, run: TOUCH}",
+        "{name: Release, run: TOUCH && ./away}\n- {name: Smoke test, run: TOUCH}",
     ],
 )
 def test_a_passing_job_stops_short_of_publishing(history, tmp_path, later):
@@ -57,7 +57,7 @@ def test_a_passing_job_stops_short_of_publishing(history, tmp_path, later):
 
 
 def test_publishing_before_the_named_step_is_passed_over(history, tmp_path):
-    steps = f"- {{name: Deploy, run: touch {tmp_path}/ran}}\n- {{name: Smoke, run: exit 1}}"
+    steps = f"- {{run: touch {tmp_path}/ran && make docker-push}}\n- {{name: Smoke, run: exit 1}}"
     assert replay(history, job(steps), step="Smoke").code == 1
     assert not (tmp_path / "ran").exists()
 
@@ -146,6 +146,8 @@ def test_what_a_test_leaves_is_gone_when_its_install_is_used_again(history):
 
 
 def test_hash_files_is_the_hash_of_the_files_hashes(history):
-    workflow = job("- run: echo \"${{ hashFiles('**/*.lock', '!c/**') }}/${{ hashFiles('none') }}\"")
+    workflow = job(
+        "- name: Test\n  run: echo \"${{ hashFiles('**/*.lock', '!c/**') }}/${{ hashFiles('none') }}\""
+    )
     ended = replay(history, workflow, {"a.lock": "a", "b/b.lock": "b", "c/c.lock": "c"})
     assert ended.output == sha256(sha256(b"a").digest() + sha256(b"b").digest()).hexdigest() + "/\n"

@@ -108,6 +108,7 @@ def _check_mode(args: argparse.Namespace, options: Options) -> None:
         WrongUse.FROM_RUN_AND_MORE: args.from_run and (args.workflow or args.checkpoints),
         WrongUse.MANUAL_AND_MORE: args.manual and (args.command or replays),
         WrongUse.JOB_WITHOUT_WORKFLOW: (args.job or args.matrix or args.step) and not replays,
+        WrongUse.SKIP_WITHOUT_WORKFLOW: options.skip_step and not replays,
         WrongUse.MODE_WITHOUT_COMMAND: not (args.command or replays)
         and (options.flaky or options.measures or options.image),
     }

@@ -13,7 +13,8 @@ from firstbad.workflow.jobs.choice import rank
 from firstbad.workflow.jobs.gates import is_gate
 from firstbad.workflow.jobs.legs import Leg, written_legs
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
-from firstbad.workflow.steps.roles import CHECKS, Role, commands, role_of
+from firstbad.workflow.steps.commands import commands
+from firstbad.workflow.steps.roles import CHECKS, Role, role_of
 from firstbad.workflow.steps.wrappers import unwrap
 from firstbad.workflow.syntax.model import Workflow
 

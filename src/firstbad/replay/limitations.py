@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.replay.resources import JobResources
+from firstbad.report.errors.steps import no_known_check, only_publishes
 from firstbad.report.errors.workflows import JobRefusal, step_passed_over, step_refused
 from firstbad.report.messages.plan import Advice, Decision, Handling, Why
 from firstbad.workflow.plan.job_plan import JobPlan, PlannedStep
 from firstbad.workflow.plan.secrets import TOKEN, SecretUse, secrets_read
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
-from firstbad.workflow.steps.actions import is_download, is_third_party
+from firstbad.workflow.steps.actions import is_download, is_incidental, is_third_party
+from firstbad.workflow.steps.publishing import publishing
 from firstbad.workflow.steps.ranges import may_run
-from firstbad.workflow.steps.roles import CHECKS, role_of
+from firstbad.workflow.steps.roles import CHECKS, Role, role_of
 
 _ASKS_FOR_TOKEN = re.compile(r"G(?:H|ITHUB)_TOKEN|Bad credentials|API rate limit|gh auth login")
 _NO_PROGRAM = re.compile(r"command not found|: not found$", re.MULTILINE)
@@ -40,7 +42,7 @@ class Limitations:
         if (obstacle := leg.obstacle(self.plan.system)) and (leg.job.uses or not self.plan.check.command):
             return obstacle
         if self.job.step_range.last < 0:
-            return JobRefusal.NO_TEST.error(job=leg.name)
+            return self._no_known_check()
         for job in self.plan.with_earlier_jobs(self.job):
             for planned in job.planned:
                 if (decision := self.decision(job, planned)).handling is Handling.REFUSED:
@@ -92,10 +94,27 @@ class Limitations:
     def unreachable_check(self) -> Unsupported | None:
         """A step that may be the failed one, when all that can be replayed has passed."""
         own, scope = self.job.step_range, self.job.leg.name_scope
-        for label, step in zip(own.labels, own.steps, strict=True):
-            if own.open and is_third_party(step) and role_of(step) in CHECKS and may_run(step, scope):
-                return JobRefusal.CHECK_LEFT_OUT.error(step=label)
+        replayed = {step.index for step in self.job.steps}
+        for index, step in enumerate(own.steps[: own.last + 1] if own.open else ()):
+            if (
+                index not in replayed
+                and is_third_party(step)
+                and role_of(step) in CHECKS
+                and may_run(step, scope)
+            ):
+                return JobRefusal.CHECK_LEFT_OUT.error(step=own.labels[index])
         return None
+
+    def _no_known_check(self) -> Unsupported:
+        own, leg, offered = self.job.step_range, self.job.leg, list[str]()
+        for label, step in zip(own.labels, own.steps, strict=True):
+            if not may_run(step, leg.name_scope):
+                continue
+            if (found := publishing(step)) and not found.by_secret:
+                return only_publishes(leg.name, label, found.what)
+            if not (is_incidental(step) or role_of(step) is Role.REPORT):
+                offered.append(label)
+        return no_known_check(leg.name, offered)
 
     def _passed_over(self) -> Iterator[Unsupported]:
         for job in (

@@ -19,7 +19,7 @@ def test_shells_get_githubs_flags(history, shell, script, code):
 
 @pytest.mark.usefixtures("with_python")
 def test_a_python_step_is_not_offered_to_the_judge_as_shell(history):
-    history.commit({CI: job("- {run: raise SystemExit(7), shell: python}")})
+    history.commit({CI: job("- {name: Test, run: raise SystemExit(7), shell: python}")})
     with replayer(history) as replaying:
         assert replaying.run().code == 7
         assert [launch.script for launch in replaying.judge.launches] == [""]

@@ -24,6 +24,7 @@ class Conditions:
         options, check = request.options, request.check
         workflow: list[object] = [] if isinstance(check, CommandCheck) else [check.source, check.own_workflow]
         workflow += [versions] if workflow and (versions := _toolchains(request)) else []
+        workflow += sorted(set(options.skip_step))
         digest = hashlib.sha256(json.dumps([search, *workflow]).encode()).hexdigest()[:16]
         # The values may be secrets and a journal is passed around, so guessing them must be slow.
         values = json.dumps(sorted(options.env.items())).encode()

@@ -12,7 +12,7 @@ from firstbad.report.errors.workflows import step_refused
 from firstbad.report.messages.plan import Decision, Handling
 from firstbad.report.messages.replay import step_heading
 from firstbad.workflow.plan.bound_step import BoundStep, StepResult
-from firstbad.workflow.plan.decisions import IF_FALSE, decide
+from firstbad.workflow.plan.decisions import decide, not_run
 
 HANDLERS = (  # The first that matches a step takes it.
     RunHandler(),
@@ -35,10 +35,10 @@ def offer(step: BoundStep) -> Decision | None:
 
 
 def run_step(step: BoundStep, job: RunningJob) -> StepResult:
-    decision = decide(step, offer) if step.runs else IF_FALSE
+    decision = decide(step, offer) if step.runs else not_run(step)
     if decision.handling is Handling.REFUSED:
         raise step_refused(step.label, decision)
     job.run.note(step_heading(step.label, decision))
     if decision.handling is Handling.PASSED_OVER:
-        return StepResult("skipped" if decision is IF_FALSE else "success")
+        return StepResult("success" if step.runs else "skipped")
     return handler_for(step).run(step, job)

@@ -26,6 +26,7 @@ class WrongUse(Enum):
         "`--job`, `--matrix` and `--step` choose within a workflow.",
         "Add `--workflow FILE`.",
     )
+    SKIP_WITHOUT_WORKFLOW = "`--skip-step` leaves out a step of a workflow's job.", "Add `--workflow FILE`."
     MODE_WITHOUT_COMMAND = "A number, a picture or a failure rate needs a command.", "Give one after `--`."
     ID_OR_UNDO = "`rewind` takes a checkpoint's id or `--undo`.", "`firstbad checkpoints` lists the ids."
     AGENT_AND_MORE = "`--agent` goes only with `--remove`.", "Leave out the other options."

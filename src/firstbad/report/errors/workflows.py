@@ -59,7 +59,6 @@ class JobRefusal(Enum):
         "Job `{job}` runs on {wanted}, and this machine runs {system}.",
         "Bisect there with the host action: `runs-on: {label}` and `uses: firstbad/firstbad/host@v1`.",
     )
-    NO_TEST = "Job `{job}` has no step that tests or builds anything.", Advice.COMMAND
     CHECK_LEFT_OUT = (
         "The steps that can be replayed pass, and step `{step}` is a check that cannot be.",
         Advice.COMMAND,

@@ -12,6 +12,7 @@ from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.jobs.matrix import Cell
 from firstbad.workflow.jobs.names import legs_named, steps_named
 from firstbad.workflow.jobs.runners import is_other_architecture
+from firstbad.workflow.jobs.skips import NO_SKIPS, Skips
 from firstbad.workflow.steps.actions import is_download
 from firstbad.workflow.steps.ranges import INSIDE, StepRange, default_range, may_run
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
@@ -101,26 +102,20 @@ def rank(leg: Leg, system: str, step: str | None = None) -> tuple[bool, ...]:
     )
 
 
-def choose_steps(leg: Leg, check: WorkflowCheck, setup: str | None) -> StepRange:
-    step_range = replace(default_range(leg.job.steps, leg.name_scope), setup=setup)
-    if check.step:
-        name, *inner = check.step.split(INSIDE)
-        step_range = step_range.ending_at(
-            _named_step(leg, step_range, name, check.step_occurrence), tuple(inner) or None
-        )
+def choose_steps(leg: Leg, check: WorkflowCheck, setup: str | None, skips: Skips = NO_SKIPS) -> StepRange:
+    step_range = default_range(leg.job.steps, leg.name_scope)
+    name, *inner = (check.step or "").split(INSIDE)
+    hunted = _named_step(leg, step_range, name, check.step_occurrence) if check.step else None
+    step_range = replace(skips.apply(leg, step_range, hunted, inner), setup=setup)
+    if hunted is not None:
+        step_range = step_range.ending_at(hunted, tuple(inner) or None)
     if not check.command:
         return step_range
     if check.step or step_range.tests:
         return step_range.with_command(step_range.last if check.step else step_range.tests[0], check.command)
-    if step_range.last >= 0 and role_of(step_range.steps[step_range.last]) not in (Role.SETUP, Role.BUILD):
+    if step_range.last >= 0 and role_of(step_range.steps[step_range.last]) is not Role.BUILD:
         return step_range.with_command(step_range.last, check.command)
-    # The job has no test step, so the command follows all that prepares.
-    after = [
-        at
-        for at, step in enumerate(step_range.steps)
-        if at > step_range.last and role_of(step) is Role.PUBLISH
-    ]
-    return step_range.cut_for_command(min(after, default=len(step_range.steps)), check.command)
+    return step_range.with_command_after_setup(check.command)
 
 
 def _named_step(leg: Leg, step_range: StepRange, name: str, occurrence: int) -> int:

@@ -4,7 +4,9 @@ import re
 
 from firstbad.workflow.expressions.template import references
 from firstbad.workflow.expressions.values import to_text
-from firstbad.workflow.steps.roles import Role, command_roles, commands
+from firstbad.workflow.steps.command_roles import command_roles
+from firstbad.workflow.steps.commands import commands
+from firstbad.workflow.steps.roles import Role
 from firstbad.workflow.syntax.model import Job
 
 _GATE_ACTIONS = ("alls-green", "workflow-conclusion", "all-green", "allcheckspassed", "merge-gatekeeper")

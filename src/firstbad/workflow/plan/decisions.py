@@ -1,34 +1,30 @@
 """Decides what becomes of each step: replayed, provided, passed over or refused."""
 
-import re
 from collections.abc import Callable
 
 from firstbad.report.messages.plan import Advice, Decision, Handling, Why
 from firstbad.workflow.plan.bound_step import BoundStep
+from firstbad.workflow.plan.publishing import decide_publishing
 from firstbad.workflow.steps.actions import only_reports
 from firstbad.workflow.steps.ranges import StepStage
-from firstbad.workflow.steps.roles import Role, publishing_command
+from firstbad.workflow.steps.roles import Role
 
 Offer = Callable[[BoundStep], Decision | None]  # What the handler of such a step would do, if there is one.
-IF_FALSE = Decision(Handling.PASSED_OVER, Why.IF_FALSE)
+
+
+def not_run(step: BoundStep) -> Decision:
+    """For a step whose `if` does not hold."""
+    return Decision(Handling.PASSED_OVER, Why.SKIPPED if step.definition.skipped else Why.IF_FALSE)
 
 
 def decide(step: BoundStep, offer: Offer) -> Decision:
     """For a step whose `if` holds, or may."""
     if step.definition.given:
         return Decision(Handling.REPLAYED, Why.GIVEN)
-    return _decide_action(step, offer(step)) if step.definition.uses else _decide_script(step)
-
-
-def _decide_script(step: BoundStep) -> Decision:
-    publishing = publishing_command(step.script)
-    reports = step.role is Role.REPORT and not re.search(r"GITHUB_(?:ENV|OUTPUT|PATH)", step.script)
-    if step.role is Role.PUBLISH or publishing or reports:
-        why = Why.PUBLISHES_WITH if publishing else Why.PUBLISHES
-        if step.stage is StepStage.TEST or (step.stage is StepStage.MAYBE_TEST and step.role is Role.TEST):
-            return Decision(Handling.REFUSED, why, publishing)
-        harmless = reports and re.search(r"(?i)cov|result|report|log|slack", step.label + step.script)
-        return Decision(Handling.PASSED_OVER, why, publishing, Advice.SETUP, doubt=not harmless)
+    if left_out := decide_publishing(step):
+        return left_out
+    if step.definition.uses:
+        return _decide_action(step, offer(step))
     return Decision(Handling.PASSED_OVER, Why.REPLACED) if step.replaced else Decision(Handling.REPLAYED)
 
 

@@ -9,7 +9,7 @@ from firstbad.workflow.expressions.pending import Pending, pending
 from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.plan.bound_step import BoundStep, StepResult
-from firstbad.workflow.plan.decisions import IF_FALSE, Offer, decide
+from firstbad.workflow.plan.decisions import Offer, decide, not_run
 from firstbad.workflow.plan.step_loop import JobState, StepLoop
 from firstbad.workflow.steps.actions import (
     AllChanged,
@@ -80,7 +80,7 @@ class JobPlan(StepLoop):
             self.action_files += filter(None, [step.action.path])
             return self.run_composite(step)
         try:
-            decision = decide(step, self._offer) if step.condition_is_pending or step.runs else IF_FALSE
+            decision = decide(step, self._offer) if step.condition_is_pending or step.runs else not_run(step)
             _evaluate_early(step, decision.handling)
         except FirstbadError as error:
             decision = Decision(Handling.REFUSED, Why.ERROR, error)

@@ -64,7 +64,7 @@ class StepLoop(ABC):
         results: dict[str, Any] = {}
         scope = step.scope.extended(github={"action_path": action.folder})
         scope = scope.but(inputs=fill_texts(unset, step.scope) | step.inputs, steps=results)
-        inner, outcome = _inner_range(step, default_range(action.steps, scope)), "success"
+        inner, outcome = _inner_range(step, self.step_range, action, scope), "success"
         for index, definition in enumerate(inner.steps[: inner.last + 1]):
             child = BoundStep(
                 definition, step.label + INSIDE + inner.labels[index], step.index, inner.stage(index),
@@ -115,12 +115,13 @@ class StepLoop(ABC):
         return result
 
 
-def _inner_range(step: BoundStep, default: StepRange) -> StepRange:
+def _inner_range(step: BoundStep, outer: StepRange, action: ActionDefinition, scope: Scope) -> StepRange:
+    default = default_range(outer.inside(step.label, action.steps, scope), scope)
     last = len(default.steps) - 1
     if step.stage is StepStage.BEFORE_TEST:
         return default.preparing(last)
-    prepares = step.stage is StepStage.MAYBE_TEST and step.role in (Role.SETUP, Role.BUILD, Role.OTHER)
-    # Later steps may need all that it sets up.
-    if prepares and Role.PUBLISH not in map(role_of, default.steps):
-        return StepRange(default.steps, default.labels, 0, last, open=True, inner=None)
+    # Later steps may need all that it sets up. Another repository's action is one check, whatever it holds.
+    prepares = step.stage is StepStage.MAYBE_TEST and step.index < outer.last
+    if prepares or default.last < 0 or not all(link.definition.is_local for link in step.chain):
+        default = StepRange(default.steps, default.labels, 0, last, open=True, inner=None)
     return default if step.inner is None else default.following(step.inner)

@@ -12,19 +12,28 @@ from firstbad.workflow.jobs.contexts import run_scope
 from firstbad.workflow.jobs.legs import Leg, all_legs, job_legs
 from firstbad.workflow.jobs.needs import earlier_legs
 from firstbad.workflow.jobs.runners import this_system
+from firstbad.workflow.jobs.skips import Skips, read_skips
 from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.decisions import Offer
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.steps.artifacts import is_wanted, makes_artifact, uploaded_name
 from firstbad.workflow.steps.other_version import matching_range
-from firstbad.workflow.steps.ranges import INSIDE, default_range
+from firstbad.workflow.steps.ranges import INSIDE
 from firstbad.workflow.syntax.model import Job, Workflow
 
 MAX_PRODUCERS = 8
 
 
 class WorkflowPlan:
-    def __init__(self, workflow: Workflow, check: WorkflowCheck, options: Options, offer: Offer) -> None:
+    def __init__(
+        self,
+        workflow: Workflow,
+        check: WorkflowCheck,
+        options: Options,
+        offer: Offer,
+        skips: Skips | None = None,
+    ) -> None:
+        """`skips` are those of the plan that this one is another version of."""
         self.workflow = workflow
         self.check = check
         self.system = this_system()
@@ -46,8 +55,10 @@ class WorkflowPlan:
         unreadable = self.leg.error or self.leg.job.uses
         if unreadable and check.command:  # The command needs nothing of the job.
             self.leg = job_legs(replace(workflow, data={}), Job(self.leg.job.key, {}, ()), self.scope)[0]
-        steps = choose_steps(self.leg, replace(check, step=None) if unreadable else check, options.setup)
-        if options.measures or options.image:  # No step fails, so there is none to find.
+        self.skips = skips or read_skips(() if unreadable else options.skip_step, self.leg, self.legs)
+        check = replace(check, step=None) if unreadable else check
+        steps = choose_steps(self.leg, check, options.setup, self.skips)
+        if steps.last >= 0 and (options.measures or options.image):  # No step fails, so none is to be found.
             steps = steps.ending_at(steps.main_test, steps.inner or ())
         self._steps = steps
 
@@ -62,15 +73,15 @@ class WorkflowPlan:
         check = replace(self.check, job=self.leg.key if has_job else None, matrix={}, step=None, command=None)
         try:
             same_cell = replace(check, matrix=dict(settings(self.leg.matrix)))
-            other = WorkflowPlan(workflow, same_cell, self._options, self._offer)
+            other = WorkflowPlan(workflow, same_cell, self._options, self._offer, self.skips)
         except FirstbadError:
-            other = WorkflowPlan(workflow, check, self._options, self._offer)
+            other = WorkflowPlan(workflow, check, self._options, self._offer, self.skips)
         steps = matching_range(self.job(failed_step).step_range, other._steps, self.check.command)
         return other, other._job_plan(other.leg, steps)
 
     def needed_job(self, leg: Leg, last: int | None = None) -> JobPlan:
         """Another job's steps up to `last`, replayed for what they produce."""
-        steps = default_range(leg.job.steps, leg.name_scope)
+        steps = self.skips.in_needed_job(leg)
         return self._job_plan(leg, steps.preparing(len(steps.steps) - 1 if last is None else last))
 
     def earlier_jobs(self, job: JobPlan) -> list[JobPlan]:

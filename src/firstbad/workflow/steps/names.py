@@ -1,5 +1,6 @@
 """A step's name, as GitHub shows it."""
 
+from firstbad.errors import FirstbadError
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.pending import shown
 from firstbad.workflow.expressions.template import fill_text
@@ -19,6 +20,16 @@ def step_name(step: StepDefinition, scope: Scope) -> str:
     except ExpressionError:
         text = template
     return shown(first_line(text))
+
+
+def with_known_values(step: StepDefinition, scope: Scope) -> StepDefinition:
+    """The step with the matrix and inputs written into its script: `run: ${{ matrix.command }}` says nothing."""
+    if "${{" not in step.run:
+        return step
+    try:
+        return StepDefinition({**step.data, "run": shown(fill_text(step.run, scope))}, step.read)
+    except FirstbadError:
+        return step
 
 
 def first_line(text: str) -> str:

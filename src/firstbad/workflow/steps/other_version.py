@@ -4,14 +4,16 @@ from difflib import SequenceMatcher
 
 from firstbad.workflow.steps.ranges import StepRange
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
+from firstbad.workflow.syntax.model import StepDefinition
 
 _HARMLESS = (*CHECKS, Role.SETUP)  # These may have been moved behind the failed step.
 _COMPARED = 500  # Characters of a script.
+_ALIKE = 0.7
 
 
 def matching_range(step_range: StepRange, other: StepRange, command: str | None) -> StepRange:
     """The other version of a job, ended at the step that stands for the one that ends `step_range`."""
-    if (step_range.open and not command) or other.last < 0:
+    if (step_range.open and not command) or not other.steps:
         return other
     index = _same_step(step_range, step_range.last, other)
     if index is None:
@@ -20,7 +22,7 @@ def matching_range(step_range: StepRange, other: StepRange, command: str | None)
             _same_step(step_range, at, other) for at in range(step_range.last + 1, len(step_range.steps))
         )
         limits = [at for at in later if at is not None and role_of(other.steps[at]) not in _HARMLESS]
-        end = min([other.last + 1, *limits])
+        end = min([_last_known_step(step_range, other) + 1, *limits])
         index = _most_similar_step(step_range, other, end)
         if index is None:  # The step does not exist yet, and so cannot fail.
             return other.cut_for_command(end, command or "true")
@@ -37,6 +39,18 @@ def _same_step(step_range: StepRange, index: int, other: StepRange) -> int | Non
     return same[0] if same else None
 
 
+def _last_known_step(step_range: StepRange, other: StepRange) -> int:
+    """Of `other`: a check, a step that `step_range` runs too, or one that reads much like the failed step."""
+    kept = (_same_step(step_range, at, other) for at in range(step_range.last))
+    failed = step_range.steps[step_range.last]
+    alike = (at for at, each in enumerate(other.steps) if failed.run and _likeness(failed, each) > _ALIKE)
+    return max([other.last, *(at for at in kept if at is not None), *alike])
+
+
+def _likeness(step: StepDefinition, other: StepDefinition) -> float:
+    return SequenceMatcher(None, step.run[:_COMPARED], other.run[:_COMPARED]).ratio()
+
+
 def _most_similar_step(step_range: StepRange, other: StepRange, end: int) -> int | None:
     """Of the steps before `end`: one that `step_range` no longer has if there is any, then by role and text."""
     step = step_range.steps[step_range.last]
@@ -44,8 +58,7 @@ def _most_similar_step(step_range: StepRange, other: StepRange, end: int) -> int
 
     def similarity(index: int) -> tuple[bool, bool, float, int]:
         each = other.steps[index]
-        text = SequenceMatcher(None, step.run[:_COMPARED], each.run[:_COMPARED]).ratio()
-        return index not in kept, role_of(each) is role_of(step), text, index
+        return index not in kept, role_of(each) is role_of(step), _likeness(step, each), index
 
     indexes = [
         index

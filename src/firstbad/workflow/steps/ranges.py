@@ -1,7 +1,7 @@
 """How far a replay goes through a list of steps, and which of them decide the verdict."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -9,9 +9,18 @@ from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.pending import awaits_run
 from firstbad.workflow.expressions.template import condition_tree, holds, references
 from firstbad.workflow.expressions.values import ExpressionError
-from firstbad.workflow.steps.actions import is_incidental, is_third_party
-from firstbad.workflow.steps.names import step_name
-from firstbad.workflow.steps.roles import CHECKS, Role, only_builds, role_of
+from firstbad.workflow.steps.actions import is_incidental
+from firstbad.workflow.steps.command_roles import command_roles
+from firstbad.workflow.steps.names import step_name, with_known_values
+from firstbad.workflow.steps.roles import (
+    CHECKS,
+    Role,
+    is_harmless,
+    may_publish,
+    only_asserts,
+    only_builds,
+    role_of,
+)
 from firstbad.workflow.steps.wrappers import unwrap
 from firstbad.workflow.syntax.model import StepDefinition
 
@@ -34,6 +43,7 @@ class StepRange:
     open: bool = False  # Any step may turn out to be the failed one.
     inner: tuple[str, ...] | None = ()  # The failed step inside a composite; None while it is to be found.
     setup: str | None = None  # Takes the place of the `run` steps that prepare.
+    skipped_inside: frozenset[str] = frozenset()  # As `Step › inner step`.
 
     def stage(self, index: int) -> StepStage:
         if self.open:
@@ -84,6 +94,24 @@ class StepRange:
         labels = self.labels if old else (*self.labels, "command")
         return replace(self, steps=steps, labels=labels).ending_at(index)
 
+    def inside(self, label: str, steps: Sequence[StepDefinition], scope: Scope) -> Sequence[StepDefinition]:
+        """The steps of the composite action with that label, less those that are skipped."""
+        paths = (path.rpartition(INSIDE) for path in self.skipped_inside)
+        names = [name for outer, _, name in paths if outer == label]
+        return without(steps, {at for name in names for at in inner_steps_named(steps, name, scope)}, scope)
+
+    def with_command_after_setup(self, command: str) -> "StepRange":
+        """For a job with no known test: the command takes the place of the first step after those that prepare."""
+        roles = [role_of(step) for step in self.steps]
+        end = roles.index(Role.PUBLISH) if Role.PUBLISH in roles else len(roles)
+        installs = [at for at in range(end) if Role.SETUP in command_roles(self.steps[at].run)]
+        for index in range(max([self.last, *installs]) + 1, end):
+            step = self.steps[index]
+            prepares = roles[index] in (Role.SETUP, Role.BUILD) or is_incidental(step) or step.skipped
+            if not (prepares or is_harmless(step)):
+                return self.with_command(index, command)
+        return self.cut_for_command(end, command)
+
     def cut_for_command(self, end: int, command: str) -> "StepRange":
         """The steps before `end`, then the command."""
         return replace(self, steps=self.steps[:end], labels=self.labels[:end]).with_command(end, command)
@@ -102,45 +130,65 @@ def literal_step(name: str, script: str, settings: dict[str, object]) -> StepDef
     )
 
 
-def default_range(written: Sequence[StepDefinition], scope: Scope) -> StepRange:
-    """Goes as far as the last step that checks or builds something, and stops short of publishing."""
-    steps = tuple(map(unwrap, written))
+def step_labels(steps: Sequence[StepDefinition], scope: Scope) -> tuple[str, ...]:
+    """The steps' names, made unique."""
     names = [step_name(step, scope).replace(INSIDE, " > ") for step in steps]
     names = [name if len(name) <= MAX_LABEL else f"{name[: MAX_LABEL - 3]}..." for name in names]
-    labels = tuple(
+    return tuple(
         f"{name} ({n + 1})" if (n := names[:at].count(name)) else name for at, name in enumerate(names)
     )
-    roles: dict[int, Role] = {}
-    for index, step in enumerate(steps):
-        if not may_run(step, scope) or is_incidental(step):
-            continue
-        if role_of(step) is Role.PUBLISH or (role_of(step) is Role.REPORT and not step.uses):
-            if roles and (role_of(step) is Role.PUBLISH or not _checks_follow(steps[index + 1 :])):
-                break
-        elif role_of(step) is not Role.REPORT:
-            roles[index] = role_of(step)
-    last = _last(steps, roles)
+
+
+def inner_steps_named(steps: Sequence[StepDefinition], name: str, scope: Scope) -> set[int]:
+    labels = step_labels(steps, scope)
+    return {at for at, step in enumerate(steps) if name.lower() in (labels[at].lower(), step.id.lower())}
+
+
+def without(
+    steps: Sequence[StepDefinition], indexes: Collection[int | None], scope: Scope
+) -> list[StepDefinition]:
+    """Each of those steps keeps its place, name and id, and never runs."""
+    return [
+        StepDefinition(
+            {"name": step_name(step, scope).replace("${{", "${{ '${{' }}"), "id": step.id, "if": False},
+            skipped=True,
+        )
+        if index in indexes
+        else step
+        for index, step in enumerate(steps)
+    ]
+
+
+def default_range(written: Sequence[StepDefinition], scope: Scope) -> StepRange:
+    """Goes as far as the last step that is known to be a check. With none, `last` is -1."""
+    steps = tuple(map(unwrap, written))
+    running = {
+        index: with_known_values(step, scope)
+        for index, step in enumerate(steps)
+        if may_run(step, scope) and (not is_incidental(step) or role_of(step) is Role.PUBLISH)
+    }
+    roles = {index: role_of(step) for index, step in running.items()}
+    # What follows a step that publishes belongs to the release, unless the job's tests are still to come.
+    checks = [index for index in roles if roles[index] is Role.TEST] or [
+        index for index in roles if roles[index] is Role.LINT
+    ]
+    start = checks[0] if checks else -1
+    ends = (at for at, step in running.items() if roles[at] is Role.PUBLISH or (checks and may_publish(step)))
+    end = next((index for index in ends if index > start), len(steps))
+    known = [index for index, step in running.items() if index < end and is_known_check(step)]
+    strict = [index for index in known if steps[index].data.get("continue-on-error") is not True]
+    last = max(strict or known, default=-1)
+    if strict and not any(roles[index] in CHECKS or reports_result(steps[index]) for index in strict):
+        last = max(known)
     first = next((index for index, role in roles.items() if role in CHECKS and index < last), last)
-    step_range = StepRange(steps, labels, max(first, 0), last, open=True, inner=None)
-    return step_range.ending_at(last) if last >= 0 and is_third_party(steps[last]) else step_range
+    return StepRange(steps, step_labels(steps, scope), max(first, 0), last, open=True, inner=None)
 
 
-def _checks_follow(steps: Sequence[StepDefinition]) -> bool:
-    return any(role_of(step) in CHECKS for step in steps)
-
-
-def _last(steps: Sequence[StepDefinition], roles: dict[int, Role]) -> int:
-    ours = [index for index in roles if steps[index].is_own]
-    strict = [index for index in ours if steps[index].data.get("continue-on-error") is not True]
-    checks = [at for at in strict if roles[at] in CHECKS] or [at for at in ours if roles[at] in CHECKS]
-    working = [at for at in strict if roles[at] is not Role.SETUP and not _is_seldom_test(steps[at])]
-    if checks:
-        only_lint = all(roles[index] is Role.LINT for index in checks)
-        return max([*checks, *(index for index in working if only_lint or only_builds(steps[index]))])
-    theirs = [index for index in roles if index not in ours]
-    likely = [index for index in theirs if roles[index] in CHECKS]
-    unexplained = [index for index in working if roles[index] is Role.OTHER]
-    return (working if unexplained else likely or working or sorted(theirs + ours) or [-1])[-1]
+def is_known_check(step: StepDefinition) -> bool:
+    """It tests, lints or checks, or is made of commands that only build or compare."""
+    if role_of(step) in CHECKS or (reports_result(step) and only_asserts(step)):
+        return True
+    return (only_builds(step) or only_asserts(step)) and not _is_seldom_test(step)
 
 
 def _is_seldom_test(step: StepDefinition) -> bool:

@@ -2,6 +2,8 @@
 
 from enum import Enum, auto
 
+from firstbad.workflow.steps.publishing_patterns import PUBLISHING_COMMANDS, REPORTING_COMMANDS
+
 
 class Role(Enum):
     PUBLISH = auto()  # Changes the outside world.
@@ -23,8 +25,6 @@ _JVM = r"(?:mvnw?|gradlew?|sbt)\b"
 _PACKAGERS = "pip3?|pipx|poetry|pdm|pipenv|conda|mamba|micromamba|gem|bundle|composer|cargo|go|playwright"
 _SYSTEM_PACKAGERS = "apt|apt-get|apk|dnf|yum|brew|choco"
 _SCRIPT = r"\.(?:sh|py|[cm]?js|ts|rb)"
-_NO_CHECK = r"(?![\w:-]*(?:test|check|lint|build))"
-_NO_SUBJECT = r"(?!(?: (?!to |and )\w+)? (?:tests?|checks?)$)"  # "Push notification tests" pushes nothing.
 _END = r"(?!\S)"
 
 
@@ -46,19 +46,8 @@ PLAIN_BUILDS = (
 
 # Matched at the start of a command.
 COMMANDS = {
-    Role.PUBLISH: (
-        rf"(?:{_NODE}|cargo|poetry|uv|flit|hatch|pdm|maturin|changeset|vsce|jsr){_words(3)} publish{_END}",
-        r"twine upload|(?:git|docker|podman|buildah|gem|helm|nuget|dotnet nuget)(?: -C \S+)? push",
-        r"gh (?:release (?:create|upload|edit|delete)|(?:pr|issue) (?:create|merge|comment|edit))",
-        r"docker .*--push|semantic-release|goreleaser release(?!.*--snapshot)",
-        r"mkdocs gh-deploy|mike deploy|gh-pages\b|kubectl rollout|terraform apply|pulumi up",
-        r"aws s3 (?:sync|cp) (?!s3:)\S+ \S?s3:",
-        r"(?:vercel|netlify|firebase|fly|flyctl|wrangler|serverless|cdk|gcloud \w+) deploy",
-        rf"{_TASKS}(?: run)? (?:deploy|publish|release|upload){_NO_CHECK}\b",
-        rf"{_JVM}.* (?:deploy|publish(?!\w*Local)\w*){_END}",
-        rf"(?:deploy|publish|release|upload){_NO_CHECK}[\w-]*(?:{_SCRIPT})?{_END}",
-    ),
-    Role.REPORT: (r"codecov|coveralls|goveralls|smokeshow|sonar-scanner|cc-test-reporter|.*codecov\.io",),
+    Role.PUBLISH: PUBLISHING_COMMANDS,
+    Role.REPORT: REPORTING_COMMANDS,
     Role.LINT: (
         rf"(?:ruff|flake8|pylint|mypy|pyright|pyrefly|ty|black|isort|pycodestyle|pyflakes|bandit){_END}",
         rf"(?:eslint|prettier|biome|oxlint|stylelint|staticcheck|gofmt|shellcheck|rubocop){_END}",
@@ -70,6 +59,7 @@ COMMANDS = {
         rf"(?:{_PACKAGERS}|{_SYSTEM_PACKAGERS}|{_NODE}|uv(?: pip| tool| python)?|rustup(?: \w+)?)(?: -\S+)*"
         rf" (?:install|sync|ci|i|add|update|get|mod|fetch|venv){_END}",
         r"yarn(?: --\S+)*$|venv |virtualenv |corepack |tox .*--notest|nox .*--install-only",
+        rf"(?:install|bootstrap|prepare|setup(?!\.py))[\w-]*{_SCRIPT}|configure{_END}",
     ),
     Role.TEST: (
         rf"(?:pytest|py\.test|unittest|nose2|nosetests|trial|tox|nox|behave|doctest|rspec|phpunit){_END}",
@@ -83,29 +73,55 @@ COMMANDS = {
     ),
     Role.BUILD: (_BUILD_TASK, rf"(?:make|{_COMPILERS})\b|{_JVM}"),
     Role.CHECK: (
-        rf"(?:node )?(?:check|verify|validate)[\w-]*(?:{_SCRIPT})?{_END}",
-        rf"{_TASKS}(?: run)? check|git diff .*--exit-code",
+        rf"(?:node (?:\S*/)?)?(?:[\w-]+[_-])?(?:check(?!out)|verify|validate)[\w-]*(?:{_SCRIPT})?{_END}",
+        rf"{_TASKS}(?: run)? (?:\S+[:_-])?(?:check(?!out)|verify|validate|bench)|git diff .*--(?:exit-code|quiet)",
+        r"twine check|terraform validate|pip3? check|(?:npm|cargo) (?:audit|deny)|pip-audit|govulncheck",
+    ),
+}
+
+# The shell's own checks, and the commands that go with them.
+ASSERTIONS = (
+    rf"(?:test|\[\[?|[ef]?grep|diff|cmp|false|assert|import|sha\d+sum (?:-c|--check)|exit (?!0$)\S+){_END}"
+    r"|from \S+ import"
+)
+HARMLESS = (
+    r"(?:echo|printf|true|:|exit|fi|done|esac|for|case|set|export|cd|pushd|popd|pwd|ls|cat|head|tail|wc|sort|tr|cut|sed"
+    rf"|jq|tee|touch|mkdir|cp|mv|rm|ln|chmod|sleep|date|uname|which|command -v|printenv|git (?:status|diff|log)){_END}"
+    r"|\S+ (?:--)?version$"
+)
+
+# Matched against `owner/name/folder`, in lower case. Most other checks say so in their names.
+ACTIONS = {
+    Role.TEST: (
+        r"cypress-io/github-action|pypa/cibuildwheel|reactivecircus/android-emulator-runner|.*/(?:run-)?tox(?:-action)?$",
+        r"julia-actions/julia-runtest|r-lib/actions/check-r-package|php-actions/phpunit|actions-rs/tarpaulin",
+    ),
+    Role.LINT: (
+        r"(?!.*(?:setup|install|matcher|cache))[^./][^/]*/.*(?:ruff|flake8|mypy|pyright|black$|isort|codespell|typos|zizmor"
+        r"|shellcheck|shfmt|staticcheck|govulncheck|gosec|bandit|clippy|rustfmt|prettier|biome|rubocop|phpstan|lychee"
+        r"|cargo-(?:deny|machete|udeps|semver-checks)|audit|vale-action|prek-action|reuse-action)",
+        r"pre-commit/action|psf/black|tox-dev/action-pre-commit",
+    ),
+    Role.BUILD: (
+        r"hynek/build-and-inspect-python-package|docker/(?:build-push|bake)-action|pyo3/maturin-action",
+        r"goreleaser/goreleaser-action|actions/jekyll-build-pages|ammaraskar/sphinx-action|withastro/action",
     ),
 }
 
 # Searched for in a step's name.
 NAMES = {
     Role.SETUP: (r"^\W*(?:install|set ?up|prepare|init|cache|restore|download|start|create|configure|get)",),
-    Role.REPORT: (rf"^\W*(?:upload|send|notify|comment)\b{_NO_SUBJECT}|codecov|coveralls",),
-    Role.PUBLISH: (
-        rf"^\W*(?:publish|deploy|release|push|ship)\b(?! (?:build|mode|tests?|checks?)\b){_NO_SUBJECT}",
-        r"(?:\band|&|\bthen) (?:publish|deploy|push|release)",
+    Role.LINT: (r"lint|\bformat|\bstyle|\btype ?check|\btypes\b|\btyping\b|\bmypy|\bclippy|\bspell",),
+    Role.TEST: (
+        r"test(?:s|er|ing|suite)?\b(?<!latest)(?<!attest)|\bspecs?\b|\be2e\b|\bsmoke\b|\bcypress|\bsuite\b",
     ),
-    Role.LINT: (r"lint|\bformat|\bstyle|\btype[ -]?check|\btypes\b|\btyping\b|\bmypy|\bclippy|\bspell",),
-    Role.TEST: (r"test(?:s|ing|suite)?\b(?<!latest)(?<!attest)|\bspecs?\b|\be2e\b|\bsmoke\b|\bcypress",),
-    Role.CHECK: (r"\bchecks?\b(?! ?out)|\bverify|\bvalidate|\benforce",),
+    Role.CHECK: (r"\bcheck(?:s|er)?\b(?! ?out)|\bverif[iy]|\bvalidat|\benforce|\bassert|\bbench",),
     Role.BUILD: (r"\bbuild|\bcompile",),
 }
 
-# Words in front of the program that does the work.
-PREFIXES = (
-    r"[A-Za-z_]\w*=(?:\"[^\"]*\"|'[^']*'|\S*)",
-    r"sudo|env|time|exec|then|do|else|if|!|npx|bunx|uvx|xvfb-run|timeout \S+|python[\d.]*|py|bash|sh",
-    r"(?:uv|poetry|pipenv|pipx|coverage|conda|micromamba) run|(?:pnpm|npm|yarn|bundle) (?:exec|dlx)",
-    r"--(?:python|group|extra|with|package|project|source|name) \S+|-[Wn] \S+|-\S+",
+# Such a name keeps a step from counting as a check. "Push notification tests" pushes nothing.
+PUBLISHING_NAMES = (
+    r"^\W*(?:publish|deploy|release|push|ship|upload|send|notify|comment|post|announce)\b"
+    r"(?! (?:build|mode|notes?|tests?$|checks?$)\b)(?!(?: (?!to |and |for |on )\S+){1,3} (?:tests?|checks?|lint)$)",
+    r"(?:\band|&|\bthen) (?:publish|deploy|push|release|upload)",
 )

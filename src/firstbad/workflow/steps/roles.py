@@ -1,60 +1,54 @@
-"""Guesses what a step is for, from its commands first and its name second."""
+"""Tells what a step is for, from its commands first and its name second."""
 
 import re
 from functools import lru_cache
 
-from firstbad.workflow.steps.role_patterns import COMMANDS, NAMES, PLAIN_BUILDS, PREFIXES
+from firstbad.workflow.steps.command_roles import CHECKS as CHECKS
+from firstbad.workflow.steps.command_roles import command_roles, is_plain_build, own_script
+from firstbad.workflow.steps.commands import commands
+from firstbad.workflow.steps.publishing import publishing, reporting, sounds_like_publishing
+from firstbad.workflow.steps.role_patterns import ACTIONS, ASSERTIONS, HARMLESS, NAMES
 from firstbad.workflow.steps.role_patterns import Role as Role
 from firstbad.workflow.syntax.model import StepDefinition
 
-CHECKS = (Role.TEST, Role.LINT, Role.CHECK)
-_COMMANDS = {role: re.compile("|".join(patterns)) for role, patterns in COMMANDS.items()}
 _NAMES = {role: re.compile("|".join(patterns)) for role, patterns in NAMES.items()}
-_PREFIX = re.compile(f"(?:(?:{'|'.join(PREFIXES)}) )*")
-_PLAIN_BUILD = re.compile("|".join(PLAIN_BUILDS))
-_EXPRESSION = re.compile(r"\$\{\{.{0,300}?\}\}", re.DOTALL)
-
-
-def commands(script: str) -> list[str]:
-    """Each simple command, from the name of the program that does the work."""
-    text = _EXPRESSION.sub("X", script).replace("\\\n", " ")
-    found = []
-    for part in re.split(r"\n|&&|\|\||[;|]", re.sub(r"(?m)(?:^|\s)#.*", "", text)):
-        command = " ".join(part[:400].strip(" \t(){}").split()) + " "
-        prefix = _PREFIX.match(command)
-        program, _, rest = command[prefix.end() if prefix else 0 :].partition(" ")
-        if (name := program.rpartition("/")[2]) and program != "test":  # The shell's `test` is no suite.
-            found.append(f"{name} {rest}".strip())
-    return found
-
-
-@lru_cache(maxsize=1024)
-def command_roles(script: str) -> frozenset[Role]:
-    found = set()
-    for command in commands(script):
-        if not re.search(r" (?:--dry-run|--version|--help|version)$| --dry-run ", command):
-            found.add(next((role for role, known in _COMMANDS.items() if known.match(command)), Role.OTHER))
-    return frozenset(found)
+_ACTIONS = {role: re.compile("|".join(patterns)) for role, patterns in ACTIONS.items()}
+_ASSERTION, _HARMLESS = re.compile(ASSERTIONS), re.compile(HARMLESS)
 
 
 @lru_cache(maxsize=4096)
 def role_of(step: StepDefinition) -> Role:
-    done = command_roles("\n".join(each.run for each in (step, *step.inner_steps)))
-    name = step.text("name").lower() or re.sub(
-        r"[-_/.]", " ", step.action.rpartition("/")[2] or step.id.lower()
-    )
-    named = next((role for role, words in _NAMES.items() if words.search(name[:200])), Role.OTHER)
-    if Role.TEST in done and named not in (Role.PUBLISH, Role.LINT):
+    done, named = command_roles(_script(step)), _named_role(step)
+    if Role.TEST in done and named is not Role.LINT:
         return Role.TEST
-    if named is Role.PUBLISH or Role.PUBLISH in done:
-        return Role.PUBLISH
     if Role.LINT in done:
         return Role.LINT
-    if named is Role.REPORT or (Role.REPORT in done and named is not Role.TEST):
+    if any(map(publishing, (step, *step.inner_steps))):
+        return Role.PUBLISH
+    if reporting(step) and (step.uses or named is not Role.TEST):
         return Role.REPORT
+    for each in (step, *step.inner_steps):
+        if (known := _action_role(each)) and (each is step or known in CHECKS):
+            return known
     if named is not Role.OTHER and done != {Role.SETUP}:
         return named
     return next((role for role in (Role.CHECK, Role.BUILD, Role.SETUP) if role in done), Role.OTHER)
+
+
+def _named_role(step: StepDefinition) -> Role:
+    if sounds_like_publishing(step):  # "Deploy to the test server" is no test.
+        return Role.OTHER
+    written = (step.text("name"), step.action.rpartition("/")[2], step.id)
+    names = [re.sub(r"[-_/.]", " ", name.lower()[:200]) for name in written]
+    return next((role for name in names for role, words in _NAMES.items() if words.search(name)), Role.OTHER)
+
+
+def _action_role(step: StepDefinition) -> Role | None:
+    return next((role for role, known in _ACTIONS.items() if known.match(step.action)), None)
+
+
+def _script(step: StepDefinition) -> str:
+    return "\n".join(map(own_script, (step, *step.inner_steps)))
 
 
 def only_checks(step: StepDefinition) -> bool:
@@ -63,12 +57,26 @@ def only_checks(step: StepDefinition) -> bool:
 
 
 def only_builds(step: StepDefinition) -> bool:
-    """Whether its commands are known to do nothing else. `make ship` and a script may publish."""
-    found = commands("\n".join(each.run for each in (step, *step.inner_steps)))
-    return role_of(step) is Role.BUILD and all(
-        _PLAIN_BUILD.match(command) or command_roles(command) <= {Role.SETUP, *CHECKS} for command in found
-    )
+    """Whether it is known to do nothing else, and so checks that the code builds."""
+    found = commands(_script(step))
+    is_plain = all(is_plain_build(command) or _HARMLESS.match(command) for command in found)
+    builds = Role.BUILD in command_roles(_script(step)) or any(name.startswith("build") for name in found)
+    return role_of(step) is Role.BUILD and (_action_role(step) is Role.BUILD or (builds and is_plain))
 
 
-def publishing_command(script: str) -> str | None:
-    return next((command for command in commands(script) if Role.PUBLISH in command_roles(command)), None)
+def only_asserts(step: StepDefinition) -> bool:
+    """Whether it is made of the shell's own checks, such as `test`, `grep` and `diff`."""
+    found = commands(_script(step))
+    return any(map(_ASSERTION.match, found)) and is_harmless(step)
+
+
+def is_harmless(step: StepDefinition) -> bool:
+    """Whether its commands only look at the machine or handle its files."""
+    found = commands(_script(step))
+    return bool(found) and all(_ASSERTION.match(command) or _HARMLESS.match(command) for command in found)
+
+
+def may_publish(step: StepDefinition) -> bool:
+    """Only its name says so. It runs if a later step needs it, and the plan warns of that."""
+    is_named = re.search(r"(?i)publish|deploy|release|push|ship", step.text("name"))
+    return bool(is_named) and sounds_like_publishing(step) and not is_harmless(step) and not publishing(step)

@@ -21,6 +21,7 @@ class StepDefinition:
     data: Mapping[str, Any]
     read: Read | None = None
     given: bool = False  # It is the user's `setup` or `command`, not the workflow's.
+    skipped: bool = False  # It stands where `skip-step` took a step out.
 
     @cached_property
     def inner_steps(self) -> tuple["StepDefinition", ...]:

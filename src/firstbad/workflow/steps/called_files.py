@@ -1,0 +1,98 @@
+"""What a script runs through the repository's own files: shell scripts, Makefile rules and package scripts."""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from firstbad.errors import FirstbadError
+from firstbad.text import decode
+from firstbad.workflow.steps.commands import commands_with_paths
+from firstbad.workflow.steps.publishing_patterns import make_targets
+from firstbad.workflow.syntax.model import Read, StepDefinition, mapping
+
+MAX_FOLLOWED = 40
+_LONGEST = 200_000  # Characters of a file that are read.
+_PACKAGE_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun)(?: -\S+)*(?: run| run-script)?(?: -\S+)* ([\w:.-]+)")
+_RULE = re.compile(
+    r"^([^\s#:=][^#:=\n]*)::?(?!=)([^\n=]*)$((?:\n(?:\t.*|#.*|ifn?(?:eq|def).*|else|endif|$))*)", re.M
+)
+
+
+@dataclass(frozen=True)
+class CalledScript:
+    file: str
+    text: str
+    folder: str  # Where it runs.
+
+
+def called_scripts(step: StepDefinition, follows: Callable[[str], bool] = bool) -> list[CalledScript]:
+    """The nearest first. `follows` says which shell scripts to read, by the command that calls each."""
+    found = [CalledScript("", step.run, step.text("working-directory"))]
+    for caller in found:
+        if step.read and len(found) <= MAX_FOLLOWED:
+            found += [
+                each for each in dict.fromkeys(_called(caller, step.read, follows)) if each not in found
+            ]
+    return found[1:]
+
+
+def _called(caller: CalledScript, read: Read, follows: Callable[[str], bool]) -> Iterator[CalledScript]:
+    folder = caller.folder
+    for command in commands_with_paths(caller.text)[:500]:
+        program, _, rest = command.partition(" ")
+        if program == "cd":
+            folder = posixpath.join(folder, rest)
+        elif program in ("make", "gmake"):
+            yield from _make_rules(command, folder, read)
+        elif task := _PACKAGE_SCRIPT.match(command):
+            yield from _package_scripts(task[1], folder, read)
+        elif re.fullmatch(r"[\w./-]*(?:\.sh|\.bash|/[\w-]+)", program) and follows(command):
+            path, text = _text(read, folder, program)
+            is_shell = program.endswith("sh") or re.match(r"#!.*sh\b", text)
+            # What a script with subcommands does depends on its arguments.
+            if text and is_shell and not (rest and re.search(r"(?m)^\s*case |\$\{?1", text)):
+                yield CalledScript(path, text, folder)
+
+
+def _make_rules(command: str, folder: str, read: Read) -> Iterator[CalledScript]:
+    options = dict(re.findall(r" -([Cf]) ?(\S+)", command))
+    folder = posixpath.join(folder, options.get("C", ""))
+    names = [options["f"]] if "f" in options else ["Makefile", "GNUmakefile", "makefile"]
+    path, text = next((found for name in names if (found := _text(read, folder, name))[1]), ("", ""))
+    rules = [(rule[1].split(), rule[2], rule[3]) for rule in _RULE.finditer(text.replace("\\\n", " "))]
+    default = re.findall(r"(?m)^\.DEFAULT_GOAL *:?= *(\S+)", text) or [
+        targets[0] for targets, _, _ in rules if targets[0][0] not in ".%"
+    ]
+    wanted = make_targets(command) or default[:1]
+    for target in wanted:
+        for targets, needs, recipe in rules:
+            if target in targets:
+                needs, _, inline = needs.partition("#")[0].partition(";")
+                wanted += [name for name in needs.split() if name not in wanted]
+                recipe = re.sub(r"(?m)^(?:\t[\s@+-]*|[^\t\n].*)", "", f"\t{inline}{recipe}")
+                # `$(DOCKER) push` is taken to mean what it says.
+                recipe = re.sub(r"(?<!\$)\$[({](\w+)[)}]", lambda name: name[1].lower(), recipe)
+                yield CalledScript(path, recipe, folder)
+
+
+def _package_scripts(name: str, folder: str, read: Read) -> Iterator[CalledScript]:
+    path, text = _text(read, folder, "package.json")
+    try:
+        scripts = mapping(mapping(json.loads(text)).get("scripts"))
+    except (ValueError, RecursionError):
+        return
+    for each in (f"pre{name}", name, f"post{name}") if name not in ("ci", "install") else ():
+        if isinstance(scripts.get(each), str):
+            yield CalledScript(path, scripts[each], folder)
+
+
+def _text(read: Read, folder: str, name: str) -> tuple[str, str]:
+    path = posixpath.normpath(posixpath.join(folder, name))
+    if not re.fullmatch(r"(?!/|\.\.)[\w./ -]+", path):
+        return path, ""
+    try:
+        return path, decode(read(path) or b"")[:_LONGEST].replace("\r\n", "\n")
+    except FirstbadError:
+        return path, ""
