@@ -36,6 +36,12 @@ class PlannedSearch:
     fork: bool = False
     pull: int = 0  # The pull request whose commits these are.
     base: str = ""  # The tip of the branch that it would be merged into.
+    fix: bool = False  # Look for the commit that mended the check. Then `bad` is the older end.
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        """The older, which may be empty, and the newer."""
+        return (self.bad, self.good) if self.fix else (self.good, self.bad)
 
     def request(
         self, folder: Path, options: Options, command: str, matrix: Mapping[str, str] | None = None
@@ -58,6 +64,7 @@ class PlannedSearch:
             good=self.good or None,
             since=None if self.good else options.since,
             flaky=options.flaky or self.flaky,
+            find_fix=options.find_fix or self.fix,
             env={} if self.fork else options.env,
         )
         return Request(folder, check, options, self.hints, self.notes)

@@ -28,7 +28,13 @@ def request_from_run(url: str, folder: Path, options: Options, command: str | No
     run = _run(api, link)
     if history.find(repo, run.sha) is None:
         raise errors.commit_not_fetched(sha=run.sha)
-    good = history.resolve(repo, options.good) if options.good else "" if options.since else None
+    good = (
+        history.resolve(repo, options.good)
+        if options.good
+        else ""
+        if options.since or options.find_fix
+        else None
+    )
     if good is None and run.event == "pull_request":
         base = history.find(repo, f"origin/{api.default_branch()}")
         good = next(

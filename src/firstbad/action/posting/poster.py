@@ -44,7 +44,7 @@ class Poster:
         search, thread = self._plan.search, self._plan.thread
         if search and thread and (thread.comment or thread.label):
             with suppress(ApiError):  # If it matters, posting the answer will say so.
-                self._write(posts.searching(search.good, search.bad).render)
+                self._write(posts.searching(*search.ends).render)
 
     def revise(self, revisions: Iterable[Revision]) -> None:
         for revision in revisions:
@@ -91,6 +91,9 @@ class Poster:
                 self._action.api.remove_label(thread.number, thread.label)
 
     def _publish(self, result: Result) -> None:
+        is_fix = bool(self._plan.search and self._plan.search.fix)
+        if is_fix and not self._plan.thread:
+            return
         plan, pull = self._plan, self._pull_of(result)
         if plan.only_if_bad and not self._is_news(result):
             if result.status is Status.BAD_PASSES:
@@ -100,7 +103,7 @@ class Poster:
         self._context = replace(
             self._context,
             pull_request=pull.number if pull else None,
-            ping=pull.author if pull and self._action.inputs.ping else "",
+            ping=pull.author if pull and self._action.inputs.ping and not is_fix else "",
             fixed_by=record.fixed,
         )
         on = pull.number if pull and record.kind != "baseline" else None

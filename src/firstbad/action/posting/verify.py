@@ -40,8 +40,8 @@ def _read(path: Path) -> Result:
 
 
 def _checked(result: Result, repo: Repo, search: PlannedSearch) -> Result:
-    tips = filter(None, (search.bad, search.base))
-    planned = commits_between(repo, search.good, *tips)
+    older, newer = search.ends
+    planned = commits_between(repo, older, *filter(None, (newer, search.base)))
     pairs = [(further.culprit, further.parent) for further in result.more]
     pairs += [(result.culprit, result.parent)] if result.culprit and result.parent else []
     named = [culprit.sha for culprit, _ in pairs] + [suspect.sha for suspect in result.suspects]
@@ -58,6 +58,7 @@ def _checked(result: Result, repo: Repo, search: PlannedSearch) -> Result:
 
     return replace(
         result,
+        direction="fix" if search.fix else "break",
         good=described(result.good),
         bad=described(result.bad),
         culprit=described(result.culprit),

@@ -22,8 +22,9 @@ def prepare(action: ActionContext, search: PlannedSearch) -> Request:
     """Fetch all that needs the token, and then give the token up."""
     inputs, runner, clone = action.inputs, action.runner, action.clone
     action.fetch_ends(search)
-    clone.set_head(search.bad)
-    clone.fetch_extras(search.good or None, search.bad, *filter(None, [search.base]))
+    older, newer = search.ends
+    clone.set_head(newer)
+    clone.fetch_extras(older or None, newer, *filter(None, [search.base]))
     if runner.workflow and runner.workflow_sha:  # It holds our own time limit.
         clone.obtain(runner.workflow_sha)
     clone.forget_token()

@@ -2,7 +2,7 @@
 
 from firstbad.action.context import ActionContext
 from firstbad.action.plan import Plan
-from firstbad.action.triggers import on_branch, on_comment, on_pull_request
+from firstbad.action.triggers import find_fix, on_branch, on_comment, on_pull_request
 from firstbad.report.messages import action_log as log
 
 PLANNERS = {
@@ -20,4 +20,6 @@ PLANNERS = {
 
 def plan_event(action: ActionContext) -> Plan:
     event = action.runner.event_name
+    if action.inputs.options.find_fix and event != "issue_comment":
+        return find_fix.plan_from_inputs(action)
     return PLANNERS[event](action) if event in PLANNERS else Plan(log.OTHER_EVENT.format(event=event))

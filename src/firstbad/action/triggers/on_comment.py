@@ -6,7 +6,7 @@ from dataclasses import replace
 from firstbad.action.context import ActionContext
 from firstbad.action.marker import MARKER_START, CheckName, Record
 from firstbad.action.plan import Plan, PlannedSearch, Thread
-from firstbad.action.triggers import answer, benchmark, find_failure, searches
+from firstbad.action.triggers import answer, benchmark, find_failure, find_fix, searches
 from firstbad.action.triggers.slash_command import Command, RunLink, find_command, read_command
 from firstbad.errors import FirstbadError
 from firstbad.github.errors import ApiError
@@ -40,6 +40,10 @@ def _plan(action: ActionContext, arguments: str, issue: Post, thread: Thread) ->
     own = action.own_posts.recognise(issue)
     if command.accept:
         return benchmark.plan_accept(own)
+    if command.fix or action.inputs.options.find_fix:
+        red = _repeated(action, own.record, command.job) if own and own.record.bad else None
+        red = _linked(action, command.link, command, look_back=False) if command.link else red
+        return Plan(search=find_fix.search_for_fix(action, command, red))
     if command.link:
         search = _linked(action, command.link, command)
     elif thread.is_pull:
@@ -51,12 +55,14 @@ def _plan(action: ActionContext, arguments: str, issue: Post, thread: Thread) ->
     return Plan(search=_with_arguments(action, search, command))
 
 
-def _linked(action: ActionContext, link: RunLink, command: Command) -> PlannedSearch:
+def _linked(action: ActionContext, link: RunLink, command: Command, look_back: bool = True) -> PlannedSearch:
     if link.repository.lower() != action.runner.repository.lower():
         raise errors.foreign_run(repository=link.repository)
     run = action.api.run(link.run)
     run = replace(run, attempt=link.attempt or run.attempt)
     red = find_failure.of_run(action, run, command.job or link.job or "")
+    if not look_back:
+        return replace(red.search(""), fork=run.fork)
     if run.event != "pull_request":
         return red.search("" if command.good else None)
     return searches.from_merge_base(action, red.search(""), searches.resolve(action, action.default_branch))

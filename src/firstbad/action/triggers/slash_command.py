@@ -39,6 +39,7 @@ class Command:
     tests: tuple[str, ...] = ()
     flaky: bool = False
     accept: bool = False
+    fix: bool = False
     link: RunLink | None = None
 
 
@@ -77,6 +78,8 @@ def read_run_link(text: str) -> RunLink | None:
 def _with_word(command: Command, word: str) -> Command:
     if word.lower() == "flaky":
         return replace(command, flaky=True)
+    if word.lower() == "fix":
+        return replace(command, fix=True)
     if word.lower() == "accept":
         return replace(command, accept=True)
     if (link := read_run_link(word)) and command.link is None:

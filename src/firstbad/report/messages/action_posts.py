@@ -19,6 +19,7 @@ ANSWERED_ELSEWHERE = "A later search found the culprit: <{url}>\n"
 _USAGE = """\
 /bisect [good=REF] [bad=REF] [job=NAME] [test=ID] [flaky]
 /bisect RUN_URL
+/bisect fix bad=REF [good=REF] [job=NAME] [test=ID] [flaky]
 /bisect accept"""
 _FORK, _RUNS_CODE = "Not searched: these commits come from a fork", "A search runs their code."
 _STILL_FAILING = re.compile(r"\s*<sub>Still failing at [^\n]*</sub>\s*\Z")
@@ -46,10 +47,10 @@ def usage(error: FirstbadError) -> Notice:
     return about(error, "Usage", _USAGE)
 
 
-def searching(good: str, bad: str) -> Notice:
-    start = f"from `{short(good)}` to" if good else "back from"
+def searching(older: str, newer: str) -> Notice:
+    start = f"from `{short(older)}` to" if older else "back from"
     return Notice(
-        "Searching…", (f"Testing commits {start} `{short(bad)}`. This comment will hold the answer.",)
+        "Searching…", (f"Testing commits {start} `{short(newer)}`. This comment will hold the answer.",)
     )
 
 
