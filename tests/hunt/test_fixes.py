@@ -173,3 +173,38 @@ def test_a_flake_that_was_mended(history, tmp_path):
 def test_what_cannot_find_a_fix_is_refused(history, options, word):
     with pytest.raises(FirstbadError, match=word):
         search(history, **{"find_fix": True, "bad": "HEAD", **options})
+
+
+def test_the_first_release_and_the_branches_that_lack_the_fix(history):
+    shas = history.line(3, {0: MENDED, 1: BUG, 2: MENDED})
+    branches = {
+        "1.0.x": (0, None),  # Older than the bug.
+        "1.1.x": (1, None),
+        "1.2.x": (1, {"state": "worse\n"}),
+        "1.3.x": (1, {**MENDED, "news": "backported\n"}),
+        "topic": (1, None),
+    }
+    for name, (start, files) in branches.items():
+        history.git("switch", "-qc", name, shas[start])
+        history.commit(files)
+    history.git("tag", "v1.3.1", "1.3.x")
+    history.git("tag", "v2.0", shas[3])
+    history.git("tag", "v1.1", shas[1])
+    history.git("switch", "-qc", "2.x", shas[3])
+    history.git("revert", "--no-edit", shas[2])
+
+    result = find_fix(history, shas[1], good="main", no_explain=False)
+
+    listed = {(item.kind, item.target): item.reason for item in result.blast_radius}
+    backported = "lacks the fix and has the bug; a cherry-pick applies and makes the check pass"
+    assert listed == {
+        ("release", "v2.0"): "the first release with the fix",
+        (
+            "release",
+            "v1.3.1",
+        ): f"the first release with its cherry-pick {history.git('rev-parse', '1.3.x')[:8]}",
+        ("branch", "1.1.x"): backported,
+        ("branch", "1.2.x"): "lacks the fix and has the bug; a cherry-pick conflicts",
+        ("branch", "2.x"): backported,
+    }
+    assert ("already on `1.3.x`" in said(result), "`1.0.x` does not have" in said(result)) == (True, True)

@@ -1,19 +1,66 @@
 """What follows a confirmed fix: the fixes of the other failing tests, and where it is still to be taken."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from firstbad.errors import Stopped, Unsupported
+from firstbad.explain.backports import Lacking, backports
+from firstbad.git.repo import GitError
 from firstbad.hunt import culprits, results
 from firstbad.hunt.modes.mode import Mode
-from firstbad.hunt.runs.target import Answer
+from firstbad.hunt.runs.target import Answer, Target
+from firstbad.model import Outcome, Phase
 from firstbad.report.messages import fixes as messages
-from firstbad.result import Result
+from firstbad.result import BlastItem, Result
 
 
 def complete_fix(mode: Mode, answer: Answer, result: Result) -> tuple[Answer, Result]:
+    """Whatever goes wrong here, the confirmed result stands."""
     session = mode.session
     if not session.options.no_explain:
         answer = culprits.find_further(mode, answer)
         result = replace(result, more=results.further_culprits(session, answer))
     elif left := culprits.unexplained(session, answer):
         session.note(messages.not_traced(left))
-    return answer, result
+    try:
+        items = _releases_and_branches(mode, answer.target.hunting(result.tests), result)
+    except GitError as error:
+        session.note(messages.branches_not_read(error))
+        return answer, result
+    return answer, replace(result, blast_radius=tuple(items))
+
+
+def _releases_and_branches(mode: Mode, target: Target, result: Result) -> list[BlastItem]:
+    session, fix = mode.session, result.culprit
+    assert fix
+    assert result.parent
+    found = backports(session.store, fix, result.parent.sha, result.merge)
+    items = [
+        BlastItem("release", release.name, messages.first_release(None if sha == fix.sha else sha))
+        for release, sha in found.releases.items()
+    ]
+    if not items:
+        session.note(messages.NOT_RELEASED)
+    if found.having:
+        session.note(messages.already_picked([branch.name for branch in found.having]))
+    for lacking in found.lacking:
+        now, picked = _try_on(mode, target, lacking)
+        if now is Outcome.PASS:
+            session.note(messages.passes_without(lacking.branch.name))
+        else:
+            reason = messages.lacks_fix(now, lacking.picked is not None, picked)
+            items.append(BlastItem("branch", lacking.branch.name, reason))
+    if found.not_read:
+        session.note(messages.more_branches(found.not_read))
+    return items
+
+
+def _try_on(mode: Mode, target: Target, lacking: Lacking) -> tuple[Outcome | None, Outcome | None]:
+    """The check on a branch as it is, and with the fix. A branch may be older than the bug."""
+    session, now, picked = mode.session, None, None
+    if not (session.options.no_explain or session.options.flaky or mode.judged_by == "person"):
+        with suppress(Stopped, Unsupported):
+            now = session.run(target, lacking.branch.sha, Phase.EXPLAIN).outcome
+            if lacking.picked and now is not Outcome.PASS:
+                picked = session.run(target, lacking.picked, Phase.EXPLAIN).outcome
+    return now, picked

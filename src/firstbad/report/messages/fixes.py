@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from firstbad.model import counted, short
+from firstbad.model import Outcome, counted, short
 from firstbad.report.figures import listed
 
 PLAN = "Looking for: the commit that mended the check"
+NOT_RELEASED = "No release that is tagged in this clone has the fix."
 IN_GIT_BISECT = "git bisect is looking for a fix, so it gets 0 for the bug and 1 for a pass."
 
 
@@ -41,3 +42,39 @@ def merge_not_entered(merge: str, commits: int) -> str:
 
 def not_traced(tests: Sequence[str]) -> str:
     return f"Also failing at the bad end, and not traced to a fix: {listed(tests)}."
+
+
+def first_release(picked_as: str | None) -> str:
+    return f"the first release with {f'its cherry-pick {short(picked_as)}' if picked_as else 'the fix'}"
+
+
+def lacks_fix(now: Outcome | None, applies: bool, picked: Outcome | None) -> str:
+    """`now` and `picked` are the check's outcomes on the branch, without the fix and with it."""
+    state: dict[Outcome | None, str] = {
+        Outcome.FAIL: " and has the bug",
+        Outcome.SKIP: ", and cannot be tested",
+        None: "",
+    }
+    after = {
+        Outcome.PASS: " and makes the check pass",
+        Outcome.FAIL: ", but is not enough",
+        Outcome.SKIP: ", but the result cannot be tested",
+        None: "",
+    }
+    return f"lacks the fix{state[now]}; a cherry-pick {f'applies{after[picked]}' if applies else 'conflicts'}"
+
+
+def already_picked(branches: Sequence[str]) -> str:
+    return f"The same change is already on {listed(branches)}."
+
+
+def passes_without(branch: str) -> str:
+    return f"`{branch}` does not have this commit, but the check passes there."
+
+
+def more_branches(count: int) -> str:
+    return f"Maintained branches that do not contain the commit and were not looked at: {count}."
+
+
+def branches_not_read(error: Exception) -> str:
+    return f"The releases and branches could not be read: {error}"
