@@ -178,7 +178,7 @@ def test_what_cannot_find_a_fix_is_refused(history, options, word):
 def test_the_first_release_and_the_branches_that_lack_the_fix(history):
     shas = history.line(3, {0: MENDED, 1: BUG, 2: MENDED})
     branches = {
-        "1.0.x": (0, None),  # Older than the bug.
+        "1.0.x": (0, {"state": "ok, in an older way\n"}),  # Older than the bug.
         "1.1.x": (1, None),
         "1.2.x": (1, {"state": "worse\n"}),
         "1.3.x": (1, {**MENDED, "news": "backported\n"}),
