@@ -162,6 +162,13 @@ class TestNotWritten(Conclusion):
 
 
 @dataclass(frozen=True)
+class TestDoesNotLoad(Conclusion):
+    status = Status.UNSUPPORTED
+    file: str
+    run: Step
+
+
+@dataclass(frozen=True)
 class TestGone(Conclusion):
     """It failed up to `last`, and is deleted or skipped from `by` on."""
 

@@ -121,6 +121,13 @@ def test_a_test_that_is_not_written_yet_needs_an_overlay(history):
     assert culprit_of(find_fix(history, shas[0], one, overlay=("test_lib.py",))) == shas[1]
 
 
+def test_a_newer_test_that_does_not_load_does_not_show_the_bug(history):
+    needs_more = {"test_lib.py": "from lib import more\n" + suite()["test_lib.py"]}
+    shas = history.line(2, {0: lib(), 1: lib("4"), 2: {**lib("4", "more = 1\n"), **needs_more}})
+    result = find_fix(history, shas[0], UNITTEST, overlay=("test_lib.py",))
+    assert (result.status, "does not load" in result.summary) == ("unsupported", True)
+
+
 def test_each_test_has_its_fix_and_a_loosened_one_is_pointed_out(history):
     second = "    def test_size(self):\n        self.assertTrue({})\n"
     tests = [{"test_lib.py": suite()["test_lib.py"] + second.format(value)} for value in (0, 1)]

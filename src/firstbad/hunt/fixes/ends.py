@@ -1,11 +1,13 @@
 """Prove that the newer end runs the test and passes, and make the failing end one of its ancestors."""
 
+import re
 from dataclasses import replace
 
 from firstbad import conclusions
 from firstbad.conclusions import End, Proof
 from firstbad.errors import Cause
 from firstbad.explain.files import is_test
+from firstbad.frameworks.common.symptoms import LOAD
 from firstbad.git import history
 from firstbad.hunt.ends import try_given_good
 from firstbad.hunt.modes.mode import Mode
@@ -26,6 +28,13 @@ def prove_mended(mode: Mode, target: Target) -> Target | Answer:
     assert good
     if not target.failure.tests and (path := _not_written_yet(session, target)):
         return Answer(target, conclusions.TestNotWritten(path))
+    if unloaded := _hiding_the_test(session, target):
+        rest = target.without(unloaded)
+        if not rest.failure.tests:
+            run = Step.of(session.runs_at(target.bad)[0])
+            return Answer(target, conclusions.TestDoesNotLoad(unloaded[0], run))
+        session.note(messages.left_out_unloaded(unloaded))
+        target = rest
     target, outcome = try_given_good(mode, target, good)
     if outcome is not Outcome.PASS and not _lacks_test(session, good):
         return Answer(target, mode.no_better(target, good, End.GOOD) or _not_passing(session, good, outcome))
@@ -45,6 +54,19 @@ def _not_written_yet(session: Session, target: Target) -> str | None:
         if at_bad is None and at_good is not None and path not in session.runner.overlay.paths:
             return path
     return None
+
+
+def _hiding_the_test(session: Session, target: Target) -> list[str]:
+    """Files that do not load at the bad end, where that is not the bug: a test in them is named, or they are newer."""
+    command, overlaid = session.executor(target).command, session.runner.overlay.paths
+    newer = {*overlaid, *(path.removesuffix(".py").replace("/", ".") for path in overlaid)}
+    return [
+        file
+        for file, symptom in target.failure.symptoms
+        if symptom.phase == LOAD
+        and file in target.failure.tests
+        and (file in newer or re.search(rf"{re.escape(file)}(::|\.(?!py\b))\w", command))
+    ]
 
 
 def _lacks_test(session: Session, sha: str) -> bool:

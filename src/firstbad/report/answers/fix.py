@@ -43,10 +43,26 @@ def words(conclusion: Conclusion, search: Circumstances) -> Words | None:
                 f"so the bug began on the branch of {bad}.",
                 (f"To find where, leave out `--find-fix` and give `--good {short(sha)}`.",),
             )
+        case conclusions.Incomplete() if search.by_person:
+            return manual.words(conclusion, search)
+    return _untestable(conclusion, search)
+
+
+def _untestable(conclusion: Conclusion, search: Circumstances) -> Words | None:
+    bad, what = short(search.bad), search.what
+    match conclusion:
         case conclusions.TestNotWritten(path):
             return Words(
                 f"The bad end {bad} does not have `{path}` yet, and the commit that adds a test is no fix.",
                 (f"Run today's copy on every commit with `--overlay {path}`.",),
+            )
+        case conclusions.TestDoesNotLoad(file, run):
+            return Words(
+                f"`{file}` does not load at the bad end {bad}, so its tests cannot show the bug there.",
+                (
+                    f"Its log is `{run.log}`. Make it load with `--setup` or a later `--bad`, "
+                    "or show the bug in a small script and add that with `--overlay`.",
+                ),
             )
         case conclusions.TestGone(last, by):
             return Words(
@@ -60,8 +76,6 @@ def words(conclusion: Conclusion, search: Circumstances) -> Words | None:
             log = f"Its log is `{run.log}`. Make it testable with {ways}."
             summary = f"The {name} {short(run.sha)} cannot be tested: {run.reason}."
             return Words(summary, (log,) if end is End.GOOD else (_LAY_TEST, log))
-        case conclusions.Incomplete() if search.by_person:
-            return manual.words(conclusion, search)
     return None
 
 

@@ -25,6 +25,10 @@ def test_gone_later(tests: Sequence[str], last: str, gone: str) -> str:
     )
 
 
+def left_out_unloaded(files: Sequence[str]) -> str:
+    return f"Left out, for not loading at the bad end: {listed(files)}."
+
+
 def renamed(old: Sequence[str], new: Sequence[str], sha: str) -> str:
     return f"From {short(sha)} on, {listed(old)} is called {listed(new)}."
 
