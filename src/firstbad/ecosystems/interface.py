@@ -1,8 +1,11 @@
 """What a file in `managers/` says of its package manager."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from firstbad.ecosystems.moving_back.interface import ChangedFile, Mover
 
 Versions = Iterable[tuple[Any, Any]]  # Packages with their versions. Pairs that are not text are dropped.
 
@@ -17,6 +20,7 @@ class DependencyFile(NamedTuple):
     pattern: str = ""  # Finds more files of this kind, by their paths in lower case.
     install_line: str = ""  # Installs from this file, in a fresh checkout.
     dependency_part: Callable[[str], object] = str  # Leaves out the project's own version and scripts.
+    move_back: Callable[[ChangedFile], Mover] | None = None  # Without it, no package of the file is proved.
 
 
 class InstallFolder(NamedTuple):
@@ -36,3 +40,4 @@ class PackageManager(NamedTuple):
     makes_folder: str = ""  # A pattern for its commands that make that folder from nothing.
     pin: str = ""  # The command that moves the package `{name}` to `{version}`.
     rank: int = 9  # Where two managers' lock files lie side by side, the lower rank is taken.
+    conflict: re.Pattern[str] | None = None  # How it refuses a set of versions, or a lock that does not fit.
