@@ -70,7 +70,7 @@ def test_a_limit_keeps_the_culprit_and_resume_repeats_nothing(history, tmp_path)
     stopped = search(history, good, command, "--max-runs", 9)
     assert (stopped["status"], stopped["culprit"]["sha"]) == ("found", culprit)
     assert stopped["revert"]["outcome"] == "pass"
-    assert any("while looking for the guilty hunks" in note for note in stopped["notes"])
+    assert any("while looking for the hunks at fault" in note for note in stopped["notes"])
     resumed = search(history, good, command, "--resume")
     assert hunks(resumed) == [("src/f6.txt", 5, 5)]
     assert len((tmp_path / "runs").read_text()) == len(resumed["steps"])

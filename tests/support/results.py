@@ -64,7 +64,7 @@ FOUND = replace(
     parent=PARENT,
     steps=ENDS + FLIP,
     confirmation=FLIP,
-    hunks=(Hunk("shop/cart.py", 12, 13, DIFF, "Cart.total"),),
+    hunks=(Hunk("shop/cart.py", 12, 13, DIFF, "Cart.total", proved=True),),
     revert=Revert(True, Outcome.PASS),
     blast_radius=tuple(
         BlastItem("importer", f"shop/page{n}.py", "imports `shop/cart.py`") for n in range(13)

@@ -1,28 +1,36 @@
 """From the commit to the line. Whatever goes wrong here, the confirmed result stands."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Protocol
 
-from firstbad.ecosystems.dependency_files import is_lock_file
 from firstbad.errors import Stopped
-from firstbad.explain.blast_radius.collect import blast_radius
+from firstbad.explain.blast_radius.collect import LARGEST_DIFF, Findings, blast_radius
 from firstbad.explain.blast_radius.ranking import ranked
 from firstbad.explain.bumps.hunks import hunks_of_proved
 from firstbad.explain.bumps.listing import bumps
 from firstbad.explain.bumps.naming import name_packages
 from firstbad.explain.bumps.runs import PackageRuns
 from firstbad.explain.files import FileRole, is_test, role
+from firstbad.explain.hunks.likelihood import FailingRun, Likelihood
 from firstbad.explain.hunks.patch import Patch, RawHunk
 from firstbad.explain.hunks.search import HunkSearch
+from firstbad.explain.hunks.texts import HunkText
+from firstbad.explain.own_tests import files_with_new_tests
 from firstbad.git import history, patches
 from firstbad.git.repo import Repo
+from firstbad.judges.tracing import TRACEABLE
 from firstbad.model import Commit, Failure, Observation, Outcome, Phase, Status, TestState, short
 from firstbad.report.messages import blast_radius as reasons
 from firstbad.report.messages import explaining as messages
 from firstbad.report.messages.explaining import Activity
 from firstbad.report.messages.next_steps import next_steps
-from firstbad.result import BlastItem, Result, Revert
+from firstbad.result import BlastItem, Hunk, Result, Revert, Step
+from firstbad.sandbox.log_reading import last_output
+
+MOST_CHANGES = 10
+FEWEST_TRACED = 5
 
 
 class Runs(PackageRuns, Protocol):
@@ -45,16 +53,49 @@ class Runs(PackageRuns, Protocol):
     def run_whole(self, sha: str, failure: Failure, ids_at: str) -> Observation:
         """Not narrowed, and judged by the tests of `failure`, whose ids are those at the commit `ids_at`."""
 
+    def run_tracing(self, sha: str, paths: Sequence[str]) -> Observation:
+        """Its verdict also says what was executed of these files."""
+
 
 def add_blast_radius(store: Repo, result: Result) -> Result:
-    """Add what needs no runs: the blast radius and the dependencies that moved."""
+    """Add what needs no runs: the likeliest hunks, the blast radius and the dependencies that moved."""
     if result.status is not Status.FOUND or not (result.culprit and result.parent and result.bad):
         return result
+    culprit, parent, bad = result.culprit, result.parent.sha, result.bad.sha
+    with suppress(Exception):  # Such as a file that a partial clone lacks. What follows makes a note of it.
+        result = replace(result, changes=_likeliest(Patch(store, parent, culprit.sha), result))
     try:
-        found = blast_radius(store, result.culprit, result.parent.sha, result.bad.sha)
+        found = blast_radius(store, culprit, parent, bad, _findings(result, result.confirmation))
     except Exception as error:
         return replace(result, notes=(*result.notes, reasons.failed(error)))
     return replace(result, blast_radius=found.items, bumps=found.bumps, notes=result.notes + found.notes)
+
+
+def _likeliest(patch: Patch, result: Result) -> tuple[Hunk, ...]:
+    groups = patch.groups() if len(patch.changes) <= LARGEST_DIFF else []
+    hunks = [hunk for group in groups for hunk in group]
+    # The confirming runs were those with and without a commit's only hunk.
+    proved = hunks if len(hunks) == 1 else ()
+    return tuple(Likelihood(patch, hunks, _failing_run(result)).shown(hunks, proved, MOST_CHANGES))
+
+
+def _failing_run(result: Result) -> FailingRun:
+    logs = (step.log for step in result.confirmation if step.outcome is Outcome.FAIL)
+    return FailingRun(last_output(next(logs, "")), result.failure)
+
+
+def _findings(result: Result, runs: Iterable[Step | Observation]) -> Findings:
+    code = [hunk for hunk in result.hunks if not is_test(hunk.path)]
+    hunks = [hunk for hunk in code if hunk.proved] or code[:3] or result.hunks or result.changes[:1]
+    packages = [bump for bump in result.bumps if bump.proved] or (result.bumps if result.hunks else ())
+    outcomes = {run.sha: run.outcome for run in runs}
+    outcomes |= {result.bad.sha: Outcome.FAIL} if result.bad else {}
+    return Findings(
+        hunks,
+        {bump.package for bump in packages},
+        "\n".join((*result.tests, result.failure)) if result.tests else "",
+        outcomes if result.odds is None and result.metric is None else {},
+    )
 
 
 def explain(store: Repo, result: Result, runs: Runs) -> Result:
@@ -86,6 +127,7 @@ class _Explanation:
         self.culprit, self.parent, self.bad = culprit, parent, bad
         self.by_tests = bool(result.tests) and runs.by_tests
         self.stopped = False
+        self.texts: Iterable[HunkText] = ()
         failed = [
             seen for seen in runs.observations if (seen.sha, seen.outcome) == (culprit.sha, Outcome.FAIL)
         ]
@@ -144,11 +186,13 @@ class _Explanation:
         self.result = name_packages(self.store, self.result, self.runs, self.at_culprit)
 
     def find_hunks(self) -> None:
-        patch = Patch(self.store, self.parent, self.culprit.sha)
+        patch, failing = Patch(self.store, self.parent, self.culprit.sha), _failing_run(self.result)
         if found := hunks_of_proved(patch, self.result.bumps, self.at_culprit, self.runs.run):
-            self._keep(patch, found, is_all=False)
+            self._keep(patch, found, Likelihood(patch, found, failing).shown(found))
             return
-        search = HunkSearch(patch, self.at_culprit, self.runs.run)
+        search = HunkSearch(patch, self.at_culprit, self.runs.run, self._traced(patch, failing))
+        likelihood = search.likelihood
+        self.texts = likelihood.texts.values()
         if len(search.groups) > 1:
             self.runs.message(messages.searching_hunks(len(search.groups)))
         try:
@@ -157,18 +201,45 @@ class _Explanation:
             if search.note:
                 self.note(search.note)
             if search.found:
-                self._keep(patch, search.found, len(search.found) == sum(map(len, search.groups)))
+                self._keep(patch, search.found, likelihood.shown(search.found, search.proved))
+            else:
+                self.update(changes=tuple(likelihood.shown(likelihood.texts, most=MOST_CHANGES)))
+                self._rank_again()
 
-    def _keep(self, patch: Patch, found: list[RawHunk], is_all: bool) -> None:
-        hunks = sorted(patch.shown(found), key=lambda hunk: (is_test(hunk.path), is_lock_file(hunk.path)))
-        moved = bumps(self.store, patches.file_changes(self.store, self.parent, patch.commit(found)))
-        proved = tuple(bump for bump in self.result.bumps if bump.proved)
-        self.update(hunks=tuple(hunks), bumps=self.result.bumps if proved else moved)
-        if not is_all:
-            at_fault = {hunk.path for hunk in hunks} | {bump.package for bump in proved or moved}
-            self.update(
-                blast_radius=blast_radius(self.store, self.culprit, self.parent, self.bad, at_fault).items
-            )
+    def _traced(self, patch: Patch, failing: FailingRun) -> FailingRun:
+        """Among a few hunks, the run that it takes would save none."""
+        paths = [change.path for change in patch.changes if change.path.endswith(TRACEABLE)][:LARGEST_DIFF]
+        if not paths or len(patch.groups()) < FEWEST_TRACED:
+            return failing
+        self.runs.message(messages.tracing(self.culprit.sha))
+        return replace(failing, executed=self.runs.run_tracing(self.culprit.sha, paths).verdict.executed)
+
+    def _new_tests(self) -> list[str]:
+        """Where the culprit adds tests, if they pass and the failing ones passed before."""
+        observations, tests = self.runs.observations, self.result.tests
+        before = {
+            seen.verdict.tests.get(test) for seen in observations if seen.sha == self.parent for test in tests
+        }
+        if before & {TestState.ABSENT, TestState.SKIPPED}:
+            return []
+        failing = (
+            test for seen in observations if seen.sha == self.culprit.sha for test in seen.verdict.failed
+        )
+        return files_with_new_tests(self.texts, [*tests, *failing])
+
+    def _keep(self, patch: Patch, found: list[RawHunk], shown: list[Hunk]) -> None:
+        if not any(bump.proved for bump in self.result.bumps):
+            changes = patches.file_changes(self.store, self.parent, patch.commit(found))
+            self.update(bumps=bumps(self.store, changes))
+        self.update(hunks=tuple(shown), changes=())
+        self._rank_again()
+
+    def _rank_again(self) -> None:
+        # Only these runs hunted today's failure and nothing else.
+        runs = (seen for seen in self.runs.observations if seen.phase in (Phase.CONFIRM, Phase.SEARCH))
+        same = (seen for seen in runs if seen.verdict.tests.keys() == self.at_culprit[0].verdict.tests.keys())
+        found = blast_radius(self.store, self.culprit, self.parent, self.bad, _findings(self.result, same))
+        self.update(blast_radius=found.items)
 
     def find_also_broken(self) -> None:
         culprit = self.culprit.sha
@@ -189,7 +260,9 @@ class _Explanation:
         """The first runs at the bad end are the user's command as typed, which may stop at one failure."""
         for seen in self.runs.observations:
             as_typed = seen.phase is Phase.ANCHOR and seen.outcome is Outcome.FAIL
-            partial = as_typed or seen.verdict.narrowed or seen.outcome is Outcome.SKIP
+            partial = (
+                as_typed or seen.verdict.narrowed or seen.verdict.executed or seen.outcome is Outcome.SKIP
+            )
             if seen.sha == sha and not seen.warm and not partial:
                 return seen
         return None
@@ -209,6 +282,7 @@ class _Explanation:
             code=[hunk.path for hunk in result.hunks if not is_test(hunk.path)],
             only_dependencies={role(hunk.path) for hunk in result.hunks} == {FileRole.DEPENDENCY},
             migrations=[path for path in changed if role(path) is FileRole.MIGRATION],
+            new_tests=self._new_tests(),
         )
         self.update(next_steps=(*steps, *result.next_steps[1:]))
 

@@ -3,9 +3,41 @@
 from collections.abc import Sequence
 
 from firstbad.conclusions import Conclusion, Found, UntestableEnd
+from firstbad.frameworks.common import excerpt
+from firstbad.frameworks.common.lines import plain_lines
 from firstbad.hunt.runs.session import Session
+from firstbad.model import Observation, Outcome
+from firstbad.report.messages import runs as messages
+from firstbad.sandbox.log_reading import last_output
 
 
 def excerpt_for(session: Session, bad: str, conclusion: Conclusion, tests: Sequence[str]) -> str:
-    own = conclusion.proof.excerpt if isinstance(conclusion, Found | UntestableEnd) else ""
-    return own or next(filter(None, (seen.verdict.excerpt for seen in session.runs_at(bad))), "")
+    if isinstance(conclusion, UntestableEnd):
+        return conclusion.proof.excerpt or _why_untestable(session, conclusion)
+    own = conclusion.proof.excerpt if isinstance(conclusion, Found) else ""
+    quoted = [seen for seen in session.observations if seen.verdict.excerpt]
+    if own:
+        shown = next((seen for seen in reversed(quoted) if seen.verdict.excerpt == own), None)
+    else:
+        hunted = [seen for seen in quoted if _test_quoted(seen) in tests]
+        at_bad = [seen for seen in quoted if seen.sha == bad and not (tests and _test_quoted(seen))]
+        shown = next(iter(sorted(hunted, key=lambda seen: seen.sha != bad) or at_bad), None)
+    if shown is None or shown.verdict.failed or not shown.verdict.error_lines:
+        return shown.verdict.excerpt if shown else own
+    # With no test to go by, the failure is in the lines that a passing run does not print.
+    passing = [seen for seen in session.observations if seen.outcome is Outcome.PASS][-1:]
+    usual = [line for seen in passing for line in plain_lines(last_output(seen.log))]
+    differing = excerpt.of_output(plain_lines(last_output(shown.log)), usual) if any(usual) else ""
+    return differing or shown.verdict.excerpt
+
+
+def _test_quoted(seen: Observation) -> str | None:
+    heading = seen.verdict.excerpt.partition("\n")[0]
+    return next((test for test in seen.verdict.failed if test[: excerpt.MAX_WIDTH] == heading), None)
+
+
+def _why_untestable(session: Session, end: UntestableEnd) -> str:
+    """No judge has read the output of a set-up that failed."""
+    judged = next((seen.verdict.excerpt for seen in session.observations if seen.log == end.run.log), "")
+    output = last_output(end.run.log).replace(messages.untestable(end.run.reason), "")
+    return judged or excerpt.of_output(plain_lines(output))

@@ -1,6 +1,6 @@
 """Lets `explain` make its runs through a session."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from firstbad.hunt.runs.dispatch import Tick
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.judges.settings import ByTests
+from firstbad.judges.tracing import TracingJudge
 from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
 from firstbad.sandbox.interfaces import Exit, Judge, Launch, Run
 from firstbad.sandbox.runner import Reuse, RunRequest
@@ -46,11 +47,16 @@ class ExplainingRuns:
         )
 
     def run_checking(self, sha: str, check: InstallCheck) -> Observation:
-        def perform(request: RunRequest, log: Path, tick: Tick) -> Observation:
-            checked = replace(request, judge=_InstallJudge(request.judge, check))
-            return self._session.runner.run(checked, log, tick)
+        return self._run_judged_by(lambda judge: _InstallJudge(judge, check), sha, Reuse.NOTHING)
 
-        return self._session.run_all(self._target, [(sha, Reuse.NOTHING)], Phase.EXPLAIN, perform=perform)[0]
+    def run_tracing(self, sha: str, paths: Sequence[str]) -> Observation:
+        return self._run_judged_by(lambda judge: TracingJudge(judge, paths), sha, Reuse.SAME_COMMIT)
+
+    def _run_judged_by(self, wrapped: Callable[[Judge], Judge], sha: str, reuse: Reuse) -> Observation:
+        def perform(request: RunRequest, log: Path, tick: Tick) -> Observation:
+            return self._session.runner.run(replace(request, judge=wrapped(request.judge)), log, tick)
+
+        return self._session.run_all(self._target, [(sha, reuse)], Phase.EXPLAIN, perform=perform)[0]
 
     def run_whole(self, sha: str, failure: Failure, ids_at: str) -> Observation:
         whole = replace(self._target, judge=ByTests(ids_at), failure=replace(failure, step=self.failure.step))

@@ -1,5 +1,6 @@
 """Numbers and short lists as people read them."""
 
+import re
 from collections.abc import Callable, Sequence
 from statistics import median
 from typing import TypeVar
@@ -65,8 +66,8 @@ def what_ran(tests: Sequence[str], step: str, command: str) -> str:
     if step:
         return f"the step {listed([step])}"
     line = " ".join(command.split())
-    return (
-        listed([line if len(line) <= LONGEST_COMMAND else f"{line[:24]}…{line[25 - LONGEST_COMMAND :]}"])
-        if line
-        else "the check"
-    )
+    if len(line) > LONGEST_COMMAND:  # Variables and folders say the least.
+        line = re.sub(r"(?<!\S)/\S*/", "…/", re.sub(r"^(\w+=[^\s'\"]* )+", "", line))
+    if len(line) > LONGEST_COMMAND:
+        line = f"{line[:24]}…{line[25 - LONGEST_COMMAND :]}"
+    return listed([line]) if line else "the check"

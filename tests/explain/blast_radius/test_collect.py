@@ -1,11 +1,11 @@
 from pathlib import Path
 from tempfile import mkdtemp
 
-from firstbad.explain.blast_radius.collect import blast_radius
+from firstbad.explain.blast_radius.collect import Findings, blast_radius
 from firstbad.git.repo import Repo
 from firstbad.git.store import Store
 from firstbad.model import Commit
-from firstbad.result import Bump
+from firstbad.result import Bump, Hunk
 
 LONG = "".join(f"x{number} = 0\n" for number in range(30))
 SHOP = {
@@ -24,7 +24,13 @@ SHOP = {
 def collect(history, culprit, clone=None, at_fault=()):
     store = Store.of(Repo(clone or history.path), Path(mkdtemp(dir=history.path.parent), "store"))
     parent = history.git("rev-parse", f"{culprit}^")
-    return blast_radius(store, Commit(culprit, "", ""), parent, history.git("rev-parse", "HEAD"), at_fault)
+    return blast_radius(
+        store,
+        Commit(culprit, "", ""),
+        parent,
+        history.git("rev-parse", "HEAD"),
+        Findings([Hunk(path, 1, 1, "") for path in at_fault]),
+    )
 
 
 def reasons(found, kind):
@@ -159,8 +165,8 @@ def test_a_busy_file_and_many_tags_take_few_items(history):
         (code[:8], "edits the culprit's lines in `a.py`: Two"),
         (news[0], f"edits the culprit's lines in `NEWS.md` (then {then} and 5 more): News 0"),
     ]
-    assert list(reasons(found, "release")) == ["v00", "v01", "v02", "v03", "v04", "v10"]
-    assert reasons(found, "release")["v10"].endswith("as do 5 more before it")
+    assert list(reasons(found, "release")) == ["v00", "v01", "v02", "v03", "v04", "v05", "v10"]
+    assert reasons(found, "release")["v10"].endswith("as do 4 more before it")
 
 
 def test_a_partial_clone_is_not_fetched_into(history, tmp_path):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from firstbad.explain.hunks.likelihood import FailingRun
 from firstbad.explain.hunks.patch import Patch
 from firstbad.explain.hunks.search import HunkSearch
 from firstbad.git import history as git_history
@@ -25,7 +26,7 @@ def searching(history):
         def run(sha, warm):
             return answer({change.path for change in git_history.changes(store, parent, sha)}, warm)
 
-        return HunkSearch(Patch(store, parent, culprit), [seen(True)], run)
+        return HunkSearch(Patch(store, parent, culprit), [seen(True)], run, FailingRun())
 
     return start
 

@@ -40,7 +40,7 @@ SHOWN = {
         "passed 3 of 3",
         "assert 10.0",
         "in Cart.total",
-        "the check passes",
+        "the test passes",
         "--good v2.3",
     ],
     "several": [LATER.subject, "test_card", f"merge {BAD.sha[:8]}", "money 1.4.0 → 2.0.0", "Upload coverage"],
@@ -106,11 +106,6 @@ def test_a_test_that_heads_its_output_is_not_listed_above_it():
     assert "t.py::other" in render(replace(one, tests=(*one.tests, "t.py::other")))
 
 
-def test_ten_items_are_in_view_and_the_rest_folded():
-    in_view, folded = render(FOUND).split("<details><summary>3 more items")
-    assert (in_view.count("- [ ]"), folded.count("- [ ]")) == (10, 3)
-
-
 def test_a_changed_test_is_listed_once():
     items = (BlastItem("test", "test_a.py", "imports it"), BlastItem("changed", "test_a.py", "a test"))
     assert render(replace(FOUND, blast_radius=items)).count("test_a.py") == 1
@@ -118,7 +113,7 @@ def test_a_changed_test_is_listed_once():
 
 def test_ticks_survive_new_ranks_and_reasons():
     old = render(FOUND).replace("[ ] **Importer** `shop/page1.py`", "[X] **Importer** `shop/page1.py`")
-    items = tuple(replace(item, reason="another reason") for item in reversed(FOUND.blast_radius))
+    items = tuple(replace(item, reason="another reason") for item in FOUND.blast_radius[1::-1])
     new = render(replace(FOUND, blast_radius=items), Context(previous=old.replace("\n", "\r\n")))
     assert [line for line in new.split("\n") if "[x]" in line] == [
         "- [x] **Importer** `shop/page1.py`: another reason"
@@ -144,7 +139,7 @@ def test_a_long_report_is_cut_and_keeps_its_verdict(limit):
     assert len(body.encode()) <= limit
     assert CULPRIT.sha in body.split("\n\n")[1]
     assert "Shortened to fit" in body
-    assert ("Fix route" in body) or limit < 9000
+    assert ("**Next:**" in body) or limit < 9000
     Page(body).assert_inert(markers=1)
 
 

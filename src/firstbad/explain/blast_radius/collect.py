@@ -1,11 +1,13 @@
 """Puts the blast radius together from the code, the dependency files, CODEOWNERS and history."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from firstbad.explain.blast_radius import from_history
+from firstbad.explain.blast_radius.callers import callers
 from firstbad.explain.blast_radius.from_code import Dependants, changed_files
 from firstbad.explain.blast_radius.owners import code_owners
 from firstbad.explain.blast_radius.ranking import MOST_OF_A_KIND, Affected, at_fault_first, ranked
@@ -13,10 +15,10 @@ from firstbad.explain.bumps.listing import bumps
 from firstbad.explain.files import FileRole, role
 from firstbad.git import inspection, patches
 from firstbad.git.repo import Repo
-from firstbad.model import Commit
+from firstbad.model import Commit, Outcome
 from firstbad.report.messages import blast_radius as reasons
 from firstbad.report.messages.blast_radius import Topic
-from firstbad.result import BlastItem, Bump
+from firstbad.result import BlastItem, Bump, Hunk
 
 LARGEST_DIFF = 2000  # Files. Past that, lines are not counted or followed.
 # How far back history is read. A culprit that changes only text or data gets a quick look.
@@ -29,10 +31,22 @@ class BlastRadius(NamedTuple):
     notes: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Findings:
+    """What the search has learned, by which the blast radius is ranked."""
+
+    hunks: Sequence[Hunk] = ()  # Those at fault, or else the likeliest.
+    packages: Collection[str] = ()  # Likewise.
+    failure: str = ""  # The failing tests' ids and their output.
+    outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # By commit.
+
+
 def blast_radius(
-    store: Repo, culprit: Commit, parent: str, bad: str, at_fault: Collection[str] = ()
+    store: Repo, culprit: Commit, parent: str, bad: str, findings: Findings | None = None
 ) -> BlastRadius:
-    """What concerns the files and packages `at_fault` leads its kind. For a checkpoint, history is not read."""
+    """What concerns the files and packages at fault leads its kind. For a checkpoint, history is not read."""
+    findings = findings or Findings()
+    at_fault = {*(hunk.path for hunk in findings.hunks), *findings.packages}
     sha, has_history = culprit.sha, culprit.id is None
     changes = patches.file_changes(store, parent, sha)
     found: list[Affected] = []
@@ -51,24 +65,27 @@ def blast_radius(
 
     with optional(Topic.LINE_COUNTS):
         edits = patches.edits(store, parent, sha) if len(changes) <= LARGEST_DIFF else {}
+    with optional(Topic.CALLERS):
+        found += callers(store, bad, findings.hunks)
     with optional(Topic.IMPORTERS):
         dependants = Dependants(inspection.Tree(store, sha), changes)
-        found, untested = dependants.items(at_fault), dependants.untested()
+        found += dependants.items(at_fault, findings.failure, with_importers=not found)
+        untested = dependants.untested()
     found += changed_files(changes, edits, untested)
     with optional(Topic.DEPENDENCIES):
         moved = bumps(store, changes)
         found += _dependencies(moved, changes)
     with optional(Topic.OWNERS):
-        found += code_owners(store, bad if has_history else sha, changes[:LARGEST_DIFF])
+        found += code_owners(store, bad if has_history else sha, changes[:LARGEST_DIFF], at_fault)
     if has_history:
         quick = all(role(change.path) is FileRole.OTHER for change in changes)
         with optional(Topic.CO_CHANGES):
             found += from_history.co_changes(store, parent, changes, QUICK_WINDOW if quick else WINDOW)
         if not quick or inspection.is_recent(store, sha, bad, QUICK_WINDOW):
             with optional(Topic.LATER_COMMITS):
-                found += from_history.later_commits(store, sha, bad, changes, edits)
+                found += from_history.later_commits(store, sha, bad, changes, edits, findings.hunks)
             with optional(Topic.REFS):
-                found += from_history.tags_and_branches(store, sha)
+                found += from_history.tags_and_branches(store, sha, bad, findings.outcomes)
     counts = Counter(item.kind for item in found).items()
     notes += (
         reasons.shortened(kind, MOST_OF_A_KIND, count) for kind, count in counts if count > MOST_OF_A_KIND

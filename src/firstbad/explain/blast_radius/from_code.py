@@ -1,5 +1,7 @@
 """The blast radius that the code shows: changed files, their importers, and their tests."""
 
+import posixpath
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import filterfalse
 
@@ -45,7 +47,8 @@ def changed_files(changes: Sequence[FileChange], edits: Edits, untested: set[str
             lines = None if old.blob == new.blob else line_counts(change)
             how = reasons.edited((old.path, new.path), (old.mode, new.mode), lines)
         concern = Concern.UNTESTED if change.path in untested else _CONCERNS[role(change.path)]
-        yield Affected("changed", change.path, reasons.changed(how, concern))
+        outlasts_a_revert = concern is Concern.MIGRATION
+        yield Affected("changed", change.path, reasons.changed(how, concern), checklist=outlasts_a_revert)
 
 
 class Dependants:
@@ -61,13 +64,42 @@ class Dependants:
         files.update({path: blob for path, blob in self._gone.items() if path.endswith(SUFFIXES + ASSETS)})
         self._importers = Imports(tree).importers(self._code) if self._code else {}
 
-    def items(self, at_fault: Collection[str]) -> list[Affected]:
-        """Those of the files at fault first, each with a reason that names such a file."""
+    def items(self, at_fault: Collection[str], failure: str, with_importers: bool) -> list[Affected]:
+        """Those of the files at fault first, each with a reason that names such a file.
+
+        The checklist gets the failing test, or else the nearest one, and perhaps the direct importers.
+        """
         changed = {change.path for change in self._changes}
         leading = self._of([change for change in self._changes if change.path in at_fault])
         leading = [item for item in leading if item.kind == "test" or item.target not in changed]
-        listed = {(item.kind, item.target) for item in leading}
-        return leading + [item for item in self._of(self._changes) if (item.kind, item.target) not in listed]
+        failing = [Affected("test", path, reasons.FAILING_TEST) for path in self._tests_in(failure)]
+        direct = {path for target in at_fault for path in self._importers.get(target, ())}
+        close = {*changed, *direct, *self._tests_named_after(list(at_fault))}
+        tests = (item for item in leading if item.kind == "test" and item.target in close)
+        nearest = failing or sorted(tests, key=lambda item: item.target not in changed)
+        wanted = [
+            *nearest[:1],
+            *(it for it in leading if with_importers and it.kind == "importer" and it.target in direct),
+        ]
+        found: dict[tuple[str, str], Affected] = {}
+        for item in (
+            *(it._replace(checklist=True) for it in wanted),
+            *failing,
+            *leading,
+            *self._of(self._changes),
+        ):
+            found.setdefault((item.kind, item.target), item)
+        return list(found.values())
+
+    def _tests_in(self, failure: str) -> list[str]:
+        """The test files that it names: by path, as a Python module, or by a file name that only one has."""
+        words = re.findall(r"[\w./@+-]+", failure)
+        by_name: dict[str, list[str]] = {}
+        for path in self._tests:
+            for name in {path, posixpath.basename(path), path.removesuffix(".py").replace("/", ".")}:
+                by_name.setdefault(name, []).append(path)
+        names = (word.removeprefix("./").rsplit(".", cut)[0] for word in words for cut in range(3))
+        return list(dict.fromkeys(by_name[name][0] for name in names if len(by_name.get(name, ())) == 1))
 
     def untested(self) -> set[str]:
         imports: dict[str, list[str]] = {}
@@ -99,7 +131,10 @@ class Dependants:
         items += (Affected("test", path, reasons.OWN_TESTS) for path in with_own_tests)
         distances = {path: chain.distance for path, chain in reached.items()}
         distances |= dict.fromkeys([*starts, *named], 0)
-        return sorted(items, key=lambda item: (distances[item.target], -len(importers.get(item.target, ()))))
+        return sorted(
+            items,
+            key=lambda it: (distances[it.target], it.target not in named, -len(importers.get(it.target, ()))),
+        )
 
     def _tests_named_after(self, code: Sequence[str]) -> dict[str, str]:
         by_stem = {stem(path): path for path in code if role(path) is FileRole.SOURCE}

@@ -1,16 +1,18 @@
 """The blast radius that history shows: files that change together, later edits, releases and branches."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from firstbad.ecosystems.dependency_files import is_lock_file
 from firstbad.explain.blast_radius.ranking import Affected
 from firstbad.explain.files import is_minor
+from firstbad.explain.refs import first_release, is_main, maintained_branches
 from firstbad.git import history, inspection, patches
 from firstbad.git.patches import ABSENT, Edit, Edits, FileChange
 from firstbad.git.repo import Repo
-from firstbad.model import short
+from firstbad.model import Outcome, short
 from firstbad.report.messages import blast_radius as reasons
+from firstbad.result import Hunk
 
 MOST_PATHS = 100
 MOST_LATER = 1000
@@ -38,14 +40,22 @@ def co_changes(repo: Repo, parent: str, changes: Sequence[FileChange], window: i
 
 
 def later_commits(
-    repo: Repo, culprit: str, bad: str, changes: Sequence[FileChange], edits: Edits
+    repo: Repo, culprit: str, bad: str, changes: Sequence[FileChange], edits: Edits, hunks: Sequence[Hunk]
 ) -> Iterator[Affected]:
-    """One item for each file, code first. Lines are followed from blob to blob, which holds across merges."""
+    """One item for each file, code first. Lines are followed from blob to blob, which holds across merges.
+
+    In the files of `hunks`, only their lines are followed.
+    """
+    at_fault = {hunk.path for hunk in hunks}
     files = [change for change in changes if change.new.is_file and not is_lock_file(change.path)]
-    files = sorted(files, key=lambda change: is_minor(change.path))[:MOST_PATHS]
+    files = sorted(files, key=lambda change: (change.path not in at_fault, is_minor(change.path)))[
+        :MOST_PATHS
+    ]
     tracked = {}
     for old, new in files:
         made = [edit.new for edit in edits.get((old.blob, new.blob), ())]
+        own = [range(hunk.start - 1, hunk.end) for hunk in hunks if hunk.path == new.path]
+        made = [span for span in made if any(span.start in lines for lines in own)] or made
         tracked[new.blob] = (new.path, [WHOLE_FILE] if old.mode == ABSENT else made)
     commits = inspection.descendants(repo, culprit, bad, MOST_LATER) if files and culprit != bad else []
     merges = {commit[0] for commit in commits if len(commit) > 2}
@@ -66,7 +76,7 @@ def later_commits(
     for commit in history.describe(repo, groups):
         path, others = groups[commit.sha]
         why = reasons.edits_later(path, commit.subject, others, MOST_NAMED)
-        yield Affected("later_commit", short(commit.sha), why, path)
+        yield Affected("later_commit", short(commit.sha), why, path, path in at_fault)
 
 
 def _overlap(ours: range, theirs: range) -> bool:
@@ -85,9 +95,23 @@ def _moved(span: range, edits: Sequence[Edit]) -> range:
     return range(start, max(start, stop))
 
 
-def tags_and_branches(repo: Repo, culprit: str) -> Iterator[Affected]:
-    """The oldest few of each kind that contain the culprit, and the newest, which stands for the rest."""
-    refs = inspection.refs_containing(repo, culprit)
+def tags_and_branches(
+    repo: Repo, culprit: str, bad: str, outcomes: Mapping[str, Outcome]
+) -> Iterator[Affected]:
+    """The first release and the maintained branches, then a few of the other refs that contain the culprit."""
+    release = first_release(repo, culprit)
+    if release:
+        yield Affected(
+            "release", release.name, reasons.first_release(outcomes.get(release.sha)), checklist=True
+        )
+    maintained = maintained_branches(repo, culprit).having
+    for branch in maintained:
+        # Everyone knows that the branch which was searched has it.
+        searched = branch.sha == bad or (is_main(branch) and history.is_ancestor(repo, bad, branch.sha))
+        why = reasons.maintained_branch(outcomes.get(branch.sha))
+        yield Affected("branch", branch.name, why, checklist=not searched)
+    listed = {(ref.is_tag, ref.name) for ref in (release, *maintained) if ref}
+    refs = [ref for ref in inspection.refs_containing(repo, culprit) if (ref.is_tag, ref.name) not in listed]
     for kind, is_tag in (("release", True), ("branch", False)):
         names = list(dict.fromkeys(ref.name for ref in refs if ref.is_tag is is_tag))
         skipped = names[MOST_NAMED:-1]

@@ -1,7 +1,7 @@
 """Who owns the changed files, by GitHub's CODEOWNERS rules."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from firstbad.ecosystems.parsing import text_of
 from firstbad.explain.blast_radius.ranking import Affected
@@ -13,11 +13,16 @@ from firstbad.report.messages import blast_radius as reasons
 PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # GitHub reads the first that exists.
 
 
-def code_owners(store: Repo, sha: str, changes: Iterable[FileChange]) -> Iterator[Affected]:
+def code_owners(
+    store: Repo, sha: str, changes: Iterable[FileChange], at_fault: Collection[str]
+) -> Iterator[Affected]:
     for _, content in list(read_blobs(store, (f"{sha}:{place}" for place in PLACES), LARGEST_SOURCE))[:1]:
         owned = owners(text_of(content), (change.path for change in changes))
         for owner, paths in sorted(owned.items(), key=lambda item: -len(item[1])):
-            yield Affected("owner", owner, reasons.owns(paths), paths[0])
+            paths.sort(key=lambda path: path not in at_fault)
+            yield Affected(
+                "owner", owner, reasons.owns(paths), paths[0], paths[0] in at_fault or not at_fault
+            )
 
 
 def owners(text: str, paths: Iterable[str]) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from firstbad.explain.files import is_minor
@@ -13,6 +14,7 @@ _RANKS = {
     "also_broken": (0, 1),
     "changed": (5, 6),
     "dependency": (6, 8),
+    "caller": (8, 6),
     "test": (10, 9),
     "importer": (11, 9),
     "later_commit": (13, 12),
@@ -31,14 +33,20 @@ class Affected(NamedTuple):
     target: str
     reason: str
     because_of: str = ""
+    checklist: bool = False
 
 
 def at_fault_first(found: Iterable[Affected], at_fault: Collection[str]) -> list[BlastItem]:
-    """These files and packages first, then what is listed because of them."""
+    """These files and packages, then what is on the checklist, then what is listed because of them."""
     ordered = sorted(
-        found, key=lambda it: 0 if it.target in at_fault else 1 if it.because_of in at_fault else 2
+        found, key=lambda it: (it.target not in at_fault, not it.checklist, it.because_of not in at_fault)
     )
-    return [BlastItem(item.kind, item.target, item.reason) for item in ordered]
+    items = [BlastItem(item.kind, item.target, item.reason, item.checklist) for item in ordered]
+    if any(item.checklist for item in items):
+        return items
+    # With nothing else to go by, the changed file itself is what to look at.
+    first = next((item for item in items if item.kind == "changed"), None)
+    return [replace(item, checklist=item is first) for item in items]
 
 
 def ranked(items: Iterable[BlastItem]) -> tuple[BlastItem, ...]:

@@ -1,64 +1,150 @@
-"""Finds few parts of a change that still fail, by halving. Every set that it keeps was seen to fail."""
+"""Finds few parts of a change that still fail. Every set that it keeps was seen to fail.
+
+The parts are put in a line, each after those that it needs, and the line is bisected like a history. The last
+part of the shortest failing stretch is kept, and so on until the kept ones fail alone. This is the binary
+reduction of Kalhauge and Palsberg.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import combinations
+from typing import NamedTuple
 
 from firstbad.model import Outcome
 
 Parts = frozenset[int]
+Pairs = Sequence[tuple[int, int]]  # The first of each needs the second.
+
+FEW = 3  # So few parts are simply taken out one by one.
+MOST_TAKEN_OUT = 20  # Of more parts than this, only the likeliest are.
+LIKELIEST = 6
+MOST_SKIPS = 3  # After so many sets that do not run, whole files are tried.
 
 
-class _OutOfTrials(Exception):
+class Needs(NamedTuple):
+    """Guesses at which parts cannot run without which."""
+
+    by_name: Pairs = ()
+    same_function: Pairs = ()
+    same_file: Pairs = ()
+
+
+class _GaveUp(Exception):
     pass
 
 
 class Reduction:
     """`trial` answers FAIL for the same failure, PASS, or SKIP for a set that is broken in some other way.
 
-    One part at fault among h takes at most 2 log2 h trials. `best` is good to use after an exception too.
+    Parts are numbered from the likeliest. `best` is good to use after an exception too.
     """
 
-    def __init__(self, count: int, trial: Callable[[Parts], Outcome]) -> None:
+    def __init__(
+        self,
+        count: int,
+        trial: Callable[[Parts], Outcome],
+        needs: Needs | None = None,
+        likely: Iterable[int] = (),
+    ) -> None:
         self.best = frozenset(range(count))
         self.finished = False
         self.most_trials = 12 + 8 * math.ceil(math.log2(count))
-        self._trial = trial
+        self._trial, self._needs, self._likely = trial, needs or Needs(), frozenset(likely)
         self._seen = {frozenset[int](): Outcome.PASS, self.best: Outcome.FAIL}
 
+    @property
+    def proved(self) -> Parts:
+        """The parts of `best` that were seen to turn a pass into the failure, with nothing else changed."""
+        passing = [parts for parts, outcome in self._seen.items() if outcome is Outcome.PASS]
+        return frozenset(
+            part for part in self.best if any(self._seen.get(it | {part}) is Outcome.FAIL for it in passing)
+        )
+
     def run(self) -> None:
-        try:
-            self._halve(frozenset(), sorted(self.best))
+        by_name, same_function, same_file = self._needs
+        in_functions = (*by_name, *same_function)
+        with suppress(_GaveUp):
+            guess = _with_needs(self._likely, _within(self.best, in_functions))
+            if len(self.best) > FEW and 2 * len(guess) <= len(self.best):
+                self._fails(guess)
+            if not self._bisect(in_functions, MOST_SKIPS):
+                self._bisect((*by_name, *same_file))
+                self._bisect(in_functions)
+            for needs in (by_name, ()):
+                self._bisect(needs)
             while any(self._fails(smaller) for smaller in self._smaller()):
                 pass
-        except _OutOfTrials:
-            return
-        self.finished = True
+            self.finished = len(self.best) <= MOST_TAKEN_OUT
 
-    def _halve(self, kept: Parts, parts: Sequence[int]) -> Parts:
-        """Those of `parts` that are needed, given that they fail together with `kept`."""
-        if len(parts) == 1:
-            return frozenset(parts)
-        first, second = parts[: len(parts) // 2], parts[len(parts) // 2 :]
-        for half in (first, second):
-            if self._fails(kept.union(half)):
-                return self._halve(kept, half)
-        needed = self._halve(kept.union(second), first)
-        return needed | self._halve(kept | needed, second)
+    def _bisect(self, pairs: Pairs, most_skips: float = math.inf) -> bool:
+        """False when it led nowhere. It leaves some trials for taking the likeliest parts out."""
+        if len(self.best) <= FEW or self.proved == self.best:
+            return True
+        needs = _within(self.best, pairs)
+        line, kept = _in_line(self.best, needs), frozenset[int]()
+        patience = 2 * math.ceil(math.log2(len(self.best))) + 2
+        size, since, skips = len(self.best), len(self._seen), 0
+        while line and not self._fails(kept):
+            low, high = 0, len(line)
+            while high - low > 1:
+                if len(self.best) < size:
+                    size, since = len(self.best), len(self._seen)
+                out_of_trials = len(self._seen) + LIKELIEST >= self.most_trials
+                if out_of_trials or skips >= most_skips or len(self._seen) - since >= patience:
+                    return False
+                middle = (low + high) // 2
+                tried = kept.union(*line[:middle])
+                low, high = (low, middle) if self._fails(tried) else (middle, high)
+                skips += self._seen[tried] is Outcome.SKIP
+            kept |= _with_needs(line[low], needs)
+            line = [parts for parts in line[:low] if not parts <= kept]
+        self._fails(kept)
+        return True
 
     def _smaller(self) -> Iterable[Parts]:
         """Harmless parts that need each other, such as a new name and its uses, can only leave together."""
         best = self.best
+        if len(best) > MOST_TAKEN_OUT:
+            yield from (best - {part} for part in sorted(best)[:LIKELIEST])
+            return
         yield from (best - {part} for part in sorted(best))
         bound = [part for part in sorted(best) if self._seen[best - {part}] is Outcome.SKIP]
-        for size in (len(bound), *range(2, len(bound))):
+        for size in (len(bound), *range(2, len(bound) if len(bound) <= FEW + 1 else 0)):
             yield from (best.difference(group) for group in combinations(bound, size) if group)
 
     def _fails(self, parts: Parts) -> bool:
         if parts not in self._seen:
             if len(self._seen) - 2 >= self.most_trials:
-                raise _OutOfTrials
+                raise _GaveUp
             self._seen[parts] = self._trial(parts)
         if self._seen[parts] is Outcome.FAIL and len(parts) <= len(self.best):
             self.best = parts
         return self._seen[parts] is Outcome.FAIL
+
+
+def _within(parts: Parts, pairs: Pairs) -> dict[int, set[int]]:
+    needs: dict[int, set[int]] = {part: set() for part in parts}
+    for part, needed in pairs:
+        if part in parts and needed in parts:
+            needs[part].add(needed)
+    return needs
+
+
+def _with_needs(parts: Iterable[int], needs: dict[int, set[int]]) -> Parts:
+    found = frontier = set(parts)
+    while frontier := {needed for part in frontier for needed in needs[part]} - found:
+        found |= frontier
+    return frozenset(found)
+
+
+def _in_line(parts: Parts, needs: dict[int, set[int]]) -> list[Parts]:
+    """The likeliest first, but each after what it needs. Parts that need each other share a place."""
+    whole = {part: _with_needs([part], needs) for part in parts}
+    places: dict[Parts, set[int]] = {}
+    placed: set[int] = set()
+    for likeliest in sorted(parts):
+        for part in sorted(whole[likeliest] - placed, key=lambda part: (len(whole[part]), part)):
+            places.setdefault(whole[part], set()).add(part)
+            placed.add(part)
+    return [frozenset(place) for place in places.values()]

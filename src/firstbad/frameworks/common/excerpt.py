@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import compress, takewhile
+from operator import eq
 from textwrap import dedent
+
+from firstbad.frameworks.common.lines import indent
+from firstbad.report.shortening import CHATTER, DIFFERS, is_trouble, most_telling
 
 MAX_LINES = 12
 MAX_WIDTH = 200
 MAX_PATHS = 100
 SEARCHED_LINES = 2000
 
-_TROUBLE = re.compile(r"(?i)error\b|\bfail|\bfatal\b|\bpanic|\bassert|exception\b|\bexpected\b")
 _WRAPPER = re.compile(
     r"make(\[\d+\])?: |npm (error|ERR!)|error Command failed| ?ELIFECYCLE|Process completed"
 )
+_INCIDENTAL = re.compile(r"\b[\d.]+ ?m?s(?:econds)?\b|\d\d:\d\d:[\d.,]+|0x[0-9a-f]+|(?:line |:)\d+")
 _FOREIGN_FRAME = r"at .*(node:|node_modules|org\.junit\.|java\.base/|org\.apache\.maven\.)"
 _NOISE = re.compile(rf"\s*({_FOREIGN_FRAME}|note: run with|[\^~]+$|\d+ \||\|)")
 _TOKEN = re.compile(r"""File "([^"]+)"|([^\s"'`()<>\[\]:,=]+)""")
@@ -22,18 +27,30 @@ _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,7}$")
 
 def of_test(test: str, detail: Sequence[str], telling: Callable[[list[str]], list[str]]) -> str:
     lines = telling([line for line in detail[:SEARCHED_LINES] if line.strip() and not _NOISE.match(line)])
-    return f"{test[:MAX_WIDTH]}\n{_joined(lines[: MAX_LINES - 1])}".rstrip()
+    return f"{test[:MAX_WIDTH]}\n{_joined(most_telling(lines, MAX_LINES - 1))}".rstrip()
 
 
-def of_output(output: Sequence[str]) -> str:
-    """With no test named: the end of a traceback, the first line that reads as an error, or the tail."""
+def of_output(output: Sequence[str], passing: Sequence[str] = ()) -> str:
+    """With no test named: the end of a traceback, the first line that reads as an error, or the tail.
+
+    What the output of a `passing` run has too is not the failure.
+    """
     lines = [line for line in output[-SEARCHED_LINES:] if line.strip()]
-    lines = [line for line in lines if not _WRAPPER.match(line)] or lines
-    start = len(lines)
-    if not any(line.startswith("Traceback (") for line in lines):
-        start = next((at - 2 for at, line in enumerate(lines) if _TROUBLE.search(line)), start)
-    start = max(0, min(start, len(lines) - MAX_LINES))
-    return _joined(lines[start : start + MAX_LINES])
+    lines = [line for line in lines if not (_WRAPPER.match(line) or CHATTER.match(line))] or lines
+    usual = {_INCIDENTAL.sub("", line) for line in passing[-SEARCHED_LINES:]}
+    is_own = [_INCIDENTAL.sub("", line) not in usual for line in lines]
+    for start in reversed([at for at, line in enumerate(lines) if line.lstrip().startswith("Traceback (")]):
+        end = next(
+            (at for at in range(start + 1, len(lines)) if indent(lines[at]) <= indent(lines[start])), 0
+        )
+        if end and is_own[end]:
+            frames = [line for line in lines[start : end + 1] if not _NOISE.match(line)]
+            after = most_telling(list(compress(lines[end + 1 :], is_own[end + 1 :])), MAX_LINES // 2)
+            before = list(compress(lines[:start], is_own))
+            return _joined([*before, *frames, *after][-MAX_LINES:])
+    lines = list(compress(lines, is_own)) or lines
+    start = next((at - 2 for at, line in enumerate(lines) if is_trouble(line)), len(lines))
+    return _joined(most_telling(lines[max(0, min(start, len(lines) - MAX_LINES)) :], MAX_LINES))
 
 
 def paths_in(lines: Sequence[str]) -> list[str]:
@@ -47,4 +64,15 @@ def paths_in(lines: Sequence[str]) -> list[str]:
 
 
 def _joined(lines: Sequence[str]) -> str:
-    return dedent("\n".join(line[:MAX_WIDTH] for line in lines))
+    return dedent("\n".join(_shortened(line, lines) for line in lines))
+
+
+def _shortened(line: str, lines: Sequence[str]) -> str:
+    """Two long lines that are compared lose what they have in common, not where they differ."""
+    sign = DIFFERS.match(line)
+    if len(line) <= MAX_WIDTH or not sign:
+        return line[:MAX_WIDTH]
+    text = line[sign.end() :]
+    others = (other[found.end() :] for other in lines if other != line and (found := DIFFERS.match(other)))
+    same = max((sum(1 for _ in takewhile(bool, map(eq, text, other))) for other in others), default=0)
+    return (f"{sign[0]}…{text[same - 40 :]}" if same > MAX_WIDTH // 2 else line)[:MAX_WIDTH]

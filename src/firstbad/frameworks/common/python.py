@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import dropwhile, takewhile
 from textwrap import dedent
 
@@ -25,12 +26,16 @@ esac"""
 
 def on_path(selection: Selection, files: Mapping[str, str], appended: Mapping[str, str]) -> Injection:
     """Makes the files importable in every Python of the step. One named `firstbad_startup.py` is imported."""
-    common = {name: hook(name) for name in ("firstbad_common.py", "sitecustomize.py")}
+    wanted = selection.as_file(thorough=True, appended=appended)
+    injection = at_startup({**files, "firstbad_common.py": hook("firstbad_common.py"), **wanted})
+    return replace(injection, appended=appended)
+
+
+def at_startup(files: Mapping[str, str]) -> Injection:
     return Injection(
-        {**files, **common, **selection.as_file(thorough=True, appended=appended)},
+        {**files, "sitecustomize.py": hook("sitecustomize.py")},
         shims(_KEEP_PYTHONPATH, *_LAUNCHERS),
         prepended={"PYTHONPATH": FOLDER},
-        appended=appended,
     )
 
 

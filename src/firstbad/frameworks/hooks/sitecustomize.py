@@ -35,5 +35,6 @@ subprocess.Popen.__init__ = _start_with_hooks
 try:
     _run_the_one_we_hide()
 finally:
-    if os.path.exists(os.path.join(_HERE, "firstbad_startup.py")):
-        __import__("firstbad_startup")
+    for _name in ("firstbad_startup", "firstbad_trace"):
+        if os.path.exists(os.path.join(_HERE, _name + ".py")):
+            __import__(_name)

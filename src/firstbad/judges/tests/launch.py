@@ -14,7 +14,7 @@ MAX_RECORD_BYTES = 32 * 1024 * 1024
 
 
 def inject(run: Run, launch: Launch, injection: Injection) -> Launch:
-    folder = _folder(run)
+    folder = hooks_folder(run)
     env = {**launch.env, **injection.variables}
     shims = {
         f"bin/{program}": text
@@ -43,7 +43,7 @@ def inject(run: Run, launch: Launch, injection: Injection) -> Launch:
 def read_records(run: Run) -> list[str] | None:
     """Tested code can write here too, so take plain files only. None when there is too much."""
     try:
-        entries = sorted(os.scandir(_folder(run)), key=lambda entry: entry.name)
+        entries = sorted(os.scandir(hooks_folder(run)), key=lambda entry: entry.name)
         files = [
             one for one in entries if one.name.endswith(".record") and one.is_file(follow_symlinks=False)
         ]
@@ -54,5 +54,5 @@ def read_records(run: Run) -> list[str] | None:
         return []
 
 
-def _folder(run: Run) -> Path:
+def hooks_folder(run: Run) -> Path:
     return run.temp / "firstbad-hooks"

@@ -2,19 +2,25 @@
 
 import base64
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 from statistics import median
 
 from firstbad.model import Commit, Status, counted, short
-from firstbad.report.figures import amount, movement
+from firstbad.report import overview
+from firstbad.report.figures import amount, first_few, movement
 from firstbad.report.html.chart import metric_svg
+from firstbad.report.messages.next_steps import revert_verdict
 from firstbad.report.safe import printable
-from firstbad.result import FurtherCulprit, MetricChange, Odds, Pictures, Result, Step
+from firstbad.report.shortening import short_diff
+from firstbad.result import Bump, Drift, FurtherCulprit, Hunk, MetricChange, Odds, Pictures, Result, Step
 
 MAX_PICTURE_BYTES = 32 * 1024 * 1024
 MAX_CHARTS = 12
+BLOCK_LINES = 12
+ROWS = 10
 _PNG = b"\x89PNG\r\n\x1a\n"
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
@@ -25,13 +31,14 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--ground);
   max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 h1 { font-size: 1.35rem; line-height: 1.35; margin: .3rem 0 1rem }
-h2 { font-size: 1.05rem; margin-top: 2rem; border-bottom: 1px solid var(--line) }
+h2 { font-size: 1.05rem; margin: 1.2rem 0 .5rem; border-bottom: 1px solid var(--line) }
 code, pre { font: .9em ui-monospace, monospace; background: var(--well); border-radius: 5px }
 code { padding: .1em .3em } pre { padding: .8em; overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .3em .8em .3em 0; border-bottom: 1px solid var(--line) }
 th, figcaption, .status, .skip { color: var(--soft) } .fail { color: var(--red) } .pass { color: var(--green) }
-summary { cursor: pointer; margin: 1.5rem 0 .5rem; font-weight: 600 }
+summary { cursor: pointer; margin: .5rem 0; font-weight: 600 }
+ul.checklist { list-style: none; padding-left: 0 } pre span { display: block }
 .pictures { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)) }
 figure { margin: 0 } img { max-width: 100%; border: 1px solid var(--line) }
 svg { width: 100%; font: 12px ui-monospace, monospace } svg text { fill: var(--soft) }
@@ -50,18 +57,22 @@ def render(result: Result) -> str:
         _commits(result),
         _section("Measurements", _metric(result.metric, culprit) if result.metric else ""),
         _section("Pictures", _pictures(result.pictures) if result.pictures else ""),
-        _section("Evidence", _odds(result.odds) if result.odds else ""),
-        _section("Failure", _list(map(_code, result.tests)) * (not result.metric) + _block(result.failure)),
-        *(_further(further, at < MAX_CHARTS) for at, further in enumerate(result.more)),
+        _section("Evidence", _odds(result.odds, overview.role(result)) if result.odds else ""),
         _section("Candidates", _candidates(result)),
-        _section("What to do", _list(map(_sentence, result.next_steps))),
-        _section("Guilty changes", _changes(result)),
-        _section(
-            "Blast radius",
-            _list(f"{_code(item.target)} {_sentence(item.reason)}" for item in result.blast_radius),
+        _failure(result),
+        *(f"<p><b>{_text(title)}</b> {_sentence(text)}</p>" for title, text in overview.packages(result, 3)),
+        *(_hunk(result, hunk, BLOCK_LINES) for hunk in overview.hunks_in_view(result, 1)),
+        _next(result),
+        _section(overview.checklist_title(result), _checklist(result)),
+        *(_further(further, at < MAX_CHARTS) for at, further in enumerate(result.more)),
+        _fold("Other options", _list(map(_sentence, result.next_steps[len(overview.next_steps(result)) :]))),
+        _fold("All changes", _changes(result)),
+        _fold(
+            counted(len(result.notes), "note"),
+            _list(map(_sentence, result.notes)),
+            not result.culprit and len(result.notes) <= 3,
         ),
-        _section("Notes", _list(map(_sentence, result.notes))),
-        _section("Reproduce", _block(result.reproduce or result.command)),
+        _fold("Reproduce", _block(result.reproduce or result.command)),
         _runs("Confirmation", result.confirmation, result.metric),
         _runs("All runs", result.steps, result.metric),
     ]
@@ -76,9 +87,19 @@ def render(result: Result) -> str:
 
 
 def _commits(result: Result) -> str:
-    roles = {"Culprit": result.culprit, "Parent": result.parent, "Good": result.good, "Bad": result.bad}
-    rows = [(role, *_commit(commit)) for role, commit in roles.items() if commit]
-    return _table(("", "Commit", "Subject", "Author"), rows)
+    roles = {overview.role(result): result.culprit, "Parent": result.parent}
+    runs = result.confirmation
+    if not result.culprit:
+        roles, runs = {"Good": result.good, "Bad": result.bad}, result.steps
+    rows = [(role, *_commit(commit), _tally(runs, commit)) for role, commit in roles.items() if commit]
+    return _table(("", "Commit", "Subject", "Author", "Runs"), rows)
+
+
+def _tally(runs: Sequence[Step], commit: Commit) -> str:
+    counts = Counter(step.outcome for step in runs if step.sha == commit.sha)
+    return ", ".join(
+        f'<span class="{outcome}">{count:,} {outcome}</span>' for outcome, count in counts.items()
+    )
 
 
 def _commit(commit: Commit) -> tuple[str, str, str]:
@@ -88,9 +109,11 @@ def _commit(commit: Commit) -> tuple[str, str, str]:
 def _candidates(result: Result) -> str:
     if result.status not in (Status.RANGE, Status.INCOMPLETE):
         return ""
-    others = len(result.candidates) - len(result.suspects)
+    others = len(result.candidates) - len(result.suspects[:ROWS])
     rest = f"<p>And {counted(others, 'more commit')}, listed in result.json.</p>" if others > 0 else ""
-    return _table(("Commit", "Subject", "Author"), [_commit(commit) for commit in result.suspects]) + rest
+    return (
+        _table(("Commit", "Subject", "Author"), [_commit(commit) for commit in result.suspects[:ROWS]]) + rest
+    )
 
 
 def _metric(metric: MetricChange, culprit: str | None, chart: bool = True) -> str:
@@ -132,10 +155,10 @@ def _image(path: str, name: str) -> str:
     return f'<img alt="{name}" src="data:image/png;base64,{base64.b64encode(data).decode()}">'
 
 
-def _odds(odds: Odds) -> str:
+def _odds(odds: Odds, named: str) -> str:
     rows = [
         (role, str(tally.failures), str(tally.runs))
-        for role, tally in (("Culprit", odds.culprit), ("Parent", odds.parent))
+        for role, tally in ((named, odds.culprit), ("Parent", odds.parent))
     ]
     return _table(("", "Failures", "Runs"), rows) + f"<p>Confidence: {100 * odds.confidence:g}%.</p>"
 
@@ -145,16 +168,50 @@ def _further(further: FurtherCulprit, chart: bool) -> str:
     content = f"<p>{sha} {subject}, by {author}</p>" + _list(map(_code, further.tests))
     if further.metric:
         content += _metric(further.metric, further.culprit.sha, chart)
-    return _section("Another culprit", content + _runs("Confirmation", further.confirmation, further.metric))
+    content += _runs("Confirmation", further.confirmation, further.metric)
+    return _fold(f"Also {sha} {subject}", content)
+
+
+def _failure(result: Result) -> str:
+    tests = [] if result.metric else overview.unnamed_tests(result)
+    named = first_few(tests, 3, _code) and f"<p><b>Failing</b> {first_few(tests, 3, _code)}</p>"
+    return named + _block(overview.failure(result, BLOCK_LINES))
+
+
+def _hunk(result: Result, hunk: Hunk, most: int) -> str:
+    inside, remark = hunk.function and f" in {_code(hunk.function)}", overview.hunk_remark(result, hunk)
+    heading = f"<b>{overview.hunk_title(result, hunk)}</b> {_code(overview.place(hunk))}{inside}"
+    return f"<p>{heading}{remark and f' ({_text(remark)})'}</p>{_diff(short_diff(hunk.diff, most))}"
+
+
+def _diff(diff: str) -> str:
+    colours = {"-": "fail", "+": "pass"}
+    rows = (f'<span class="{colours.get(row[:1], "")}">{_text(row)}\n</span>' for row in diff.split("\n"))
+    return diff and f"<pre>{''.join(rows)}</pre>"
+
+
+def _next(result: Result) -> str:
+    steps = [_sentence(step) for step in overview.next_steps(result)]
+    tried = result.revert and not overview.is_fix(result) and revert_verdict(result.revert, result)
+    revert = f" A revert was tried: {tried}." if tried else ""
+    if len(steps) == 1:
+        return f"<p><b>Next:</b> {steps[0]}{revert}</p>"
+    return _section("What to do", _list(steps) + (revert and f"<p>{revert}</p>"))
+
+
+def _checklist(result: Result) -> str:
+    items = "".join(
+        f'<li><label><input type="checkbox"> <b>{overview.label(item)}</b> {_code(item.target)}: '
+        f"{_sentence(item.reason)}</label></li>"
+        for item in overview.checklist(result)
+    )
+    return items and f'<ul class="checklist">{items}</ul>'
 
 
 def _changes(result: Result) -> str:
-    hunks = (f"<p>{_code(f'{hunk.path}:{hunk.start}')}</p>{_block(hunk.diff)}" for hunk in result.hunks)
-    bumps = (
-        f"{_code(bump.package)} from {_text(bump.before or 'absent')} to {_text(bump.after or 'absent')}"
-        for bump in result.bumps
-    )
-    return "".join(hunks) + _list(bumps) + _block(result.diff)
+    hunks = "".join(_hunk(result, hunk, len(hunk.diff)) for hunk in overview.hunks(result))
+    versions: list[Bump | Drift] = [*result.drift, *result.bumps]
+    return hunks + _list(_sentence(overview.moved(change)) for change in versions) + _diff(result.diff)
 
 
 def _runs(title: str, steps: Sequence[Step], metric: MetricChange | None) -> str:
@@ -170,7 +227,11 @@ def _runs(title: str, steps: Sequence[Step], metric: MetricChange | None) -> str
         for step in steps
     ]
     table = _table(("Commit", "Phase", "Outcome", "Time", ""), rows)
-    return table and f"<details><summary>{title} ({len(rows):,})</summary>{table}</details>"
+    return _fold(f"{title} ({len(rows):,})", table)
+
+
+def _fold(title: str, content: str, is_open: bool = False) -> str:
+    return content and f"<details{' open' * is_open}><summary>{title}</summary>{content}</details>"
 
 
 def _section(title: str, content: str) -> str:

@@ -7,7 +7,7 @@ from statistics import median
 from urllib.parse import quote
 
 from firstbad.model import Commit, Outcome, Phase, counted
-from firstbad.report import safe
+from firstbad.report import overview, safe
 from firstbad.report.figures import amount, first_few, percent
 from firstbad.report.markdown.chart import metric_chart
 from firstbad.report.markdown.context import Context, link
@@ -29,9 +29,10 @@ def confirmation(result: Result, context: Context) -> str:
     """The confirming runs at the culprit and its parent."""
     rows = []
     odds = result.odds
+    after, before = (Outcome.PASS, Outcome.FAIL) if overview.is_fix(result) else (Outcome.FAIL, Outcome.PASS)
     sides = (
-        ("Culprit", result.culprit, Outcome.FAIL, odds and odds.culprit),
-        ("Parent", result.parent, Outcome.PASS, odds and odds.parent),
+        (overview.role(result), result.culprit, after, odds and odds.culprit),
+        ("Parent", result.parent, before, odds and odds.parent),
     )
     for role, commit, outcome, tally in sides:
         if commit:
@@ -45,7 +46,7 @@ def confirmation(result: Result, context: Context) -> str:
     return paragraphs(table(("", "Commit", evidence, "Time"), rows), sure)
 
 
-def ends(result: Result, context: Context) -> str:
+def ends(result: Result, context: Context, most: int = MOST_ROWS) -> str:
     """The runs at both ends, and at each commit that disagreed with itself."""
     by_commit: dict[str, list[Step]] = {}
     for step in result.steps:
@@ -58,14 +59,14 @@ def ends(result: Result, context: Context) -> str:
     for sha, steps in by_commit.items():
         if {Outcome.PASS, Outcome.FAIL} <= {step.outcome for step in steps}:
             rows.append(("Disagrees", context.sha(sha), _outcomes(steps), _time(steps)))
-    return table(("", "Commit", "Runs", "Time"), rows[:MOST_ROWS])
+    return table(("", "Commit", "Runs", "Time"), rows[:most])
 
 
-def suspects(result: Result, context: Context) -> str:
+def suspects(result: Result, context: Context, most: int = MOST_ROWS) -> str:
     described = {commit.sha: commit for commit in result.suspects}
     last = {step.sha: step for step in result.steps}
     rows = []
-    for sha in (list(described) or result.candidates)[:MOST_ROWS]:
+    for sha in (list(described) or result.candidates)[:most]:
         commit, step = described.get(sha), last.get(sha)
         seen = (
             f"{SIGNS[step.outcome]} {safe.sentence(step.reason, 120) or VERBS[step.outcome]}" if step else ""
@@ -74,12 +75,14 @@ def suspects(result: Result, context: Context) -> str:
         rows.append((name, safe.text(commit.author, 40) if commit else "", seen or "not run"))
     left = len(result.candidates) - len(rows)
     rest = f"`result.json` lists {left:,} more." if left > 0 else ""
-    return paragraphs(table(("Suspect", "Author", "Seen"), rows), rest)
+    return paragraphs(
+        table(("Candidate" if overview.is_fix(result) else "Suspect", "Author", "Seen"), rows), rest
+    )
 
 
-def further(result: Result, context: Context) -> str:
+def further(result: Result, context: Context, most: int = MOST_ROWS) -> str:
     rows = []
-    for other in result.more[:MOST_ROWS]:
+    for other in result.more[:most]:
         what = first_few(other.tests, 3, safe.code)
         if other.metric:
             what = f"{safe.code(other.metric.name)} {_size(other.metric)}"
@@ -88,15 +91,18 @@ def further(result: Result, context: Context) -> str:
             for commit in (other.culprit, other.parent)
         )
         rows.append((named(other.culprit, context), safe.text(other.culprit.author, 40), what, *sides))
-    rest = f"`result.json` lists {len(result.more) - MOST_ROWS:,} more." if result.more[MOST_ROWS:] else ""
-    return paragraphs(table(("Culprit", "Author", "Broke", "At the culprit", "At its parent"), rows), rest)
+    rest = f"`result.json` lists {len(result.more) - most:,} more." if result.more[most:] else ""
+    head = (
+        ("Other fix", "Author", "Mended") if overview.is_fix(result) else ("Other culprit", "Author", "Broke")
+    )
+    return paragraphs(table((*head, "There", "At its parent"), rows), rest)
 
 
 def measurement(result: Result, context: Context, *, chart: bool) -> str:
     metric = result.metric
     if metric is None:
         return ""
-    roles = ("Culprit", "Parent") if result.culprit else ("Bad end", "Good end")
+    roles = (overview.role(result), "Parent") if result.culprit else ("Bad end", "Good end")
     known = {
         commit.sha: commit for commit in (result.good, result.bad, result.parent, result.culprit) if commit
     }
@@ -112,7 +118,13 @@ def measurement(result: Result, context: Context, *, chart: bool) -> str:
     return paragraphs(
         f"{safe.code(metric.name)}: {_size(metric)}",
         table(("", "Commit", "Median", "Samples"), rows),
-        metric_chart(metric, result.culprit.sha if result.culprit else None) if chart else "",
+        chart_of(result) if chart else "",
+    )
+
+
+def chart_of(result: Result) -> str:
+    return (
+        metric_chart(result.metric, result.culprit.sha if result.culprit else None) if result.metric else ""
     )
 
 
@@ -124,9 +136,8 @@ def pictures(result: Result, context: Context) -> str:
     paths = {"Before": made.before, "After": made.after, "Difference": made.difference}
     if context.repository_url:  # The API has no way to attach a picture to a comment.
         names = ", ".join(safe.code(PurePath(path).name) for path in paths.values())
-        return (
-            f"{size} The pictures are with the results of {link('the search', context.search_url)}: {names}."
-        )
+        results = link("the search", context.artifact_url or context.search_url)
+        return f"{size} The pictures are with the results of {results}: {names}."
     images = [f"![{name}]({quote(PurePath(path).name, errors='replace')})" for name, path in paths.items()]
     return paragraphs(size, table(list(paths), [images]))
 

@@ -10,6 +10,11 @@ def paragraphs(*parts: str) -> str:
     return "\n\n".join(part for part in parts if part)
 
 
+def lines(*parts: str) -> str:
+    """For parts that need no empty line between them, such as a paragraph and a fenced block."""
+    return "\n".join(part for part in parts if part)
+
+
 def section(title: str, *parts: str) -> str:
     body = paragraphs(*parts)
     return body and f"#### {title}\n\n{body}"
@@ -20,15 +25,15 @@ def folded(title: str, body: str) -> str:
     return body and f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
-def bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines if line)
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items if item)
 
 
 def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Columns with nothing in them are left out."""
     used = [column for column in range(len(head)) if any(row[column] for row in rows)]
-    lines = (head, ["---"] * len(head), *rows) if used else ()
-    return "\n".join(f"| {' | '.join(safe.cell(line[column]) for column in used)} |" for line in lines)
+    written = (head, ["---"] * len(head), *rows) if used else ()
+    return "\n".join(f"| {' | '.join(safe.cell(line[column]) for column in used)} |" for line in written)
 
 
 def duration(seconds: float) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-from firstbad.model import counted, short
+from firstbad.model import Outcome, counted, short
 from firstbad.report.figures import first_few
 from firstbad.report.messages.explaining import in_brief
 from firstbad.result import Bump
@@ -11,6 +11,7 @@ from firstbad.result import Bump
 ALSO_BROKEN = "passes at the parent and fails at the culprit"
 ADDED = "added by the culprit"
 DELETED = "deleted by the culprit"
+FAILING_TEST = "has the failing test"
 OWN_TESTS = "has tests of its own"
 NO_VERSION_READ = "check what it installs now; no moved version was read"
 
@@ -28,6 +29,7 @@ class Concern(StrEnum):
 
 class Topic(StrEnum):
     LINE_COUNTS = "line counts"
+    CALLERS = "callers"
     IMPORTERS = "importers and tests"
     DEPENDENCIES = "dependencies"
     OWNERS = "owners"
@@ -73,6 +75,11 @@ def imports(path: str, through: str, distance: int, importers: int) -> str:
     return f"imports `{path}`{by_way_of}{further}{onward}"
 
 
+def calls(function: str, name: str, callers: Sequence[str]) -> str:
+    named = first_few([caller for caller in callers if caller], 2, lambda caller: f"`{caller}`")
+    return f"calls `{function if function.endswith(name) else name}`{named and f' in {named}'}"
+
+
 def named_after(path: str) -> str:
     return f"named after `{path}`"
 
@@ -99,6 +106,20 @@ def edits_later(path: str, subject: str, later: Sequence[str], most: int) -> str
     return f"edits the culprit's lines in `{path}`{then}: {subject.replace('`', '')}"
 
 
+def first_release(outcome: Outcome | None) -> str:
+    return f"the first release that contains this commit; {_seen_there(outcome)}"
+
+
+def maintained_branch(outcome: Outcome | None) -> str:
+    return f"a maintained branch that contains this commit; {_seen_there(outcome)}"
+
+
+def _seen_there(outcome: Outcome | None) -> str:
+    if outcome in (Outcome.PASS, Outcome.FAIL):
+        return f"it {'passed' if outcome is Outcome.PASS else 'failed'} there"
+    return "not tested, so it may have a fix too"
+
+
 def contains_culprit(is_tag: bool, others: int = 0) -> str:
     rest = f", as do {others:,} more before it" if others else ""
-    return f"this {'tag' if is_tag else 'branch'} carries the culprit{rest}"
+    return f"this {'tag' if is_tag else 'branch'} contains the commit{rest}"

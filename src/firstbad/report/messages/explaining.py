@@ -17,9 +17,22 @@ PART_SUBJECT = "Part of the culprit"  # It goes into commit ids, by which `--res
 class Activity(StrEnum):
     REVERT = "trying a revert"
     PACKAGES = "looking for the package at fault"
-    HUNKS = "looking for the guilty hunks"
+    HUNKS = "looking for the hunks at fault"
     OTHER_TESTS = "looking for other broken tests"
-    NEXT_STEPS = "choosing the fix route"
+    NEXT_STEPS = "choosing the next step"
+
+
+class Clue(StrEnum):
+    """What ties a hunk to the failure, short of a run without it."""
+
+    TRACEBACK_LINE = "the traceback passes through these lines"
+    ERROR_TEXT = "it has the text of the error"
+    EXECUTED_LINE = "the failing run executes these lines"
+    TRACEBACK_FUNCTION = "the traceback passes through this function"
+    EXECUTED_NAME = "the failing run uses a name that it defines"
+    EXECUTED_FUNCTION = "the failing run calls this function"
+    ERROR_NAME = "the error mentions a name that it changes"
+    TRACEBACK_FILE = "the failure mentions this file"
 
 
 def stopped(limit: Stopped, activity: Activity) -> str:
@@ -50,8 +63,12 @@ def running_whole(sha: str) -> str:
     return f"Running the whole check at {short(sha)}, for other broken tests."
 
 
+def tracing(sha: str) -> str:
+    return f"Running {short(sha)} once more, to see which of its lines are executed."
+
+
 def searching_hunks(total: int) -> str:
-    return f"Looking for the guilty among {total:,} hunks."
+    return f"Looking for the cause among {total:,} hunks."
 
 
 def hunks_unfinished(left: int, total: int) -> str:

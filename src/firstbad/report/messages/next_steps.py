@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from firstbad.model import Outcome
-from firstbad.report.figures import first_few
+from firstbad.report.figures import first_few, listed
 from firstbad.result import Result, Revert
 
 _WITH_PREDICATE = "with `predicate.sh` as the failing test"
@@ -15,21 +15,27 @@ def next_steps(
     code: Sequence[str],
     only_dependencies: bool,
     migrations: Sequence[str],
+    new_tests: Sequence[str],
 ) -> list[str]:
-    """`code` are the paths of the result's hunks that are no tests. `only_dependencies` is of the hunks too."""
+    """`code` are the paths of the result's hunks that are no tests. `only_dependencies` is of the hunks too.
+
+    `new_tests` are the files to which the culprit adds tests, if the failing ones are older.
+    """
     if result.hunks and not code:
         return [
-            f"Fix forward, {_WITH_PREDICATE}. Only tests changed in the guilty lines: "
-            "either they are wrong, or they show an older fault."
+            f"Read the change to `{result.hunks[0].path}`. It fails with no change to other code: "
+            "either the test is wrong, or it shows an older fault."
         ]
     pin = _pin(result) if only_dependencies else ""
     if any(bump.proved for bump in result.bumps):  # The search for the package has put its advice first.
         pin = result.next_steps[0]
     revert = result.revert
+    where = f" in `{code[0]}`" if code else ""
+    first = [pin] if pin else [_meant(result, new_tests[0], where)] if new_tests else []
     if revert and revert.outcome is Outcome.PASS:
         others = " Each other culprit needs a fix of its own." if result.more else ""
-        if pin:
-            steps = [pin, f"Or revert: `{revert_command}`.{others}"]
+        if first:
+            steps = [*first, f"Or revert: `{revert_command}`.{others}"]
         else:
             steps = [f"Revert: `{revert_command}`.{others}", f"Or fix forward, {_WITH_PREDICATE}."]
         return steps + [f"A revert does not undo `{path}` where it has run." for path in migrations[:1]]
@@ -38,8 +44,15 @@ def next_steps(
         why = " A revert conflicts with later changes."
     elif revert and revert.outcome is Outcome.FAIL:
         why = " A revert is not enough."
-    where = f" in `{code[0]}`" if code else ""
-    return [pin or f"Fix forward{where}, {_WITH_PREDICATE}.{why}"]
+    return first or [f"Fix forward{where}, {_WITH_PREDICATE}.{why}"]
+
+
+def _meant(result: Result, new_tests: str, where: str) -> str:
+    why = f"The commit adds tests of its own to `{new_tests}`, so its change looks deliberate."
+    if not result.tests:
+        return f"Fix forward{where}, {_WITH_PREDICATE}. {why}"
+    old = f"test {listed(result.tests)}" if len(result.tests) == 1 else f"tests {listed(result.tests)}"
+    return f"Update the old {old} if the new behaviour is right; if not, fix it{where}. {why}"
 
 
 def _pin(result: Result) -> str:
@@ -52,9 +65,13 @@ def _pin(result: Result) -> str:
 def revert_verdict(revert: Revert, result: Result) -> str:
     if not revert.applies:
         return "it conflicts"
+    what = "the step" if result.step else "the command"
+    if result.tests and not result.metric:
+        what = "the test" if len(result.tests) == 1 else "the tests"
+    passes = "pass" if what == "the tests" else "passes"
     return {
-        Outcome.PASS: f"applies, and {'the tests that it broke pass' if result.more else 'the check passes'}",
-        Outcome.FAIL: "applies, but the check still fails",
-        Outcome.SKIP: "applies, but the result cannot be tested",
-        None: "applies; the check was not run",
+        Outcome.PASS: f"it applies, and {what} {passes}",
+        Outcome.FAIL: "it applies, but does not give a passing run",
+        Outcome.SKIP: "it applies, but the result cannot be tested",
+        None: "it applies, and was not run",
     }[revert.outcome]

@@ -1,0 +1,137 @@
+"""How likely each hunk is to be the cause, by the traceback and by what the failing run executed."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from firstbad.ecosystems.dependency_files import is_lock_file
+from firstbad.explain.files import is_minor
+from firstbad.explain.hunks.functions import enclosing
+from firstbad.explain.hunks.needs import defined_in
+from firstbad.explain.hunks.patch import Patch, RawHunk
+from firstbad.explain.hunks.texts import HunkText, hunk_texts, words_in
+from firstbad.report.messages.explaining import Clue
+from firstbad.result import Hunk
+
+_WEIGHTS = {
+    Clue.TRACEBACK_LINE: 16,
+    Clue.ERROR_TEXT: 10,
+    Clue.EXECUTED_LINE: 8,
+    Clue.TRACEBACK_FUNCTION: 6,
+    Clue.EXECUTED_NAME: 5,
+    Clue.EXECUTED_FUNCTION: 4,
+    Clue.ERROR_NAME: 2,
+    Clue.TRACEBACK_FILE: 1,
+}
+LIKELY = 4  # From this weight on, a hunk is among those that are tried first.
+_PLACE = re.compile(r"""(?<![^\s"'(])([^\s"'():]{1,300}\.\w{1,8})(?:", line |:)(\d{1,7})""")
+_LITERAL = re.compile(r""""([^"{}%\\]{12,})|'([^'{}%\\]{12,})""")
+_NOT_CODE = ("#", "//", "/*", "* ", '"""')
+
+
+@dataclass(frozen=True)
+class FailingRun:
+    """What is known of the failure at the culprit."""
+
+    output: str = ""
+    excerpt: str = ""
+    executed: Mapping[str, Sequence[int | str]] = field(default_factory=dict)
+
+    @cached_property
+    def places(self) -> dict[str, set[int]]:
+        found: dict[str, set[int]] = {}
+        for line in f"{self.excerpt}\n{self.output}".replace("\\", "/").split("\n"):
+            for path, number in () if "Warning: " in line else _PLACE.findall(line[:1000]):
+                found.setdefault(path.removeprefix("./"), set()).add(int(number))
+        return found
+
+    def traceback_in(self, path: str) -> list[int]:
+        """The output may give a file's name alone, or the path of an installed copy."""
+        installed = f"-packages/{path.removeprefix('src/')}"
+        named = (
+            it for it in self.places if f"/{path}".endswith(f"/{it}") or it.endswith((f"/{path}", installed))
+        )
+        return sorted({number for it in named for number in self.places[it]})
+
+
+class Likelihood:
+    def __init__(self, patch: Patch, hunks: Sequence[RawHunk], run: FailingRun) -> None:
+        self.texts = hunk_texts(patch, hunks)
+        self._patch, self._run = patch, run
+        sources = {text.path: text.new.lines for text in self.texts.values()}
+        self._traceback = {path: run.traceback_in(path) for path in sources}
+        self._ran = {
+            path: sorted(it for it in run.executed.get(path, ()) if isinstance(it, int)) for path in sources
+        }
+        self._names_used = words_in(
+            [line for path, ran in self._ran.items() for at in ran for line in sources[path][at - 1 : at]]
+        )
+        self._error_words = words_in([run.excerpt])
+        self._clues = {hunk: list(self._clues_of(text)) for hunk, text in self.texts.items()}
+
+    def weight(self, hunk: RawHunk) -> int:
+        return sum(_WEIGHTS[clue] for clue in self._clues[hunk])
+
+    def rank(self, hunk: RawHunk) -> tuple[bool, bool, bool, int]:
+        """The likeliest is the least. A test is always in its own traceback, which says nothing against it."""
+        path = hunk.change.path
+        return is_minor(path), is_lock_file(path), self._is_comment(hunk), -self.weight(hunk)
+
+    def shown(
+        self, hunks: Iterable[RawHunk], proved: Collection[RawHunk] = (), most: int | None = None
+    ) -> list[Hunk]:
+        """The proved first, then the likeliest."""
+        ordered = sorted(hunks, key=lambda hunk: (hunk not in proved, self.rank(hunk)))
+        # A lock file's hunks are shown as one.
+        units: dict[RawHunk | str, list[RawHunk]] = {}
+        for hunk in ordered:
+            units.setdefault(hunk.change.path if is_lock_file(hunk.change.path) else hunk, []).append(hunk)
+        chosen = list(units.values())[:most]
+        shown = self._patch.shown([hunk for unit in chosen for hunk in unit])
+        return [
+            replace(it, proved=unit[0] in proved, evidence=str(next(iter(self._clues[unit[0]]), "")))
+            for it, unit in zip(shown, chosen, strict=True)
+        ]
+
+    def _is_comment(self, hunk: RawHunk) -> bool:
+        lines = [line.strip() for line in (*self.texts[hunk].added, *self.texts[hunk].removed)]
+        return bool(lines) and all(not line or line.startswith(_NOT_CODE) for line in lines)
+
+    def _clues_of(self, text: HunkText) -> Iterator[Clue]:
+        """The weightiest first."""
+        traceback, ran = self._traceback[text.path], self._ran[text.path]
+        literals = (one or other for line in text.added for one, other in _LITERAL.findall(line))
+        on_line = bool(text.added) and _is_among(text, traceback)
+        in_function = not on_line and _in_function(text, traceback)
+        executed = _is_among(text, ran)
+        entered = text.function.rpartition(".")[2] in self._run.executed.get(text.path, ())
+        changed_words = words_in(text.added) ^ words_in(text.removed)
+        seen = {
+            Clue.TRACEBACK_LINE: on_line,
+            Clue.ERROR_TEXT: any(literal in self._run.excerpt for literal in literals),
+            Clue.EXECUTED_LINE: executed and bool(text.added),
+            Clue.TRACEBACK_FUNCTION: in_function,
+            Clue.EXECUTED_NAME: not executed and bool(defined_in(text.added) & self._names_used),
+            Clue.EXECUTED_FUNCTION: not (executed and text.added) and (entered or _in_function(text, ran)),
+            Clue.ERROR_NAME: any(map(is_distinctive, changed_words & self._error_words)),
+            Clue.TRACEBACK_FILE: bool(traceback),
+        }
+        return (clue for clue in _WEIGHTS if seen[clue])
+
+
+def is_distinctive(name: str) -> bool:
+    """Such as `flag_value` or `flagValue`: no plain word, which could mean anything."""
+    return bool(re.search(r"[a-z0-9]_[a-z]|[a-z][A-Z]|[A-Z]_[A-Z]", name)) and not name.endswith("Error")
+
+
+def _is_among(text: HunkText, numbers: Sequence[int]) -> bool:
+    return bisect_left(numbers, text.numbers.start) < bisect_left(numbers, text.numbers.stop)
+
+
+def _in_function(text: HunkText, numbers: Sequence[int]) -> bool:
+    """If any of these lines is in the hunk's function, then so is the nearest on one side."""
+    at, lines = bisect_left(numbers, text.numbers.start), text.new.lines
+    nearest = (number for number in numbers[max(at - 1, 0) : at + 1] if 0 < number <= len(lines))
+    return bool(text.function) and any(enclosing(lines, number - 1) == text.function for number in nearest)

@@ -1,0 +1,114 @@
+"""Which hunks probably cannot run without which, from the names that they define and use.
+
+A wrong guess costs runs and nothing else: the reduction ends by trying each hunk's removal regardless.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise
+
+from firstbad.explain.files import stem
+from firstbad.explain.hunks.reduction import Needs
+from firstbad.explain.hunks.texts import HunkText, SourceText, words_in
+from firstbad.git.patches import ABSENT
+
+_FUNCTION = re.compile(r"\b(?:def|fn|fun|function\*?|func(?: \([^)]*\))?) (\w+)")
+_SHARED = re.compile(
+    r"\b(?:class|struct|enum|trait|interface|type|mod) (\w+)"
+    r"|^(?:(?:export|pub|const|let|var|static|#define) )*(\w+) ?(?::[^=]*)?=(?!=)"
+    r"|\b(?:self|this|cls|exports)\.(\w+) ?(?::[^=]*)?=(?!=)|^\s+(?:[a-z]+ )*(\w+) ?\([^;=]*\)[^;=()]*\{$"
+)
+_ASSIGNED = re.compile(r"^\s*(?:(?:const|let|var|mut|for) )*([\w, {}]+?) ?(?::[^=]*)?(?:=(?!=)| in )")
+# Any word of such a line may be a name that it brings in: an import, a parameter, or one line of either.
+_INTRODUCES = re.compile(
+    r"""\s*(?:import\b|from \S+ import|(?:pub )?use |\w+(?:: .*)?,$|(?:\w+ )?"[\w./-]+"$)"""
+)
+
+Texts = Sequence[Sequence[HunkText]]  # By part.
+_Side = Callable[[HunkText], tuple[Sequence[str], SourceText, bool]]
+
+
+def needs_of(parts: Texts) -> Needs:
+    by_name = [*_uses(parts, _added), *((giver, user) for user, giver in _uses(parts, _removed))]
+    by_name += _signatures(parts)
+    return Needs(
+        by_name,
+        same_function=_tied(parts, lambda text: text.function and (text.path, text.function)),
+        same_file=_tied(parts, lambda text: text.path),
+    )
+
+
+def defined_in(lines: Sequence[str]) -> set[str]:
+    """The names that other functions and files could use."""
+    found = (match for line in lines for kind in (_FUNCTION, _SHARED) if (match := kind.search(line[:200])))
+    return {name for match in found for name in match.groups() if name}
+
+
+def _added(text: HunkText) -> tuple[Sequence[str], SourceText, bool]:
+    return text.added, text.old, text.hunk.change.old.mode == ABSENT or text.hunk.kind == "name"
+
+
+def _removed(text: HunkText) -> tuple[Sequence[str], SourceText, bool]:
+    return text.removed, text.new, text.hunk.change.new.mode == ABSENT or text.hunk.kind == "name"
+
+
+def _uses(parts: Texts, side: _Side) -> Iterator[tuple[int, int]]:
+    """Pairs of a part that uses a name and a part that defines it, where the other commit lacks the name."""
+    givers: dict[tuple[str, str], set[int]] = {}  # By file and name. No file stands for any.
+    for part, text in _each(parts):
+        lines, other, whole_file = side(text)
+        shared = defined_in(lines) - other.words
+        for path in (entry.path for entry in text.hunk.change if whole_file):
+            is_package = stem(path) in ("__init__", "index", "mod")
+            shared.add(posixpath.basename(posixpath.dirname(path) if is_package else path).partition(".")[0])
+        for key in (
+            *(("", name) for name in shared),
+            *((text.path, it) for it in _local(lines) - other.words),
+        ):
+            givers.setdefault(key, set()).add(part)
+    for part, text in _each(parts):
+        for name in words_in(side(text)[0]):
+            own = givers.get((text.path, name), set())
+            yield from ((part, giver) for giver in givers.get(("", name), ()))
+            for giver in () if part in own else own:
+                yield part, giver
+                if text.path.endswith(".go"):  # An unused import or variable does not compile.
+                    yield giver, part
+
+
+def _local(lines: Sequence[str]) -> set[str]:
+    short = [line[:200] for line in lines]
+    whole = [line for line in short if _INTRODUCES.match(line) or _FUNCTION.search(line)]
+    return words_in([*whole, *(match[1] for line in short if (match := _ASSIGNED.match(line)))])
+
+
+def _signatures(parts: Texts) -> Iterator[tuple[int, int]]:
+    """A changed signature goes with the changed calls, and a function that moves away needs its new place."""
+    added: dict[str, set[int]] = {}
+    calls: dict[str, set[int]] = {}
+    for part, text in _each(parts):
+        for name in _FUNCTION.findall("\n".join(text.added)):
+            added.setdefault(name, set()).add(part)
+        for name in re.findall(r"\b(\w+)\(", "\n".join(text.added) if text.removed else ""):
+            calls.setdefault(name, set()).add(part)
+    for part, text in _each(parts):
+        for name in _FUNCTION.findall("\n".join(text.removed)):
+            if name.startswith("__"):
+                continue
+            if part in added.get(name, ()):
+                yield from (pair for call in calls.get(name, ()) for pair in ((part, call), (call, part)))
+            else:
+                yield from ((part, place) for place in added.get(name, ()))
+
+
+def _tied(parts: Texts, key: Callable[[HunkText], Hashable]) -> list[tuple[int, int]]:
+    together: dict[Hashable, list[int]] = {}
+    for part, text in _each(parts):
+        if key(text):
+            together.setdefault(key(text), []).append(part)
+    return [pair for tied in together.values() for pair in pairwise([*tied, tied[0]])]
+
+
+def _each(parts: Texts) -> Iterator[tuple[int, HunkText]]:
+    return ((part, text) for part, texts in enumerate(parts) for text in texts)

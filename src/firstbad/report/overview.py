@@ -1,0 +1,168 @@
+"""What the first screen of an answer holds. The comment, the terminal and the HTML page all ask here."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from firstbad.model import Status, counted
+from firstbad.report.shortening import most_telling
+from firstbad.result import BlastItem, Bump, Drift, Hunk, Result
+
+MOST_LINES = 50
+MOST_ITEMS = 8
+# By kind, in the order of evidence: the label, and how many of it the checklist may have.
+_KINDS = {
+    "also_broken": ("Also broken", 3),
+    "test": ("Test", 1),
+    "caller": ("Caller", 3),
+    "importer": ("Importer", 2),
+    "changed": ("Changed", 2),
+    "release": ("Release", 1),
+    "branch": ("Branch", 3),
+    "later_commit": ("Later commit", 2),
+    "owner": ("Owner", 1),
+    "dependency": ("Dependency", 2),
+    "co_change": ("Usually changes too", 1),
+}
+_OTHER_KIND = ("Other", 1)
+
+
+def checklist(result: Result, most: int = MOST_ITEMS) -> list[BlastItem]:
+    """Each kind gets one place before any gets a second."""
+    counts: Counter[str] = Counter()
+    places: dict[tuple[bool | str, str], tuple[int, int, BlastItem]] = {}
+    for item in result.blast_radius:
+        # A file that is both changed and a test needs looking at only once.
+        key = (item.kind in ("changed", "test") or item.kind, item.target)
+        room = most if is_fix(result) else _KINDS.get(item.kind, _OTHER_KIND)[1]
+        if item.checklist and key not in places and counts[item.kind] < room:
+            places[key] = (counts[item.kind], [*_KINDS, item.kind].index(item.kind), item)
+            counts[item.kind] += 1
+    chosen = sorted(places.values(), key=lambda place: place[:2])[:most]
+    return [item for *_, item in sorted(chosen, key=lambda place: place[1])]
+
+
+def label(item: BlastItem) -> str:
+    return _KINDS.get(item.kind, _OTHER_KIND)[0]
+
+
+def checklist_title(result: Result) -> str:
+    return "Where the fix is" if is_fix(result) else "Blast radius"
+
+
+def is_fix(result: Result) -> bool:
+    return result.direction == "fix"
+
+
+def role(result: Result) -> str:
+    return "Fix" if is_fix(result) else "Culprit"
+
+
+def hunks(result: Result) -> Sequence[Hunk]:
+    """The proved first, then the likeliest."""
+    return (result.hunks or result.changes) if result.culprit else ()
+
+
+def hunks_in_view(result: Result, most: int) -> Sequence[Hunk]:
+    """A package that was proved says more than the lines of its lock file."""
+    if any(bump.proved for bump in result.bumps):
+        return ()
+    first, rest = hunks(result)[:1], hunks(result)[1:most]
+    return (*first, *(hunk for hunk in rest if hunk.proved or not first[0].proved))
+
+
+def hunk_title(result: Result, hunk: Hunk) -> str:
+    if not hunk.proved:
+        return "Changed"
+    return "The change that mends it" if is_fix(result) else "Guilty change"
+
+
+def hunk_remark(result: Result, hunk: Hunk) -> str:
+    """Why the first hunk is shown, and what it does not show."""
+    if hunk is not hunks(result)[0]:
+        return "" if hunk.proved else hunk.evidence
+    together = len(result.hunks) > 1
+    if hunk.proved:
+        return f"together with {counted(len(result.hunks) - 1, 'more hunk')}" if together else ""
+    among = (
+        f"one of {len(result.hunks):,} hunks that were only run together"
+        if together
+        else "not run on its own"
+    )
+    return "; ".join(filter(None, (hunk.evidence, among)))
+
+
+def lines_of(hunk: Hunk) -> str:
+    return "" if hunk.start < 1 else f"{hunk.start}-{hunk.end}" if hunk.end > hunk.start else str(hunk.start)
+
+
+def place(hunk: Hunk) -> str:
+    return ":".join(filter(None, (hunk.path, lines_of(hunk))))
+
+
+def failure(result: Result, most: int) -> str:
+    """Without the test's name on top, when the summary has said which one it is."""
+    lines = result.failure.strip("\n").split("\n")
+    heading = lines[:1] if lines[0] in result.tests else []
+    body = lines[len(heading) :]
+    if tuple(heading) == result.tests and lines[0] in result.summary:
+        heading = []
+    return "\n".join([*heading, *most_telling(body, most - len(heading))]).rstrip()
+
+
+def unnamed_tests(result: Result) -> list[str]:
+    """The failing tests that neither the summary nor the top of the excerpt names."""
+    heading = result.failure.partition("\n")[0]
+    return [test for test in result.tests if test not in result.summary and test != heading]
+
+
+def next_steps(result: Result) -> Sequence[str]:
+    """One for a commit or a release that is named. Otherwise the options are the answer."""
+    is_named = (result.culprit and result.culprit.id is None) or proved_drift(result)
+    return result.next_steps[: 1 if is_named else 5]
+
+
+def proved_drift(result: Result) -> list[Drift]:
+    return [drift for drift in result.drift if drift.proved and result.status is Status.GOOD_FAILS]
+
+
+def packages(result: Result, most: int) -> list[tuple[str, str]]:
+    """A title and a sentence for each line about packages and tools. Backticks mark code."""
+    lines = [
+        ("The package that mends it" if is_fix(result) else "Guilty package", moved(bump))
+        for bump in result.bumps
+        if bump.proved
+    ]
+    lines += [(f"Guilty {drift.kind}", _flip(drift)) for drift in result.drift if drift.proved]
+    bumps: list[Bump | Drift] = [bump for bump in result.bumps if not bump.proved]
+    drifts: list[Bump | Drift] = [drift for drift in result.drift if not drift.proved]
+    if lines:
+        others = len(lines[most:]) + len(bumps) + len(drifts)
+        title, last = lines[:most][-1]
+        rest = f" ({counted(others, 'other')} changed too)" if others else ""
+        return [*lines[:most][:-1], (title, last + rest)]
+    for title, some in (("Dependencies changed", bumps), ("Changed outside the repository", drifts)):
+        if some:
+            rest = f" and {len(some) - most:,} more" if some[most:] else ""
+            lines.append((title, "; ".join(moved(it) for it in some[:most]) + rest))
+    return lines
+
+
+def moved(change: Bump | Drift) -> str:
+    before, after = (_code(version) if version else "" for version in (change.before, change.after))
+    if isinstance(change, Drift):
+        kind = "" if change.kind == "package" else f"{change.kind} "
+        return f"{kind}{_code(change.name)} {before or 'absent'} → {after or 'absent'}"
+    if change.before is None or change.after is None:
+        move = f"added {after}" if change.before is None else f"removed {before}"
+    else:
+        move = f"{before or 'any version'} → {after or 'any version'}"
+    return f"{_code(change.package)} {move.strip()} in {_code(change.path)}"
+
+
+def _flip(drift: Drift) -> str:
+    sides = (f"with {_code(version)}" if version else "without it" for version in (drift.before, drift.after))
+    return f"{_code(drift.name)}: passes {next(sides)}, fails {next(sides)}"
+
+
+def _code(text: str) -> str:
+    return "`" + text[:100].replace("`", "'") + "`"

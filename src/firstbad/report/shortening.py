@@ -1,0 +1,55 @@
+"""Cuts output and diffs down to the lines that matter."""
+
+import re
+from collections.abc import Sequence
+
+_TROUBLE = re.compile(r"(?i)error\b|\bfail|\bfatal\b|\bpanic|\bassert|exception\b|\bexpected\b")
+CHATTER = re.compile(
+    r"\s*(Requirement already|Collecting |Downloading |Installing |Successfully |Using cached|\[notice\]|Obtaining "
+    r"|Building wheel|Created wheel|Stored in dir|Preparing .*metadata|Getting requirements|Looking in ind"
+    r"|Attempting uninstall|Found existing inst|Uninstalling |ERROR: pip's dependency|\S+ \S+ requires \S+.*, but you"
+    r"|WARNING: (Running pip|You are using pip)|DEPRECATION: |npm (warn|WARN|notice)"
+    r"|go: downloading |Compiling \S+ v\d)"
+)
+_COMMENT = re.compile(r".\s*(# |//|/?\* )")
+_ALL_WELL = re.compile(r"(?i)\b(0|no) (errors?|fail\w*)\b|(\.\.\. ?|: )(ok|passed)$|^\s*(ok|pass(ed)?)\b")
+_DIFF_START = re.compile(r"--- \S|\d+(,\d+)?[acd]\d+(,\d+)?$")
+DIFFERS = re.compile(
+    r"(?:E )?\s*(?:[-+](?![-+])|<(?= )|(?i:expected|received|actual|got|want|left|right)\s*:"
+    r"|At index|First diff)|>(?= \S)"
+)
+
+
+def is_trouble(line: str) -> bool:
+    return bool(_DIFF_START.match(line) or (_TROUBLE.search(line) and not _ALL_WELL.search(line)))
+
+
+def most_telling(lines: Sequence[str], most: int) -> list[str]:
+    """In their order. The line that differs may stand far down in a long comparison."""
+    errors = [at for at, line in enumerate(lines) if is_trouble(line)]
+    differing = [at for at, line in enumerate(lines) if DIFFERS.match(line)]
+    others = [at for at, line in enumerate(lines) if not CHATTER.match(line.removeprefix("E "))]
+    wanted = [*errors[:2], *differing[: most // 2], *others[:3], *errors[2:4], *errors[-1:], *others]
+    return [lines[at] for at in sorted(list(dict.fromkeys([*wanted, *range(len(lines))]))[:most])]
+
+
+def short_diff(diff: str, most: int) -> str:
+    """Context goes first, then comments. Of a long change, the start of both sides stays."""
+    lines = diff.split("\n")
+    if len(lines) <= most:
+        return diff
+    removed, added = (
+        [at for at, line in enumerate(lines) if line[:1] == sign and line[1:].strip()] for sign in "-+"
+    )
+    changed = len(removed) + len(added)
+    if changed > most:
+        removed, added = (
+            [at for at in side if not _COMMENT.match(lines[at])] or side for side in (removed, added)
+        )
+    if changed <= most:
+        context = (at for at, line in enumerate(lines) if not line.startswith("@@") and line[1:].strip())
+        kept = list(dict.fromkeys([*removed, *added, *context]))[:most]
+        return "\n".join(lines[at] for at in sorted(kept))
+    kept = removed[: max((most - 1) // 3, most - 1 - len(added))]
+    kept += added[: most - 1 - len(kept)]
+    return "\n".join([*(lines[at] for at in sorted(kept)), f"… {changed - len(kept):,} more changed lines"])
