@@ -44,7 +44,8 @@ def render(result: Result, context: Context | None = None) -> str:
     top = _top(headline, dataclasses.replace(context, fixed_by=""), result.summary)
     for room in screen.ROOMS:
         shown = [part for part in screen.parts(result, context, room) if part]
-        if paragraphs(top, *shown, lines(*"-" * folds.MOST), footer).count("\n") < overview.MOST_LINES:
+        in_view = paragraphs(top, *shown, lines(*["<details>"] * folds.MOST), footer)
+        if in_view.count("\n") < overview.MOST_LINES - 1 and _fits(in_view, context):
             break
     top = _top(headline, context, result.summary)
     for sizes in folds.SIZES:
