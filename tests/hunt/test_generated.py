@@ -14,8 +14,8 @@ from tests.support.generated.truth import Fault, grade
 from tests.support.suites import need
 
 SEEDS = {
-    "ruff": (10000, 10005, 134, 422, 500, 584, 706, 2641, 2674, 2797, 2798),
-    "pytest": (10311, 10405, 2283, 2295),
+    "ruff": (10000, 10005, 134, 422, 500, 584, 706, 2641, 2674, 2797, 2798, 3387, 3447),
+    "pytest": (10311, 10405, 2283, 2295, 3176, 3489),
     "jest": (10767,),
 }
 

@@ -1,6 +1,7 @@
 """A diagnostic has no name of its own, only a file and a message. So one may stand for another."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.model import Symptom
 
+_Scope = tuple[bytes, ...]
 _SECOND = " #2"
 _UNPARSED = re.compile(r"(?i)syntax|pars(e|ing) error|\bE999\b")
 
@@ -47,28 +49,57 @@ def later_instance(
     session: Session, target: Target, found: Found, test: str, symptoms: Collection[Symptom]
 ) -> tuple[str, str] | None:
     """The commit and id of a later one of its kind, when the culprit's has gone and that one is today's."""
-    graph, writers = session.graph(target), _writers(session, target, test, symptoms)
-    older = graph.ancestors([found.culprit])
-    if any(sha in older or sha not in graph.parents for sha in writers):
-        return None
-    for sha in writers:
+    graph, store = session.graph(target), session.store
+    today = _places(session, target.bad, symptoms, test.partition(": ")[0])
+    later = graph.parents.keys() - graph.ancestors([found.culprit])
+    writers = {place: history.writer_of(store, target.bad, *place) for place in today}
+    for (path, line), sha in writers.items():
+        on_mainline = history.last_to_change(store, found.culprit, target.bad, path, [line])
+        if sha not in later or on_mainline.isdisjoint(later):
+            return None
+    scopes = _scopes(session, target.bad, today)
+
+    def scopes_at(sha: str) -> Counter[_Scope]:
+        whole_run(session, target, sha)
+        return _scopes(session, sha, _places(session, sha, symptoms))
+
+    # Git may credit a line to the commit that wrote one just like it in another function.
+    # A line at the top level has an empty scope, which tells nothing.
+    is_culprits = any(scopes & (scopes_at(found.culprit) - scopes_at(found.parent)))
+    for sha in dict.fromkeys(filter(None, writers.values())):
         now, *before = (_of_kind(session, target, one, symptoms) for one in (sha, *graph.parents[sha]))
-        if len(now) > max(map(len, before), default=0) and (sha, now[-1]) != (target.bad, test):
+        is_new = len(now) > max(map(len, before), default=0) and (sha, now[-1]) != (target.bad, test)
+        if is_new and (not is_culprits or scopes & (scopes_at(sha) - scopes_at(graph.parents[sha][0]))):
             return sha, now[-1]
-    return _outlived_by_second(session, target, found.parent, graph.line(found.culprit, target.bad), symptoms)
+    line_to_bad = graph.line(found.culprit, target.bad)
+    return None if is_culprits else _outlived_by_second(session, target, found.parent, line_to_bad, symptoms)
 
 
-def _writers(session: Session, target: Target, test: str, symptoms: Collection[Symptom]) -> list[str]:
-    """The commits that wrote the lines at which the bad end has this diagnostic."""
+def _places(
+    session: Session, sha: str, symptoms: Collection[Symptom], file: str = ""
+) -> list[tuple[str, int]]:
     places = {
         place
-        for seen in session.runs_at(target.bad)
+        for seen in session.runs_at(sha)
         for name, place in seen.verdict.places.items()
-        if seen.verdict.symptoms.get(name) in symptoms and name.partition(": ")[0] == test.partition(": ")[0]
+        if seen.verdict.symptoms.get(name) in symptoms and file in ("", name.partition(": ")[0])
     }
-    lines = (place.rpartition(":") for place in sorted(places)[:MAX_UNDOING])
-    shas = (history.writer_of(session.store, target.bad, path, int(line)) for path, _, line in lines)
-    return list(dict.fromkeys(filter(None, shas)))
+    parts = (place.rpartition(":") for place in sorted(places)[:MAX_UNDOING])
+    return [(path, int(line)) for path, _, line in parts if line.isdecimal()]
+
+
+def _scopes(session: Session, sha: str, places: Sequence[tuple[str, int]]) -> Counter[_Scope]:
+    """For each place, the lines that enclose it by their indentation, such as its function and class."""
+    found = Counter[_Scope]()
+    for path, number in places:
+        scope, depth = [], None
+        for line in reversed((history.read_file(session.store, sha, path) or b"").split(b"\n")[:number]):
+            indent = len(line) - len(line.lstrip())
+            if line.strip() and (depth is None or indent < depth):
+                scope += [line.strip()] if depth is not None else []
+                depth = indent
+        found[tuple(scope)] += 1
+    return found
 
 
 def _of_kind(session: Session, target: Target, sha: str, symptoms: Collection[Symptom]) -> list[str]:

@@ -1,6 +1,6 @@
 """From a line whose ends differ to the commits that are proved to make the difference, and to make it still."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -9,7 +9,7 @@ from firstbad.errors import Stopped
 from firstbad.hunt.bisection import bisect
 from firstbad.hunt.modes.mode import Mode, Span
 from firstbad.hunt.proof import later_commits
-from firstbad.hunt.proof.whole_command import flips_whole
+from firstbad.hunt.proof.whole_command import flips_whole, whole_run
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
@@ -64,7 +64,7 @@ def _prove(mode: Mode, target: Target, span: Span) -> Findings | Conclusion | Ta
     proof = proofs[flip]
     assert isinstance(proof, Proof)
     parent, commit = target.in_order(flip.passing, flip.failing)
-    if not flips_whole(session, target, flip, proof.tests or ()):
+    if not (flips_whole(session, target, flip, proof.tests or ()) and _changes_whole(session, target, flip)):
         alone = fixes.passes_only_alone if target.finds_fix else messages.flips_only_alone
         session.note(alone(commit))
         return target.among_other_tests()
@@ -83,7 +83,8 @@ def _tested_later(mode: Mode, target: Target, span: Span, flip: Flip, told: dict
     session, known = mode.session, {**told, **mode.outcomes(target)}
     line = later_commits.later_line(session, target, flip)
     parent, commit = target.in_order(flip.passing, flip.failing)
-    undoing = (sha for sha in later_commits.may_undo(session, target, parent, line) if sha not in known)
+    suspects = later_commits.may_undo(session, target, parent, line)
+    undoing = _testable_from(suspects, line, lambda: {**told, **mode.outcomes(target)})
     changing = later_commits.between_symptoms(session, target, line)
     for sha in chain(undoing, changing, _after_unseen_undoing(mode, target, flip, told)):
         # A verdict that was borrowed from an identical tree has no symptom.
@@ -96,6 +97,18 @@ def _tested_later(mode: Mode, target: Target, span: Span, flip: Flip, told: dict
         if mode.refocus(target, flip):
             return True
     return False
+
+
+def _testable_from(
+    suspects: Sequence[str], line: Sequence[str], known: Callable[[], Outcomes]
+) -> Iterator[str]:
+    """Commits to run. What an untestable suspect did shows at the next commit that can be tested."""
+    for suspect in suspects:
+        for sha in line[line.index(suspect) : -1][: later_commits.MAX_UNDOING]:
+            if sha not in known():
+                yield sha
+            if known().get(sha) is not Outcome.SKIP:
+                break
 
 
 def _after_unseen_undoing(mode: Mode, target: Target, flip: Flip, told: Outcomes) -> Iterator[str]:
@@ -144,12 +157,30 @@ def _note_undone(session: Session, target: Target, commit: str, by: str) -> None
     session.note((fixes.did_not_last if target.finds_fix else messages.mended_since)(commit, by))
 
 
-def _note_change_of_symptom(session: Session, target: Target, flip: Flip) -> None:
+def _start_of_todays_symptom(session: Session, target: Target, flip: Flip) -> str | None:
+    """None when that is the flip itself."""
     known = later_commits.symptoms_along(session, target, later_commits.later_line(session, target, flip))
     if not known or known.get(target.bad, known[flip.failing]) == known[flip.failing]:
-        return
+        return None
     shas = list(known)
-    begins = shas[max(at for at, sha in enumerate(shas) if known[sha] != known[target.bad]) + 1]
+    return shas[max(at for at, sha in enumerate(shas) if known[sha] != known[target.bad]) + 1]
+
+
+def _changes_whole(session: Session, target: Target, flip: Flip) -> bool:
+    """A later error that shows only in narrowed runs may hide that the whole command passed meanwhile."""
+    begins = _start_of_todays_symptom(session, target, flip) if target.narrowed else None
+    runs = session.runs_at(begins) if begins and begins != target.bad else []
+    alone = next((seen for seen in runs if seen.verdict.narrowed and seen.outcome is Outcome.FAIL), None)
+    if alone is None:
+        return True
+    whole, tests = whole_run(session, target, alone.sha), evidence.hunted_tests(session.runs_at(flip.failing))
+    tests = tuple(test for test in evidence.hunted_tests([alone]) if test in tests)
+    return whole.outcome is Outcome.SKIP or all(evidence.fails_alike(whole, alone, test) for test in tests)
+
+
+def _note_change_of_symptom(session: Session, target: Target, flip: Flip) -> None:
+    if not (begins := _start_of_todays_symptom(session, target, flip)):
+        return
     first, today = (
         [seen for seen in session.runs_at(sha) if seen.outcome is Outcome.FAIL][-1]
         for sha in (flip.failing, begins)
