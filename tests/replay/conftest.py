@@ -4,7 +4,11 @@ import sys
 
 import pytest
 
+from tests.support.history import History
+
+NODE = shutil.which("node")
 TOOLS = "bash sh git cat cp mkdir mktemp rm rmdir touch tar gzip find sleep rev tr ln chmod dirname timeout env grep"
+TOOLS += " awk sed"
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +29,27 @@ def bare_machine(isolated, shell_tools, monkeypatch):
 @pytest.fixture
 def with_python(bare_machine, shell_tools, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}{os.pathsep}{shell_tools}")
+
+
+@pytest.fixture
+def with_node(bare_machine, shell_tools, tmp_path, monkeypatch):
+    if not NODE:
+        pytest.skip("Node is not on PATH")
+    (tmp_path / "node").mkdir()
+    (tmp_path / "node/node").symlink_to(NODE)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'node'}{os.pathsep}{shell_tools}")
+
+
+@pytest.fixture
+def publish(tmp_path, monkeypatch):
+    """Commits files to a repository on a server that is a folder, and moves its tag."""
+    monkeypatch.setenv("GITHUB_SERVER_URL", (tmp_path / "server").as_uri())
+
+    def publish(uses, files):
+        name, tag = uses.split("@")
+        repository = History(tmp_path / "server" / name)
+        commit = repository.commit(files)
+        repository.git("tag", "--force", tag)
+        return commit
+
+    return publish

@@ -5,7 +5,7 @@ import pytest
 from firstbad.errors import Untestable
 from firstbad.request import Options
 from firstbad.sandbox.runner import Reuse
-from tests.support.workflows import CI, job, replay, replayer
+from tests.support.workflows import CI, job, predicate_codes, replay, replayer, run_script, search_job
 
 
 def test_variables_of_every_level_reach_the_test_in_the_runners_order(history):
@@ -151,3 +151,41 @@ def test_hash_files_is_the_hash_of_the_files_hashes(history):
     )
     ended = replay(history, workflow, {"a.lock": "a", "b/b.lock": "b", "c/c.lock": "c"})
     assert ended.output == sha256(sha256(b"a").digest() + sha256(b"b").digest()).hexdigest() + "/\n"
+
+
+def test_a_retry_is_skipped_where_the_first_attempt_passes(history):
+    steps = """
+        - {id: first, name: Test, run: test ! -e broken, continue-on-error: true}
+        - {name: Test again, if: steps.first.outcome == 'failure', run: 'test -e cache-of-failures'}
+        """
+    result, culprit = search_job(history, job(steps), {2: {"broken": ""}}, length=3, step="Test again")
+    assert culprit == 2
+    assert predicate_codes(history, result) == [0, 1]
+
+
+def test_set_env_and_add_path_work_only_where_they_are_allowed(history):
+    steps = """
+        - run: echo '::set-env name=REFUSED::1'
+        - run: |
+            printf '%s\\n' '::set-env name=SET::a%0Ab' '::add-path::/added' '::stop-commands::x'
+            printf '%s\\n' '::set-env name=STOPPED::1' '::x::' '::set-env name=RESUMED::c'
+          env: {ACTIONS_ALLOW_UNSECURE_COMMANDS: true}
+        - {name: Test, run: 'test "$(echo $REFUSED $SET $STOPPED $RESUMED ${PATH%%:*})" = "a b c /added"'}
+        """
+    assert replay(history, job(steps)).code == 0
+    assert run_script(history, job(steps)) == 0
+
+
+def test_the_contexts_that_every_run_has_are_set(history):
+    before = history.commit()
+    steps = """
+        - run: 'true'
+        - name: Test
+          run: |
+            test "${{ github.event.before }} ${{ github.event.repository.default_branch }}" = "BEFORE main"
+            test "$ImageOS $GITHUB_ACTION" = "ubuntu22 __run_2"
+            test -d "${{ runner.workspace }}" && test -d "$RUNNER_WORKSPACE"
+        """
+    workflow, options = job(steps.replace("BEFORE", before), "runs-on: ubuntu-22.04"), Options(good=before)
+    assert replay(history, workflow).code == 0
+    assert run_script(history, workflow, options) == 0

@@ -6,6 +6,7 @@ With FIRSTBAD_ENGINE_SPEC naming the Engine API's swagger.yaml, every request is
 import contextlib
 import functools
 import http.server
+import io
 import json
 import os
 import re
@@ -13,8 +14,10 @@ import secrets
 import socketserver
 import struct
 import subprocess
+import tarfile
 import tempfile
 import threading
+from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import yaml
@@ -32,7 +35,8 @@ class Refusal(Exception):
 class StandInEngine:
     """`registry` maps an image's name to a function from address and port to a process, or to None."""
 
-    def __init__(self):
+    def __init__(self, folder):
+        self.folder, self.built, self.builds = Path(folder), {}, []
         self.registry, self.containers, self.networks, self.volumes, self.execs = {}, {}, {}, {}, {}
         self.pulls, self.created, self.faults = [], [], []
         self.health = "healthy"
@@ -41,6 +45,9 @@ class StandInEngine:
     def routes(self):
         return {
             "GET /images/(.+)/json": self.inspect_image,
+            "POST /build": self.build,
+            "DELETE /images/(.+)": lambda name, **_: [{"Untagged": name}] * bool(self.built.pop(name)),
+            "POST /containers/(.+)/wait": self.wait,
             "POST /images/create": self.pull,
             "POST /(networks|volumes)/create": self.create_named,
             "DELETE /(networks|volumes)/(.+)": self.remove_named,
@@ -53,7 +60,7 @@ class StandInEngine:
             "POST /containers/create": self.create,
             "POST /containers/(.+)/start": self.start,
             "GET /containers/(.+)/json": self.inspect,
-            "GET /containers/(.+)/logs": lambda *_, **__: iter([_frame(b"starting\nno password given\n")]),
+            "GET /containers/(.+)/logs": self.logs,
             "DELETE /containers/(.+)": self.remove,
             "POST /containers/(.+)/exec": self.create_exec,
             "POST /exec/(.+)/start": self.start_exec,
@@ -75,6 +82,49 @@ class StandInEngine:
         )
         return iter([b'{"status": "Pulling"}\r\n', json.dumps(last).encode()])
 
+    def build(self, query, headers, body):
+        """Knows `COPY NAME /PATH`, `RUN` and `ENTRYPOINT [...]`."""
+        self.builds.append(headers.get("X-Registry-Config"))
+        context = Path(tempfile.mkdtemp(dir=self.folder))
+        with tarfile.open(fileobj=io.BytesIO(body)) as tar:
+            for member in filter(tarfile.TarInfo.isfile, tar):
+                (context / member.name).parent.mkdir(parents=True, exist_ok=True)
+                (context / member.name).write_bytes(tar.extractfile(member).read())
+                (context / member.name).chmod(member.mode)
+        image = {"files": {}, "entrypoint": []}
+        for word, rest in re.findall(r"(?m)^(\w+) (.*)", (context / query["dockerfile"]).read_text()):
+            if word == "COPY":
+                image["files"][rest.split()[1]] = str(context / rest.split()[0])
+            elif word == "ENTRYPOINT":
+                image["entrypoint"] = json.loads(rest)
+            elif word == "RUN" and subprocess.run(rest, shell=True, cwd=context, check=False).returncode:
+                return iter([json.dumps({"errorDetail": {"message": f"{rest} failed"}}).encode()])
+        self.built[query["t"]] = image
+        return iter([b'{"stream": "Successfully built\\n"}\r\n'])
+
+    def run_to_end(self, config):
+        """A container with a working directory is an action's. Its paths become those that are mounted."""
+        image = self.built.get(config["Image"], {"files": {}, "entrypoint": []})
+        places = image["files"] | dict(bind.split(":")[1::-1] for bind in config["HostConfig"]["Binds"])
+
+        def outside(text):
+            place = next((place for place in places if f"{text}/".startswith(f"{place}/")), None)
+            return places[place] + text.removeprefix(place) if place else text
+
+        argv = [*(config.get("Entrypoint") or image["entrypoint"]), *(config.get("Cmd") or ())]
+        env = {name: outside(text) for name, text in (pair.split("=", 1) for pair in config["Env"])}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.run(
+            map(outside, argv), cwd=outside(config["WorkingDir"]), env=env, check=False, **pipes
+        )
+
+    def logs(self, name, **_):
+        ended = self.containers[name].get("ended")
+        return iter([_frame(ended.stdout if ended else b"starting\nno password given\n")])
+
+    def wait(self, name, **_):
+        return {"StatusCode": self.containers[name]["ended"].returncode}
+
     def create_named(self, kind, body, **_):
         getattr(self, kind)[body["Name"]] = body
         return {}
@@ -93,7 +143,7 @@ class StandInEngine:
         assert body["HostConfig"]["NetworkMode"] in self.networks
         self.created.append(body)
         name = secrets.token_hex(32)
-        config = {**body, "Env": [f"PATH={IMAGE_PATH}", *body["Env"]]}
+        config = {"Tty": False, **body, "Env": [f"PATH={IMAGE_PATH}", *body["Env"]]}
         self.containers[name] = {
             "Config": config,
             "NetworkSettings": {"Ports": {}, "Networks": {}},
@@ -104,6 +154,9 @@ class StandInEngine:
     def start(self, name, **_):
         container = self.containers[name]
         config, network = container["Config"], container["NetworkSettings"]
+        if config.get("WorkingDir") == "/github/workspace":
+            container["ended"] = self.run_to_end(config)
+            return
         listens = [("127.0.0.2", int(key.split("/")[0])) for key in config.get("ExposedPorts") or ()]
         for key, bindings in config["HostConfig"].get("PortBindings", {}).items():
             listens = [(bindings[0]["HostIp"], int(bindings[0]["HostPort"] or free_port()))]
@@ -186,7 +239,7 @@ def check_request(spec, method, path, query, body):
     assert set(query) - _SDK_EXTRAS <= {
         parameter["name"] for parameter in parameters if parameter["in"] == "query"
     }
-    if body is not None:
+    if isinstance(body, dict):
         _check_value(spec, next(p["schema"] for p in parameters if p["in"] == "body"), body, path)
 
 
@@ -219,7 +272,8 @@ def _check_value(spec, schema, value, where):
 class _Handler(http.server.BaseHTTPRequestHandler):
     def handle_call(self):
         engine = self.server.engine
-        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = body if "/build" in self.path else json.loads(body or "null")
         try:
             status, reply = 200, engine.answer(self.command, self.path, self.headers, body)
         except Refusal as refusal:
@@ -230,7 +284,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         head = f"HTTP/1.1 {204 if reply is None else status} \r\nConnection: close\r\n".encode()
         if not hasattr(reply, "__next__"):
             reply = [] if reply is None else [json.dumps(reply).encode()]
-        elif "/images/create" in self.path:
+        elif "/images/create" in self.path or "/build" in self.path:
             head += b"Transfer-Encoding: chunked\r\n"
             reply = [b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in (*reply, b"")]
         with contextlib.suppress(BrokenPipeError):
@@ -249,7 +303,7 @@ def running_engine(monkeypatch):
         tempfile.TemporaryDirectory(dir="/tmp") as folder,
         socketserver.ThreadingUnixStreamServer(f"{folder}/engine", _Handler) as server,
     ):
-        server.engine, server.daemon_threads = StandInEngine(), True
+        server.engine, server.daemon_threads = StandInEngine(folder), True
         monkeypatch.setenv("DOCKER_HOST", f"unix://{folder}/engine")
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:

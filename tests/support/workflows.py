@@ -6,10 +6,11 @@ import textwrap
 from dataclasses import dataclass
 
 from firstbad.errors import Untestable
+from firstbad.hunt.engine import hunt
 from firstbad.hunt.runs.inputs import read_inputs
 from firstbad.judges.exit_code import by_exit_code
 from firstbad.model import Failure, Phase
-from firstbad.request import Options, Request, WorkflowCheck
+from firstbad.request import Hints, Options, Request, WorkflowCheck
 from firstbad.sandbox.interfaces import Exit
 from firstbad.sandbox.runner import Reuse, Runner, RunRequest
 from firstbad.workflow.jobs.choice import choose_leg, choose_steps
@@ -35,6 +36,19 @@ def composite(steps, top=""):
         f"name: local\ndescription: local\n{textwrap.dedent(top)}\nruns:\n  using: composite\n  steps:\n"
         + (textwrap.indent(textwrap.dedent(steps), "    "))
     )
+
+
+def javascript(main, settings="", top="", folder="", **programs):
+    """The files of a JavaScript action. `programs` are `pre` and `post`."""
+    start = """const fs = require('fs'), env = process.env
+const add = (file, line) => fs.appendFileSync(env[file], line + '\\n')
+"""
+    programs["main"] = main
+    runs = "".join(f"  {phase}: {phase}.js\n" for phase in programs)
+    return {
+        f"{folder}action.yml": f"name: a\ndescription: a\n{top}\nruns:\n  using: node20\n{runs}  {settings}\n",
+        **{f"{folder}{phase}.js": start + text for phase, text in programs.items()},
+    }
 
 
 def parsed(text, files=None):
@@ -86,8 +100,8 @@ class Replayer:
 
 
 @contextlib.contextmanager
-def replayer(history, options=None, **check):
-    request = Request(history.path, WorkflowCheck(CI, **check), options or Options())
+def replayer(history, options=None, hints=None, **check):
+    request = Request(history.path, WorkflowCheck(CI, **check), options or Options(), hints or Hints())
     with read_inputs(request) as ground:
         runner = Runner(request, ground.store, ground.area, ground.executor, ground.overlay)
         yield Replayer(ground.executor, runner, ground.area, ground.bad)
@@ -106,3 +120,20 @@ def run_script(history, workflow, options=None, **check):
     with replayer(history, options, **check) as replaying:
         script = replaying.executor.script()
     return subprocess.run(["sh", "-c", script], cwd=history.path, check=False).returncode
+
+
+def search_job(history, workflow, changes, options=None, length=4, **check):
+    """The result, and the culprit's number."""
+    commits = history.line(length, {**changes, 0: {CI: workflow, **changes.get(0, {})}})
+    options = Options(good=commits[0], confirm=1, no_explain=True, **(options or {}))
+    result = hunt(Request(history.path, WorkflowCheck(CI, **check), options))
+    return result, result.culprit and commits.index(result.culprit.sha)
+
+
+def predicate_codes(history, result):
+    """What the predicate says at the culprit's parent and at the culprit."""
+    codes = []
+    for commit in (result.parent, result.culprit):
+        history.git("checkout", "-q", commit.sha)
+        codes.append(subprocess.run([result.predicate], cwd=history.path, check=False).returncode)
+    return codes

@@ -169,3 +169,9 @@ def last_to_change(repo: Repo, good: str, bad: str, path: str, lines: Iterable[i
     blame = repo.call("blame", "--first-parent", "--incremental", *ranges, f"{good}..{bad}", "--", path)
     found = re.findall(rb"^([0-9a-f]{40,64}) \d+ \d+ \d+$", blame.out, re.MULTILINE)
     return {sha.decode() for sha in found} - {good}
+
+
+def default_branch(repo: Repo) -> str:
+    """That of `origin`, as far as the clone knows it."""
+    reply = repo.call("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+    return os.fsdecode(reply.out).strip().removeprefix("refs/remotes/origin/")

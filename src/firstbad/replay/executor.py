@@ -1,38 +1,41 @@
 """The executor for `firstbad run --workflow` and for the action."""
 
 import contextlib
-import re
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.git import history
 from firstbad.git.repo import Repo
-from firstbad.git.store import Store
 from firstbad.model import Failure
 from firstbad.replay import handlers, summary
 from firstbad.replay.dry_run import other_choices, plan_lines
+from firstbad.replay.fetching import Fetcher
 from firstbad.replay.job_setup import CommitJobs
 from firstbad.replay.limitations import Limitations
 from firstbad.replay.resources import JobResources
 from firstbad.replay.running_job import RunningJob, StepFailed
 from firstbad.replay.script import script_text
+from firstbad.replay.workflow_file import known_context, read_workflow
 from firstbad.replay.workspace import InstalledFiles
-from firstbad.report.errors.workflows import no_such_workflow
+from firstbad.report.errors.other_actions import action_fails
 from firstbad.report.messages.plan import refusal_line
 from firstbad.report.messages.replay import ReplayNote, replayed
 from firstbad.report.reasons.replay import workflow_broken
 from firstbad.request import Request, WorkflowCheck
 from firstbad.sandbox.interfaces import Exit, Install, Launch, Run
 from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.job_plan import JobPlan
+from firstbad.workflow.plan.real_actions import temp_paths
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from firstbad.workflow.steps.ranges import StepStage
 from firstbad.workflow.steps.roles import CHECKS
-from firstbad.workflow.syntax.document import MAX_BYTES
-from firstbad.workflow.syntax.model import Workflow, load_workflow, workflow_paths
+
+MAX_VERSIONS_AHEAD = 20
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,18 @@ class WorkflowExecutor:
         assert isinstance(request.check, WorkflowCheck)
         self._repo = repo
         self._bad = bad
-        known = {"repository": _repository_name(repo), **request.check.github}
+        self._good = history.find(repo, request.options.good) if request.options.good else None
+        known = known_context(repo, request.check, self._good, bad)
         self._check = replace(request.check, github=known)
         self._source = self._check.source or bad
-        workflow = _read_workflow(repo, self._source, self._check.path)
-        self._plan = WorkflowPlan(workflow, self._check, request.options, handlers.offer)
+        self._fetcher = Fetcher(
+            repo, known["repository"] or "", known["server_url"], request.hints.red.actions
+        )
+        workflow = read_workflow(repo, self._source, self._check.path, self._fetcher)
         self._resources = JobResources(request)
+        offer = partial(handlers.offer, history=self._resources.history)
+        self._plan = WorkflowPlan(workflow, self._check, request.options, offer)
+        self._fetching, self._has_fetched = threading.Lock(), False
         self._failure = Failure()
         self._failure_output = ""
         self._as_run: Leg | None = None  # With the matrix and outputs that other jobs gave it.
@@ -72,13 +81,15 @@ class WorkflowExecutor:
     @property
     def files(self) -> Sequence[str]:
         """The workflow file, and the reusable ones on the way to the job."""
-        return [link.workflow.path for link in self._plan.leg.chain]
+        return [link.workflow.path for link in self._plan.leg.chain if not link.workflow.origin]
 
     @property
     def max_jobs(self) -> int | None:
-        if sum(step.stage is StepStage.MAYBE_TEST and bool(step.script) for step in self._job.steps) > 1:
+        if sum(step.stage is StepStage.MAYBE_TEST and _starts_program(step) for step in self._job.steps) > 1:
             return 1  # Until the bad commit shows which step fails, a good one would run past it.
         try:
+            if any(temp_paths(action) for job in self._plan.all_jobs(self._job) for action in job.fetched):
+                return 1
             return self._resources.containers(self._plan.leg).max_jobs
         except FirstbadError:
             return None
@@ -99,12 +110,42 @@ class WorkflowExecutor:
         notes += [doubt.cause for doubt in limitations.doubts(self._failure_output)]
         if leg.system not in (None, system) and not leg.obstacle(system):
             notes.append(ReplayNote.OTHER_SYSTEM.words(wanted=leg.system, system=system))
-        return [*notes, *self._resources.notes()]
+        return [*notes, *self._fetcher.notes, *self._resources.notes()]
 
     def refusal(self) -> Unsupported | None:
         certain = self._unreachable_check() or self._limitations.refusal()
         certain = certain or self._resources.toolchains.refusal()
-        return certain or next(iter(self._limitations.doubts(self._failure_output)), None)
+        doubts = self._limitations.doubts(self._failure_output)
+        return certain or next(iter(doubts), None) or self._failing_action()
+
+    def _failing_action(self) -> Unsupported | None:
+        """Another repository's action that only prepares, and that we alone saw fail."""
+        for step in self._job.steps if self._failure.step and not self._check.step else ():
+            theirs = next((link for link in step.chain if link.action and link.action.source), None)
+            if step.label == self._failure.step and theirs and not {step.role, theirs.role} & set(CHECKS):
+                return action_fails(theirs.label, theirs.definition.uses)
+        return None
+
+    def action_commits(self) -> Mapping[str, str]:
+        with contextlib.suppress(FirstbadError):
+            self._plan.all_jobs(self._job)
+        return dict(self._fetcher.fetched)
+
+    def _fetch_ahead(self) -> None:
+        """Plans every version of the job in the range, so that nothing is fetched once tested code has run."""
+        with self._fetching:
+            if self._has_fetched:
+                return
+            self._has_fetched = True
+            paths = [*self.files, *self._job.action_files]
+            if not (self.action_commits() and self._good):
+                return
+            edits = list(history.files_touched(self._repo, self._good, self._bad, paths))
+            for sha in [self._good, *edits[:MAX_VERSIONS_AHEAD]] if edits else ():
+                with contextlib.suppress(FirstbadError):
+                    workflow = read_workflow(self._repo, sha, self._plan.workflow.path, self._fetcher)
+                    plan, job = self._plan.in_version(workflow, None)
+                    plan.all_jobs(job)
 
     def plan(self) -> Sequence[str]:
         limitations = self._limitations
@@ -117,10 +158,13 @@ class WorkflowExecutor:
     def script(self, judge: str = "") -> str:
         if self._limitations.refusal():
             return f"echo '{ReplayNote.SCRIPT_REFUSED.words()}' >&2\nexit 125"
+        if not all(self._resources.history.works.values()):
+            self._plan.forget_plans()  # They have a real action where the search went on with its stand-in.
         jobs = self._plan.with_earlier_jobs(self._job)
         return script_text(jobs, self._as_run, self._failure.timed_out, judge)
 
     def install(self, run: Run) -> Install:
+        self._fetch_ahead()
         plan, planned = self._plan_for(run)
         if refusal := Limitations(self._resources, plan, planned).refusal():
             raise refusal if plan is self._plan else workflow_broken(refusal)
@@ -130,7 +174,8 @@ class WorkflowExecutor:
             if run.sha == self._bad:
                 self._as_run = job.leg
             try:
-                job.install()
+                with job.finished_on_failure():
+                    job.install()
             except StepFailed as failed:
                 ended = failed.exit
         home, temp = Path(job.setup.env["HOME"]), Path(job.leg.scope.contexts["runner"]["temp"])
@@ -152,7 +197,9 @@ class WorkflowExecutor:
         job = installed.job.continued(run, steps, prepare)
         try:
             with _faults_of_the_commit():
-                job.test(min(before.first, steps.first))
+                with job.finished_on_failure():
+                    job.test(min(installed.job.first_test, job.first_test))
+                job.finish("success")
         except StepFailed as failed:
             return failed.exit
         return job.passed
@@ -160,7 +207,7 @@ class WorkflowExecutor:
     def _check_bad_end(self, ended: Exit) -> None:
         """A result at the bad commit that is our own doing must not start a search."""
         if ended.code == 0:
-            has_checks = any(step.script and step.role in CHECKS for step in self._job.steps)
+            has_checks = any(_starts_program(step) and step.role in CHECKS for step in self._job.steps)
             refusal = None if has_checks else self._limitations.unreachable_check()
         else:
             self._failure_output = ended.output
@@ -180,7 +227,7 @@ class WorkflowExecutor:
             return self._plan, self._plan.job(failed_step)
         try:
             return self._plan.in_version(
-                _read_workflow(self._repo, sha, self._plan.workflow.path), failed_step
+                read_workflow(self._repo, sha, self._plan.workflow.path, self._fetcher), failed_step
             )
         except FirstbadError as error:
             raise workflow_broken(error) from None
@@ -197,27 +244,8 @@ class WorkflowExecutor:
         return Limitations(self._resources, self._plan, self._job)
 
 
-def _read_workflow(repo: Repo, sha: str, path: str) -> Workflow:
-    @cache
-    def read(name: str) -> bytes | None:
-        size = history.file_size(repo, sha, name)
-        if size is not None and size > MAX_BYTES:
-            return bytes(MAX_BYTES + 1)  # It is refused by its size, unread.
-        return None if size is None else history.read_file(repo, sha, name)
-
-    if read(path) is None:
-        known = workflow_paths(history.list_files(repo, sha))
-        same = [name for name in known if path.lower() in (name.lower(), name.lower().rpartition("/")[2])]
-        if not same:
-            raise no_such_workflow(sha, path, known)
-        path = same[0]
-    return load_workflow(path, read)
-
-
-def _repository_name(repo: Repo) -> str | None:
-    origin = repo.origin if isinstance(repo, Store) else repo.config("remote.origin.url")
-    found = re.search(r"([\w.-]+/[\w.-]+?)(?:\.git)?/?$", origin or "")
-    return found[1] if found else None
+def _starts_program(step: BoundStep) -> bool:
+    return bool(step.script or step.action)
 
 
 @contextlib.contextmanager

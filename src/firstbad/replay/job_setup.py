@@ -14,6 +14,8 @@ from firstbad.replay.resources import JobResources
 from firstbad.replay.running_job import Artifacts, JobSetup, RunningJob
 from firstbad.replay.services import RunningContainers
 from firstbad.replay.workspace import hash_files, make_workspace
+from firstbad.report.errors.other_actions import NotFetched
+from firstbad.report.messages.other_actions import ActionNote
 from firstbad.report.messages.replay import ReplayNote
 from firstbad.report.reasons.replay import JobSkip, in_earlier_job, workflow_broken
 from firstbad.sandbox.interfaces import Exit, Run
@@ -76,14 +78,16 @@ class CommitJobs:
         containers = self._start_containers(leg, run)
         if job.downloads or containers or any(not other.repository for other in others):
             self.self_contained = False
-        toolchains = self._resources.toolchains
+        toolchains, history = self._resources.toolchains, self._resources.history
+        scripts = [each.run for step in job.steps for each in (step.definition, *step.definition.known_steps)]
         env = (containers and containers.env) or toolchains.new_machine(
-            run, [step.script for step in job.steps], [step.definition.uses for step in job.steps]
+            run, scripts, [step.definition.uses for step in job.steps]
         )
         scope = _with_folders(leg.scope, run, workspace, env)
         leg = replace(leg, scope=scope.extended(job=containers.context if containers else {}))
         setup = JobSetup(
             leg, workspace, job.checkout.path, env, self._given, toolchains, self._artifacts, containers,
+            self._resources.request, history, partial(handlers.offer, history=history), handlers.begin_step,
             handlers.run_step,
         )  # fmt: skip
         return RunningJob(run, setup, job.step_range)
@@ -119,7 +123,14 @@ class CommitJobs:
         scope = reader.caller.called_scope(reader.workflow) if reader.caller else self._plan.scope
         legs = job_legs(reader.workflow, job, scope, reader.caller)
         leg = min(legs, key=lambda leg: rank(leg, self._plan.system))
-        if called := leg.workflow.called_by(job):
+        try:
+            called = leg.workflow.called_by(job)
+        except NotFetched as error:
+            if not error.offline:
+                raise
+            self._resources.history.notes[ActionNote.NO_OUTPUTS.format(error=error, job=leg.name)] = None
+            return {}
+        if called:
             templates = _named(
                 declared(called.triggers.get("workflow_call", {}).get("outputs"), "value"), names
             )
@@ -153,10 +164,13 @@ class CommitJobs:
         running = self.set_up(job, NeededJobRun(self._run, self._count))
         self._run.note(ReplayNote.JOB.words(job=running.leg.name))
         try:
-            running.install()
+            with running.finished_on_failure():
+                running.install()
+            running.finish("success")
         except Untestable as reason:
             raise in_earlier_job(job.leg.name, reason) from None
         self._replayed[key] = running
+        self.self_contained = self.self_contained and not running.spans_install
         return running
 
 
@@ -173,5 +187,9 @@ def _with_folders(scope: Scope, run: Run, workspace: Path, env: Mapping[str, str
         run.share(path)
     return replace(scope, hash_files=partial(hash_files, workspace=workspace, tree=run.tree)).extended(
         github={"workspace": str(workspace), "event_path": str(event)},
-        runner={"temp": str(temp), "tool_cache": env.get("RUNNER_TOOL_CACHE", str(temp))},
+        runner={
+            "temp": str(temp),
+            "tool_cache": env.get("RUNNER_TOOL_CACHE", str(temp)),
+            "workspace": str(workspace.parent),
+        },
     )

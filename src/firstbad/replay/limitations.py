@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.replay.resources import JobResources
@@ -52,6 +52,9 @@ class Limitations:
     def decision(self, job: JobPlan, planned: PlannedStep) -> Decision:
         """The plan's own, unless this machine or the other jobs rule the step out."""
         step = planned.step
+        if any(link.has_stand_in for link in step.chain):  # Should the real action fail, its stand-in runs.
+            refused = planned.decision.handling is Handling.REFUSED
+            return replace(planned.decision, handling=Handling.PASSED_OVER) if refused else planned.decision
         on_machine = planned.happens and not (step.definition.given or job.leg.job.data.get("container"))
         if on_machine and (command := self.resources.toolchains.forbidden_command(step.script)):
             return Decision(Handling.REFUSED, Why.CHANGES_MACHINE, command, Advice.ALLOW_SUDO)

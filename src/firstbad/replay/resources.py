@@ -2,6 +2,7 @@
 
 import json
 
+from firstbad.replay.action_history import ActionHistory
 from firstbad.replay.services import Containers
 from firstbad.replay.toolchains import Toolchains
 from firstbad.request import Request
@@ -13,6 +14,7 @@ class JobResources:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.toolchains = Toolchains(request)
+        self.history = ActionHistory()
         self._containers: dict[str, Containers] = {}
 
     def containers(self, leg: Leg) -> Containers:
@@ -21,4 +23,5 @@ class JobResources:
         return self._containers.setdefault(json.dumps(wanted, default=str), Containers(self.request, *wanted))
 
     def notes(self) -> list[str]:
-        return [note for each in self._containers.values() for note in each.notes()] + self.toolchains.notes()
+        of_containers = [note for each in self._containers.values() for note in each.notes()]
+        return [*of_containers, *self.toolchains.notes(), *self.history.notes]

@@ -1,5 +1,6 @@
 """A replay as one shell script, for a checkout that has the job's toolchains and no firstbad."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 
@@ -10,19 +11,28 @@ from firstbad.workflow.expressions.values import MARK, to_text
 from firstbad.workflow.jobs.contexts import runner_variables
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.plan.job_plan import JobPlan
+from firstbad.workflow.plan.real_actions import temp_paths
 from firstbad.workflow.plan.shell_text import condition, exports, word
 from firstbad.workflow.steps.actions import moves_files
 
 _START = """\
 origin=$PWD suspect='' firstbad_work=$(mktemp -d) || exit 125
 readonly firstbad_work  # It is deleted at the end, and a job may export any name.
-trap 'chmod -R u+w "$firstbad_work"; rm -rf "$firstbad_work"' EXIT
+firstbad_posts='' firstbad_made='' firstbad_node=$(command -v node)
+# Runs the `post` of each action, last first.
+finish() {
+  while [ -n "$firstbad_posts" ]; do
+    set -- "$1" "${firstbad_posts%% *}" && firstbad_posts=${firstbad_posts#* } && "$2" "$1"
+  done
+}
+trap 'finish failure; chmod -R u+w "$firstbad_work"; rm -rf "$firstbad_work" $firstbad_made' EXIT
 trap 'exit 130' INT TERM
 GITHUB_SHA=$(git rev-parse HEAD) || exit 125
 export GITHUB_SHA CI=true GITHUB_EVENT_PATH="$firstbad_work/event.json"
 export GITHUB_ENV="$firstbad_work/env" GITHUB_OUTPUT="$firstbad_work/output"
 export GITHUB_PATH="$firstbad_work/path" GITHUB_STEP_SUMMARY="$firstbad_work/summary"
-echo '{}' > "$GITHUB_EVENT_PATH"
+export FIRSTBAD_ACTIONS="$firstbad_work/actions"
+touch "$GITHUB_ENV" "$GITHUB_OUTPUT" "$GITHUB_PATH" "$GITHUB_STEP_SUMMARY"
 export RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}" PYENV_ROOT="${PYENV_ROOT:-$HOME/.pyenv}"
 home=$HOME
 
@@ -30,7 +40,7 @@ home=$HOME
 new_job() {
   firstbad_job=$firstbad_work/$1
   export GITHUB_WORKSPACE="$firstbad_job/workspace" RUNNER_TEMP="$firstbad_job/temp"
-  export RUNNER_TOOL_CACHE="$firstbad_job/tools" HOME="$firstbad_job/home"
+  export RUNNER_TOOL_CACHE="$firstbad_job/tools" HOME="$firstbad_job/home" RUNNER_WORKSPACE="$firstbad_job"
   export FIRSTBAD_TREE="$GITHUB_WORKSPACE/$2" npm_config_prefix="$firstbad_job/npm"
   mkdir -p "$RUNNER_TEMP" "$HOME/.config" "$HOME/.cargo" "$HOME/.m2" "$FIRSTBAD_TREE" || exit 125
   for cache in .cache .npm .cargo/registry .m2/repository; do
@@ -45,17 +55,34 @@ new_job() {
   (cd "$origin" && git ls-files -z -co --exclude-standard | tar --null -T - -cf - 2>/dev/null) |
     tar -xf - -C "$FIRSTBAD_TREE"
 }"""
+_FETCH = """\
+fetch_action() (
+  export GIT_DIR="$FIRSTBAD_ACTIONS/$2.git" GIT_TERMINAL_PROMPT=0
+  mkdir -p "$FIRSTBAD_ACTIONS/$2" && git init -q --bare &&
+    { git fetch -q --depth=1 -- "$1" "$2" || git fetch -q --tags -- "$1" '+refs/heads/*:refs/heads/*'; } &&
+    git -c core.autocrlf=false archive "$2" | tar -xf - -C "$FIRSTBAD_ACTIONS/$2"
+)"""
 
 
 def script_text(jobs: Sequence[JobPlan], as_run: Leg | None, hangs: bool, judge: str) -> str:
     """`as_run` has the values that other jobs gave at the bad commit. `judge` starts the test's steps."""
     functions = dict.fromkeys(handler_for(step).shell_functions for job in jobs for step in job.steps)
     lines = [_START, *filter(None, functions), *(_outputs_of_needs(as_run) if as_run else ())]
+    lines += _fetches(jobs)
     for number, job in enumerate(jobs):
         body = "\n".join(_job(job, number, hangs, judge if job is jobs[-1] else ""))
         lines.append("\n" + _comment(ReplayNote.SCRIPT_JOB.words(job=job.leg.name)))
         lines.append(body if job is jobs[-1] else f"(\n{body}\n) || exit 125")
     return "\n".join(lines)
+
+
+def _fetches(jobs: Sequence[JobPlan]) -> Iterator[str]:
+    actions = [action for job in jobs for action in job.fetched]
+    if sources := {action.source.commit: action.source.url for action in actions if action.source}:
+        yield _FETCH
+    yield from (f"fetch_action {word(url)} {commit} || exit 125" for commit, url in sources.items())
+    for path in sorted({path for action in actions for path in temp_paths(action)}):
+        yield f'[ -e {path} ] || [ -L {path} ] || firstbad_made="$firstbad_made {path}"'
 
 
 def _outputs_of_needs(leg: Leg) -> Iterator[str]:
@@ -73,11 +100,14 @@ def _job(job: JobPlan, number: int, hangs: bool, judge: str) -> Iterator[str]:
     yield from exports(
         {name: text for name, text in variables.items() if not MARK.search(text) and name not in env}
     )
-    yield from exports(env)
+    yield from exports(job.leg.image_variables | dict(env))
+    yield f'printf %s {word(json.dumps(job.leg.scope.contexts["github"]["event"]))} > "$GITHUB_EVENT_PATH"'
     if any(re.search(r"\bpip3? +install", step.script) for step in job.steps):
         yield 'python3 -m venv --system-site-packages "$HOME/python" && PATH="$HOME/python/bin:$PATH"'
     for name in filter(job.leg.job.data.get, ("container", "services")):
         yield _comment(ReplayNote.SCRIPT_EXPECTS.words(setting=name))
+    for planned in job.planned:
+        yield from handler_for(planned.step).shell_begin(planned) if planned.happens else ()
     for planned in job.planned:
         step = planned.step
         if lines := planned.happens and list(handler_for(step).shell_lines(planned, job, hangs, judge)):
@@ -86,7 +116,7 @@ def _job(job: JobPlan, number: int, hangs: bool, judge: str) -> Iterator[str]:
             yield from [f"if {' && '.join(tests)}; then", *lines, "fi"] if tests else lines
         elif not (planned.happens and (moves_files(step.definition) or ignores_inputs(step.definition.uses))):
             yield "\n" + _comment(left_out_of_script(step.label, planned.decision))
-    yield "exit 0"
+    yield "finish success\nexit 0"
 
 
 def _comment(text: str) -> str:

@@ -35,6 +35,8 @@ def install_files(job: JobPlan) -> Iterator[str]:
     for step in _install_steps(job):
         if uses := step.definition.uses:
             folder, names = "", version_files(uses, step.definition.inputs)
+            if step.action:
+                names = tuple(word for text in step.action_inputs.values() for word in text.split())
         else:
             folder = step.setting("working-directory")
             names = tuple(word.strip("'\";") for word in _script(step).split())
@@ -55,7 +57,7 @@ def checkout_extras(job: JobPlan) -> frozenset[str]:
 
 
 def _install_steps(job: JobPlan) -> list[BoundStep]:
-    return [step for step in job.steps if step.index < job.step_range.first]
+    return [step for step in job.steps if step.index < job.first_test]
 
 
 def _script(step: BoundStep) -> str:

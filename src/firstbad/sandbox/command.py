@@ -26,6 +26,9 @@ class CommandExecutor:
         self.install_inputs = [word.removeprefix("./") for word in words_of(self.setup_text)]
         self._scripts = [path for path in scripts_of(self.command) if in_bad_commit(path)]
 
+    def action_commits(self) -> dict[str, str]:
+        return {}
+
     def extras(self, sha: str) -> frozenset[str]:
         return ALL_EXTRAS
 

@@ -107,6 +107,9 @@ class Executor(Protocol):
     def max_jobs(self) -> int | None:
         """1 when runs cannot overlap, as with a service on a fixed port."""
 
+    def action_commits(self) -> Mapping[str, str]:
+        """The commit of each `owner/name@ref` of another repository that the check runs."""
+
     def extras(self, sha: str) -> frozenset[str]:
         """Which of `submodules` and `lfs` this commit's tree is to have."""
 

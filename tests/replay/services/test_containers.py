@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -259,3 +260,27 @@ def test_every_option_reaches_the_engine(engine, new_run):
     )
     assert engine.created[0]["HostConfig"]["Ulimits"] == [{"Name": "nofile", "Soft": 1, "Hard": 2}]
     assert engine.created[0]["Cmd"] == ["a", "b"]
+
+
+def test_a_job_container_gets_what_the_runner_gives_it(engine, new_run):
+    engine.registry["cr.test/acme/ci:1"] = None
+    request = replace(a_request(), on_runner=True, registry_token="the-jobs")
+    job = {"image": "cr.test/acme/ci:1", "env": {"CI": "mine"}}
+    assert Containers(request, job, {"db": "debian:12"}).start(new_run()).env["CI"] == "mine"
+    logins = {name: auth and json.loads(base64.urlsafe_b64decode(auth)) for name, auth in engine.pulls}
+    assert logins["cr.test/acme/ci:1"]["password"] == "the-jobs"
+    assert not logins["debian:12"]
+    assert "the-jobs" not in json.dumps(engine.created)
+    sockets = [any("docker.sock" in bind for bind in made["HostConfig"]["Binds"]) for made in engine.created]
+    assert sockets == [False, True]
+
+
+def test_a_service_answers_on_ipv6_too(new_run):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6")
+    port = with_service(ports=[5432]).start(new_run()).context["services"]["db"]["ports"]["5432"]
+    with socket.create_connection(("::1", int(port))) as connection:
+        connection.sendall(b"?")
+        assert connection.recv(9) == b"1"

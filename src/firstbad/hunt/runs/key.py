@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from firstbad.hunt.runs.target import Target
@@ -20,11 +21,12 @@ class Conditions:
     sudo: bool
 
     @classmethod
-    def of(cls, request: Request, search: str) -> "Conditions":
+    def of(cls, request: Request, search: str, actions: Mapping[str, str] | None = None) -> "Conditions":
         options, check = request.options, request.check
         workflow: list[object] = [] if isinstance(check, CommandCheck) else [check.source, check.own_workflow]
         workflow += [versions] if workflow and (versions := _toolchains(request)) else []
         workflow += sorted(set(options.skip_step))
+        workflow += [sorted(actions.items())] if actions else []
         digest = hashlib.sha256(json.dumps([search, *workflow]).encode()).hexdigest()[:16]
         # The values may be secrets and a journal is passed around, so guessing them must be slow.
         values = json.dumps(sorted(options.env.items())).encode()

@@ -37,7 +37,7 @@ class Session:
         self.ends = inputs.good, inputs.bad
         self.notes = list(self.request.notes)
         self._suspects: tuple[str, str] | None = None
-        self._conditions = Conditions.of(self.request, inputs.search)
+        self._conditions = Conditions.of(self.request, inputs.search, inputs.executor.action_commits())
         self._commits = {commit.sha: commit for commit in self.request.line}
         self._executors = {False: inputs.executor}
         self._judge = cache(partial(make_judge, repo=self.store, out=out))

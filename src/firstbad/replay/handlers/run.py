@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator
 
+from firstbad.replay.handlers import script_steps
 from firstbad.replay.handlers.base import Handler
 from firstbad.replay.running_job import RunningJob
 from firstbad.report.errors.workflows import JobRefusal
@@ -13,38 +14,18 @@ from firstbad.sandbox.interfaces import Launch
 from firstbad.sandbox.shell import posix_shell
 from firstbad.workflow.expressions.template import fill_pieces
 from firstbad.workflow.expressions.values import holds_untrusted
-from firstbad.workflow.plan.bound_step import BoundStep, OnFailure, StepResult
+from firstbad.workflow.plan.bound_step import BoundStep, StepResult
 from firstbad.workflow.plan.job_plan import TREE, JobPlan, PlannedStep
 from firstbad.workflow.plan.shell_text import IN_WORKSPACE, exports, word
 from firstbad.workflow.steps.ranges import StepStage
 from firstbad.workflow.steps.shells import Shell, default_shell, shell_for, splice
 
 _READS_EVENT = re.compile(r"GITHUB_(?:EVENT_PATH|(?:HEAD_|BASE_)?REF|ACTOR)")
+_PRINTS_COMMAND = re.compile(r"::(?:set-output|set-env|add-path)")
 
 
 class RunHandler(Handler):
-    shell_functions = """\
-within() { if command -v timeout > /dev/null; then timeout "$@"; else shift; "$@"; fi; }
-# Takes in what a step wrote to GITHUB_PATH, GITHUB_ENV and GITHUB_OUTPUT.
-carry_over() {
-  set -- "$1" "$firstbad_work/path" "$firstbad_work/env" "$firstbad_work/output"
-  touch "$2" "$3" "$4"
-  while IFS= read -r line || [ -n "$line" ]; do [ -z "$line" ] || PATH="$line:$PATH"; done < "$2"
-  take_in "" < "$3"
-  take_in "$1" < "$4"
-  rm -f "$2" "$3" "$4"
-}
-take_in() {
-  while IFS= read -r line || [ -n "$line" ]; do
-    name=${line%%=*} value=${line#*=}
-    case $name in *'<<'*)
-      name=${line%%<<*} end=${line#*<<}
-      value=$(while IFS= read -r line && [ "$line" != "$end" ]; do printf '%s\\n' "$line"; done) ;;
-    esac
-    [ -z "$1" ] || name=$1$(printf %s "$name" | tr a-z- A-Z_)
-    case $name in '' | [0-9]* | *[!A-Za-z0-9_]*) ;; *) export "$name=$value" ;; esac
-  done
-}"""
+    shell_functions = script_steps.FUNCTIONS
 
     def matches(self, step: BoundStep) -> bool:
         return not step.definition.uses
@@ -84,15 +65,19 @@ take_in() {
         file = f'"$firstbad_work/{planned.output_prefix.lower()}script{shell.suffix}"'
         yield f"cat > {file} <<'{end}'\n{shell.file_text(script)}{end}"
         argv = " ".join(file.join(map(word, each.split("{0}"))).replace("''", "") for each in shell.words)
-        if judge and step.on_failure is OnFailure.VERDICT and not step.in_background:
+        if judge and step.decides:
             argv = f"{judge} {file if shell.is_posix else word('')} {argv}"
         limit = f"within {step.timeout:g} " if step.timeout else ""
         folder = TREE if step.is_given_setup else step.setting("working-directory")
         enter = f"{IN_WORKSPACE} && cd {word(folder)}" if folder else IN_WORKSPACE
-        action_path = step.scope.contexts["github"].get("action_path")
-        variables = step.own_env | carried | ({"GITHUB_ACTION_PATH": action_path} if action_path else {})
+        variables = script_steps.own_variables(step) | carried
         run = "; ".join([*exports(variables), f"{enter} || exit 125", limit + argv])
-        yield f"({run}) &" if step.in_background else f"({run}){_on_failure(planned, hangs)}"
+        if step.in_background:
+            yield f"({run}) &"
+        else:
+            prints_commands = _PRINTS_COMMAND.search(script)
+            run = script_steps.reading_commands(f"({run})", planned) if prints_commands else f"({run})"
+            yield run + script_steps.on_failure(planned, hangs)
         if step.stage is not StepStage.TEST:
             yield f"carry_over {planned.output_prefix}"
 
@@ -104,14 +89,3 @@ def _shell(step: BoundStep, in_container: bool, path: str) -> Shell:
     if shell.suffix in (".ps1", ".cmd") and not (in_container or shutil.which(shell.words[0], path=path)):
         raise JobRefusal.MISSING_SHELL.error(step=step.label, program=shell.program)
     return shell
-
-
-def _on_failure(planned: PlannedStep, hangs: bool) -> str:
-    step, outcome = planned.step, f"export {planned.output_prefix}_OUTCOME"
-    timed_out = "[ $code != 124 ] || code=125; " if step.timeout and not hangs else ""
-    failed = {
-        OnFailure.VERDICT: f'{{ code=$?; {timed_out}exit "${{suspect:-$code}}"; }}',
-        OnFailure.TRUST_ONLY_A_PASS: f"{outcome}=failure suspect=125",
-        OnFailure.UNTESTABLE: "exit 125",
-    }.get(step.on_failure, f"{outcome}=failure")
-    return f" && {outcome}=success || {failed}" if step.definition.id else f" || {failed}"

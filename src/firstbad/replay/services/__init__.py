@@ -1,5 +1,11 @@
-"""A job's `container:` and `services:`, fresh for each run. The only code that speaks to a Docker engine."""
+"""A job's `container:`, `services:` and Docker actions. The only code that speaks to a Docker engine."""
 
-from firstbad.replay.services.containers import Containers, RunningContainers
+from firstbad.replay.services.containers import (
+    Containers,
+    RunningContainers,
+    engine_problem,
+    run_action_container,
+)
+from firstbad.replay.services.definition import ActionContainer
 
-__all__ = ["Containers", "RunningContainers"]
+__all__ = ["ActionContainer", "Containers", "RunningContainers", "engine_problem", "run_action_container"]

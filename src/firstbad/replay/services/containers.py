@@ -1,11 +1,13 @@
 """The containers that a job asks for. The Docker SDK is slow to import, so a job with none never does."""
 
+import os
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from firstbad.replay.services.definition import read_definition
+from firstbad.replay.services.definition import ActionContainer, read_definition
 from firstbad.report.errors import containers as errors
 from firstbad.report.messages import containers as messages
 from firstbad.request import Request
@@ -20,6 +22,11 @@ class RunningContainers:
     context: dict[str, Any]  # `job.container` and `job.services`.
     execute: Callable[..., Exit]  # As `Run.execute`, but in the job container if there is one.
     env: dict[str, str] | None = None  # What steps in the job container start from.
+
+    @property
+    def network(self) -> str | None:
+        containers = (self.context["container"], *self.context["services"].values())
+        return next((str(each["network"]) for each in containers if "network" in each), None)
 
 
 class Containers:
@@ -74,3 +81,25 @@ class Containers:
             if job
             else RunningContainers(context, run.execute)
         )
+
+
+def engine_problem() -> str | None:
+    """Why no engine answers. It is asked once, so that every commit of a search gets the same steps."""
+    return _engine_problem(os.environ.get("DOCKER_HOST"))
+
+
+@cache
+def _engine_problem(host: str | None) -> str | None:
+    from firstbad.replay.services.engine import ENGINE_ERRORS, connect, explain
+
+    try:
+        connect().close()
+    except ENGINE_ERRORS as error:
+        return explain(error)
+    return None
+
+
+def run_action_container(request: Request, run: Run, wanted: ActionContainer, timeout: float | None) -> Exit:
+    from firstbad.replay.services.action_container import run_container
+
+    return run_container(request, run, wanted, timeout)

@@ -2,8 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from firstbad.replay.services.flags import read_flags
@@ -51,6 +52,20 @@ class Definition:
     def declared_ports(self) -> dict[str, str]:
         """`job.services.ID.ports`, for when we publish none."""
         return {str(port.inner): str(port.outer or port.inner) for port in self.ports}
+
+
+@dataclass(frozen=True)
+class ActionContainer:
+    """One start of a Docker action."""
+
+    image: str  # Empty when it is built.
+    dockerfile: Path | None
+    entrypoint: str
+    arguments: Sequence[str]
+    env: Mapping[str, str]
+    working_directory: str
+    folders: Mapping[str, Path]  # Ours, by their places in the container.
+    network: str | None  # That of the job's other containers.
 
 
 def read_definition(name: str, value: object) -> Definition | None:

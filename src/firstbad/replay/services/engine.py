@@ -3,7 +3,8 @@
 import os
 import socket
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import requests
@@ -17,8 +18,11 @@ from docker.errors import (
     create_api_error_from_http_exception,
 )
 from docker.types import CancellableStream
+from docker.utils import tar
+from docker.utils.json_stream import json_stream
 
 from firstbad.report.messages import containers as messages
+from firstbad.text import decode
 
 # The SDK wraps only the engine's refusals. A lost connection comes as its HTTP libraries raise it.
 ENGINE_ERRORS = (DockerException, StreamParseError, requests.RequestException, urllib3.exceptions.HTTPError)
@@ -57,6 +61,37 @@ class Engine(APIClient):
                 yield response.raw.read(_FRAME_HEADER.unpack(header)[1])
 
         return CancellableStream(frames(), response)
+
+    def build_output(
+        self, dockerfile: Path, name: str, failed: Callable[[str], None]
+    ) -> "CancellableStream[bytes]":
+        """Start it. The SDK's `build` would send the engine all of the user's logins."""
+        ignore = dockerfile.with_name(".dockerignore")
+        lines = (
+            decode(ignore.read_bytes()).splitlines() if ignore.is_file() and not ignore.is_symlink() else []
+        )
+        exclude = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+        context: Any = tar(dockerfile.parent, exclude, (dockerfile.name, None))
+        with context:
+            response = self.post(
+                f"{self.base_url}/v{self.api_version}/build",
+                data=context,
+                params={"t": name, "dockerfile": dockerfile.name, "forcerm": True},
+                headers={"Content-Type": "application/x-tar"},
+                stream=True,
+                timeout=None,
+            )
+        if not response.ok:
+            create_api_error_from_http_exception(requests.HTTPError(response=response))
+
+        def text() -> Iterator[bytes]:
+            events: Iterator[Any] = json_stream(response.iter_content(None))
+            for event in events:
+                if error := event.get("errorDetail", {}).get("message") or event.get("error"):
+                    failed(error)
+                yield (error or event.get("stream", "")).encode(errors="replace")
+
+        return CancellableStream(text(), response)
 
 
 def connect() -> Engine:

@@ -15,6 +15,7 @@ from firstbad.replay.services.engine import ENGINE_ERRORS, Engine, explain
 from firstbad.report.reasons import containers as reasons
 from firstbad.sandbox.interfaces import Exit, Run
 
+OWNER_SCRIPT = 'chown -hR "$(stat -c %u:%g "$1")" "$@"'
 _EXIT_CODE_SECONDS = 10
 
 
@@ -38,7 +39,7 @@ class JobContainer:
             exec_id = self.engine.exec_create(self.id, list(argv), environment=variables, workdir=folder)[
                 "Id"
             ]
-            ended = _relay(self.run, self.engine.exec_output(exec_id), timeout)
+            ended = relay(self.run, self.engine.exec_output(exec_id), timeout)
             return replace(ended, code=self._exit_code(exec_id)) if ended.code == 0 else ended
         except ENGINE_ERRORS as error:
             raise reasons.exec_failed(explain(error)) from None
@@ -55,11 +56,11 @@ class JobContainer:
 
 def restore_owner(engine: Engine, container: str, folders: Sequence[Path]) -> None:
     """Steps there run as root, and we could not clean up after them. Ids differ if it is rootless."""
-    script = ["sh", "-c", 'chown -hR "$(stat -c %u:%g "$1")" "$@"', "sh", *map(str, folders)]
+    script = ["sh", "-c", OWNER_SCRIPT, "sh", *map(str, folders)]
     list(engine.exec_output(engine.exec_create(container, script, user="0", workdir="/")["Id"]))
 
 
-def _relay(run: Run, output: "CancellableStream[bytes]", timeout: float | None) -> Exit:
+def relay(run: Run, output: "CancellableStream[bytes]", timeout: float | None) -> Exit:
     """Pass the output through a process of the run, so that it is logged, redacted and timed like any."""
     with tempfile.TemporaryDirectory(dir=run.temp) as folder:
         pipe = Path(folder, "output")
@@ -78,7 +79,10 @@ def _relay(run: Run, output: "CancellableStream[bytes]", timeout: float | None) 
 
 
 def _write(output: Iterable[bytes], pipe: Path) -> None:
-    with contextlib.suppress(OSError), open(os.open(pipe, os.O_WRONLY | os.O_NOFOLLOW), "wb") as sink:
+    with (
+        contextlib.suppress(OSError, *ENGINE_ERRORS),
+        open(os.open(pipe, os.O_WRONLY | os.O_NOFOLLOW), "wb") as sink,
+    ):
         for frame in output:
             sink.write(frame)
             sink.flush()

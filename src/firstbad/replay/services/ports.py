@@ -44,10 +44,10 @@ def pause(run: Run) -> None:
 class Forwarder:
     """Inside a container, the ports that the engine publishes on the host are not on our localhost."""
 
-    def __init__(self, port: int, target: tuple[str, int]) -> None:
+    def __init__(self, port: int, target: tuple[str, int], ipv4: bool = True) -> None:
         self._target = target
-        self._listeners = [socket.create_server(("127.0.0.1", port))]
-        self.port: int = self._listeners[0].getsockname()[1]
+        self._listeners = [socket.create_server(("127.0.0.1", port))] if ipv4 else []
+        self.port: int = self._listeners[0].getsockname()[1] if ipv4 else port
         with contextlib.suppress(OSError):  # Some clients try only the first address of localhost.
             self._listeners.append(socket.create_server(("::1", self.port), family=socket.AF_INET6))
         for listener in self._listeners:

@@ -32,8 +32,16 @@ _SECOND = 10**9
 class RunResources:
     """What it has made is removed when the run ends, last first."""
 
-    def __init__(self, engine: Engine, own: OwnContainer, images: Mapping[str, str], run: Run) -> None:
-        self.network = _PREFIX + secrets.token_hex(6)
+    def __init__(
+        self,
+        engine: Engine,
+        own: OwnContainer,
+        images: Mapping[str, str],
+        run: Run,
+        network: str | None = None,
+    ) -> None:
+        """`network` is one that the run has already."""
+        self.network = network or _PREFIX + secrets.token_hex(6)
         self._engine = engine
         self._own = own
         self._images = images
@@ -42,8 +50,9 @@ class RunResources:
         self._volumes: set[str] = set()
         self._cleanup = contextlib.ExitStack()
         run.defer(self._cleanup.close)
-        engine.create_network(self.network, labels=self._labels)
-        self.at_end(engine.remove_network, self.network)
+        if not network:
+            engine.create_network(self.network, labels=self._labels)
+            self.at_end(engine.remove_network, self.network)
 
     def at_end(self, action: Callable[..., object], *args: object) -> None:
         @self._cleanup.callback
@@ -58,14 +67,33 @@ class RunResources:
         self, definition: Definition, publish: bool = False, mounts: Sequence[Volume] = (), **overrides: Any
     ) -> str:
         """`publish`: steps outside any container will connect to it. `mounts` are added to its own."""
+        engine = self._engine
+        config = self.config(definition, publish, mounts, **overrides)
+        container: str = engine.create_container_from_config(config)["Id"]
+        self.at_end(_remove_container, engine, container)
+        if publish and self._own.network:
+            engine.connect_container_to_network(container, self._own.network)
+        engine.start(container)
+        return container
+
+    def config(
+        self, definition: Definition, publish: bool = False, mounts: Sequence[Volume] = (), **overrides: Any
+    ) -> Any:
         engine, ports = self._engine, definition.ports if publish else ()
         bindings: dict[int | str, Any] = {}
         for port in () if self._own.network else ports:
             bindings.setdefault(port.key, []).append(("127.0.0.1", port.outer or None))
         settings = {**definition.settings, **overrides}
-        settings["environment"] = [*settings["environment"], "GITHUB_ACTIONS=true", "CI=true"]
+        has_ci = any(variable.startswith("CI=") for variable in settings["environment"])
+        settings["environment"] = [
+            *settings["environment"],
+            "GITHUB_ACTIONS=true",
+            *["CI=true"] * (not has_ci),
+        ]
         settings["ports"] = [*settings.get("ports", ()), *((port.inner, port.protocol) for port in ports)]
-        binds = [self._bind(volume) for volume in (*definition.volumes, *mounts)]
+        taken = {volume.target for volume in definition.volumes}  # A job may mount the socket itself.
+        added = [volume for volume in mounts if volume.target not in taken]
+        binds = [self._bind(volume) for volume in (*definition.volumes, *added)]
         config = engine.create_container_config(
             self._images[definition.image],
             **settings,
@@ -78,12 +106,7 @@ class RunResources:
         config["NetworkingConfig"] = {"EndpointsConfig": {self.network: {"Aliases": definition.aliases}}}
         if definition.health:  # Set here, because the SDK's `Healthcheck` drops `StartInterval`.
             config["Healthcheck"] = _every_second(definition.health) if ports else definition.health
-        container: str = engine.create_container_from_config(config)["Id"]
-        self.at_end(_remove_container, engine, container)
-        if publish and self._own.network:
-            engine.connect_container_to_network(container, self._own.network)
-        engine.start(container)
-        return container
+        return config
 
     def _bind(self, volume: Volume) -> str:
         source = volume.source
@@ -118,7 +141,10 @@ class RunResources:
 
     def _open(self, name: str, port: Port, network: Mapping[str, Any]) -> int:
         if self._own.network is None:
-            return port.outer or int(network["Ports"][port.key][0]["HostPort"])
+            outer = port.outer or int(network["Ports"][port.key][0]["HostPort"])
+            if port.protocol == "tcp":  # The runner publishes on IPv6 too, which not every engine can.
+                self.at_end(Forwarder(outer, ("127.0.0.1", outer), ipv4=False).close)
+            return outer
         if port.protocol != "tcp":
             raise errors.udp_port(name)
         try:

@@ -1,13 +1,11 @@
 """Decides once which containers to create and from which images, and starts them for each run."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from firstbad.git.repo import Repo
-from firstbad.replay.services.definition import Definition, Volume
+from firstbad.replay.services.definition import Definition
 from firstbad.replay.services.engine import ENGINE_ERRORS, connect, explain
+from firstbad.replay.services.host_access import login_for, run_mounts, socket_mount, writable_folders
 from firstbad.replay.services.job_container import JobContainer, restore_owner
 from firstbad.replay.services.own_container import find_own_container
 from firstbad.replay.services.ports import answers, await_ports
@@ -41,7 +39,9 @@ class Startup:
         for item in (*self._fresh, *filter(None, [job])):
             run.note(messages.fetching(item.image))
             try:
-                self._images[item.image] = self._engine.image_id(item.image, item.login)
+                self._images[item.image] = self._engine.image_id(
+                    item.image, login_for(request, item.image, item.login)
+                )
             except ENGINE_ERRORS as error:
                 raise errors.pull_failed(item.name, item.image, explain(error)) from None
 
@@ -95,24 +95,10 @@ class Startup:
         home.mkdir()
         (home / ".gitconfig").write_text("[safe]\n\tdirectory = *\n")
         run.share(home)
-        writable = [run.state, run.tree.parent, run.temp]
-        mounts = [
-            Volume(self._own.host_path(folder), str(folder), read_only=folder not in writable)
-            for folder in (*writable, run.cache, *self._git_objects(run))
-        ]
+        mounts = [*run_mounts(self._request, run, self._own), *socket_mount(self._request, self._own)]
         container = resources.start(job, mounts=mounts, entrypoint=["tail"], command=["-f", "/dev/null"])
-        resources.at_end(restore_owner, self._engine, container, writable)
+        resources.at_end(restore_owner, self._engine, container, writable_folders(run))
         variables = resources.await_health(job, container)["Config"].get("Env") or ()
         env = {"PATH": _DEFAULT_PATH} | dict(variable.partition("=")[::2] for variable in variables)
         env |= {**self._request.options.env, "HOME": str(home), "FIRSTBAD_SHA": run.sha}
         return JobContainer(self._engine, container, run, env)
-
-    def _git_objects(self, run: Run) -> list[Path]:
-        """A scratch tree borrows its history. Tested code can edit the file that says from where."""
-        alternates = run.tree / ".git/objects/info/alternates"
-        if not alternates.is_file():
-            return []
-        store = Path(os.fsdecode(alternates.read_bytes()).strip()).resolve()
-        if store.name != "objects" or store.parent.parent != run.cache.parent:
-            return []
-        return [store, Repo(self._request.folder).common_dir / "objects"]

@@ -54,7 +54,6 @@ class JobRefusal(Enum):
     """Why a job cannot be replayed at any commit. Each value is the cause, then the way round."""
 
     UNREADABLE = "Job `{job}` cannot be read. {error.cause}", Advice.COMMAND
-    REMOTE_WORKFLOW = "Job `{job}` calls `{uses}`, a workflow of another repository.", Advice.COMMAND
     OTHER_SYSTEM = (
         "Job `{job}` runs on {wanted}, and this machine runs {system}.",
         "Bisect there with the host action: `runs-on: {label}` and `uses: firstbad/firstbad/host@v1`.",

@@ -35,8 +35,9 @@ class Why(Enum):
     PUBLISHES_WITH_SECRET = "it says that it publishes, and reads the secret {:.80}"
     SENDS_REPORT = "it sends a report with `{:.80}`"
     NO_EFFECT = "`{}` does not affect the test"
-    UNKNOWN_ACTION = "`{}` is an action that firstbad cannot run"
-    TEST_IS_UNKNOWN_ACTION = "the test is `{}`, an action that firstbad cannot run"
+    ACTION = "{0[0]} at {0[1]:.7}"
+    NO_ACTION_FILE = "the commit has no action.yml for `{}`"
+    NO_ENGINE = "`{0[0]}` is a Docker action, and no Docker engine answers: {0[1]}"
     TEST_ONLY_PREPARES = "the test is `{}`, a step that only prepares the job"
     CHANGES_MACHINE = "it runs `{}`, which would change this machine"
     ARTIFACT_OF_OTHER_RUN = "it takes an artifact of another run"
@@ -51,6 +52,10 @@ class Advice(StrEnum):
         "Give the line that runs the test: `-- LINE` after the options, or `command: LINE` in the action."
     )
     SETUP = "Give the lines that prepare the test: `--setup 'LINE'`, or `setup: LINE` in the action."
+    SKIP = (
+        "If the test can do without the step, give `--skip-step NAME`, or `skip-step: NAME` in the action. "
+        "Or give the lines that prepare the test: `--setup 'LINE'`, or `setup: LINE`."
+    )
     ALLOW_SUDO = "Pass `--allow-sudo` to let it, or give the test itself: `firstbad run -- COMMAND`."
 
 
@@ -61,6 +66,8 @@ class Decision:
     subject: object = ""  # An action, a command, a tool or an error.
     advice: Advice = Advice.COMMAND
     doubt: bool = False  # Leaving the step out may change the test's result.
+    lacks: tuple[str, ...] = ()  # The inputs and outputs that the step uses, and its stand-in does not have.
+    prefers_real: bool = False  # The stand-in is only for when the real action cannot be had.
 
 
 def because(decision: Decision) -> str:

@@ -24,3 +24,15 @@ def port_not_free(name: str, port: int, error: OSError) -> Untestable:
 
 def exec_failed(why: str = "its output ended while it was still running") -> Untestable:
     return Untestable(f"the job container could not run a step: {why}", Cause.SERVICE)
+
+
+def action_did_not_run(why: str) -> Untestable:
+    return Untestable(f"a Docker action's container did not run: {why}", Cause.SERVICE)
+
+
+def not_built(why: str | None) -> Untestable:
+    return Untestable(f"a Docker action's image was not built: {(why or 'time ran out')[:300]}", Cause.SET_UP)
+
+
+def mount_replaced(place: str) -> Untestable:
+    return Untestable(f"an earlier step replaced the folder for {place} with a link", Cause.SET_UP)

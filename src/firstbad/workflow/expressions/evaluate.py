@@ -70,7 +70,8 @@ class Scope:
 
     def _call(self, name: str, operands: Sequence[Node]) -> Any:
         if name in STATUS_CHECKS:
-            return name in ("success", "always")  # A replay ends at its first failure.
+            # A replay ends at its first failure, so only an action's `post` sees another status.
+            return name in ("always", self.contexts.get("job", {}).get("status", "success"))
         if name == "case":
             return self._case(operands)
         used: dict[int, Any] = {}

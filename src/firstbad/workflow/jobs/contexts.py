@@ -15,7 +15,7 @@ def run_scope(workflow: Workflow, system: str, github: Mapping[str, Any], given:
     """`github` is what is known of the real run; `given` stands in for its secrets and variables."""
     context = _github(workflow, github) | untrusted({name: item for name, item in github.items() if item})
     context["token"] = given.get("GITHUB_TOKEN", "")
-    context["event"] = {"repository": {"full_name": context["repository"]}, **mapping(context["event"])}
+    context["event"] = _event(workflow, context)
     declared = workflow.triggers.get(context["event_name"], {})
     return Scope(
         {
@@ -39,9 +39,7 @@ def run_scope(workflow: Workflow, system: str, github: Mapping[str, Any], given:
 def _github(workflow: Workflow, known: Mapping[str, Any]) -> dict[str, Any]:
     events = ("push", "schedule", "pull_request", "workflow_dispatch", *workflow.triggers, "push")
     event = next((name for name in events if name in workflow.triggers), "push")
-    branches = map(to_text, listed(workflow.triggers.get("push", {}).get("branches")))
-    branch = next((name for name in branches if not set(name) & set("*?[!+")), "main")
-    ref = known.get("ref") or f"refs/heads/{known.get('ref_name') or branch}"
+    ref = known.get("ref") or f"refs/heads/{known.get('ref_name') or _usual_branch(workflow)}"
     repository = known.get("repository") or "local/repository"
     return {
         "event_name": event,
@@ -55,10 +53,31 @@ def _github(workflow: Workflow, known: Mapping[str, Any]) -> dict[str, Any]:
         "repository_owner": repository.partition("/")[0],
         "server_url": "https://github.com",
         "api_url": "https://api.github.com",
+        "graphql_url": "https://api.github.com/graphql",
         "workflow": workflow.name,
-        "actor": "firstbad",
+        "workflow_ref": Untrusted(f"{repository}/{workflow.path}@{ref}"),
+        "ref_protected": False,
+        **dict.fromkeys(("actor", "triggering_actor"), "firstbad"),
         **dict.fromkeys(("run_id", "run_number", "run_attempt"), "1"),
     }
+
+
+def _usual_branch(workflow: Workflow) -> str:
+    branches = map(to_text, listed(workflow.triggers.get("push", {}).get("branches")))
+    return next((name for name in branches if not set(name) & set("*?[!+")), "main")
+
+
+def _event(workflow: Workflow, github: Mapping[str, Any]) -> dict[str, Any]:
+    """The payload, with what nearly every event says of the repository."""
+    event, (owner, _, name) = mapping(github["event"]), github["repository"].partition("/")
+    repository = {
+        "full_name": github["repository"],
+        "name": name,
+        "owner": {"login": owner},
+        "default_branch": _usual_branch(workflow),
+    }
+    push = {"ref": github["ref"]} if github["event_name"] == "push" else {}
+    return {**push, **event, "repository": repository | dict(mapping(event.get("repository")))}
 
 
 def typed_inputs(trigger: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A leg is one job as the API lists it: one matrix cell, under the jobs that call its workflow."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,7 @@ from firstbad.workflow.syntax.model import Job, Workflow, declared, listed, mapp
 MAX_CALL_DEPTH = 10
 MAX_LEGS = 4096
 MAX_STEPS_IN_ALL = 50_000
+_LATEST_IMAGES = {"ubuntu": "24", "macos": "15", "win": "25"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,16 @@ class Leg:
         return system_of(self.labels)
 
     @property
+    def image_variables(self) -> dict[str, str]:
+        """What a hosted runner's image says of itself."""
+        for label in self.labels:
+            if found := re.match(
+                r"(ubuntu|macos|win)(?:dows)?-(?:latest|(?:20(?=\d\d))?(\d\d))", label.lower()
+            ):
+                return {"ImageOS": found[1] + (found[2] or _LATEST_IMAGES[found[1]])}
+        return {}
+
+    @property
     def timeout(self) -> float | None:
         return seconds(self.loose_value("timeout-minutes"))
 
@@ -83,8 +95,6 @@ class Leg:
         """Why a runner of that system cannot replay this leg, whichever step failed."""
         if self.error:
             return Unsupported(self.error.cause)
-        if self.job.uses:
-            return JobRefusal.REMOTE_WORKFLOW.error(job=self.name, uses=self.job.uses)
         if can_stand_in(system, self.system):
             return None
         label = self.labels[0]
@@ -154,7 +164,7 @@ def _strategy(index: int, total: int) -> dict[str, Any]:
 
 
 def all_legs(workflow: Workflow, scope: Scope, caller: Leg | None = None) -> list[Leg]:
-    """Every leg that has steps, through local reusable workflows, in the file's order."""
+    """Every leg that has steps, through reusable workflows, in the file's order."""
     legs = list(islice(_leaves(workflow, scope, caller), MAX_LEGS + 1))
     if len(legs) > MAX_LEGS or sum(len(leg.job.steps) for leg in legs) > MAX_STEPS_IN_ALL:
         raise WorkflowFault.LEG_LIMIT.error(path=workflow.path, legs=MAX_LEGS, steps=MAX_STEPS_IN_ALL)

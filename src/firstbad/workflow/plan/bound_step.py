@@ -6,12 +6,21 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any
 
+from firstbad.errors import FirstbadError
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.pending import awaits_run
-from firstbad.workflow.expressions.template import condition_tree, fill, fill_text, fill_texts, holds
+from firstbad.workflow.expressions.template import (
+    condition_tree,
+    fill,
+    fill_text,
+    fill_texts,
+    holds,
+    references,
+)
 from firstbad.workflow.expressions.values import truthy
 from firstbad.workflow.jobs.legs import seconds
 from firstbad.workflow.steps.ranges import StepStage, reports_result
+from firstbad.workflow.steps.retries import retried_ids
 from firstbad.workflow.steps.roles import CHECKS, Role, only_checks, role_of
 from firstbad.workflow.syntax.model import ActionDefinition, StepDefinition
 
@@ -50,6 +59,10 @@ class BoundStep:
     replaced: bool = False  # The user's `setup` takes its place.
     implied: bool = False  # It has the same `if` as the test, which always runs.
     action: ActionDefinition | None = None  # What it `uses`, where we have the `action.yml`.
+    fault: FirstbadError | None = None  # Why we do not have it.
+    has_stand_in: bool = False  # It gets the real action, and the stand-in should that fail.
+    is_attempt: bool = False  # The test is its retry, and runs only when it has failed.
+    readers: Any = None  # The job or composite action that may read its outputs, as written.
 
     @property
     def script(self) -> str:
@@ -92,7 +105,8 @@ class BoundStep:
     @property
     def is_forced(self) -> bool:
         """The failed step runs whatever its `if` says: a test that was skipped must not count as passed."""
-        return self.implied or (self.stage is StepStage.TEST and not reports_result(self.definition))
+        follows_failure = reports_result(self.definition) or retried_ids(self.definition)
+        return self.implied or (self.stage is StepStage.TEST and not follows_failure)
 
     @property
     def runs(self) -> bool:
@@ -106,6 +120,28 @@ class BoundStep:
     @property
     def inputs(self) -> dict[str, str]:
         return fill_texts(self.definition.inputs, self.scope)
+
+    @property
+    def action_inputs(self) -> dict[str, str]:
+        """With the defaults of its `action.yml`."""
+        defaults = self.action.defaults if self.action else {}
+        unset = {name: value for name, value in defaults.items() if name not in self.definition.inputs}
+        return fill_texts(unset, self.scope) | self.inputs
+
+    @property
+    def outputs_read(self) -> list[str]:
+        start = ("steps", self.definition.id.lower(), "outputs")
+        read = references(self.readers) if self.definition.id else ()
+        return sorted(path[3] for path in read if len(path) == 4 and path[:3] == start)
+
+    @property
+    def is_in_attempt(self) -> bool:
+        return any(link.is_attempt for link in self.chain)
+
+    @property
+    def decides(self) -> bool:
+        """Its result may be the verdict."""
+        return (self.on_failure is OnFailure.VERDICT or self.is_in_attempt) and not self.in_background
 
     @property
     def timeout(self) -> float | None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from firstbad.errors import FirstbadError
+from firstbad.report.errors.other_actions import ActionFault, NotFetched
 from firstbad.report.messages.plan import Advice, Decision, Handling, Why
 from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.publishing import decide_publishing
-from firstbad.workflow.steps.actions import only_reports
 from firstbad.workflow.steps.ranges import StepStage
 from firstbad.workflow.steps.roles import Role
 
@@ -29,13 +30,35 @@ def decide(step: BoundStep, offer: Offer) -> Decision:
 
 
 def _decide_action(step: BoundStep, offered: Decision | None) -> Decision:
-    action = step.definition.action
-    if offered and (offered.handling is Handling.REPLAYED or step.stage is not StepStage.TEST):
+    uses, is_test = step.definition.uses, step.stage is StepStage.TEST
+    if step.replaced and not (step.is_composite or (offered and offered.handling is Handling.PROVIDED)):
+        return Decision(Handling.PASSED_OVER, Why.REPLACED)
+    if offered and (offered.handling is not Handling.PROVIDED or not is_test):
         return offered
-    if step.stage is StepStage.TEST:
-        why = Why.TEST_ONLY_PREPARES if offered else Why.TEST_IS_UNKNOWN_ACTION
-        return Decision(Handling.REFUSED, why, action)
-    if only_reports(step.definition):
-        return Decision(Handling.PASSED_OVER, Why.NO_EFFECT, action)
-    advice = Advice.COMMAND if step.role in (Role.TEST, Role.LINT) else Advice.SETUP
-    return Decision(Handling.PASSED_OVER, Why.UNKNOWN_ACTION, action, advice, doubt=True)
+    if isinstance(step.fault, NotFetched) and step.fault.offline:
+        return out_of_reach(step, Why.ERROR, step.fault)
+    if step.fault:
+        return broken_action(step, step.fault)
+    if offered:
+        return Decision(Handling.REFUSED, Why.TEST_ONLY_PREPARES, step.definition.action)
+    if step.action:
+        fault = ActionFault.UNKNOWN_KIND if step.action.using else ActionFault.NO_KIND
+        return broken_action(step, fault.error(uses=uses, using=step.action.using))
+    if step.definition.is_local:
+        return out_of_reach(step, Why.NO_ACTION_FILE, uses)
+    return Decision(Handling.PASSED_OVER, Why.NO_EFFECT, step.definition.action)
+
+
+def broken_action(step: BoundStep, fault: FirstbadError) -> Decision:
+    return Decision(Handling.REFUSED, Why.ERROR, fault, _way_round(step))
+
+
+def out_of_reach(step: BoundStep, why: Why, subject: object) -> Decision:
+    """For an action that this machine cannot run. The search goes on, unless it is the test."""
+    handling = Handling.REFUSED if step.stage is StepStage.TEST else Handling.PASSED_OVER
+    return Decision(handling, why, subject, _way_round(step), doubt=True)
+
+
+def _way_round(step: BoundStep) -> Advice:
+    may_be_test = step.stage is StepStage.MAYBE_TEST and step.role in (Role.TEST, Role.LINT)
+    return Advice.COMMAND if step.stage is StepStage.TEST or may_be_test else Advice.SKIP

@@ -22,8 +22,10 @@ from firstbad.workflow.steps.checkouts import Checkout, action_folder, main_chec
 from firstbad.workflow.steps.ranges import StepRange
 from firstbad.workflow.steps.shells import default_shell, shell_for
 from firstbad.workflow.syntax.model import ActionDefinition, load_action
+from firstbad.workflow.syntax.remote import RemoteFiles
 
 TREE = pending("FIRSTBAD_TREE")
+_ACTIONS = pending("FIRSTBAD_ACTIONS")
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,12 @@ class JobPlan(StepLoop):
         self._offer = offer
         self.planned: list[PlannedStep] = []
         self.action_files: list[str] = []
+        self.fetched: list[ActionDefinition] = []
         self.error: FirstbadError | None = None
         try:
             self.state.env.update(leg.env)
             self.install()
-            self.test(step_range.first)
+            self.test(self.first_test)
         except FirstbadError as error:
             self.error = error
 
@@ -70,14 +73,30 @@ class JobPlan(StepLoop):
 
     def read_action(self, step: BoundStep) -> ActionDefinition | None:
         folder = action_folder(step.definition.uses, self.checkout.path)
-        if folder is None or not (step.condition_is_pending or step.runs):
+        if folder is None:
             return None
         action = load_action(folder, self.leg.workflow.read)
         return action and replace(action, folder=f"{TREE}/{folder}")
 
+    def action_folder(self, source: RemoteFiles) -> str:
+        return f"{_ACTIONS}/{source.commit}"
+
+    def will_run(self, step: BoundStep) -> bool:
+        try:
+            return step.condition_is_pending or step.runs
+        except FirstbadError:  # `run_step` refuses it.
+            return False
+
+    def offer(self, step: BoundStep) -> Decision | None:
+        return self._offer(step)
+
     def run_step(self, step: BoundStep) -> StepResult:
-        if step.action and step.is_composite:
-            self.action_files += filter(None, [step.action.path])
+        if step.action and step.action.source:
+            self.fetched.append(step.action)
+        elif step.action and step.action.path:
+            programs = filter(None, map(step.action.setting, ("main", "post", "image")))
+            self.action_files += [step.action.path, *map(step.action.beside, programs)]
+        if step.is_composite:
             return self.run_composite(step)
         try:
             decision = decide(step, self._offer) if step.condition_is_pending or step.runs else not_run(step)
@@ -94,15 +113,15 @@ def _evaluate_early(step: BoundStep, handling: Handling) -> object:
     if handling is Handling.REPLAYED:
         shell = shell_for(step.setting("shell"), default_shell("Linux"))
         settings = step.setting("working-directory"), step.timeout, [link.may_fail for link in step.chain]
-        return fill_pieces(step.script, step.scope), shell, settings
+        return fill_pieces(step.script, step.scope), shell, settings, step.action and step.action_inputs
     return handling is Handling.PROVIDED and moves_files(step.definition) and step.inputs
 
 
 def _expected_result(step: BoundStep, prefix: str) -> StepResult:
     if is_change_filter(step.definition):
         return StepResult(outputs=AllChanged())
-    if "cache" in step.definition.action:
+    if "cache" in step.definition.action and not step.action:
         return StepResult(outputs={"cache-hit": "false"})
     written = re.findall(r"(\w+)(?:=|<<)", step.script) if "GITHUB_ENV" in step.script else []
-    outcome = pending(f"{prefix}_OUTCOME") if step.script else "success"
+    outcome = pending(f"{prefix}_OUTCOME") if step.script or step.action else "success"
     return StepResult(outcome, Pending(prefix), {name: pending(name) for name in written})

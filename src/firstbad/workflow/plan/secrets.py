@@ -41,7 +41,7 @@ def secrets_read(job: JobPlan) -> list[SecretUse]:
 
 def _readers(job: JobPlan) -> Iterator[tuple[str, str, Any]]:
     for step in job.steps:
-        for link in step.chain if step.script else ():
+        for link in step.chain if step.script or step.action else ():
             yield "step", link.label, link.definition.data
     leg = job.leg
     yield "job", leg.name, {key: leg.job.data.get(key) for key in ("env", "services", "container")}

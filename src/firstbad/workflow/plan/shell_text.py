@@ -30,7 +30,11 @@ def exports(variables: Mapping[str, str]) -> list[str]:
 
 def condition(step: BoundStep) -> str:
     """A command that succeeds when the step's `if` holds."""
-    return _test(condition_tree(step.definition.data.get("if")), step.condition_scope)
+    return shell_test(step.definition.data.get("if"), step.condition_scope)
+
+
+def shell_test(written: object, scope: Scope) -> str:
+    return _test(condition_tree(written), scope)
 
 
 def _test(node: Node, scope: Scope) -> str:

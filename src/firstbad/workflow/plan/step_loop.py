@@ -2,17 +2,31 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
+from firstbad.errors import FirstbadError
+from firstbad.report.errors.other_actions import ActionFault
 from firstbad.report.errors.workflows import WorkflowFault
+from firstbad.report.messages.plan import Decision
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill_texts
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.plan.bound_step import BoundStep, StepResult
-from firstbad.workflow.steps.ranges import INSIDE, StepRange, StepStage, default_range, literal_step, may_run
+from firstbad.workflow.plan.real_actions import with_real_action
+from firstbad.workflow.steps.identity import action_context, step_references
+from firstbad.workflow.steps.ranges import (
+    INSIDE,
+    StepRange,
+    StepStage,
+    default_range,
+    literal_step,
+    reports_result,
+)
+from firstbad.workflow.steps.retries import earlier_attempts
 from firstbad.workflow.steps.roles import Role, role_of
-from firstbad.workflow.steps.wrappers import COMPOSITES
 from firstbad.workflow.syntax.model import ActionDefinition, mapping
+from firstbad.workflow.syntax.remote import RemoteFiles
 
 MAX_COMPOSITE_DEPTH = 9
 MAX_STEPS_RUN = 5000
@@ -37,7 +51,17 @@ class StepLoop(ABC):
 
     @abstractmethod
     def read_action(self, step: BoundStep) -> ActionDefinition | None:
-        """The local action that the step uses; None when it is missing or the step will not run."""
+        """The local action that the step uses; None when it is missing."""
+
+    @abstractmethod
+    def action_folder(self, source: RemoteFiles) -> str:
+        """Where the job finds these files of another repository."""
+
+    @abstractmethod
+    def will_run(self, step: BoundStep) -> bool: ...
+
+    @abstractmethod
+    def offer(self, step: BoundStep) -> Decision | None: ...
 
     @abstractmethod
     def run_step(self, step: BoundStep) -> StepResult: ...
@@ -46,8 +70,23 @@ class StepLoop(ABC):
     def scope(self) -> Scope:
         return self.leg.scope.with_env(self.state.env).but(steps=self.state.steps)
 
+    @cached_property
+    def first_test(self) -> int:
+        """The steps before this one are the install."""
+        return min([self.step_range.first, *self._attempts])
+
+    @cached_property
+    def _attempts(self) -> set[int]:
+        own = self.step_range
+        is_known = not own.open and own.first == own.last >= 0 and not reports_result(own.steps[own.last])
+        return earlier_attempts(own.steps, own.last) if is_known else set()
+
+    @cached_property
+    def _references(self) -> list[str]:
+        return step_references([step.real or step for step in self.step_range.steps])
+
     def install(self) -> None:
-        self._run_steps(range(self.step_range.first))
+        self._run_steps(range(self.first_test))
         if self.step_range.setup:
             setup = literal_step("setup", self.step_range.setup, {})
             self._visit(BoundStep(setup, "setup", -1, StepStage.BEFORE_TEST, self.scope, self.state.path), {})
@@ -60,16 +99,15 @@ class StepLoop(ABC):
         assert action
         if len(step.chain) > MAX_COMPOSITE_DEPTH:
             raise WorkflowFault.COMPOSITE_LIMIT.error(limit=MAX_COMPOSITE_DEPTH)
-        unset = {name: value for name, value in action.defaults.items() if name not in step.definition.inputs}
         results: dict[str, Any] = {}
         scope = step.scope.extended(github={"action_path": action.folder})
-        scope = scope.but(inputs=fill_texts(unset, step.scope) | step.inputs, steps=results)
+        scope = scope.but(inputs=step.action_inputs, steps=results)
         inner, outcome = _inner_range(step, self.step_range, action, scope), "success"
         for index, definition in enumerate(inner.steps[: inner.last + 1]):
             child = BoundStep(
                 definition, step.label + INSIDE + inner.labels[index], step.index, inner.stage(index),
                 scope.with_env(self.state.env | step.own_env), self.state.path,
-                parent=step, inner=inner.inner, replaced=step.replaced,
+                parent=step, inner=inner.inner, replaced=step.replaced, readers=[action.runs, action.outputs],
             )  # fmt: skip
             if self._visit(child, results).outcome == "failure" and not child.may_fail:
                 outcome = "failure"
@@ -77,34 +115,52 @@ class StepLoop(ABC):
                     break
         return StepResult(outcome, fill_texts(action.outputs, scope.with_env(self.state.env)))
 
-    def _run_steps(self, indexes: range) -> None:
+    def bound(self, index: int) -> BoundStep:
+        """One of the job's own steps, as things stand."""
         own, defaults = self.step_range, dict[str, Any]()
         for owner in (self.leg.workflow, self.leg.job):
             defaults |= mapping(mapping(owner.data.get("defaults")).get("run"))
+        definition = own.steps[index]
+        prepares = index < self.first_test or (
+            index < own.last
+            and index not in self._attempts
+            and role_of(definition) in (Role.SETUP, Role.OTHER)
+        )
+        scope = self.scope.extended(github={"action": self._references[index]})
+        return BoundStep(
+            definition, own.labels[index], index, own.stage(index), scope, self.state.path, defaults,
+            inner=own.inner, replaced=bool(own.setup) and prepares,
+            implied=own.shares_test_condition(definition), is_attempt=index in self._attempts,
+            readers=self.leg.job.data,
+        )  # fmt: skip
+
+    def with_action(self, step: BoundStep) -> BoundStep:
+        """The step with the action that it uses, or with the reason why that cannot be had."""
+        if not step.definition.is_local:
+            step = with_real_action(step, self.offer, self.leg.workflow.fetch, self.action_folder)
+            return replace(step, outer=step.outer.extended(github=action_context(step.definition)))
+        try:
+            return replace(step, action=self.read_action(step))
+        except FirstbadError as error:
+            return replace(step, fault=ActionFault.UNREADABLE.error(uses=step.definition.uses, error=error))
+
+    def take_in(self, result: StepResult) -> None:
+        self.state.env.update(result.env)
+        self.state.path = tuple(dict.fromkeys((*result.path, *self.state.path)))
+
+    def _run_steps(self, indexes: range) -> None:
         for index in indexes:
-            definition = own.steps[index]
-            prepares = index < own.first or (
-                index < own.last and role_of(definition) in (Role.SETUP, Role.OTHER)
-            )
-            step = BoundStep(
-                definition, own.labels[index], index, own.stage(index), self.scope, self.state.path, defaults,
-                inner=own.inner, replaced=bool(own.setup) and prepares,
-                implied=own.shares_test_condition(definition),
-            )  # fmt: skip
-            self._visit(step, self.state.steps)
+            self._visit(self.bound(index), self.state.steps)
 
     def _visit(self, step: BoundStep, results: dict[str, Any]) -> StepResult:
         self._count += 1
         if self._count > MAX_STEPS_RUN:
             raise WorkflowFault.COMPOSITE_STEP_LIMIT.error(limit=MAX_STEPS_RUN)
         definition = step.definition
-        if definition.is_local:
-            step = replace(step, action=self.read_action(step))
-        elif definition.action in COMPOSITES and (step.implied or may_run(definition, step.outer)):
-            step = replace(step, action=COMPOSITES[definition.action])
+        if (definition.uses or definition.real) and self.will_run(step):
+            step = self.with_action(step)
         result = self.run_step(step)
-        self.state.env.update(result.env)
-        self.state.path = tuple(dict.fromkeys((*result.path, *self.state.path)))
+        self.take_in(result)
         if definition.id:
             conclusion = "skipped" if result.outcome == "skipped" else "success"
             results[definition.id] = {

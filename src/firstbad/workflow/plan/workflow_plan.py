@@ -10,7 +10,7 @@ from firstbad.workflow.expressions.pending import pending
 from firstbad.workflow.jobs.choice import choose_leg, choose_steps, settings
 from firstbad.workflow.jobs.contexts import run_scope
 from firstbad.workflow.jobs.legs import Leg, all_legs, job_legs
-from firstbad.workflow.jobs.needs import earlier_legs
+from firstbad.workflow.jobs.needs import earlier_legs, last_step_read, outputs_read
 from firstbad.workflow.jobs.runners import this_system
 from firstbad.workflow.jobs.skips import Skips, read_skips
 from firstbad.workflow.plan.bound_step import BoundStep
@@ -44,7 +44,7 @@ class WorkflowPlan:
         scope = run_scope(workflow, self.system, check.github, {name: pending(name) for name in options.env})
         self.scope = scope.extended(
             github=_pending("github", "sha", "workspace", "event_path"),
-            runner=_pending("runner", "temp", "tool_cache"),
+            runner=_pending("runner", "temp", "tool_cache", "workspace"),
         )
         self.legs = all_legs(workflow, self.scope)
         self.leg = choose_leg(self.legs, check, self.system)
@@ -100,6 +100,20 @@ class WorkflowPlan:
         for later in found:
             found += [each for each in self.earlier_jobs(later) if each not in found]
         return found[::-1]
+
+    def all_jobs(self, job: JobPlan) -> list[JobPlan]:
+        """The same, with the jobs that may be replayed for their outputs."""
+        found = self.with_earlier_jobs(job)
+        if any(outputs_read(link, link.job.steps) for each in found for link in each.leg.chain):
+            legs = {leg.key: leg for leg in earlier_legs(job.leg, self.legs) if not leg.obstacle(self.system)}
+            lasts = (
+                (leg, last_step_read(leg.job.steps, leg.job.data.get("outputs"))) for leg in legs.values()
+            )
+            found = [*(self.needed_job(leg, last) for leg, last in lasts if last >= 0), *found]
+        return found
+
+    def forget_plans(self) -> None:
+        self._job_plan.cache_clear()
 
     def download_refusal(self, job: JobPlan, download: BoundStep) -> Decision | None:
         """What becomes of the step when its artifact cannot be built again."""

@@ -42,7 +42,8 @@ def is_change_filter(step: StepDefinition) -> bool:
 
 def only_reports(step: StepDefinition) -> bool:
     """An action that reports or tidies, so that leaving it out cannot change a test's result."""
-    return not step.is_local and bool(_REPORTERS.search(step.action))
+    installs = re.search(r"setup|install", step.action)
+    return not (step.is_local or installs) and bool(_REPORTERS.search(step.action))
 
 
 def is_third_party(step: StepDefinition) -> bool:

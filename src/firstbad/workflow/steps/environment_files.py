@@ -4,8 +4,6 @@ import re
 
 from firstbad.report.reasons.replay import bad_assignment
 
-_ESCAPES = {"%0D": "\r", "%0A": "\n", "%25": "%"}
-
 
 def assignments(text: str) -> dict[str, str]:
     """`NAME=value` lines and `NAME<<END` blocks. Anything else is a `ValueError`, as it fails the step."""
@@ -24,11 +22,3 @@ def assignments(text: str) -> dict[str, str]:
             rest = "\n".join(block)
         found[name] = rest
     return found
-
-
-def printed_outputs(output: str) -> dict[str, str]:
-    """Outputs set the old way, with `::set-output` on standard output."""
-    return {
-        name: re.sub("|".join(_ESCAPES), lambda escape: _ESCAPES[escape[0]], value.rstrip("\r"))
-        for name, value in re.findall(r"(?m)^[ \t]*::set-output name=([^:,\n]+)::(.*)$", output)
-    }

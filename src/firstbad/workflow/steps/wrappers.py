@@ -1,6 +1,10 @@
-"""Actions that do little but run a command, rewritten as the steps that they amount to."""
+"""Actions that do little but run a command, rewritten as the steps that they amount to.
+
+That tells what such a step is for, and replays it when the real action cannot be fetched.
+"""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 from firstbad.workflow.expressions.values import to_text
@@ -44,7 +48,8 @@ _SCRIPTS: Mapping[str, Callable[[Inputs], str]] = {
     "pre-commit/action": _pre_commit,
     "wandalen/wretry.action": _command,
 }
-
+# The real ones install system packages, or serve GitHub's cache.
+_NEVER_REAL = ("coactions/setup-xvfb", "gabrielbb/xvfb-action", "gradle/gradle-build-action")
 
 _UNPACK_SDIST = (
     {
@@ -78,7 +83,7 @@ def unwrap(step: StepDefinition) -> StepDefinition:
     if not (script := _SCRIPTS[step.action](inputs)):
         return step
     kept = {key: value for key, value in step.data.items() if key not in ("uses", "with")}
-    return StepDefinition(
+    rewritten = StepDefinition(
         {
             "name": f"Run {step.uses}",
             "timeout-minutes": inputs.get("timeout_minutes"),
@@ -86,5 +91,9 @@ def unwrap(step: StepDefinition) -> StepDefinition:
             "run": script,
             "shell": inputs.get("shell", "bash"),
             "working-directory": inputs.get("working-directory") or inputs.get("build-root-directory") or ".",
-        }
+        },
+        step.read,
     )
+    if step.action in _NEVER_REAL:
+        return rewritten
+    return replace(rewritten, real=replace(step, known_steps=(rewritten,)))

@@ -1,4 +1,4 @@
-"""Workflows, jobs, steps and local actions, with their expressions still unevaluated."""
+"""Workflows, jobs, steps and actions, with their expressions still unevaluated."""
 
 import posixpath
 import re
@@ -8,12 +8,15 @@ from functools import cached_property
 from typing import Any
 
 from firstbad.errors import FirstbadError
+from firstbad.report.errors.other_actions import ActionFault
 from firstbad.report.errors.workflows import WorkflowFault, steps_owner
 from firstbad.workflow.expressions.values import to_text
 from firstbad.workflow.syntax.document import load_document
+from firstbad.workflow.syntax.remote import Fetch, RemoteFiles, RemoteName, fetch_nothing
 
 Read = Callable[[str], bytes | None]  # A repository path's content at one commit.
 MAX_STEPS = 1000
+IMAGE_PREFIX = "docker://"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,8 @@ class StepDefinition:
     read: Read | None = None
     given: bool = False  # It is the user's `setup` or `command`, not the workflow's.
     skipped: bool = False  # It stands where `skip-step` took a step out.
+    real: "StepDefinition | None" = None  # The action's step, where this one is the command that it runs.
+    known_steps: tuple["StepDefinition", ...] = ()  # What another repository's action is known to amount to.
 
     @cached_property
     def inner_steps(self) -> tuple["StepDefinition", ...]:
@@ -30,7 +35,7 @@ class StepDefinition:
             action = load_action(self.uses[2:], self.read) if self.read and self.is_local else None
         except FirstbadError:
             return ()
-        return action.steps if action else ()
+        return action.steps if action else self.known_steps
 
     def text(self, key: str) -> str:
         return to_text(self.data.get(key))
@@ -94,7 +99,9 @@ class Workflow:
     path: str
     data: Mapping[str, Any]
     jobs: Mapping[str, Job]
-    read: Read
+    read: Read  # The files of the repository under test, whichever one holds this workflow.
+    fetch: Fetch = fetch_nothing
+    origin: RemoteName | None = None  # Set for a workflow of another repository.
     _called: dict[str, "Workflow"] = field(default_factory=dict)
 
     @property
@@ -109,13 +116,22 @@ class Workflow:
         return {to_text(event): {} for event in listed(events)}
 
     def called_by(self, job: Job) -> "Workflow | None":
-        """The reusable workflow that a job calls, when it is in this repository."""
-        if not job.uses.startswith(("./", "$/")):
+        """The reusable workflow that a job calls."""
+        if not (uses := job.uses):
             return None
-        path = posixpath.normpath(job.uses[2:])
-        if path not in self._called:
-            self._called[path] = replace(load_workflow(path, self.read), _called=self._called)
-        return self._called[path]
+        if self.origin and uses.startswith(("./", "$/")):
+            uses = self.origin.beside(uses)
+        if uses not in self._called:
+            self._called[uses] = replace(self._load(uses), _called=self._called)
+        return self._called[uses]
+
+    def _load(self, uses: str) -> "Workflow":
+        if uses.startswith(("./", "$/")):
+            return load_workflow(posixpath.normpath(uses[2:]), self.read, self.fetch)
+        name = RemoteName.of(uses)
+        if (content := self.fetch(name).read(name.path)) is None:
+            raise ActionFault.NO_WORKFLOW.error(uses=uses)
+        return _workflow(uses, content, self.read, self.fetch, name)
 
 
 @dataclass(frozen=True)
@@ -126,6 +142,15 @@ class ActionDefinition:
     outputs: Mapping[str, Any]
     steps: tuple[StepDefinition, ...]
     folder: str = ""  # `github.action_path`, once it is known where the action runs.
+    runs: Mapping[str, Any] = field(default_factory=dict)
+    source: RemoteFiles | None = None  # Set for an action of another repository.
+
+    def setting(self, key: str) -> str:
+        return to_text(self.runs.get(key)).strip()
+
+    def beside(self, name: str) -> str:
+        """A file of the action, as a path in its repository."""
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name))
 
 
 def mapping(value: Any) -> Mapping[str, Any]:
@@ -145,21 +170,28 @@ def workflow_paths(files: Iterable[str]) -> list[str]:
     return sorted(path for path in files if re.fullmatch(r"\.github/workflows/[^/]+\.(?i:ya?ml)", path))
 
 
-def load_workflow(path: str, read: Read) -> Workflow:
+def load_workflow(path: str, read: Read, fetch: Fetch = fetch_nothing) -> Workflow:
+    """`fetch` gets the workflows and actions of other repositories, when they are first needed."""
     content = read(path)
     if content is None:
         raise WorkflowFault.MISSING.error(path=path)
+    return _workflow(path, content, read, fetch)
+
+
+def _workflow(
+    path: str, content: bytes, read: Read, fetch: Fetch, origin: RemoteName | None = None
+) -> Workflow:
     data, jobs = mapping(load_document(content, path)), {}
     for key, job in mapping(data.get("jobs")).items():
         if not isinstance(job, Mapping):
             raise WorkflowFault.JOB_NOT_MAPPING.error(job=key, path=path)
-        jobs[key] = Job(key, job, _steps(job.get("steps"), steps_owner(path, key), read))
+        jobs[key] = Job(key, job, _steps(job.get("steps"), steps_owner(path, key), read, origin))
     if not jobs:
         raise WorkflowFault.NO_JOBS.error(path=path)
-    return Workflow(path, data, jobs, read)
+    return Workflow(path, data, jobs, read, fetch, origin)
 
 
-def load_action(folder: str, read: Read) -> ActionDefinition | None:
+def load_action(folder: str, read: Read, origin: RemoteName | None = None) -> ActionDefinition | None:
     for name in ("action.yml", "action.yaml"):
         path = posixpath.normpath(posixpath.join(folder, name))
         if (content := read(path)) is not None:
@@ -170,19 +202,24 @@ def load_action(folder: str, read: Read) -> ActionDefinition | None:
                 to_text(runs.get("using")).lower(),
                 {name.lower(): value for name, value in declared(data.get("inputs"), "default").items()},
                 declared(data.get("outputs"), "value"),
-                _steps(runs.get("steps"), path, read),
+                _steps(runs.get("steps"), path, None if origin else read, origin),
+                runs=runs,
             )
     return None
 
 
-def _steps(value: Any, owner: str, read: Read) -> tuple[StepDefinition, ...]:
+def _steps(
+    value: Any, owner: str, read: Read | None, origin: RemoteName | None
+) -> tuple[StepDefinition, ...]:
     """The members of a `parallel` group take its place, in order. Steps that only wait are left out."""
     if not isinstance(value, list | None) or not all(isinstance(item, Mapping) for item in value or ()):
         raise WorkflowFault.STEPS_NOT_MAPPINGS.error(owner=owner)
     steps: list[StepDefinition] = []
     for item in value or ():
         if "parallel" in item:
-            steps += _steps(item["parallel"], owner, read)
+            steps += _steps(item["parallel"], owner, read, origin)
+        elif origin and (uses := to_text(item.get("uses")).strip()).startswith("$/"):
+            steps.append(StepDefinition({"name": f"Run {uses}", **item, "uses": origin.beside(uses)}, read))
         elif "run" in item or "uses" in item:
             steps.append(StepDefinition(item, read))
         elif not {"wait", "wait-all", "cancel"} & item.keys():

@@ -1,0 +1,13 @@
+"""What a search has learnt about its actions, so that every commit is treated alike."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class ActionHistory:
+    # For an action that has a stand-in too, by `uses`: whether the real one worked when it was first tried.
+    works: dict[str, bool] = field(default_factory=dict)
+    missing_nodes: set[tuple[int, bool]] = field(
+        default_factory=set
+    )  # The version, and whether in a container.
+    notes: dict[str, None] = field(default_factory=dict)
