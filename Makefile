@@ -5,6 +5,7 @@ PYTEST_ARGS ?=
 BIN := .venv/bin
 CONDA := .tools/conda/bin
 NODE := .tools/js/node_modules/.bin
+MANAGERS := .tools/managers
 OPENAPI := .tools/openapi/api.github.com.json
 WORKFLOWS := $(wildcard .github/workflows/*.yml examples/*.yml)
 LINTERS := lint-style lint-types lint-imports lint-ci lint-skill
@@ -67,7 +68,7 @@ image: ## Build the Dockerfile with buildah
 
 dev: .venv/.dev ## Install firstbad and the development tools in .venv
 
-tools: $(CONDA)/act $(CONDA)/actionlint $(CONDA)/go $(CONDA)/cargo-nextest $(CONDA)/bats $(NODE)/claude $(OPENAPI) ## Install the linters and test runners that are not Python's (needs micromamba and npm)
+tools: $(CONDA)/act $(CONDA)/actionlint $(CONDA)/go $(CONDA)/cargo-nextest $(CONDA)/bats $(NODE)/claude $(OPENAPI) $(MANAGERS)/.installed ## Install the other linters, test runners and package managers (needs micromamba and npm)
 
 constraints: $(BIN)/uv ## Pin every dependency at its newest version
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
@@ -101,6 +102,14 @@ $(CONDA)/act $(CONDA)/actionlint $(CONDA)/go $(CONDA)/cargo-nextest $(CONDA)/bat
 $(NODE)/claude: scripts/node-tools.txt
 	mkdir -p .tools/js
 	xargs npm install --prefix .tools/js --no-audit --no-fund --no-package-lock --loglevel error <$<
+	@touch $@
+
+# Off the PATH, since both Yarns are called yarn. Poetry's own dependencies stay out of .venv.
+$(MANAGERS)/.installed:
+	$(PYTHON) -m venv $(MANAGERS)
+	$(MANAGERS)/bin/pip install --quiet --disable-pip-version-check 'poetry==2.*'
+	npm install --prefix $(MANAGERS) --no-audit --no-fund --no-package-lock --no-bin-links --loglevel error \
+		pnpm@10 yarn@1 @yarnpkg/cli-dist@4
 	@touch $@
 
 # One file of a 400 MB package.

@@ -98,7 +98,7 @@ def _move_back_in_list(file: ChangedFile) -> Mover:
         def is_back(entry: str) -> bool:
             return bool(name := _entry_package(entry)) and from_old.get(name, True)
 
-        kept = (entry for entry in old if _entry_package(entry) in from_old)
+        kept = (entry if _entry_package(entry) in from_old else "" for entry in old)
         entries = in_place(kept, new, is_back, _entry_package)
         return file.new if entries == new else file.old if entries == old else "".join(entries)
 
