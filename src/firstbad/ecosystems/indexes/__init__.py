@@ -1,0 +1,1 @@
+"""A package index on loopback that hides late releases of the real one. It needs only the standard library."""
