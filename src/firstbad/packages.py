@@ -27,10 +27,12 @@ class Package:
     versions: tuple[str, ...] = ()  # Those that were really installed, oldest first.
     title: str = ""  # Its own spelling of the name, where that differs.
     needed_by: tuple[str, ...] = ()
+    published: float | None = None  # Of the newest of them, where the filtering index saw it.
     temporary: bool = False  # An environment that is gone had it, as when it builds a wheel.
     asked: bool = False  # An installer asked the filtering index for it.
     undated: bool = False  # Its index does not say when it was published.
-    hidden: tuple[Release, ...] = ()  # Its newer releases that the filtering index left out.
+    too_new: bool = False  # A release that was hidden got installed all the same.
+    hidden: tuple[Release, ...] = ()  # Newer releases that were left out, unless an earlier run lists them.
 
     @property
     def key(self) -> str:

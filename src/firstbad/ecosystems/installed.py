@@ -1,21 +1,30 @@
 """Which packages were really installed: by the folders that hold them, and by what installers print."""
 
+import contextlib
+import csv
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from firstbad.ecosystems import dependency_files
+from firstbad.ecosystems.installs import installs_dependencies
 from firstbad.ecosystems.parsing import loose_json, table, text_of
 from firstbad.packages import NPM, PYPI, normalized
 
+COME_WITH_PYTHON = ("pip", "setuptools", "wheel")
 MAX_DEPTH = 9
 _MAX_METADATA_BYTES = 1 << 18
 _PASSED_OVER = frozenset((".git", "__pycache__", ".cache", "_cacache", ".yarn", "include", "share", "target"))
 _PRINTED = (
     re.compile(r"(?m)^\s*[+~] ([A-Za-z0-9][\w.-]*)==(\d[\w.!+-]*)\s*$"),  # uv
     re.compile(r"(?m)^\s*[-•] (?:Installing|Updating|Downgrading) ([\w.-]+) \((?:\S+ -> )?(\d[\w.!+-]*)\)"),  # Poetry
+)
+_INSTALLS_FOR_ITSELF = re.compile(
+    r"(?<![\w.-])(tox|nox|uvx|pipx|-m +build|pyproject-build|uv +(pip|build|tool)|pip[\d.]*\b[^\n;&|]* (install|wheel)"
+    r"|poetry +(sync|update|add)|(p?npm|yarn)\b[^\n;&|]* (install|add|update|dlx)|npx +(-y|--yes))(?![\w./-])"
 )
 _PRINTED_BY_PIP = re.compile(r"(?m)^\s*Successfully installed (.+)$")
 _PRINTED_BY_PNPM = re.compile(r"(?m)^\+ ((?:@[\w.-]+/)?[\w.-]+) (\d+\.\d+\.\d[\w.+-]*)")
@@ -31,6 +40,11 @@ class Distribution(NamedTuple):
     @property
     def name(self) -> str:
         return normalized(self.registry, self.title)
+
+
+def starts_an_installer(script: str) -> bool:
+    """Also through a tool that makes environments of its own."""
+    return installs_dependencies(script) or bool(_INSTALLS_FOR_ITSELF.search(script))
 
 
 def in_log(text: str) -> Iterator[Distribution]:
@@ -108,3 +122,30 @@ def _node_packages(modules: Path) -> Iterator[Distribution]:
             if isinstance(name, str) and isinstance(version, str):
                 yield Distribution(NPM, name, version, tuple(table(manifest, "dependencies")), folder)
             yield from _node_packages(folder / "node_modules")
+
+
+def uninstall_all_but(environment: Path, wanted: Iterable[str]) -> None:
+    """From a copy of a virtual environment. These packages stay, with all that they need."""
+    installed = {each.name: each for each in in_folders([environment]) if each.registry == PYPI}
+    kept, waiting = set(), [normalized(PYPI, name) for name in wanted]
+    while waiting:
+        if (name := waiting.pop()) in installed and name not in kept:
+            kept.add(name)
+            waiting += installed[name].requires
+    top = environment.resolve()
+    for name, each in installed.items():
+        if name in kept or each.path is None:
+            continue
+        rows = csv.reader(text_of(_head(each.path / "RECORD", 32 << 20)).splitlines())
+        files = [each.path.parent / row[0] for row in rows if row]
+        files = [file.parent.resolve() / file.name for file in files]
+        for file in files:
+            if file.parent.is_relative_to(top) and file.is_file():
+                file.unlink()
+        # Python would import a folder that is left as an empty package.
+        for folder in sorted({file.parent for file in files}, reverse=True):
+            if each.path.parent.resolve() in folder.parents:
+                shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+                with contextlib.suppress(OSError):
+                    folder.rmdir()
+        shutil.rmtree(each.path, ignore_errors=True)

@@ -21,6 +21,10 @@ class PackagePage(ABC):
                 self._releases.append(Release(version, time - taken[time] / 1000))
                 taken[time] += 1
 
+    def published(self, version: str) -> float | None:
+        wanted = version_order(version)
+        return next((each.time for each in self._releases if version_order(each.version) == wanted), None)
+
     def later_than(self, limit: float | None) -> set[str]:
         return {each.version for each in self._releases if limit is not None and each.time > limit}
 

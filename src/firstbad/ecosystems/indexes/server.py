@@ -44,6 +44,7 @@ class IndexView:
     def __init__(self, index: "FilteringIndex", as_of: AsOf, number: int) -> None:
         self.index, self.as_of, self._number = index, as_of, number
         self.asked: dict[tuple[str, str], list[PackagePage]] = {}  # By registry and name.
+        self.refused: dict[str, int] = {}  # An HTTP status by the index's host, or 0 for no answer.
         self.downloaded: dict[str, str] = {}  # The last version of each Python package.
 
     def address_of(self, upstream: Upstream) -> str:
@@ -156,7 +157,12 @@ class _IndexRequest(BaseHTTPRequestHandler):
             if upstream.registry == NPM and ".." not in name.split("/"):  # A tarball, or one version.
                 return self._send_file(upstream, upstream.url + rest)
             return self._send(404)
-        page = index.page(upstream, name)
+        try:
+            page = index.page(upstream, name)
+        except _UPSTREAM_FAULTS as error:
+            if (status := getattr(error, "code", 0)) != 404:
+                view.refused[urlsplit(upstream.url).netloc] = status
+            raise
         if page not in (pages := view.asked.setdefault((upstream.registry, name), [])):
             pages.append(page)
         limit, link = view.as_of.limit(f"{upstream.registry}:{name}"), partial(index.link, upstream, name)

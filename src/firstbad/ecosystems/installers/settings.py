@@ -83,9 +83,10 @@ class InstallerSettings:
         except (ValueError, RecursionError):
             return {}
 
-    def edit(self, path: Path, change: Callable[[str], str]) -> None:
-        """Only a file of the scratch tree itself, never one that a link leads to."""
-        if self.may_edit and path.resolve() == self.tree.resolve() / path.relative_to(self.tree):
+    def edit(self, path: Path, change: Callable[[str], str], top: Path | None = None) -> None:
+        """Only a file in the scratch tree, or in `top`, and never one that a link leads to."""
+        top = top or self.tree
+        if self.may_edit and path.resolve() == top.resolve() / path.relative_to(top):
             text = self.read(path)
             if text and (changed := change(text)) != text:
                 path.write_bytes(changed.encode(errors="surrogateescape"))

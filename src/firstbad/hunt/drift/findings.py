@@ -1,0 +1,37 @@
+"""What the search outside the repository has found, and its place in the result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from firstbad.conclusions import ProvedDrift
+from firstbad.hunt.drift import changes
+from firstbad.hunt.modes.mode import Mode
+from firstbad.hunt.runs.target import Answer
+from firstbad.model import Status
+from firstbad.report.answers import drift as words
+from firstbad.result import Drift, Result
+
+Finish = Callable[[Result], Result]
+
+
+@dataclass
+class DriftFindings:
+    mode: Mode  # The one that gave the answer. Its session says as of when.
+    answer: Answer
+    proved: list[ProvedDrift] = field(default_factory=list)
+    tests: tuple[str, ...] = ()  # Those that the proved changes broke.
+    moved: list[Drift] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+
+    def finishing(self, finish: Finish | None) -> Finish:
+        return lambda result: finish(self._added_to(result)) if finish else self._added_to(result)
+
+    def _added_to(self, result: Result) -> Result:
+        session = self.mode.session
+        has_suspect = result.status in (Status.FOUND, Status.RANGE)
+        logged = changes.in_logs(session.request.hints) if self.proved or not has_suspect else []
+        drift = changes.merged((each.change for each in self.proved), logged, self.moved)
+        result = replace(result, drift=drift)
+        if has_suspect:
+            return words.beside_commit(result, self.proved, self.tests, session.options.confirm)
+        return result if self.proved else words.not_proved(result, self.advice)

@@ -1,0 +1,147 @@
+"""Finds the releases at fault, and proves each: the check fails with it, and passes with it alone hidden."""
+
+from dataclasses import replace
+from functools import partial
+
+from firstbad.conclusions import ProvedDrift
+from firstbad.hunt.drift.runs import DriftRuns, installed, moved, passes
+from firstbad.hunt.drift.timeline import Publication, Timeline, just_after
+from firstbad.model import Observation, Phase
+from firstbad.packages import AsOf, version_order
+from firstbad.report.messages import drift as messages
+from firstbad.result import Drift, Step
+
+MAX_HELD_BACK = 4
+
+
+class ReleaseSearch:
+    """`old` passed with the packages of `since`. With `today`, the check fails."""
+
+    def __init__(self, runs: DriftRuns, since: float, old: Observation, today: AsOf) -> None:
+        self._runs, self._since, self._old, self._today = runs, since, old, today
+        self.cure: AsOf | None = None  # Today's packages, with enough held back for the check to pass.
+
+    def proved(self) -> list[ProvedDrift]:
+        held, last_good = self._hold_back()
+        if not self.cure:
+            return []
+        if len(held) == 1 and (partner := self._partner(held[0], last_good)):
+            common = self._today.with_limits(held[0].up_to | partner.up_to)
+            pair = [self._prove(each, common) for each in (held[0], partner)]
+            if all(pair):
+                return [replace(each, together=True) for each in pair if each]
+        cure = self.cure
+        found = {each: self._prove(each, cure) for each in held}
+        if any(found.values()) and (others := [each.key.partition(":")[2] for each in held if not found[each]]):
+            self._runs.session.note(messages.also_held_back(others))
+        return list(filter(None, found.values()))
+
+    def _hold_back(self) -> tuple[list[Publication], Observation]:
+        """The first release that breaks the check, and further ones for as long as today's packages fail."""
+        held: list[Publication] = []
+        base, start, good, bad = self._today, self._since, self._old, self._runs.failing
+        while len(held) < MAX_HELD_BACK:
+            install = partial(just_after, self._runs, base)
+            line = Timeline(self._runs, start, self._today.time, install, left_out=dict(base.until))
+            if not (found := line.first_bad(good, bad)):
+                break
+            release, good = found
+            held.append(release)
+            base, start = base.with_limits(release.without), release.without[release.key]
+            if passes(bad := self._runs.run(base, Phase.CONFIRM)):
+                self.cure = base
+                break
+            bad = bad if self._runs.fails(bad) else self._runs.failing
+        return held, good
+
+    def _partner(self, release: Publication, last_good: Observation) -> Publication | None:
+        """An earlier release of another package, without which this one does no harm."""
+        if not moved(self._old, last_good, [release.key]):
+            return None
+        base = self._today.with_limits(release.up_to)
+        alone = self._runs.run(replace(base, time=self._since))
+        if not (passes(alone) and _has(alone, release)):
+            return None
+        install = partial(just_after, self._runs, base)
+        line = Timeline(self._runs, self._since, release.time, install, left_out=[release.key])
+        found = line.first_bad(alone, last_good)
+        return found and found[0]
+
+    def _prove(self, release: Publication, common: AsOf, look_further: bool = True) -> ProvedDrift | None:
+        runs, first = self._runs, release
+        passing, failing = common.with_limits(release.without), common.with_limits(release.up_to)
+        if not passes(good := runs.run(passing, Phase.CONFIRM)):
+            return None
+        if not runs.fails(bad := runs.run(failing, Phase.CONFIRM)):
+            # That release was mended, or has a fault of another kind. A later one may have today's.
+            if not (later := self._later_release(release, common, good)):
+                return None
+            release, failing = later, common.with_limits(later.up_to)
+            if passes(seen := runs.run(common.with_limits(later.without), Phase.CONFIRM)):
+                first, passing, good = later, common.with_limits(later.without), seen
+            bad = runs.run(failing, Phase.CONFIRM)
+        if not (runs.fails(bad) and _has(bad, release) and not _has(good, release)):
+            return None
+        if limits := _limits_of(good, moved(good, bad, [release.key])):
+            # Other packages moved with it. It is only to blame if it fails without them.
+            apart = runs.run(failing.with_limits(limits), Phase.CONFIRM)
+            if _has(apart, release) and runs.fails(apart):
+                passing, failing = passing.with_limits(limits), failing.with_limits(limits)
+            elif _has(apart, release) and passes(apart):
+                return self._among(limits, failing, apart, bad) if look_further else None
+        return self._confirmed(release, first, passing, failing)
+
+    def _later_release(self, release: Publication, common: AsOf, good: Observation) -> Publication | None:
+        def is_good(seen: Observation) -> bool:
+            return not self._runs.fails(seen)
+
+        def install(later: Publication) -> AsOf:
+            return common.with_limits(later.up_to)
+
+        line = Timeline(self._runs, release.time, self._today.time, install, [release.key], is_good=is_good)
+        found = line.first_bad(good, self._runs.failing)
+        return found and found[0]
+
+    def _among(
+        self, limits: dict[str, float], common: AsOf, good: Observation, bad: Observation
+    ) -> ProvedDrift | None:
+        """A release did no more than let these packages move. Theirs may be older than the good date."""
+
+        def install(release: Publication) -> AsOf:
+            return common.with_limits({key: max(time, release.time) for key, time in limits.items()})
+
+        line = Timeline(self._runs, min(limits.values()), self._today.time, install, limits)
+        found = line.first_bad(good, bad)
+        return found and self._prove(found[0], install(found[0]), look_further=False)
+
+    def _confirmed(
+        self, release: Publication, first: Publication, passing: AsOf, failing: AsOf
+    ) -> ProvedDrift | None:
+        """`first` is the first release that does not pass."""
+        if not (confirmation := self._runs.confirmed(passing, failing)):
+            return None
+        good, bad = confirmation[:2]
+        after, before = installed(bad)[release.key], installed(good).get(release.key)
+        older = [each for each in before.versions if each not in after.versions] if before else []
+        version = next(each for each in after.versions if version_order(each) == version_order(release.version))
+        # It may have stood beside the older version in another environment.
+        older = older or [each for each in after.versions if version_order(each) < version_order(version)]
+        if not older:
+            return None
+        return ProvedDrift(
+            Drift("package", after.name, older[-1], version, proved=True),
+            tuple(map(Step.of, confirmation)),
+            replace(after, published=release.time),
+            first.version,
+            tuple(installed(bad)[key].name for key in moved(good, bad, [release.key])),
+        )
+
+
+def _has(seen: Observation, release: Publication) -> bool:
+    package = installed(seen).get(release.key)
+    return package is not None and version_order(release.version) in map(version_order, package.versions)
+
+
+def _limits_of(seen: Observation, keys: list[str]) -> dict[str, float]:
+    """Those that keep these packages as the run had them."""
+    return {key: time for key in keys if (time := installed(seen)[key].published)}

@@ -1,0 +1,60 @@
+"""Runs of one commit with the packages and tools of different moments."""
+
+from collections.abc import Iterable
+
+from firstbad.errors import Cause
+from firstbad.hunt.runs.session import Session
+from firstbad.hunt.runs.target import Target
+from firstbad.model import Observation, Outcome, Phase
+from firstbad.packages import AsOf, Package
+from firstbad.report.messages import drift as messages
+from firstbad.sandbox.runner import Reuse
+
+
+class DriftRuns:
+    """`failing` is the run that is to be explained. Where its set-up failed, that is the failure."""
+
+    def __init__(self, session: Session, target: Target, failing: Observation) -> None:
+        self.session, self.target, self.failing = session, target, failing
+        self._made: dict[tuple[AsOf, Phase], list[Observation]] = {}
+
+    def fails(self, seen: Observation) -> bool:
+        if self.failing.verdict.cause is Cause.SET_UP:
+            return seen.verdict.cause is Cause.SET_UP and seen.verdict.reason == self.failing.verdict.reason
+        return seen.outcome is Outcome.FAIL
+
+    def run(self, as_of: AsOf, phase: Phase = Phase.SEARCH, number: int = 0) -> Observation:
+        """Each is made once. The first has an install of its own, which the later ones may use."""
+        made = self._made.setdefault((as_of, phase), [])
+        while len(made) <= number:
+            if not made:
+                self.session.listener.message(messages.installing(as_of))
+            reuse = Reuse.SAME_COMMIT if made else Reuse.NOTHING
+            made.append(self.session.installing(as_of).run(self.target, self.failing.sha, phase, reuse))
+        return made[number]
+
+    def confirmed(self, passing: AsOf, failing: AsOf) -> tuple[Observation, ...]:
+        """`--confirm` fresh runs a side, in both orders. Empty when one of them disagrees."""
+        runs = []
+        for number in range(self.session.options.confirm):
+            for side in (passing, failing) if number % 2 == 0 else (failing, passing):
+                runs.append(seen := self.run(side, Phase.CONFIRM, number))
+                if not (passes(seen) if side is passing else self.fails(seen)):
+                    if number:
+                        self.session.note(messages.UNSTEADY)
+                    return ()
+        return tuple(runs)
+
+
+def passes(seen: Observation) -> bool:
+    return seen.outcome is Outcome.PASS
+
+
+def installed(seen: Observation) -> dict[str, Package]:
+    return {package.key: package for package in seen.packages if package.versions}
+
+
+def moved(one: Observation, other: Observation, without: Iterable[str] = ()) -> list[str]:
+    """The packages that both runs had, in other versions."""
+    first, second = installed(one), installed(other)
+    return sorted(key for key in (first.keys() & second) - {*without} if first[key].versions != second[key].versions)
