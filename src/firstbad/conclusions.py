@@ -6,7 +6,8 @@ from typing import ClassVar
 
 from firstbad.errors import Stopped, Unsupported
 from firstbad.model import Status
-from firstbad.result import MetricChange, Odds, Pictures, Step, Tally
+from firstbad.packages import Package
+from firstbad.result import Drift, MetricChange, Odds, Pictures, Step, Tally
 
 
 class End(Enum):
@@ -128,6 +129,26 @@ class NumberUnchanged(Conclusion):
 class GoodFails(Conclusion):
     status = Status.GOOD_FAILS
     sha: str
+
+
+@dataclass(frozen=True)
+class ProvedDrift:
+    change: Drift
+    runs: tuple[Step, ...]
+    package: Package | None = None  # As the failing side had it.
+    limit: str = ""  # Its first release that does not pass.
+    along: tuple[str, ...] = ()  # Packages that cannot stay where they are when it moves.
+    together: bool = False  # It does no harm without another that is proved.
+
+
+@dataclass(frozen=True)
+class Drifted(Conclusion):
+    """One commit passes and fails, by what is installed."""
+
+    status = Status.GOOD_FAILS
+    proved: tuple[ProvedDrift, ...]
+    between: tuple[str, str] | None = None  # Two commits that differed only through their dates.
+    since: float | None = None  # It passes with the packages of this moment.
 
 
 @dataclass(frozen=True)

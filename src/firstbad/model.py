@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from firstbad.errors import Cause, Untestable
+from firstbad.packages import Package
 
 
 class Outcome(StrEnum):
@@ -119,6 +120,7 @@ class Observation:
     warm: bool = False  # It used an earlier run's install.
     overlapped: bool = False  # Other runs were going on at the same time.
     question: str = ""  # Only in journals of format 1, where it stood for the judge.
+    packages: tuple[Package, ...] = ()  # Of a run as of a date, and of an end that does not pass.
 
     @property
     def outcome(self) -> Outcome:

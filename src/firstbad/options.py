@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from firstbad.errors import FirstbadError
+from firstbad.packages import AsOf
 from firstbad.request import Options
 
 MAX_JOBS = 64
@@ -52,6 +53,14 @@ def _probability(text: str) -> float:
     return _number(text, "a probability above 0.5 and below 1, such as 0.99", above=0.5, below=1)
 
 
+def _date_or_commit(text: str) -> str:
+    try:
+        AsOf.parse(text.strip())
+    except (ValueError, OverflowError):
+        raise ValueError("a date such as 2023-09-29 or 2023-09-29T12:00Z, or the word `commit`") from None
+    return text.strip()
+
+
 def _assignment(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name.strip()):
@@ -81,7 +90,7 @@ OPTIONS = (
         "as-of",
         "DATE",
         "Install dependencies as published on this date. `commit`: on each commit's own.",
-        str.strip,
+        _date_or_commit,
     ),
     Option("confirm", "N", "Fresh runs each at the culprit and its parent. Default: 3.", _count),
     Option("repeat", "N", "Runs of a passing bad end before giving up. Default: 3.", _count),

@@ -39,6 +39,7 @@ class JobVersions:
 
     toolchains: Mapping[str, str] = field(default_factory=dict)  # By name: `python`, `node`, `go` and so on.
     actions: Mapping[str, str] = field(default_factory=dict)  # The commit of each `owner/name@ref`.
+    packages: Mapping[str, str] = field(default_factory=dict, kw_only=True)  # The last version of each.
     runner: str = ""  # The image's name and version.
     started: float = 0.0  # When the run began, as a Unix time.
     # What earlier set-up steps of the job gave, where there are several for one toolchain.

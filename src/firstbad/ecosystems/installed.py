@@ -20,7 +20,9 @@ _MAX_METADATA_BYTES = 1 << 18
 _PASSED_OVER = frozenset((".git", "__pycache__", ".cache", "_cacache", ".yarn", "include", "share", "target"))
 _PRINTED = (
     re.compile(r"(?m)^\s*[+~] ([A-Za-z0-9][\w.-]*)==(\d[\w.!+-]*)\s*$"),  # uv
-    re.compile(r"(?m)^\s*[-•] (?:Installing|Updating|Downgrading) ([\w.-]+) \((?:\S+ -> )?(\d[\w.!+-]*)\)"),  # Poetry
+    re.compile(
+        r"(?m)^\s*[-•] (?:Installing|Updating|Downgrading) ([\w.-]+) \((?:\S+ -> )?(\d[\w.!+-]*)\)"
+    ),  # Poetry
 )
 _INSTALLS_FOR_ITSELF = re.compile(
     r"(?<![\w.-])(tox|nox|uvx|pipx|-m +build|pyproject-build|uv +(pip|build|tool)|pip[\d.]*\b[^\n;&|]* (install|wheel)"
@@ -72,7 +74,9 @@ def _under(path: Path, depth: int) -> Iterator[Distribution]:
         yield from _node_packages(path)
     elif path.name == ".pnp.cjs":  # Yarn's Plug'n'Play unpacks nothing.
         locked = dependency_files.versions("yarn.lock", _head(path.with_name("yarn.lock"), 32 << 20)) or {}
-        versions = ((name, each) for name, found in locked.items() for each in found if "use.local" not in each)
+        versions = (
+            (name, each) for name, found in locked.items() for each in found if "use.local" not in each
+        )
         yield from (Distribution(NPM, *pair) for pair in versions)
     elif depth and path.name not in _PASSED_OVER:
         inner = _folders(path)

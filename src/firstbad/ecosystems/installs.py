@@ -22,6 +22,10 @@ def installs_dependencies(script: str) -> bool:
     return _runs(script, (manager.installs for manager in all_managers()))
 
 
+def installs_into(script: str, kind: InstallFolder) -> bool:
+    return _runs(script, (manager.installs for manager in all_managers() if manager.folder is kind))
+
+
 def makes_folder(script: str, kind: InstallFolder) -> bool:
     return _runs(script, (manager.makes_folder for manager in all_managers() if manager.folder is kind))
 

@@ -87,6 +87,10 @@ def mainline(repo: Repo, tip: str, most: int = -1) -> list[tuple[str, int]]:
     return [(sha, int(stamp)) for stamp, sha in map(str.split, rows)]
 
 
+def commit_time(repo: Repo, sha: str) -> int:
+    return mainline(repo, sha, 1)[0][1]
+
+
 def tagged(repo: Repo) -> set[str]:
     return set(repo.text("for-each-ref", "--format=%(objectname) %(*objectname)", "refs/tags").split())
 

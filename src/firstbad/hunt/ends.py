@@ -6,6 +6,7 @@ from firstbad import conclusions
 from firstbad.conclusions import End, Proof
 from firstbad.errors import Cause
 from firstbad.git import history
+from firstbad.hunt.drift import signs
 from firstbad.hunt.modes.missing_command import refuse_command_that_no_commit_has
 from firstbad.hunt.modes.mode import Mode
 from firstbad.hunt.proof.later_commits import between_symptoms
@@ -24,6 +25,8 @@ from firstbad.search.look_back import step_back
 def prove_good(mode: Mode, target: Target) -> Target | Answer:
     if target.good is None:
         return _look_back(mode, target)
+    if target.good == target.bad and signs.can_search(mode.session, target):
+        return no_better(mode, target, target.bad, End.GOOD, Outcome.FAIL)
     target, outcome = try_given_good(mode, target, target.good)
     assert target.good
     if outcome is not Outcome.PASS:
@@ -34,7 +37,9 @@ def prove_good(mode: Mode, target: Target) -> Target | Answer:
 def no_better(mode: Mode, target: Target, sha: str, end: End, outcome: Outcome) -> Answer:
     """The answer when an older end does not pass."""
     session = mode.session
-    if conclusion := mode.no_better(target, sha, end):
+    # The search for drift asks the mode later, unless it has proved a change.
+    asks_later = end is End.GOOD and signs.can_search(session, target)
+    if not asks_later and (conclusion := mode.no_better(target, sha, end)):
         return Answer(target, conclusion)
     runs = [Step.of(seen) for seen in session.runs_at(sha) if seen.outcome is outcome]
     if outcome is Outcome.SKIP and runs and not _fails_otherwise(session, sha):

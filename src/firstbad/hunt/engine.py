@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from firstbad.conclusions import Found
 from firstbad.hunt import culprits, driver, results
+from firstbad.hunt.drift.search import follow_drift
 from firstbad.hunt.explaining import ExplainingRuns
 from firstbad.hunt.fixes.completing import complete_fix
 from firstbad.hunt.modes.manual import Ask, ManualMode
@@ -33,7 +34,9 @@ def hunt(
     """
     with open_session(request, listener or Listener(), stop or threading.Event()) as session:
         mode = ManualMode(session, ask) if ask else _mode_for(session)
-        answer = mode.review(driver.drive(mode))
+        outside = follow_drift(mode, mode.review(driver.drive(mode)))
+        mode, answer, finish = outside.mode, outside.answer, outside.finishing(finish)
+        session = mode.session
         result = results.result_of(mode, answer)
         if isinstance(answer.conclusion, Found) and request.options.find_fix:
             answer, result = complete_fix(mode, answer, result)

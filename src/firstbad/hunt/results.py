@@ -97,7 +97,7 @@ def store(mode: Mode, answer: Answer, result: Result, finish: Callable[[Result],
     proved = result.status in (Status.FOUND, Status.RANGE)
     result = replace(
         result,
-        steps=tuple(mode.step(target, seen) for seen in session.observations),
+        steps=tuple(mode.step(target, seen) for seen in session.dispatcher.observations),
         predicate=str(session.out / script.FILE_NAME) if written else None,
         notes=tuple(dict.fromkeys((*session.notes, *executor.notes(proved), *result.notes))),
         reproduce="" if request.line else redact(reproduce_line(request, good, bad), session.runner.secrets),

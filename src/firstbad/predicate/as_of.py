@@ -24,10 +24,12 @@ def main(date: str, predicate: str) -> int:
     tree, as_of, script = Path.cwd(), AsOf.parse(date), os.fsdecode(Path(predicate).read_bytes())
     repo = QuickRepo(tree, {})
     if as_of.of_commit:
-        as_of = replace(as_of, time=history.mainline(repo, "HEAD", 1)[0][1])
+        as_of = replace(as_of, time=history.commit_time(repo, "HEAD"))
     with FilteringIndex() as index, index.view(as_of) as view, tempfile.TemporaryDirectory() as folder:
         paths, private = history.list_files(repo, "HEAD"), Path(folder)
-        settings = InstallerSettings(view, os.environ, tree, tree, paths, script, private, private, may_edit=False)
+        settings = InstallerSettings(
+            view, os.environ, tree, tree, paths, script, private, private, may_edit=False
+        )
         env = {**os.environ, **installers.redirect(settings), "FIRSTBAD_AS_OF": date}
         (private / "script").write_bytes(os.fsencode(installers.redirected_text(settings, script)))
         return subprocess.call(["sh", "-c", '. "$1"', predicate, private / "script"], env=env)

@@ -15,7 +15,7 @@ from firstbad.model import Failure, Outcome
 from firstbad.predicate import one_run, shell_text
 from firstbad.predicate.packing import pack
 from firstbad.predicate.repeats import Repeats
-from firstbad.report.messages import fixes
+from firstbad.report.messages import drift, fixes
 from firstbad.report.messages import runs as messages
 from firstbad.request import CommandCheck, Options, Request
 from firstbad.sandbox.command import USE_ENVIRONMENT
@@ -59,6 +59,7 @@ def write(
         one = _one_run(request, executor, failure, False)
     parts = [
         shell_text.START,
+        *(_as_of(out, request.options.as_of) if request.options.as_of else ()),
         # The values may be secrets, so they are not stored.
         *(
             f'[ -n "${{{name}+set}}" ] || stop {shlex.quote(messages.set_variable(name))}'
@@ -80,6 +81,19 @@ def _for_git_bisect(settings: JudgeSettings) -> Iterator[str]:
         yield shell_text.FIX_IN_GIT_BISECT.format(
             bad=settings.ids_at, notice=shlex.quote(fixes.IN_GIT_BISECT)
         )
+
+
+def _as_of(out: Path, date: str) -> Iterator[str]:
+    packed = pack(Path(__file__).with_name("as_of.py"))
+    archive = f"index-{hashlib.sha256(packed).hexdigest()[:12]}.zip"
+    write_atomically(out / archive, packed, 0o644)
+    yield shell_text.FIND_PYTHON.format(python=shlex.quote(sys.executable), imports="import sys")
+    yield shell_text.AS_OF.format(
+        no_python=shlex.quote(drift.NEEDS_PYTHON),
+        archive=archive,
+        no_archive=shlex.quote(messages.needs_beside(archive)),
+        date=shlex.quote(date),
+    )
 
 
 def _judge(

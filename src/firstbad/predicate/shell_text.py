@@ -28,6 +28,15 @@ export FIRSTBAD_CHECKOUT="$top" FIRSTBAD_TREE="$top" FIRSTBAD_FILES="$FIRSTBAD_S
 "$python" -I -m zipfile -e "$here/{archive}" "$FIRSTBAD_JUDGE" 2>/dev/null || stop {no_archive}
 printf '%s\\n' {settings} >"$FIRSTBAD_JUDGE/settings.json" && mkdir "$FIRSTBAD_JUDGE/objects" || exit 255"""
 
+AS_OF = """\
+# Start again, behind an index on loopback that hides the releases which came after the date.
+if [ -z "${{FIRSTBAD_AS_OF-}}" ]; then
+  [ -n "$python" ] || stop {no_python}
+  "$python" -I -m zipfile -e "$here/{archive}" "$spare/index" 2>/dev/null || stop {no_archive}
+  "$python" -EP "$spare/index" {date} "$here/${{0##*/}}"
+  exit
+fi"""
+
 RECORD_FILES = """\
 # The files to test are in no commit. Record them for the judge, outside the repository.
 FIRSTBAD_FILES=$(

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from firstbad.ecosystems.installed import Distribution
 from firstbad.packages import PYPI, AsOf, Package, version_order
-from firstbad.report.messages import drift as messages
 from firstbad.sandbox.interfaces import Run
 
 if TYPE_CHECKING:
@@ -40,8 +39,12 @@ class Redirection:
             if not folder.exists():
                 folder.mkdir(exist_ok=True)
                 run.share(folder)
-        settings = InstallerSettings(self.view, env, cwd, run.tree, self._paths, "", private, cache, user=run.user)
-        steps = [path for path in map(Path, argv) if _STEP_SCRIPT.fullmatch(path.name) and run.temp in path.parents]
+        settings = InstallerSettings(
+            self.view, env, cwd, run.tree, self._paths, "", private, cache, user=run.user
+        )
+        steps = [
+            path for path in map(Path, argv) if _STEP_SCRIPT.fullmatch(path.name) and run.temp in path.parents
+        ]
         script = "\n".join((line, *map(settings.read, steps)))
         called = (settings.read(name) for name in _SCRIPT_FILE.findall(script) if not name.startswith("/"))
         settings = replace(settings, script="\n".join((script, *called)))
@@ -52,14 +55,12 @@ class Redirection:
             run.share(path)
         return installers.redirected_text(settings, line).split("\0"), {**env, **variables}
 
-    def log_lines(self) -> list[str]:
-        return [messages.index_refused(host, status) for host, status in self.view.refused.items()]
-
 
 class DatedInstalls:
     """For one search. The index starts with the first run that needs it."""
 
     def __init__(self) -> None:
+        self.has_read = False
         self._index: FilteringIndex | None = None
         self._listed: dict[tuple[str, tuple[str, ...]], float] = {}
         self._cleanup = contextlib.ExitStack()
@@ -94,7 +95,7 @@ class DatedInstalls:
         # An environment outside the run's folders shows only in the log.
         for key, each in {(each.registry, each.name): each for each in printed}.items():
             found.setdefault(key, [each])
-        packages = []
+        packages, self.has_read = [], True
         for key in sorted({*found, *(view.asked if view else ())}):
             title = next((each.title for each in found[key] if each.title != key[1]), "")
             versions = tuple(sorted({each.version for each in found[key]}, key=version_order))

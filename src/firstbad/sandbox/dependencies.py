@@ -7,14 +7,17 @@ from pathlib import Path
 
 from firstbad.ecosystems import installs
 from firstbad.ecosystems.dependency_files import dependency_part
+from firstbad.ecosystems.installed import COME_WITH_PYTHON, uninstall_all_but
 from firstbad.ecosystems.installs import ExistingInstall
 from firstbad.ecosystems.managers.pip import VIRTUAL_ENVIRONMENT
 from firstbad.folders import give
 from firstbad.git import history
 from firstbad.git.repo import Repo
 from firstbad.model import Outcome, Verdict
+from firstbad.packages import AsOf
 from firstbad.report.reasons import sandbox as reasons
 
+_STARTED = re.compile(r"(?m)(?:^|[;&|(]|\s-m|\brun)\s*(?:\w+=\S*\s+)*(?:\S*/)?([\w.-]+)")
 _MISSING_PACKAGE = re.compile(
     r"(?i)cannot find|could not resolve|failed to resolve|no module named|not.found"
 )
@@ -24,7 +27,10 @@ class DependencyCopier:
     def __init__(self, checkout: Repo | None, setup: str, command: str) -> None:
         self._root = checkout.root if checkout else None
         self._has_setup = bool(setup)
-        self._installs = installs.installs_dependencies(f"{setup}\n{command}")
+        self._script = f"{setup}\n{command}"
+        self._installs = installs.installs_dependencies(self._script)
+        # What the check starts, such as pytest, which its install may not bring back.
+        self._programs = _STARTED.findall(self._script)
         self._passed_without = False
         self.folders: list[ExistingInstall] = []
         if checkout and self._root:
@@ -35,7 +41,7 @@ class DependencyCopier:
                 if folder and not installs.makes_folder(setup, folder.kind):
                     self.folders.append(folder)
 
-    def copy_into(self, tree: Path, user: int | None) -> ExistingInstall | None:
+    def copy_into(self, tree: Path, user: int | None, as_of: AsOf | None = None) -> ExistingInstall | None:
         """Copy in what fits this commit. Returns a folder that does not fit, and that nothing will install."""
         left_out = None
         for folder in self.folders:
@@ -45,9 +51,15 @@ class DependencyCopier:
             if os.path.lexists(target) or not (inside and target.parent.is_dir()):
                 continue
             fits = all(_wanted(self._root, file) == _wanted(tree, file) for file in folder.dependency_files)
+            # An installer would keep today's packages wherever it found them.
+            anew = as_of is not None and installs.installs_into(self._script, folder.kind)
+            if anew and (folder.kind is not VIRTUAL_ENVIRONMENT or (as_of and as_of.toolchains)):
+                continue
             # A `pip install` in the set-up needs somewhere private to install to.
             if fits or (folder.kind is VIRTUAL_ENVIRONMENT and self._installs):
                 _copy(self._root, folder, tree)
+                if anew:
+                    uninstall_all_but(target, [*COME_WITH_PYTHON, *self._programs])
                 give(target, user)
             elif not (self._installs or self._has_setup):
                 left_out = folder

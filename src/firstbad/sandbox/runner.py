@@ -8,18 +8,22 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 
+from firstbad.ecosystems import installed
 from firstbad.ecosystems.dependency_files import is_dependency_file
 from firstbad.ecosystems.installs import ExistingInstall
 from firstbad.errors import FirstbadError, Untestable
 from firstbad.folders import empty, give
 from firstbad.git import history, searching
+from firstbad.git.repo import GitError
 from firstbad.git.store import Store
 from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
+from firstbad.packages import AsOf, Package
 from firstbad.report.errors import sandbox as errors
 from firstbad.report.messages import runs as messages
 from firstbad.report.reasons import sandbox as reasons
 from firstbad.request import CommandCheck, Request
 from firstbad.sandbox import environment
+from firstbad.sandbox.as_of import DatedInstalls, Redirection
 from firstbad.sandbox.dependencies import DependencyCopier
 from firstbad.sandbox.import_guard import ImportGuard
 from firstbad.sandbox.interfaces import Executor, Exit, Install, Judge, Launch, RunAgain
@@ -50,6 +54,7 @@ class RunRequest:
     judge: Judge
     failure: Failure
     reuse: Reuse = Reuse.NOTHING
+    as_of: AsOf | None = None  # With a time, if it is to have one: never `of_commit`.
 
 
 class ScratchRun:
@@ -76,6 +81,9 @@ class ScratchRun:
         self.env |= {**request.options.env, "FIRSTBAD_SHA": trial.sha}
         self.processes = Processes(slot.folder, log, self.user, tick)
         self.cleanup = contextlib.ExitStack()
+        self.redirection: Redirection | None = None
+        self.reads_packages = runner.reads_packages(trial)
+        self.printed: list[installed.Distribution] = []
         self._log, self._machine = log, machine
         limit = request.options.timeout
         self._deadline = None if limit is None else time.monotonic() + limit
@@ -90,9 +98,12 @@ class ScratchRun:
     ) -> Exit:
         limits = [] if timeout is None else [timeout]
         limits += [] if self._deadline is None else [self._deadline - time.monotonic()]
-        ended = self.processes.execute(
-            argv, cwd or self.tree, self.env if env is None else env, min(limits, default=None)
-        )
+        cwd, env = cwd or self.tree, self.env if env is None else env
+        if self.redirection:
+            argv, env = self.redirection.applied(self, argv, cwd, env)
+        ended = self.processes.execute(argv, cwd, env, min(limits, default=None))
+        if self.reads_packages:
+            self.printed += installed.in_log(ended.output)
         self._machine.saw(ended.code, ended.output)
         return ended
 
@@ -128,11 +139,16 @@ class Runner:
         )
         self._store = store
         self.overlay = overlay
+        self.dated = DatedInstalls()
         self._slots = Slots(area, store, request.run_as, request.options.jobs + SPARE_SLOTS)
 
     @property
     def copies_dependencies(self) -> bool:
         return bool(self._dependencies.folders)
+
+    @property
+    def copied_folders(self) -> Sequence[ExistingInstall]:
+        return self._dependencies.folders
 
     def missing_dependencies(self, tree: Path) -> tuple[str, ...]:
         """The user's dependency folders that do not fit the commit in this scratch tree."""
@@ -180,12 +196,17 @@ class Runner:
             contextlib.closing(log),
             self._slots.take(lambda saved: self._fits(saved, trial)) as (slot, saved),
         ):
-            ended, warm = None, False
+            ended, warm, run = None, False, None
             try:
                 warm = self._lay_out(slot, trial, saved)
                 machine.count_from_now()  # The slot's earlier files are gone.
                 run = ScratchRun(self, trial, slot, log, waiting, machine)
                 with run.cleanup:
+                    if trial.as_of:
+                        paths = [*history.list_files(self._store, trial.sha), *self.overlay.paths]
+                        run.redirection = run.cleanup.enter_context(
+                            self.dated.redirection(trial.as_of, paths)
+                        )
                     try:
                         ended, left_out = self._install_and_test(run, trial, slot, saved if warm else None)
                         verdict = self._dependencies.reconsider(
@@ -208,6 +229,8 @@ class Runner:
                 cause, *steps = map(self._secrets.redact, (error.cause, *error.next_steps))
                 FirstbadError.__init__(error, cause, *steps)  # It may quote the output.
                 raise
+            is_telling = trial.as_of or verdict.outcome is not Outcome.PASS
+            packages = self._packages(run, slot) if run and run.reads_packages and is_telling else ()
         if log.error:
             raise log.error
         if verdict.outcome is not Outcome.PASS:
@@ -220,10 +243,28 @@ class Runner:
             round(time.monotonic() - began, 3),
             str(log_path),
             warm=warm,
+            packages=packages,
         )
         return (
             replace(seen, exit_code=ended.code, step=ended.step, timed_out=ended.timed_out) if ended else seen
         )
+
+    def reads_packages(self, trial: RunRequest) -> bool:
+        """Only where a search for drift or a note may use them, since they fill the journal."""
+        options, executor = self.request.options, trial.executor
+        if options.flaky or options.measures:
+            return trial.as_of is not None and not self.dated.has_read
+        if trial.as_of or trial.phase is not Phase.ANCHOR:
+            return trial.as_of is not None
+        script = f"{executor.setup_text}\n{executor.command}"
+        return not self.copies_dependencies or installed.starts_an_installer(script)
+
+    def _packages(self, run: ScratchRun, slot: Slot) -> tuple[Package, ...]:
+        places = [slot.state, slot.temp]
+        with contextlib.suppress(GitError):  # The test may have removed its own tree.
+            places += [run.tree / path for path in slot.tree.untracked()]
+        view = run.redirection.view if run.redirection else None
+        return self.dated.packages(installed.in_folders(places), run.printed, view)
 
     def _check_machine(self, machine: MachineWatch, trial: RunRequest, log: Path) -> None:
         def project_mentions(pattern: str) -> bool:
@@ -243,7 +284,7 @@ class Runner:
         return warm
 
     def _fits(self, saved: SavedInstall, trial: RunRequest) -> bool:
-        if trial.reuse is Reuse.NOTHING or saved.executor is not trial.executor:
+        if trial.reuse is Reuse.NOTHING or saved.executor is not trial.executor or saved.as_of != trial.as_of:
             return False
         if trial.reuse is Reuse.ANY_INSTALL:
             return saved.sha != trial.sha
@@ -270,11 +311,11 @@ class Runner:
     def _install(
         self, run: ScratchRun, trial: RunRequest, slot: Slot
     ) -> tuple[Install, ExistingInstall | None]:
-        left_out = self._dependencies.copy_into(run.tree, run.user)
+        left_out = self._dependencies.copy_into(run.tree, run.user, trial.as_of)
         install = trial.executor.install(run)
         # A server that the set-up started ends with this run.
         if install.reusable and self.installs(trial.executor) and not run.processes.survivors():
-            slot.save(trial.sha, trial.executor, install, left_out, self.overlay.paths)
+            slot.save(trial.sha, trial.executor, install, left_out, self.overlay.paths, trial.as_of)
         return install, left_out
 
     def _reset(self, run: ScratchRun) -> None:

@@ -12,6 +12,7 @@ from firstbad.git.repo import GitError
 from firstbad.git.scratch import ScratchTree
 from firstbad.git.store import Store
 from firstbad.git.submodules import Submodules
+from firstbad.packages import AsOf
 from firstbad.sandbox.interfaces import Executor, Install
 
 MAX_SAVED_PATHS = 300  # More than this is a build among the sources, not an install.
@@ -27,6 +28,7 @@ class SavedInstall:
     paths: tuple[str, ...]
     edits: Mapping[str, bytes]  # Tracked files that it changed.
     left_out: installs.ExistingInstall | None
+    as_of: AsOf | None
     shared: bool = False  # Another commit has run on it.
 
 
@@ -84,6 +86,7 @@ class Slot:
         install: Install,
         left_out: installs.ExistingInstall | None,
         overlaid: list[str],
+        as_of: AsOf | None,
     ) -> None:
         paths = [path for path in self.tree.untracked() if not path.endswith(("__pycache__", ".pyc"))]
         edited = [path for path in self.tree.modified() if path not in overlaid]
@@ -92,7 +95,7 @@ class Slot:
             f.is_file() and not f.is_symlink() for f in files
         ):
             edits = {path: file.read_bytes() for path, file in zip(edited, files, strict=True)}
-            self.saved = SavedInstall(sha, executor, install, tuple(paths), edits, left_out)
+            self.saved = SavedInstall(sha, executor, install, tuple(paths), edits, left_out, as_of)
 
 
 class Slots:

@@ -1,8 +1,8 @@
 """One file for each installer: where its settings name an index, and how to send it to the filtering one."""
 
+from firstbad.ecosystems.indexes.server import HOST
 from firstbad.ecosystems.installers import npm, pip, poetry, uv, yarn
 from firstbad.ecosystems.installers.settings import InstallerSettings
-from firstbad.ecosystems.indexes.server import HOST
 
 _INSTALLERS = (pip, uv, poetry, npm, yarn)
 

@@ -11,7 +11,9 @@ from firstbad.ecosystems.installers.settings import ADDRESS, InstallerSettings, 
 from firstbad.packages import NPM
 
 DEFAULT_REGISTRY = "https://registry.npms.test/"
-_OPTION = re.compile(rf"(?i)((?:--(?:@[\w.-]+:)?registry|\b(?:p?npm_config|yarn)_registry)[ \t\0=\"']+)({ADDRESS})")
+_OPTION = re.compile(
+    rf"(?i)((?:--(?:@[\w.-]+:)?registry|\b(?:p?npm_config|yarn)_registry)[ \t\0=\"']+)({ADDRESS})"
+)
 _SET_BY_SCRIPT = re.compile(
     r"""(?:\bconfig +set +|\bnpm +set +|\b(?:echo|printf) +)["']?((?:@[\w.-]+:)?registry|//[^\s="']+)["']?[ =]+"""
     r"""["']?([^\s\0"';&|>\\]+)"""
@@ -62,7 +64,11 @@ def read_config(settings: InstallerSettings) -> dict[str, str]:
     prefix = settings.variable("npm_config_prefix") or (Path(node).resolve().parents[1] if node else "/usr")
     system = settings.variable("npm_config_globalconfig") or Path(prefix, "etc/npmrc")
     project = [folder / ".npmrc" for folder in reversed(settings.folders)]
-    found = [pair for path in (system, _user_file(settings), *project) for pair in _SETTING.findall(settings.read(path))]
+    found = [
+        pair
+        for path in (system, _user_file(settings), *project)
+        for pair in _SETTING.findall(settings.read(path))
+    ]
     found += _SET_BY_SCRIPT.findall(settings.script)
     config = {expanded(key, settings.env): expanded(value.strip("\"'"), settings.env) for key, value in found}
     for name, value in settings.env.items():
@@ -79,7 +85,10 @@ def _user_file(settings: InstallerSettings) -> str | Path:
 
 def _of_pnpm(settings: InstallerSettings) -> str:
     files = [folder / "pnpm-workspace.yaml" for folder in settings.folders]
-    named = (_WORKSPACE_REGISTRY.search(settings.read(path)) for path in (*files, settings.config_home / "pnpm/config.yaml"))
+    named = (
+        _WORKSPACE_REGISTRY.search(settings.read(path))
+        for path in (*files, settings.config_home / "pnpm/config.yaml")
+    )
     return settings.variable("pnpm_config_registry") or next((found[2] for found in named if found), "")
 
 

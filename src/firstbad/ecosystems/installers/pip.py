@@ -67,13 +67,17 @@ def _config(settings: InstallerSettings) -> dict[str, str]:
         with contextlib.suppress(configparser.Error):
             parser.read_string(settings.read(path))
         for name in sections.keys() & parser.sections():
-            sections[name] |= {key.replace("_", "-").removeprefix("--"): text for key, text in parser.items(name)}
+            sections[name] |= {
+                key.replace("_", "-").removeprefix("--"): text for key, text in parser.items(name)
+            }
     variables = {
         name[4:].lower().replace("_", "-"): value
         for name, value in settings.env.items()
         if name.startswith("PIP_") and value
     }
-    return sections["global"] | dict(_SET_BY_SCRIPT.findall(settings.script)) | sections["install"] | variables
+    return (
+        sections["global"] | dict(_SET_BY_SCRIPT.findall(settings.script)) | sections["install"] | variables
+    )
 
 
 def _config_files(settings: InstallerSettings) -> list[Path]:
@@ -82,8 +86,16 @@ def _config_files(settings: InstallerSettings) -> list[Path]:
     if named == os.devnull:
         return []
     system = [Path(folder, "pip") for folder in (env.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(os.pathsep)]
-    system += [Path("/etc"), Path("/Library/Application Support/pip"), Path(env.get("PROGRAMDATA", "/"), "pip")]
-    user = [settings.home / ".pip", settings.config_home / "pip", settings.home / "Library/Application Support/pip"]
+    system += [
+        Path("/etc"),
+        Path("/Library/Application Support/pip"),
+        Path(env.get("PROGRAMDATA", "/"), "pip"),
+    ]
+    user = [
+        settings.home / ".pip",
+        settings.config_home / "pip",
+        settings.home / "Library/Application Support/pip",
+    ]
     site = [Path(env["VIRTUAL_ENV"])] if env.get("VIRTUAL_ENV") else []
     has_named = bool(named) and (settings.cwd / named).exists()
     files = [folder / name for folder in (*system, *([] if has_named else user), *site)]

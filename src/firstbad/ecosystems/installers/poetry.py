@@ -43,10 +43,14 @@ def _with_sources(settings: InstallerSettings, path: Path, text: str) -> str:
 def _credentials(settings: InstallerSettings, name: str) -> str:
     folders = (settings.config_home / "pypoetry", settings.home / "Library/Application Support/pypoetry")
     given = settings.env.get("POETRY_CONFIG_DIR")
-    stored = (table(settings.toml(Path(each, "auth.toml")), "http-basic", name) for each in ([given] if given else folders))
+    stored = (
+        table(settings.toml(Path(each, "auth.toml")), "http-basic", name)
+        for each in ([given] if given else folders)
+    )
     found = next(filter(None, stored), {})
     user, password = (
-        settings.env.get(f"POETRY_HTTP_BASIC_{variable_part(name)}_{part.upper()}") or str(found.get(part, ""))
+        settings.env.get(f"POETRY_HTTP_BASIC_{variable_part(name)}_{part.upper()}")
+        or str(found.get(part, ""))
         for part in ("username", "password")
     )
     return basic(user, password) if user or password else ""

@@ -60,7 +60,9 @@ class InstallerSettings:
     @cached_property
     def folders(self) -> list[Path]:
         """Where a project's settings are looked for, the nearest first."""
-        entered = [self.cwd / name for name in re.findall(r"\b(?:cd|--prefix|--cwd)[ =]+([\w./-]+)", self.script)]
+        entered = [
+            self.cwd / name for name in re.findall(r"\b(?:cd|--prefix|--cwd)[ =]+([\w./-]+)", self.script)
+        ]
         above = (folder for folder in (self.cwd, *self.cwd.parents) if folder.is_relative_to(self.tree))
         return list(dict.fromkeys((*entered[:1], *above, self.tree)))
 

@@ -27,7 +27,8 @@ def redirect(settings: InstallerSettings) -> dict[str, str]:
 
     def route(index: UvIndex) -> str:
         user, password = (
-            settings.env.get(f"UV_INDEX_{variable_part(index.name)}_{part}", "") for part in ("USERNAME", "PASSWORD")
+            settings.env.get(f"UV_INDEX_{variable_part(index.name)}_{part}", "")
+            for part in ("USERNAME", "PASSWORD")
         )
         routed = pip.route(settings, index.url, basic(user, password) if user or password else "")
         known.setdefault(re.sub(r"//[^/]*@", "//", index.url).rstrip("/"), routed)
@@ -43,7 +44,9 @@ def redirect(settings: InstallerSettings) -> dict[str, str]:
         settings.edit(path, partial(replace_quoted, routes))
     project, user = _project_indexes(settings), _user_indexes(settings)
     outside = user if settings.may_edit else [*project, *user]
-    if extra := [_written(index, route(index)) for index in outside if not (index.is_default or index.is_explicit)]:
+    if extra := [
+        _written(index, route(index)) for index in outside if not (index.is_default or index.is_explicit)
+    ]:
         env["UV_INDEX"] = " ".join((*env.get("UV_INDEX", "").split(), *extra))
     if not env.keys() & {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}:
         default = next((index for index in (*project, *user) if index.is_default), None)
@@ -100,7 +103,9 @@ def _indexes(settings: InstallerSettings, path: Path) -> Iterator[UvIndex]:
     data = table(data, "tool", "uv") if path.name == "pyproject.toml" else data
     for entry in map(table, array(data.get("index"))):
         if isinstance(url := entry.get("url"), str) and entry.get("format") != "flat":
-            yield UvIndex(url, str(entry.get("name", "")), bool(entry.get("default")), bool(entry.get("explicit")))
+            yield UvIndex(
+                url, str(entry.get("name", "")), bool(entry.get("default")), bool(entry.get("explicit"))
+            )
     for part in (table(data, "pip"), data):
         if isinstance(url := part.get("index-url"), str):
             yield UvIndex(url, is_default=True)

@@ -54,7 +54,10 @@ def _later(settings: InstallerSettings) -> dict[str, str]:
 
     for path in settings.files(r"(^|/)\.yarnrc\.yml$"):
         settings.edit(path, partial(_SERVER.sub, lambda at: at[1] + route(at[2])))
-    allowed = [*map(str, array(config.get("unsafeHttpWhitelist"))), settings.variable("YARN_UNSAFE_HTTP_WHITELIST")]
+    allowed = [
+        *map(str, array(config.get("unsafeHttpWhitelist"))),
+        settings.variable("YARN_UNSAFE_HTTP_WHITELIST"),
+    ]
     return {
         "YARN_NPM_REGISTRY_SERVER": route(str(config["npmRegistryServer"])),
         "YARN_UNSAFE_HTTP_WHITELIST": ",".join(dict.fromkeys(filter(None, (*allowed, HOST)))),

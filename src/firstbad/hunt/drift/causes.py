@@ -23,7 +23,9 @@ class Past:
         return tools.moved_back(AsOf(self.time), self.tools)
 
 
-def find_causes(runs: DriftRuns, past: Past, old: Observation, today: AsOf) -> tuple[list[ProvedDrift], AsOf | None]:
+def find_causes(
+    runs: DriftRuns, past: Past, old: Observation, today: AsOf
+) -> tuple[list[ProvedDrift], AsOf | None]:
     """With the newest install that is known to pass. `old` is the run that passed with `past`."""
     with_old_tools = tools.moved_back(today, past.tools)
     if past.tools and (past.time is None or passes(runs.run(with_old_tools))):

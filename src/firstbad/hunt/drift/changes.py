@@ -28,7 +28,9 @@ def in_logs(hints: Hints) -> list[Drift]:
 def between(old: Observation, today: Observation) -> Iterator[Drift]:
     before, after = installed(old), installed(today)
     for key in moved(old, today):
-        gone, new = ({*one[key].versions} - {*other[key].versions} for one, other in ((before, after), (after, before)))
+        gone, new = (
+            {*one[key].versions} - {*other[key].versions} for one, other in ((before, after), (after, before))
+        )
         if new:
             versions = (max(each, key=version_order, default=None) for each in (gone, new))
             yield Drift("package", after[key].name, *versions)
@@ -50,6 +52,12 @@ def merged(*lists: Iterable[Drift]) -> tuple[Drift, ...]:
 
 
 def _differing(
-    kind: Literal["package", "toolchain", "action", "runner"], green: Mapping[str, str], red: Mapping[str, str]
+    kind: Literal["package", "toolchain", "action", "runner"],
+    green: Mapping[str, str],
+    red: Mapping[str, str],
 ) -> Iterator[Drift]:
-    return (Drift(kind, name, green[name], red[name]) for name in sorted(green.keys() & red) if green[name] != red[name])
+    return (
+        Drift(kind, name, green[name], red[name])
+        for name in sorted(green.keys() & red)
+        if green[name] != red[name]
+    )

@@ -5,8 +5,6 @@ from firstbad.hunt.runs.session import Session
 from firstbad.report.messages import drift as messages
 
 
-
-
 def note_what_escaped(session: Session) -> None:
     runs = [seen for seen in session.dispatcher.observations if seen.key and seen.key.as_of]
     packages = [package for seen in runs for package in seen.packages if package.versions]
@@ -15,9 +13,15 @@ def note_what_escaped(session: Session) -> None:
         session.note(messages.index_refused(host, status))
     if undated := sorted({package.name for package in packages if package.undated}):
         session.note(messages.undated(undated))
-    if too_new := sorted({f"{package.name} {package.versions[-1]}" for package in packages if package.too_new}):
+    if too_new := sorted(
+        {f"{package.name} {package.versions[-1]}" for package in packages if package.too_new}
+    ):
         session.note(messages.too_new(too_new))
-    past_us = {each.name for each in packages if each.key not in asked and each.name not in installed.COME_WITH_PYTHON}
+    past_us = {
+        each.name
+        for each in packages
+        if each.key not in asked and each.name not in installed.COME_WITH_PYTHON
+    }
     if runs and not asked:
         session.note(messages.NOTHING_ASKED)
     elif past_us:

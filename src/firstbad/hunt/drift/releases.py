@@ -25,6 +25,7 @@ class ReleaseSearch:
         held, last_good = self._hold_back()
         if not self.cure:
             return []
+        held = self._still_needed(held)
         if len(held) == 1 and (partner := self._partner(held[0], last_good)):
             common = self._today.with_limits(held[0].up_to | partner.up_to)
             pair = [self._prove(each, common) for each in (held[0], partner)]
@@ -32,7 +33,9 @@ class ReleaseSearch:
                 return [replace(each, together=True) for each in pair if each]
         cure = self.cure
         found = {each: self._prove(each, cure) for each in held}
-        if any(found.values()) and (others := [each.key.partition(":")[2] for each in held if not found[each]]):
+        if any(found.values()) and (
+            others := [each.key.partition(":")[2] for each in held if not found[each]]
+        ):
             self._runs.session.note(messages.also_held_back(others))
         return list(filter(None, found.values()))
 
@@ -53,6 +56,15 @@ class ReleaseSearch:
                 break
             bad = bad if self._runs.fails(bad) else self._runs.failing
         return held, good
+
+    def _still_needed(self, held: list[Publication]) -> list[Publication]:
+        """An earlier fault that its package has mended since is not today's."""
+        for release in held[:-1]:
+            rest = [each for each in held if each != release]
+            cure = self._today.with_limits({key: time for each in rest for key, time in each.without.items()})
+            if passes(self._runs.run(cure, Phase.CONFIRM)):
+                held, self.cure = rest, cure
+        return held
 
     def _partner(self, release: Publication, last_good: Observation) -> Publication | None:
         """An earlier release of another package, without which this one does no harm."""
@@ -123,7 +135,9 @@ class ReleaseSearch:
         good, bad = confirmation[:2]
         after, before = installed(bad)[release.key], installed(good).get(release.key)
         older = [each for each in before.versions if each not in after.versions] if before else []
-        version = next(each for each in after.versions if version_order(each) == version_order(release.version))
+        version = next(
+            each for each in after.versions if version_order(each) == version_order(release.version)
+        )
         # It may have stood beside the older version in another environment.
         older = older or [each for each in after.versions if version_order(each) < version_order(version)]
         if not older:

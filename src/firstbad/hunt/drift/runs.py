@@ -57,4 +57,6 @@ def installed(seen: Observation) -> dict[str, Package]:
 def moved(one: Observation, other: Observation, without: Iterable[str] = ()) -> list[str]:
     """The packages that both runs had, in other versions."""
     first, second = installed(one), installed(other)
-    return sorted(key for key in (first.keys() & second) - {*without} if first[key].versions != second[key].versions)
+    return sorted(
+        key for key in (first.keys() & second) - {*without} if first[key].versions != second[key].versions
+    )

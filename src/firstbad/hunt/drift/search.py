@@ -24,7 +24,9 @@ from firstbad.model import Observation, Outcome, Phase, TestState
 from firstbad.packages import AsOf
 from firstbad.report.messages import drift as messages
 
-_NO_FLIP = conclusions.GoodFails | conclusions.NothingPasses | conclusions.NeverPassed | conclusions.UntestableEnd
+_NO_FLIP = (
+    conclusions.GoodFails | conclusions.NothingPasses | conclusions.NeverPassed | conclusions.UntestableEnd
+)
 _DAYS_BACK = (0, 7, 90)  # With no good end, the dates to try before the bad commit's.
 
 
@@ -59,7 +61,11 @@ class _DriftSearch:
         if session.as_of:
             self._after_asked_date(session.as_of)
         elif not signs.can_search(session, self._target):
-            if isinstance(conclusion, _NO_FLIP) and session.runner.copied_folders and not session.request.line:
+            if (
+                isinstance(conclusion, _NO_FLIP)
+                and session.runner.copied_folders
+                and not session.request.line
+            ):
                 self.found.advice += signs.advice_on_copies(session, self._since)
         elif isinstance(conclusion, Found | Range):
             self._beside_culprit()
@@ -72,7 +78,7 @@ class _DriftSearch:
         return self._session.request.hints.green.started or self._date_of(self._good or self._bad)
 
     def _date_of(self, sha: str) -> float:
-        return history.mainline(self._session.store, sha, 1)[0][1]
+        return history.commit_time(self._session.store, sha)
 
     def _pasts(self) -> Iterator[Past]:
         """The packages of that time, and then its tools too."""
@@ -97,11 +103,11 @@ class _DriftSearch:
         session, good, bad = self._session, self._good, self._bad
         today = next((seen for seen in reversed(session.runs_at(bad)) if not passes(seen)), None)
         if today is None or (today.outcome is Outcome.SKIP and today.verdict.cause is not Cause.SET_UP):
-            return
+            return None
         if today.outcome is Outcome.SKIP and good not in (None, bad):
             assert good
             if session.run(self._target, good, Phase.ANCHOR).outcome is not Outcome.SKIP:
-                return  # A commit broke the set-up.
+                return None  # A commit broke the set-up.
         today = next((seen for seen in session.runs_at(bad) if installed(seen)), today)
         first = None
         for past in self._pasts():
@@ -128,7 +134,9 @@ class _DriftSearch:
 
     def _at_earlier_dates(self, past: Past, today: Observation) -> bool:
         dates = [time for _, time in history.mainline(self._session.store, self._bad)]
-        older = (next((time for time in dates if time < dates[0] - days * 86400), dates[-1]) for days in _DAYS_BACK)
+        older = (
+            next((time for time in dates if time < dates[0] - days * 86400), dates[-1]) for days in _DAYS_BACK
+        )
         for time in sorted(set(older) - {past.time}, reverse=True) if past.time else ():
             earlier = replace(past, time=time)
             if passes(old := self._run(self._bad, earlier.as_of)):
@@ -156,7 +164,12 @@ class _DriftSearch:
         if not (passes(at_good) or (at_good.outcome is Outcome.FAIL and today.outcome is Outcome.SKIP)):
             return False
         own = replace(past, time=self._date_of(self._bad))
-        if past.time and own.time and own.time > past.time and passes(at_own := self._run(self._bad, own.as_of)):
+        if (
+            past.time
+            and own.time
+            and own.time > past.time
+            and passes(at_own := self._run(self._bad, own.as_of))
+        ):
             self._mended_by(own, at_own, today)  # It needs a package that is newer than the good end.
             return True
         by_commit = replace(past.as_of, time=None, of_commit=True)
@@ -175,11 +188,12 @@ class _DriftSearch:
         """An ordinary search with these packages. True when it has given the answer."""
         session, before = self._session.searching(as_of, ends), (self.found.mode, self.found.answer)
         session.listener.message(messages.searching(as_of))
-        mode = type(self._mode)(session)
+        mode, noted = type(self._mode)(session), len(session.notes)
         answer = mode.review(drive(mode))
         if isinstance(answer.conclusion, Incomplete):
             raise answer.conclusion.stop
         if not isinstance(answer.conclusion, Found | Range):
+            del session.notes[noted:]
             return False
         self.found.mode, self.found.answer, self.is_settled = mode, answer, False
         if isinstance(answer.conclusion, Found) and not ends:
@@ -187,7 +201,12 @@ class _DriftSearch:
             own = replace(as_of, time=self._date_of(culprit))
             if as_of.of_commit:
                 self._rule_out_a_release(answer.conclusion)
-            elif as_of.time and own.time and own.time > as_of.time and passes(self._run(culprit, own, answer.target)):
+            elif (
+                as_of.time
+                and own.time
+                and own.time > as_of.time
+                and passes(self._run(culprit, own, answer.target))
+            ):
                 (self.found.mode, self.found.answer), self.is_settled = before, True
                 return False  # It needs a newer package than that.
         self.is_settled = True
@@ -199,13 +218,16 @@ class _DriftSearch:
         """Each side had the packages of its own date, so a release between the two may be what differs."""
         session, target = self.found.mode.session, self.found.answer.target
         assert session.as_of
-        early, late = (replace(session.as_of, time=self._date_of(sha), of_commit=False) for sha in (found.parent, found.culprit))
+        early, late = (
+            replace(session.as_of, time=self._date_of(sha), of_commit=False)
+            for sha in (found.parent, found.culprit)
+        )
         session.explains_as_of = late
         if early == late:
             return
         if not isinstance(self._mode, VerdictMode) or target.finds_fix:
             before = self.found.mode, self.found.answer
-            if self._search_commits(late, (found.parent, found.culprit)):
+            if self._search_commits(late, target.in_order(found.parent, found.culprit)):
                 self.found.mode, self.found.answer = before
             else:
                 self._conclude(target, (found.parent, found.culprit))
@@ -218,12 +240,16 @@ class _DriftSearch:
         if at_parent.outcome is Outcome.FAIL and passes(old := self._run(found.parent, early, target)):
             assert early.time
             self.found.moved += changes.between(old, at_parent)
-            self.found.proved = ReleaseSearch(DriftRuns(self._session, target, at_parent), early.time, old, late).proved()
+            self.found.proved = ReleaseSearch(
+                DriftRuns(self._session, target, at_parent), early.time, old, late
+            ).proved()
         self._conclude(target, (found.parent, found.culprit))
 
     def _at_older_commit(self, sha: str, past: Past, tests: tuple[str, ...] = ()) -> AsOf | None:
         """What breaks a commit from before the culprit today. Returns the newest install that passes there."""
-        target = Target(sha, None, ByTests(sha), failure.ANY_FAILURE, own_workflows=self._target.own_workflows)
+        target = Target(
+            sha, None, ByTests(sha), failure.ANY_FAILURE, own_workflows=self._target.own_workflows
+        )
         today = self._session.run(target, sha, Phase.ANCHOR)
         if today.outcome is Outcome.FAIL:
             target = failure.hunting(target, today, tests)
@@ -246,7 +272,8 @@ class _DriftSearch:
         if good is None or session.options.no_explain:
             return
         at_good, at_bad = (
-            {test for seen in session.runs_at(sha) for test in evidence.failed_tests(seen)} for sha in (good, self._bad)
+            {test for seen in session.runs_at(sha) for test in evidence.failed_tests(seen)}
+            for sha in (good, self._bad)
         )
         tests = tuple(sorted((at_good & at_bad) - evidence.unsteady_tests(session)))
         for past in self._pasts() if tests else ():
@@ -275,7 +302,9 @@ class _DriftSearch:
         if self.found.mode is self._mode:
             self._conclude(self._target, since=past.time)
 
-    def _conclude(self, target: Target, between: tuple[str, str] | None = None, since: float | None = None) -> None:
+    def _conclude(
+        self, target: Target, between: tuple[str, str] | None = None, since: float | None = None
+    ) -> None:
         proved = self.found.proved
         runs = tuple(dict.fromkeys(step for each in proved for step in each.runs))
         drifted = Drifted(tuple(proved), between, since, proof=Proof(runs, self.found.tests or None))
@@ -283,8 +312,9 @@ class _DriftSearch:
 
     def _repeat_good_end(self) -> None:
         """That run was put off, since a proved change shows that the check is steady."""
-        conclusion = self.found.answer.conclusion
-        is_open = isinstance(conclusion, conclusions.GoodFails | Drifted) and not self.found.proved
-        if is_open and self._good and self._session.runs_at(self._good) and self.found.mode is self._mode:
-            if flaky := self._mode.no_better(self._target, self._good, End.GOOD):
-                self.found.answer = Answer(self._target, flaky)
+        found, good = self.found, self._good
+        if found.proved or found.mode is not self._mode or not (good and self._session.runs_at(good)):
+            return
+        is_open = isinstance(self._answer.conclusion, conclusions.GoodFails | conclusions.UntestableEnd)
+        if is_open and (flaky := self._mode.no_better(self._target, good, End.GOOD)):
+            found.answer = Answer(self._target, flaky)

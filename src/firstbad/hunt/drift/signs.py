@@ -12,11 +12,13 @@ from firstbad.sandbox.shell import scripts_of
 from firstbad.text import decode
 
 
-
-
 def can_search(session: Session, target: Target) -> bool:
-    is_plain = not (session.as_of or session.request.line or session.options.find_fix or session.options.flaky)
-    return is_plain and target.by_tests and (installs(session, target) or bool(tools.from_logs(session.request)))
+    is_plain = not (
+        session.as_of or session.request.line or session.options.find_fix or session.options.flaky
+    )
+    return (
+        is_plain and target.by_tests and (installs(session, target) or bool(tools.from_logs(session.request)))
+    )
 
 
 def installs(session: Session, target: Target) -> bool:
@@ -24,13 +26,19 @@ def installs(session: Session, target: Target) -> bool:
     if installed.starts_an_installer(script_of(session, target)):
         return True
     left = (package for seen in session.observations for package in seen.packages)
-    return not session.runner.copies_dependencies and any(each.name not in installed.COME_WITH_PYTHON for each in left)
+    return not session.runner.copies_dependencies and any(
+        each.name not in installed.COME_WITH_PYTHON for each in left
+    )
 
 
 def script_of(session: Session, target: Target) -> str:
     executor = session.executor(target)
     text = f"{executor.setup_text}\n{executor.command}"
-    scripts = (history.read_file(session.store, target.bad, path) for path in scripts_of(text) if path.endswith(".sh"))
+    scripts = (
+        history.read_file(session.store, target.bad, path)
+        for path in scripts_of(text)
+        if path.endswith(".sh")
+    )
     return "\n".join([text, *map(decode, filter(None, scripts))])
 
 

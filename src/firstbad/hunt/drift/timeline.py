@@ -47,7 +47,9 @@ class Timeline:
             left = [
                 each
                 for each in self._between(good, bad)
-                if low < each and (high is None or each <= high) and (self.end is None or each.time <= self.end)
+                if low < each
+                and (high is None or each <= high)
+                and (self.end is None or each.time <= self.end)
             ]
             if len(left) <= 1:
                 return (left[0], good) if left else None
@@ -63,7 +65,9 @@ class Timeline:
         return [
             each
             for each in publications(self.runs.session.dispatcher.observations)
-            if each.key not in self.left_out and (each.key in self.only or not self.only) and _may_be_taken(each.version, before.get(each.key), after.get(each.key))
+            if each.key not in self.left_out
+            and (each.key in self.only or not self.only)
+            and _may_be_taken(each.version, before.get(each.key), after.get(each.key))
         ]
 
 

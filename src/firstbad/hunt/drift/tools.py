@@ -37,7 +37,11 @@ def of_date(request: Request, date: float, runs: Iterable[Observation], script: 
     used |= {NPM} if re.search(r"\b(node|np[mx]|pnpm|yarn)\b", script) else set()
     found = []
     for registry, name, then in ((PYPI, "python", _python_of(date)), (NPM, "node", _node_of(date))):
-        if registry in used and date < time.time() - 180 * _DAY and name not in request.hints.green.toolchains:
+        if (
+            registry in used
+            and date < time.time() - 180 * _DAY
+            and name not in request.hints.green.toolchains
+        ):
             today = request.hints.red.toolchains.get(name) or _todays(request, name)
             if today and version_order(_series(name, today)) > version_order(then):
                 found.append(Drift("toolchain", name, then, today))
@@ -78,7 +82,9 @@ def _neighbours(runs: DriftRuns, base: AsOf, rest: list[Drift], tool: Drift) -> 
     if tool.kind == "toolchain" and tool.name in _PROGRAMS:
         low, high = (int(_series(tool.name, str(each)).split(".")[-1]) for each in (tool.before, tool.after))
         numbers = range(low + 1, high)
-        between = [f"3.{n}" for n in numbers] if tool.name == "python" else [str(n) for n in numbers if n % 2 == 0]
+        between = (
+            [f"3.{n}" for n in numbers] if tool.name == "python" else [str(n) for n in numbers if n % 2 == 0]
+        )
     tried = {}
 
     def is_bad(version: str) -> bool:

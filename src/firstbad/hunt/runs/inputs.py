@@ -10,6 +10,7 @@ from pathlib import Path
 from firstbad.git import history
 from firstbad.git.repo import Repo
 from firstbad.git.store import Store
+from firstbad.packages import AsOf
 from firstbad.report.errors import fixes as fix_errors
 from firstbad.report.errors import search as errors
 from firstbad.report.messages import search as messages
@@ -73,10 +74,24 @@ def read_inputs(request: Request) -> Iterator[SearchInputs]:
         raise errors.cannot_go_on(error) from None
 
 
+def with_tools(request: Request, tools: AsOf) -> Request:
+    red = replace(request.hints.red, actions={**request.hints.red.actions, **dict(tools.actions)})
+    toolchains = {**request.toolchains, **dict(tools.toolchains)}
+    return replace(request, toolchains=toolchains, hints=replace(request.hints, red=red))
+
+
 def make_executor(request: Request, store: Store, bad: str, own_workflows: bool = False) -> Executor:
     check, setup = request.check, request.options.setup
     if isinstance(check, CommandCheck):
-        return CommandExecutor(check, setup, lambda path: history.file_size(store, bad, path) is not None)
+
+        def is_committed(path: str) -> bool:
+            return history.file_size(store, bad, path) is not None
+
+        if not request.toolchains:
+            return CommandExecutor(check, setup, is_committed)
+        from firstbad.replay.toolchains.for_command import CommandWithToolchains
+
+        return CommandWithToolchains(request, is_committed)
     from firstbad.replay.executor import WorkflowExecutor  # Slow to load, and a command has no use for it.
 
     check = replace(check, own_workflow=check.own_workflow or own_workflows)

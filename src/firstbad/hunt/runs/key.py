@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from firstbad.hunt.runs.target import Target
 from firstbad.judges.settings import ByNumber, ByPicture, ByTests
 from firstbad.model import Failure
+from firstbad.packages import AsOf
 from firstbad.request import CommandCheck, Request
 
 
@@ -43,9 +44,10 @@ class RunKey:
     by_tests: ByTests | None = None
     by_number: ByNumber | None = None
     by_picture: ByPicture | None = None
+    as_of: AsOf | None = None
 
     @classmethod
-    def of(cls, conditions: Conditions, target: Target) -> "RunKey":
+    def of(cls, conditions: Conditions, target: Target, as_of: AsOf | None = None) -> "RunKey":
         judge = target.judge
         return cls(
             conditions,
@@ -55,6 +57,7 @@ class RunKey:
             judge if isinstance(judge, ByTests) else None,
             judge if isinstance(judge, ByNumber) else None,
             judge if isinstance(judge, ByPicture) else None,
+            as_of,
         )
 
 

@@ -25,7 +25,8 @@ def open_session(request: Request, listener: Listener, stop: threading.Event) ->
         session = Session(inputs, Dispatcher(request.options, out, earlier, listener, stop), out, listener)
         if request.options.resume:
             listener.message(messages.journal_holds(len(earlier.observations)))
-        yield session
+        with contextlib.closing(session.runner.dated):
+            yield session
 
 
 def _choose_out(inputs: SearchInputs) -> Path:

@@ -1,6 +1,7 @@
 """What every phase of a search works with: the repository, the runs, and the person who is watching."""
 
 import contextlib
+import copy
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -10,12 +11,13 @@ from firstbad.errors import Unsupported, Untestable
 from firstbad.git import history
 from firstbad.hunt.progress import Listener, Window
 from firstbad.hunt.runs.dispatch import Dispatcher, Needed, Perform
-from firstbad.hunt.runs.inputs import SearchInputs, make_executor
+from firstbad.hunt.runs.inputs import SearchInputs, make_executor, with_tools
 from firstbad.hunt.runs.journal import JournalEntry
 from firstbad.hunt.runs.key import Conditions, RunKey
 from firstbad.hunt.runs.target import Target
 from firstbad.judges.factory import make_judge
 from firstbad.model import Commit, Phase
+from firstbad.packages import AsOf
 from firstbad.report.messages import search as messages
 from firstbad.sandbox.interfaces import Executor, Judge
 from firstbad.sandbox.runner import Reuse, Runner, RunRequest
@@ -39,7 +41,9 @@ class Session:
         self._suspects: tuple[str, str] | None = None
         self._conditions = Conditions.of(self.request, inputs.search, inputs.executor.action_commits())
         self._commits = {commit.sha: commit for commit in self.request.line}
-        self._executors = {False: inputs.executor}
+        self.as_of = AsOf.parse(self.options.as_of) if self.options.as_of else None
+        self.explains_as_of: AsOf | None = None  # For commits that we make, which have no date of their own.
+        self._executors = {(False, AsOf()): inputs.executor}
         self._judge = cache(partial(make_judge, repo=self.store, out=out))
         self.graph_between = cache(self._graph_between)
         self.tree_of = cache(partial(history.tree_of, self.store))
@@ -49,21 +53,43 @@ class Session:
 
     @property
     def observations(self) -> list[JournalEntry]:
-        return self.dispatcher.observations
+        """Those that were installed as this session installs."""
+        every = self.dispatcher.observations
+        return [seen for seen in every if (seen.key and seen.key.as_of) == self.as_of]
+
+    def installing(self, as_of: AsOf) -> "Session":
+        """The same search, journal and limits, with the packages and tools of another moment."""
+        other = copy.copy(self)
+        other.as_of, other.explains_as_of = as_of, None
+        return other
+
+    def searching(self, as_of: AsOf, ends: tuple[str, str] | None = None) -> "Session":
+        """For a search from the start. What CI saw was with today's packages, and says nothing of these."""
+        other, hints = (
+            self.installing(as_of),
+            replace(self.request.hints, log="", ci_failed=False, verdicts={}),
+        )
+        other.options = replace(self.options, as_of=as_of.text)
+        other.request = replace(self.request, options=other.options, hints=hints)
+        other.ends, other._suspects = ends or self.ends, None
+        return other
 
     def runs_at(self, sha: str) -> list[JournalEntry]:
         return [seen for seen in self.observations if seen.sha == sha]
 
     def key(self, target: Target) -> RunKey:
-        return RunKey.of(self._conditions, target)
+        return RunKey.of(self._conditions, target, self.as_of)
 
     def judge(self, target: Target) -> Judge:
         return self._judge(*self.secrets.reveal((target.judge, target.failure)))
 
     def executor(self, target: Target) -> Executor:
-        if target.own_workflows not in self._executors:
-            self._executors[True] = make_executor(self.request, self.store, target.bad, own_workflows=True)
-        return self._executors[target.own_workflows]
+        tools = AsOf(toolchains=self.as_of.toolchains, actions=self.as_of.actions) if self.as_of else AsOf()
+        key = target.own_workflows, tools
+        if key not in self._executors:
+            request = with_tools(self.request, tools)
+            self._executors[key] = make_executor(request, self.store, self.ends[1], target.own_workflows)
+        return self._executors[key]
 
     def run(self, target: Target, sha: str, phase: Phase, reuse: Reuse = Reuse.NOTHING) -> JournalEntry:
         return self.run_all(target, [(sha, reuse)], phase)[0]
@@ -78,7 +104,9 @@ class Session:
     ) -> list[JournalEntry]:
         executor, judge = self.executor(target), self.judge(target)
         requests = [
-            RunRequest(sha, phase, executor, judge, target.failure, _allowed(target, reuse))
+            RunRequest(
+                sha, phase, executor, judge, target.failure, _allowed(target, reuse), self._as_of(sha, phase)
+            )
             for sha, reuse in runs
         ]
         width = target.shortcuts.width
@@ -128,6 +156,13 @@ class Session:
             return ()
         older, newer = target.in_order(*self._suspects) if self._suspects else target.ends
         return self.graph(target).between([older], newer)
+
+    def _as_of(self, sha: str, phase: Phase) -> AsOf | None:
+        if not (self.as_of and self.as_of.of_commit):
+            return self.as_of
+        if phase is Phase.EXPLAIN and self.explains_as_of:
+            return self.explains_as_of
+        return replace(self.as_of, time=history.commit_time(self.store, sha), of_commit=False)
 
     def _leave_out_missing_submodules(self, inputs: SearchInputs) -> list[str]:
         with contextlib.suppress(Untestable, Unsupported):  # The first run will say so.

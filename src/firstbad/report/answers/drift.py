@@ -27,7 +27,9 @@ def _(drifted: Drifted, search: Circumstances) -> Words:
         )
         return Words(summary, ("Look at what was published between the two, or give `--as-of` one date.",))
     then = f"the packages of {day(drifted.since)}" if drifted.since else "the green run's tools"
-    summary = f"No commit is to blame: {search.what} passes with {then}, but no single change could be proved."
+    summary = (
+        f"No commit is to blame: {search.what} passes with {then}, but no single change could be proved."
+    )
     return Words(summary, ("Pin what the last green run had, and then move one thing at a time.",))
 
 
@@ -45,8 +47,13 @@ def beside_commit(result: Result, proved: Sequence[ProvedDrift], tests: Sequence
 def not_proved(result: Result, advice: Sequence[str]) -> Result:
     """What moved is more to go on than the general advice."""
     if result.drift and result.status is Status.GOOD_FAILS:
-        advice = [f"These moved, and none is proved to be the cause: {first_few(result.drift, 5, _move)}.", *advice]
-        result = replace(result, next_steps=tuple(each for each in result.next_steps if each != common.LOOK_OUTSIDE))
+        advice = [
+            f"These moved, and none is proved to be the cause: {first_few(result.drift, 5, _move)}.",
+            *advice,
+        ]
+        result = replace(
+            result, next_steps=tuple(each for each in result.next_steps if each != common.LOOK_OUTSIDE)
+        )
     return replace(result, next_steps=(*advice, *result.next_steps))
 
 
@@ -62,7 +69,11 @@ def _version(change: Drift, version: str | None) -> str:
 def _what_broke(proved: Sequence[ProvedDrift], what: str, each: int) -> str:
     named, runs = " and ".join(map(_introduced, proved)), counted(each, "run")
     along = sorted({name for one in proved for name in one.along})
-    same = f"all else the same but {first_few(along, 3, str)}, which cannot stay" if along else "all else the same"
+    same = (
+        f"all else the same but {first_few(along, 3, str)}, which cannot stay"
+        if along
+        else "all else the same"
+    )
     if len(proved) == 1:
         before = _version(proved[0].change, proved[0].change.before)
         return f"{named} broke {what}. It failed {runs}, and passed {each} with {before} and {same}."
@@ -78,7 +89,11 @@ def _what_broke(proved: Sequence[ProvedDrift], what: str, each: int) -> str:
 def _title(one: ProvedDrift) -> str:
     if one.package:
         return one.package.title or one.package.name
-    return f"`{one.change.name}` at" if one.change.kind == "action" else TOOL_NAMES.get(one.change.name, one.change.name)
+    return (
+        f"`{one.change.name}` at"
+        if one.change.kind == "action"
+        else TOOL_NAMES.get(one.change.name, one.change.name)
+    )
 
 
 def _introduced(one: ProvedDrift) -> str:
@@ -86,7 +101,9 @@ def _introduced(one: ProvedDrift) -> str:
     if package := one.package:
         facts += [f"published {day(package.published)}"] if package.published else []
         facts += [f"needed by {first_few(package.needed_by, 2, str)}"] if package.needed_by else []
-    return f"{_title(one)} {_version(one.change, one.change.after)}" + (f" ({', '.join(facts)})" if facts else "")
+    return f"{_title(one)} {_version(one.change, one.change.after)}" + (
+        f" ({', '.join(facts)})" if facts else ""
+    )
 
 
 def _cures(proved: Sequence[ProvedDrift]) -> tuple[str, ...]:
@@ -104,8 +121,13 @@ def _cure(one: ProvedDrift) -> str:
     if package is None:
         return f"Ask for {_title(one)} {change.before} by its number."
     if package.registry == NPM:
-        where = "`overrides` (`resolutions` for Yarn)" if package.needed_by else "its entry"
-        return f'Hold it at `{package.name}@<{one.limit}`: put `"{package.name}": "<{one.limit}"` in {where} in `package.json`.'
+        where = "`overrides` (`resolutions` for Yarn)" if package.needed_by else "its dependencies"
+        entry = f'"{package.name}": "<{one.limit}"'
+        return f"Add `{package.name}@<{one.limit}`: put `{entry}` under {where} in `package.json`."
     limit = re.sub(r"^(\d+(?:\.\d+)*?)(?:\.0)+$", r"\1", one.limit)
-    where = " where it is installed, such as `build-system.requires`" if package.temporary else " to your requirements"
+    where = (
+        " where it is installed, such as `build-system.requires`"
+        if package.temporary
+        else " to your requirements"
+    )
     return f"Add `{package.name}<{limit}`{where}."

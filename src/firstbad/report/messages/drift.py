@@ -12,7 +12,7 @@ NOTHING_ASKED = (
     "No installer asked an index for a package, so the date changed nothing. A lock file may settle the versions, "
     "or the check may install into an environment that already has them: make a new one in `--setup`."
 )
-NEEDS_FIRSTBAD = "This check installs as of a date, which needs Python 3.11 or later."
+NEEDS_PYTHON = "This check installs as of a date, which needs Python 3.11 or later."
 TOOL_NAMES = {"python": "Python", "node": "Node", "go": "Go", "java": "Java", "rust": "Rust"}
 
 
@@ -37,7 +37,9 @@ def _described(as_of: AsOf) -> str:
     when = "each commit's date" if as_of.of_commit else as_of.time and day(as_of.time)
     text = f"the packages of {when}" if when else "today's packages"
     if as_of.until:
-        text += ", with " + first_few(as_of.until, 3, lambda own: f"{own[0].partition(':')[2]} as of {day(own[1])}")
+        text += ", with " + first_few(
+            as_of.until, 3, lambda own: f"{own[0].partition(':')[2]} as of {day(own[1])}"
+        )
     tools = [f"{TOOL_NAMES.get(name, name)} {version}" for name, version in as_of.toolchains]
     tools += [f"`{name}` at {short(commit)}" for name, commit in as_of.actions]
     return f"{text} and {first_few(tools, 3, str)}" if tools else text
@@ -58,7 +60,9 @@ def index_refused(host: str, status: int) -> str:
             f"The index at `{host}` refused firstbad ({status}). It reads credentials from the index's address, "
             "`.netrc`, `.npmrc` and the installers' variables, but not from a keyring."
         )
-    return f"The index at `{host}` " + (f"answered {status}." if status else "gave no answer that could be read.")
+    return f"The index at `{host}` " + (
+        f"answered {status}." if status else "gave no answer that could be read."
+    )
 
 
 def undated(names: Sequence[str]) -> str:

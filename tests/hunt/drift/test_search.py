@@ -1,0 +1,195 @@
+"""The search itself, with an installer that starts quickly. `test_installers.py` has the real ones."""
+
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from firstbad.errors import FirstbadError
+from firstbad.options import read_options
+from firstbad.request import Hints, JobVersions
+from firstbad.result import Drift
+from tests.support.history import START
+from tests.support.package_index import DAY, QUICK_INSTALLER, PackageIndex
+from tests.support.searching import culprit_of, search
+
+
+@pytest.fixture
+def index(monkeypatch):
+    with PackageIndex() as index:
+        monkeypatch.setenv("PIP_INDEX_URL", f"{index.url}/simple")
+        monkeypatch.setenv("PIP_CONFIG_FILE", "/dev/null")
+        yield index
+
+
+def publish(index, name, *days, **more):
+    """1.0 on the first of these days, 2.0 on the second, and so on."""
+    for number, day in enumerate(days, start=1):
+        index.publish(name, f"{number}.0", day, **more)
+
+
+def project(history, needs, passes_if):
+    """`passes_if` is shell arithmetic over the installed major versions, and `state`."""
+    check = f". ./versions; . ./state; [ $(({passes_if})) = 1 ]\n"
+    return history.commit(
+        {"install.py": QUICK_INSTALLER, "needs": needs, "check": check, "state": "state=0\n"}
+    )
+
+
+def hunt(history, **options):
+    setup = f"{sys.executable} -IS install.py $(cat needs)"
+    return search(history, "sh check", setup=setup, **{"confirm": 1, **options})
+
+
+def proved(result):
+    return [(each.name, each.before, each.after) for each in result.drift if each.proved]
+
+
+def test_it_names_a_transitive_release_within_the_run_target_and_resumes(history, index):
+    publish(index, "web", -9, 2, 5, 11, needs=["tool"])
+    publish(index, "tool", -9, 1, 4, 7, 10, 13)
+    publish(index, "pinned", -9, 3, 6, 12)
+    good = project(history, "web pinned==1", "tool < 4")
+    history.commit()
+
+    stopped = hunt(history, good=good, confirm=3, max_runs=5)
+    assert stopped.status == "incomplete"
+    assert not proved(stopped)
+    result = hunt(history, good=good, confirm=3, resume=True)
+    assert (result.status, result.culprit) == ("good_fails", None)
+    assert result.drift == (
+        Drift("package", "tool", "3.0", "4.0", True),
+        Drift("package", "web", "1.0", "4.0"),
+    )
+    assert result.summary.startswith(
+        "No commit is to blame. tool 4.0 (published 21 November 2023, needed by web) broke"
+    )
+    assert result.summary.endswith("It failed 3 runs, and passed 3 with 3.0 and all else the same.")
+    assert result.next_steps[0].startswith("Add `tool<4`")
+    assert sorted(step.outcome for step in result.confirmation) == ["fail"] * 3 + ["pass"] * 3
+    assert len(result.steps) <= 2 * math.log2(8) + 10
+    assert len(list(Path(result.predicate).with_name("logs").iterdir())) == len(result.steps)
+
+
+@pytest.mark.parametrize(
+    ("passes_if", "named", "words"),
+    [
+        ("a < 2 || b < 3", [("b", "2.0", "3.0"), ("a", "1.0", "2.0")], "only together"),
+        ("a < 2 && b < 3", [("a", "1.0", "2.0"), ("b", "2.0", "3.0")], "each broke"),
+        ("a != 2 && b < 3", [("b", "2.0", "3.0")], "b 3.0"),
+    ],
+    ids=["a pair", "two faults", "one was mended"],
+)
+def test_two_packages(history, index, passes_if, named, words):
+    publish(index, "a", -9, 1, 6)
+    publish(index, "b", -9, 1, 5)
+    result = hunt(history, good=project(history, "a b", passes_if))
+    assert proved(result) == named
+    assert words in result.summary
+
+
+def test_a_release_that_only_lets_another_move_is_innocent(history, index):
+    index.publish("web", "1.0", -9, needs=["tool==1"])
+    index.publish("web", "2.0", 3, needs=["tool"])
+    publish(index, "tool", -9, -8, -7)
+    result = hunt(history, good=project(history, "web", "tool < 3"))
+    assert proved(result) == [("tool", "2.0", "3.0")]
+
+
+def test_a_commit_and_a_release_are_both_reported_and_the_predicate_keeps_the_date(history, index):
+    publish(index, "a", -9, 5)
+    good = project(history, "a", "a < 2 && state == 0")
+    history.commit()
+    culprit = history.commit({"state": "state=1\n"})
+    history.commit()
+    result = hunt(history, good=good)
+    assert culprit_of(result) == culprit
+    assert proved(result) == [("a", "1.0", "2.0")]
+    assert "a 2.0" in result.summary
+    assert "--as-of 2023-11-14T23:13:20Z" in result.reproduce
+    for sha, code in ((result.parent.sha, 0), (culprit, 1)):
+        history.git("checkout", "-q", sha)
+        assert subprocess.run([result.predicate], cwd=history.path).returncode == code
+
+
+def test_a_commit_that_needs_a_later_release_is_innocent(history, index):
+    publish(index, "a", -9, 2)
+    publish(index, "b", -9, 4)
+    good = project(history, "a b", "b < 2 && a > state")
+    history.clock += 5 * DAY
+    history.commit({"state": "state=1\n"})
+    result = hunt(history, good=good)
+    assert (result.status, proved(result)) == ("good_fails", [("b", "1.0", "2.0")])
+
+
+@pytest.mark.parametrize("options", [{"as_of": "commit"}, {}], ids=["asked", "no good end"])
+def test_the_first_commit_after_a_release_is_innocent(history, index, options):
+    publish(index, "a", -9, 2)
+    good = project(history, "a", "a < 2")
+    history.clock += 3 * DAY
+    history.commit()
+    result = hunt(history, **options, good=good if options else None)
+    assert (result.status, proved(result)) == ("good_fails", [("a", "1.0", "2.0")])
+
+
+def test_as_of_a_date_is_part_of_the_journals_key(history, index):
+    publish(index, "a", -9, 5)
+    good = project(history, "a", "a < 2 && state == 0")
+    culprit = history.commit({"state": "state=1\n"})
+    assert culprit_of(hunt(history, good=good, as_of="2023-11-18")) == culprit
+    assert hunt(history, good=good, as_of="2023-11-19", resume=True).status == "good_fails"
+
+
+@pytest.mark.parametrize("text", ["last year", "2023-13-01", "", "0"])
+def test_as_of_takes_a_date_or_commit(text):
+    with pytest.raises(FirstbadError, match="2023-09-29"):
+        read_options({"as-of": [text]})
+
+
+def test_a_set_up_that_a_release_broke(history, index):
+    publish(index, "a", -9, 5)
+    good = project(history, "a", "1")
+    setup = f"{sys.executable} -IS install.py a && grep -q a=1 versions"
+    assert proved(search(history, "true", good=good, setup=setup, confirm=1)) == [("a", "1.0", "2.0")]
+
+
+def test_an_index_with_no_dates_gives_what_the_logs_show(history, index):
+    index.dated = False
+    publish(index, "a", -9, 5)
+    green = JobVersions(
+        {"python": "3.11.1"}, packages={"a": "1.0"}, runner="ubuntu-24.04 1", started=START + DAY
+    )
+    red = JobVersions({"python": "3.11.2"}, packages={"a": "2.0"}, runner="ubuntu-24.04 2")
+    result = hunt(history, good=project(history, "a", "a < 2"), hints=Hints(green=green, red=red))
+    assert result.status == "good_fails"
+    assert result.drift == (
+        Drift("package", "a", "1.0", "2.0"),
+        Drift("toolchain", "python", "3.11.1", "3.11.2"),
+        Drift("runner", "ubuntu-24.04", "1", "2"),
+    )
+    assert any("no publication dates for `a`" in note for note in result.notes)
+
+
+def test_a_yanked_release_gives_the_list_and_no_name(history, index):
+    index.publish("a", "1.0", -9, yanked=True)
+    index.publish("a", "2.0", 5)
+    result = hunt(history, good=project(history, "a", "a < 2"))
+    assert (result.status, result.drift) == ("good_fails", (Drift("package", "a", None, "2.0"),))
+
+
+def test_a_failure_that_no_date_mends_names_nothing(history, index):
+    publish(index, "a", -9, 5)
+    result = hunt(history, good=project(history, "a", "0"))
+    assert (result.status, result.drift) == ("good_fails", (Drift("package", "a", "1.0", "2.0"),))
+
+
+def test_an_environment_that_is_only_used_costs_no_run(history):
+    good = history.commit({".gitignore": "node_modules\n", "package.json": "{}"})
+    history.write({"node_modules/left/package.json": json.dumps({"name": "left", "version": "2.0.0"})})
+    history.commit()
+    result = search(history, "false", good=good)
+    assert (result.status, len(result.steps), result.drift) == ("good_fails", 3, ())
+    assert "--setup 'npm install'" in result.next_steps[0]
