@@ -16,15 +16,20 @@ from tests.support.history import START
 DAY = 86400
 # Far quicker than a real installer: it takes the newest release that is offered, and what that needs.
 QUICK_INSTALLER = """\
-import json, os, sys, urllib.request
+import _socket, os, sys
 def install(name, wanted):
-    url, accept = os.environ["PIP_INDEX_URL"].rstrip("/") + f"/{name}/", {"Accept": "application/vnd.pypi.simple.v1+json"}
-    files = json.load(urllib.request.urlopen(urllib.request.Request(url, headers=accept)))["files"]
+    host, port, path = os.environ["PIP_INDEX_URL"][7:].rstrip("/").replace(":", "/").split("/", 2)
+    server = _socket.socket()
+    server.connect((host.encode(), int(port)))
+    server.send(f"GET /{path}/{name}/ HTTP/1.0\\r\\nAccept: application/vnd.pypi.simple.v1+json\\r\\n\\r\\n".encode())
+    page = b"".join(iter(lambda: server.recv(65536), b"")).partition(b"\\r\\n\\r\\n")[2]
+    files = eval(page, {"true": True, "false": False})["files"]
     offered = {int(file["filename"].split("-")[1].split(".")[0]): file for file in files if not file.get("yanked")}
     version = max(each for each in offered if wanted in ("", str(each)))
     os.makedirs(f"site/{name}-{version}.0.dist-info", exist_ok=True)
     needs = "".join(f"Requires-Dist: {each}\\n" for each in offered[version]["needs"])
-    print(f"Name: {name}\\nVersion: {version}.0\\n{needs}", file=open(f"site/{name}-{version}.0.dist-info/METADATA", "w"))
+    with open(f"site/{name}-{version}.0.dist-info/METADATA", "w") as file:
+        print(f"Name: {name}\\nVersion: {version}.0\\n{needs}", file=file)
     print(f"{name}={version}", file=open("versions", "a"))
     for each in offered[version]["needs"]:
         install(*each.partition("==")[::2])

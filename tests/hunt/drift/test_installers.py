@@ -1,0 +1,120 @@
+"""Each real installer, once, against a private index that the user names in that installer's own way."""
+
+import base64
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.package_index import PackageIndex
+from tests.support.searching import search
+
+PASSWORD = "open-sesame-7"
+BASIC = "Basic " + base64.b64encode(f"ann:{PASSWORD}".encode()).decode()
+PIP = f"{sys.executable} -m pip install --no-compile --target site"
+IS_OLD = "-c 'import tool; assert tool.NUMBER == 1'"
+PROJECT = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.11"\ndependencies = ["web"]\n'
+UV_INDEX = '[[tool.uv.index]]\nname = "own"\nurl = "PLAIN"\ndefault = true\n'
+POETRY = '[tool.poetry]\npackage-mode = false\n[[tool.poetry.source]]\nname = "own"\nurl = "PLAIN"\n'
+TOX = f"[testenv]\nskip_install = true\ndeps = web\ncommands = python {IS_OLD}\n"
+NOX = """import nox
+@nox.session(venv_backend="virtualenv")
+def test(session):
+    session.install("web")
+    session.run("python", "-c", "import tool; assert tool.NUMBER == 1")
+"""
+PYTHON = {
+    "pip.conf": ("pip", f"{PIP} web && cd site && python {IS_OLD}", {"~/.config/pip/pip.conf": "[global]\nindex-url = URL\n"}, {}),
+    "requirements.txt and .netrc": (
+        "uv",
+        f"uv pip install --target site -r requirements.txt && cd site && python {IS_OLD}",
+        {"requirements.txt": "\ufeff--index-url PLAIN\r\nweb\r\n", "~/.netrc": f"machine 127.0.0.1 login ann password {PASSWORD}\n"},
+        {},
+    ),
+    "an option": ("uv", f'uv pip install --index-url "$OWN" --target site web && cd site && python {IS_OLD}', {}, {"OWN": "URL"}),
+    "uv.toml": ("uv", f"uv run python {IS_OLD}", {"pyproject.toml": PROJECT, "~/.config/uv/uv.toml": 'index-url = "URL"\n'}, {}),
+    "pyproject.toml": (
+        "uv",
+        f"uv sync && uv run python {IS_OLD}",
+        {"pyproject.toml": PROJECT + UV_INDEX},
+        {"UV_INDEX_OWN_USERNAME": "ann", "UV_INDEX_OWN_PASSWORD": PASSWORD},
+    ),
+    "poetry": (
+        "poetry",
+        f"poetry install && poetry run python {IS_OLD}",
+        {"pyproject.toml": PROJECT + POETRY},
+        {"POETRY_HTTP_BASIC_OWN_USERNAME": "ann", "POETRY_HTTP_BASIC_OWN_PASSWORD": PASSWORD},
+    ),
+    "tox": ("tox", "tox", {"tox.ini": TOX}, {"PIP_INDEX_URL": "URL"}),
+    "nox": ("nox", "nox", {"noxfile.py": NOX}, {"PIP_INDEX_URL": "URL"}),
+}  # fmt: skip
+NPMRC = "registry=PLAIN\n@own:registry=PLAIN\n//HOST/npm/:_authToken=${OWN_TOKEN}\n"
+YARNRC = 'npmRegistryServer: "PLAIN"\nnpmAuthToken: "${OWN_TOKEN}"\nunsafeHttpWhitelist: ["127.0.0.1"]\n'
+NODE = {
+    "npm": ("npm install && node check.js", {"~/.npmrc": NPMRC}),
+    "pnpm": ("pnpm install && node check.js", {".npmrc": NPMRC}),
+    "yarn 1": ("yarn install && node check.js", {".npmrc": NPMRC}),
+    "yarn 4": ("yarn install && yarn node check.js", {".yarnrc.yml": YARNRC}),
+}
+
+
+def install_as_of(history, monkeypatch, command, files, env, url):
+    """One run, which passes only with the older release."""
+    host = url.split("/")[2]
+
+    def filled(text):
+        private = url.replace("//", f"//ann:{PASSWORD}@")
+        return text.replace("PLAIN", url).replace("HOST", host).replace("URL", private)
+
+    for name in [
+        name for name in os.environ if name.lower().startswith(("pip_", "uv_", "npm_", "yarn_", "ci"))
+    ]:
+        monkeypatch.delenv(name)
+    for name, value in env.items():
+        monkeypatch.setenv(name, filled(value))
+    history.write({os.path.expanduser(path): filled(text) for path, text in files.items()})
+    history.commit()
+    before = history.snapshot()
+    result = search(history, command, as_of="2023-11-15", repeat=1)
+    out = Path(result.predicate).parent
+    assert result.status == "bad_passes", Path(result.steps[0].log).read_text()
+    assert result.notes == ()
+    assert history.snapshot() == before
+    assert not [path for path in out.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
+    packages = json.loads((out / "journal.jsonl").read_text().splitlines()[1])["packages"]
+    tool = next(each for each in packages if each["name"] == "tool")
+    assert (tool["versions"], [each["version"] for each in tool["hidden"]]) == (["1.0.0"], ["2.0.0"])
+
+
+@pytest.mark.parametrize("case", PYTHON)
+def test_python(history, monkeypatch, case):
+    program, command, files, env = PYTHON[case]
+    if not shutil.which(program):
+        pytest.skip(f"needs {program}")
+    with PackageIndex(BASIC) as index:
+        index.publish("web", "1.0.0", -9, needs=["tool"])
+        for number, day in ((1, -9), (2, 5)):
+            index.publish("tool", f"{number}.0.0", day, f"NUMBER = {number}\n")
+        install_as_of(history, monkeypatch, command, files, env, f"{index.url}/simple/")
+
+
+@pytest.mark.parametrize("case", NODE)
+def test_node(history, monkeypatch, case):
+    (program, _, major), (command, files) = case.partition(" "), NODE[case]
+    if not shutil.which(program) or (
+        major and subprocess.check_output([program, "-v"], text=True)[0] != major
+    ):
+        pytest.skip(f"needs {case}")
+    files = files | {
+        "package.json": json.dumps({"name": "app", "dependencies": {"@own/web": "*"}}),
+        "check.js": "require('assert').equal(require('@own/web'), 1)",
+    }
+    with PackageIndex(f"Bearer {PASSWORD}") as index:
+        index.publish("@own/web", "1.0.0", -9, "module.exports = require('tool')", {"tool": "*"})
+        for number, day in ((1, -9), (2, 5)):
+            index.publish("tool", f"{number}.0.0", day, f"module.exports = {number}")
+        install_as_of(history, monkeypatch, command, files, {"OWN_TOKEN": PASSWORD}, f"{index.url}/npm/")
