@@ -28,15 +28,33 @@ def test(session):
     session.run("python", "-c", "import tool; assert tool.NUMBER == 1")
 """
 PYTHON = {
-    "pip.conf": ("pip", f"{PIP} web && cd site && python {IS_OLD}", {"~/.config/pip/pip.conf": "[global]\nindex-url = URL\n"}, {}),
+    "pip.conf": (
+        "pip",
+        f"{PIP} web && cd site && python {IS_OLD}",
+        {"~/.config/pip/pip.conf": "[global]\nindex-url = URL\n"},
+        {},
+    ),
     "requirements.txt and .netrc": (
         "uv",
         f"uv pip install --target site -r requirements.txt && cd site && python {IS_OLD}",
-        {"requirements.txt": "\ufeff--index-url PLAIN\r\nweb\r\n", "~/.netrc": f"machine 127.0.0.1 login ann password {PASSWORD}\n"},
+        {
+            "requirements.txt": "\ufeff--index-url PLAIN\r\nweb\r\n",
+            "~/.netrc": f"machine 127.0.0.1 login ann password {PASSWORD}\n",
+        },
         {},
     ),
-    "an option": ("uv", f'uv pip install --index-url "$OWN" --target site web && cd site && python {IS_OLD}', {}, {"OWN": "URL"}),
-    "uv.toml": ("uv", f"uv run python {IS_OLD}", {"pyproject.toml": PROJECT, "~/.config/uv/uv.toml": 'index-url = "URL"\n'}, {}),
+    "an option": (
+        "uv",
+        f'uv pip install --index-url "$OWN" --target site web && cd site && python {IS_OLD}',
+        {},
+        {"OWN": "URL"},
+    ),
+    "uv.toml": (
+        "uv",
+        f"uv run python {IS_OLD}",
+        {"pyproject.toml": PROJECT, "~/.config/uv/uv.toml": 'index-url = "URL"\n'},
+        {},
+    ),
     "pyproject.toml": (
         "uv",
         f"uv sync && uv run python {IS_OLD}",
@@ -51,7 +69,7 @@ PYTHON = {
     ),
     "tox": ("tox", "tox", {"tox.ini": TOX}, {"PIP_INDEX_URL": "URL"}),
     "nox": ("nox", "nox", {"noxfile.py": NOX}, {"PIP_INDEX_URL": "URL"}),
-}  # fmt: skip
+}
 NPMRC = "registry=PLAIN\n@own:registry=PLAIN\n//HOST/npm/:_authToken=${OWN_TOKEN}\n"
 YARNRC = 'npmRegistryServer: "PLAIN"\nnpmAuthToken: "${OWN_TOKEN}"\nunsafeHttpWhitelist: ["127.0.0.1"]\n'
 NODE = {
