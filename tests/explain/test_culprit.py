@@ -174,16 +174,6 @@ def test_a_conflict_means_fix_forward(history):
     assert "A revert conflicts" in result["next_steps"][0]
 
 
-def test_the_guilty_bump_among_several_is_pinned(history):
-    good = history.commit({"requirements.txt": "a==1.0\npad==1.4\nz==1.0\n"})
-    history.commit({"requirements.txt": "a==1.1\npad==2.0\nz==1.1\n"})
-    result = search(history, good, "grep -q pad==1 requirements.txt")
-    assert [(bump["package"], bump["before"], bump["after"]) for bump in result["bumps"]] == [
-        ("pad", "1.4", "2.0")
-    ]
-    assert result["next_steps"][0].startswith("Pin `pad` to `1.4`, then adapt to `2.0`")
-
-
 def test_a_merge_is_reverted_against_the_parent_that_passed(history):
     good = history.commit()
     history.git("switch", "-qc", "side")

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from firstbad.errors import Stopped
 from firstbad.explain.blast_radius.collect import LARGEST_DIFF, Findings, blast_radius
 from firstbad.explain.blast_radius.ranking import ranked
-from firstbad.explain.bumps.hunks import hunks_of_proved
+from firstbad.explain.bumps.hunks import hunks_of_packages
 from firstbad.explain.bumps.listing import bumps
 from firstbad.explain.bumps.naming import name_packages
 from firstbad.explain.bumps.runs import PackageRuns
@@ -26,7 +26,7 @@ from firstbad.report.messages import blast_radius as reasons
 from firstbad.report.messages import explaining as messages
 from firstbad.report.messages.explaining import Activity
 from firstbad.report.messages.next_steps import next_steps
-from firstbad.result import BlastItem, Hunk, Result, Revert, Step
+from firstbad.result import BlastItem, Bump, Hunk, Result, Revert, Step
 from firstbad.sandbox.log_reading import last_output
 
 MOST_CHANGES = 10
@@ -127,6 +127,7 @@ class _Explanation:
         self.culprit, self.parent, self.bad = culprit, parent, bad
         self.by_tests = bool(result.tests) and runs.by_tests
         self.stopped = False
+        self.packages: tuple[Bump, ...] = ()  # Those that runs have led to.
         self.texts: Iterable[HunkText] = ()
         failed = [
             seen for seen in runs.observations if (seen.sha, seen.outcome) == (culprit.sha, Outcome.FAIL)
@@ -183,11 +184,11 @@ class _Explanation:
         return [test for test in tests if test not in known]
 
     def find_packages(self) -> None:
-        self.result = name_packages(self.store, self.result, self.runs, self.at_culprit)
+        self.result, self.packages = name_packages(self.store, self.result, self.runs, self.at_culprit)
 
     def find_hunks(self) -> None:
         patch, failing = Patch(self.store, self.parent, self.culprit.sha), _failing_run(self.result)
-        if found := hunks_of_proved(patch, self.result.bumps, self.at_culprit, self.runs.run):
+        if found := hunks_of_packages(patch, self.packages, self.at_culprit, self.runs.run):
             self._keep(patch, found, Likelihood(patch, found, failing).shown(found))
             return
         search = HunkSearch(patch, self.at_culprit, self.runs.run, self._traced(patch, failing))
@@ -228,7 +229,7 @@ class _Explanation:
         return files_with_new_tests(self.texts, [*tests, *failing])
 
     def _keep(self, patch: Patch, found: list[RawHunk], shown: list[Hunk]) -> None:
-        if not any(bump.proved for bump in self.result.bumps):
+        if not self.packages:
             changes = patches.file_changes(self.store, self.parent, patch.commit(found))
             self.update(bumps=bumps(self.store, changes))
         self.update(hunks=tuple(shown), changes=())
@@ -283,6 +284,7 @@ class _Explanation:
             only_dependencies={role(hunk.path) for hunk in result.hunks} == {FileRole.DEPENDENCY},
             migrations=[path for path in changed if role(path) is FileRole.MIGRATION],
             new_tests=self._new_tests(),
+            pin=result.next_steps[0] if self.packages else "",
         )
         self.update(next_steps=(*steps, *result.next_steps[1:]))
 

@@ -16,19 +16,19 @@ def next_steps(
     only_dependencies: bool,
     migrations: Sequence[str],
     new_tests: Sequence[str],
+    pin: str = "",
 ) -> list[str]:
     """`code` are the paths of the result's hunks that are no tests. `only_dependencies` is of the hunks too.
 
-    `new_tests` are the files to which the culprit adds tests, if the failing ones are older.
+    `new_tests` are the files to which the culprit adds tests, if the failing ones are older. `pin` is the advice
+    of the search for a package, where that led to one.
     """
     if result.hunks and not code:
         return [
             f"Read the change to `{result.hunks[0].path}`. It fails with no change to other code: "
             "either the test is wrong, or it shows an older fault."
         ]
-    pin = _pin(result) if only_dependencies else ""
-    if any(bump.proved for bump in result.bumps):  # The search for the package has put its advice first.
-        pin = result.next_steps[0]
+    pin = pin or (_pin(result) if only_dependencies else "")
     revert = result.revert
     where = f" in `{code[0]}`" if code else ""
     first = [pin] if pin else [_meant(result, new_tests[0], where)] if new_tests else []
