@@ -7,14 +7,20 @@ from pathlib import Path
 
 from firstbad.folders import empty, give
 from firstbad.model import Failure
-from firstbad.request import Options, Request, WorkflowCheck
+from firstbad.request import Hints, Options, Request, WorkflowCheck
 from firstbad.sandbox.log import RunLog
 from firstbad.sandbox.process import Processes
 
 
-def a_request(folder=".", run_as=None, on_runner=False, **options):
+def a_request(folder=".", run_as=None, on_runner=False, hints=None, toolchains=(), **options):
     return Request(
-        Path(folder), WorkflowCheck("ci.yml"), Options(**options), run_as=run_as, on_runner=on_runner
+        Path(folder),
+        WorkflowCheck("ci.yml"),
+        Options(**options),
+        hints or Hints(),
+        run_as=run_as,
+        on_runner=on_runner,
+        toolchains=dict(toolchains),
     )
 
 

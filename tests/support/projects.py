@@ -1,6 +1,7 @@
 """Small real projects, each with a workflow, a few commits, and one commit that breaks a test."""
 
 import json
+import sys
 from dataclasses import dataclass
 
 WORKFLOW = ".github/workflows/ci.yml"
@@ -27,7 +28,7 @@ def _project(history, first, breaking, test):
     return Project(commits[0], commits[-1], commits[3], test)
 
 
-def python_project(history):
+def python_project(history, python=f"3.{sys.version_info.minor}"):
     """The package is installed into the interpreter, so a stale install would hide the culprit."""
     steps = """\
 - uses: actions/setup-python@v5
@@ -40,7 +41,7 @@ def python_project(history):
     code = "def total(prices):\n    return sum(prices{})\n"
     first = {
         WORKFLOW: workflow(steps),
-        ".python-version": "3\n",
+        ".python-version": f"{python}\n",
         "pyproject.toml": '[project]\nname = "till"\nversion = "1"\ndescription = "A till"\n'
         '[build-system]\nrequires = ["flit_core"]\nbuild-backend = "flit_core.buildapi"\n',
         "src/till/__init__.py": code.format(""),

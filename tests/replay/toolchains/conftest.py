@@ -1,6 +1,8 @@
+import platform
+
 import pytest
 
-from firstbad.replay.toolchains import Toolchains
+from firstbad.replay.toolchains import Toolchains, tools
 from tests.support.bench import a_request, bench
 
 
@@ -36,10 +38,28 @@ def new_job(tmp_path):
     with bench(tmp_path) as new_run:
 
         def make(*scripts, files=None, uses=(), **request):
-            toolchains = searches.setdefault(tuple(request.items()), Toolchains(a_request(**request)))
+            toolchains = searches.setdefault(repr(request), Toolchains(a_request(**request)))
             return Job(toolchains, new_run(), scripts, files or {}, uses)
 
         yield make
+
+
+@pytest.fixture
+def tool_cache(tmp_path, monkeypatch):
+    """Adds programs that only say their version to the runner's tool cache. conda-forge has nothing."""
+    machine = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+    monkeypatch.setenv("RUNNER_TOOL_CACHE", str(tmp_path / "hosted"))
+    monkeypatch.setattr(tools, "install_packages", lambda *_: None)
+
+    def add(tool, program, says, *versions):
+        for version in versions:
+            path = tmp_path / f"hosted/{tool}/{version}/{machine}/bin/{program}"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(f"#!/bin/sh\necho {says.format(version=version, home=path.parent.parent)}\n")
+            path.chmod(0o755)
+
+    add("go", "go", "go version go{version}", "1.5.9", "1.5.10", "1.6.1")
+    return add
 
 
 @pytest.fixture

@@ -40,6 +40,21 @@ def test_python_installs_stay_with_their_commit(new_job, wheel, install, monkeyp
     assert new_job().attempt("python -c 'import mark' || mark").code == 127
 
 
+def test_pip_is_shared_and_replacing_it_changes_one_install_only(new_job, tmp_path):
+    with zipfile.ZipFile(tmp_path / "pip-99-py3-none-any.whl", "w") as archive:
+        archive.writestr("pip/__init__.py", "__version__ = '99'\n")
+        archive.writestr("pip-99.dist-info/METADATA", "Metadata-Version: 2.1\nName: pip\nVersion: 99\n")
+        archive.writestr("pip-99.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr("pip-99.dist-info/RECORD", "")
+    first, second = new_job("pip install ."), new_job("pip install .")
+    assert not list(first.run.state.rglob("pip/__init__.py"))
+    assert "Successfully uninstalled pip" in first.sh(f"pip install --no-index {archive.filename}")
+    show = "python -c 'import pip, importlib.metadata as m; print(pip.__version__, m.version(\"pip\"))'"
+    assert first.sh(show) == "99 99"
+    code, listed = second.sh(show).split()
+    assert code == listed != "99"
+
+
 def test_a_job_that_installs_its_packages_does_not_see_this_machines(new_job):
     assert "No module named 'yaml'" in new_job("pip install .").attempt("python -c 'import yaml'").output
 

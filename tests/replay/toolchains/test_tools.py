@@ -1,26 +1,11 @@
 import os
-import platform
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains import tools
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the steps are POSIX shell")
-
-
-@pytest.fixture
-def tool_cache(tmp_path, monkeypatch):
-    """Holds three releases of Go that only say their version. conda-forge has none."""
-    machine = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
-    for version in ("1.5.9", "1.5.10", "1.6.1"):
-        go = tmp_path / f"hosted/go/{version}/{machine}/bin/go"
-        go.parent.mkdir(parents=True)
-        go.write_text(f"#!/bin/sh\necho go version go{version}\n")
-        go.chmod(0o755)
-    monkeypatch.setenv("RUNNER_TOOL_CACHE", str(tmp_path / "hosted"))
-    monkeypatch.setattr(tools, "install_packages", lambda *_: None)
 
 
 @pytest.mark.usefixtures("tool_cache")

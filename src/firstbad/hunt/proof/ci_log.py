@@ -9,17 +9,12 @@ from firstbad.frameworks.common.lines import plain_lines
 from firstbad.hunt.modes.mode import Mode
 from firstbad.hunt.runs.target import Answer, Target
 from firstbad.judges import error_lines
+from firstbad.judges.missing import missing_programs_and_modules
 from firstbad.model import Observation, Outcome, Symptom
 from firstbad.report.messages import proof as messages
 from firstbad.request import WorkflowCheck
 from firstbad.result import Step
 
-_MISSING = re.compile(
-    r"(?m)([\w.+-]+): (?:command )?not found|No such file or directory: '([\w.+-]+)'|spawn(?:Sync)? ([\w.+-]+) ENOENT"
-    r"""|make(?:\[\d+\])?: ([\w.+-]+): No such file|exec: "([\w.+-]+)": executable file"""
-    r'|Cannot run program "([\w.+-]+)'
-    r"|No module named '([\w.]+)'|Cannot find module '([\w@][\w@/.-]*)'"
-)
 _PLACE = re.compile(r'([\w.-]+\.\w+)(?::|", line )(\d+)')
 
 
@@ -91,7 +86,5 @@ def _missing(seen: Observation, log: str) -> str | None:
     """A program or module that the replay lacks, and that CI did not."""
     path = Path(seen.log)
     output = path.read_text(errors="replace") if path.is_file() else seen.verdict.excerpt
-    ours, theirs = (
-        [next(filter(None, groups)) for groups in _MISSING.findall(text)] for text in (output, log)
-    )
+    ours, theirs = map(missing_programs_and_modules, (output, log))
     return next((name for name in reversed(ours) if name not in theirs), None)

@@ -6,6 +6,7 @@ from firstbad.replay.handlers.base import Handler
 from firstbad.replay.running_job import RunningJob
 from firstbad.replay.toolchains import ignores_inputs, provides
 from firstbad.report.messages.plan import Decision, Handling, Why
+from firstbad.report.reasons.toolchains import Unobtainable
 from firstbad.workflow.plan.bound_step import BoundStep, StepResult
 from firstbad.workflow.plan.job_plan import JobPlan, PlannedStep
 from firstbad.workflow.plan.shell_text import IN_WORKSPACE, word
@@ -22,7 +23,11 @@ class SetupHandler(Handler):
     def run(self, step: BoundStep, job: RunningJob) -> StepResult:
         uses, setup = step.definition.uses, job.setup
         inputs = {} if ignores_inputs(uses) else step.inputs
-        provided = setup.toolchains.provide(job.run, uses, inputs, job.environment(step), setup.workspace)
+        try:
+            provided = setup.toolchains.provide(job.run, uses, inputs, job.environment(step), setup.workspace)
+        except Unobtainable as reason:
+            setup.toolchains.went_without(reason)
+            raise
         if setup.artifacts:
             setup.artifacts.by_name.update(provided.artifacts)
         return StepResult("success", provided.outputs, provided.env, provided.path)

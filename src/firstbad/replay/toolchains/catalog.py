@@ -22,7 +22,7 @@ class StandIn:
 
 
 def _program(name: str) -> StandIn:
-    return StandIn(name, partial(programs.setup_program, name))
+    return StandIn(name, partial(programs.setup_program, name), outputs="")
 
 
 def _python_program(name: str) -> StandIn:
@@ -31,36 +31,68 @@ def _python_program(name: str) -> StandIn:
 
 _CACHE = StandIn(Gives.CACHE_MISS, lambda _: Provided(outputs={"cache-hit": "false"}), reads_inputs=False)
 _NOTHING = StandIn(Gives.NOTHING, lambda _: Provided(), reads_inputs=False)
+_COMMON = "token architecture check-latest cache cache-dependency-path"
+_UV_INPUTS = """
+version version-file python-version activate-environment venv-path no-project working-directory checksum
+github-token enable-cache cache-dependency-glob cache-dependency-path restore-cache save-cache cache-suffix
+cache-local-path prune-cache cache-python uv-cache ignore-nothing-to-cache ignore-empty-workdir
+download-from-astral-mirror add-problem-matchers quiet
+"""
+_JAVA_INPUTS = """
+java-version java-version-file distribution java-package set-default settings-path overwrite-settings
+mvn-toolchain-id mvn-toolchain-vendor cache-jdk cache-path cache-read-only force-download job-status
+show-download-progress problem-matcher server-id server-username server-password server-username-env-var
+server-password-env-var gpg-private-key gpg-passphrase
+"""
 _ACTIONS = {
     "actions/setup-python useblacksmith/setup-python deadsnakes/action quansight-labs/setup-python": StandIn(
-        "Python", python.setup_python, (".python-version",)
+        "Python",
+        python.setup_python,
+        (".python-version",),
+        inputs=f"{_COMMON} python-version python-version-file update-environment allow-prereleases "
+        "freethreaded pip-version pip-install nogil",
     ),
     "astral-sh/setup-uv useblacksmith/setup-uv hynek/setup-cached-uv": StandIn(
-        "uv", python.setup_uv, (".python-version", "uv.toml", "pyproject.toml")
+        "uv",
+        python.setup_uv,
+        (".python-version", "uv.toml", "pyproject.toml"),
+        inputs=_UV_INPUTS,
     ),
-    "snok/install-poetry abatilo/actions-poetry gr1n/setup-poetry": StandIn("Poetry", python.setup_poetry),
-    "pdm-project/setup-pdm": StandIn(Gives.PDM, python.setup_pdm, (".python-version",)),
+    "snok/install-poetry gr1n/setup-poetry": StandIn("Poetry", python.setup_poetry),
+    "pdm-project/setup-pdm": StandIn(
+        Gives.PDM, python.setup_pdm, (".python-version",), outputs="python-version python-path cache-hit"
+    ),
     "pypa/hatch": _python_program("hatch"),
     "wntrblm/nox": _python_program("nox"),
     "hynek/build-and-inspect-python-package": StandIn(
         Gives.BUILD, python.build_package, outputs="dist artifact-name"
     ),
-    "actions/setup-node useblacksmith/setup-node buildjet/setup-node": StandIn("Node", node.setup_node),
+    "actions/setup-node useblacksmith/setup-node buildjet/setup-node": StandIn(
+        "Node",
+        node.setup_node,
+        inputs=f"{_COMMON} node-version node-version-file registry-url scope always-auth package-manager-cache",
+    ),
     "pnpm/action-setup": StandIn("pnpm", node.setup_pnpm, ("package.json",)),
     "pnpm/setup": StandIn(Gives.PNPM_AND_RUNTIME, node.setup_pnpm_and_runtime, ("package.json",)),
     "voidzero-dev/setup-vp": StandIn(Gives.VITE_PLUS, node.setup_vite_plus, ("package.json",)),
-    "oven-sh/setup-bun": StandIn("Bun", node.setup_bun, ("package.json",)),
+    "oven-sh/setup-bun": StandIn("Bun", node.setup_bun, ("package.json",), outputs=""),
     "denoland/setup-deno": _program("deno"),
     "actions/setup-go useblacksmith/setup-go buildjet/setup-go willabides/setup-go-faster": StandIn(
-        "Go", go.setup_go
+        "Go", go.setup_go, inputs=f"{_COMMON} go-version go-version-file ignore-local"
     ),
-    "actions/setup-java useblacksmith/setup-java buildjet/setup-java": StandIn("Java", java.setup_java),
+    "actions/setup-java useblacksmith/setup-java buildjet/setup-java": StandIn(
+        "Java",
+        java.setup_java,
+        inputs=_COMMON + _JAVA_INPUTS,
+    ),
     "gradle/actions/setup-gradle": StandIn(Gives.GRADLE, java.setup_gradle),
     "stcarolas/setup-maven": StandIn("Maven", java.setup_maven),
     "dtolnay/rust-toolchain actions-rs/toolchain hecrj/setup-rust-action": StandIn(
-        "Rust", rust.setup_rust, rust.TOOLCHAIN_FILES
+        "Rust", rust.setup_rust, rust.TOOLCHAIN_FILES, outputs="name cachekey rustc_hash"
     ),
-    "actions-rust-lang/setup-rust-toolchain": StandIn("Rust", rust.setup_rust_strictly, rust.TOOLCHAIN_FILES),
+    "actions-rust-lang/setup-rust-toolchain": StandIn(
+        "Rust", rust.setup_rust_strictly, rust.TOOLCHAIN_FILES, outputs="cachekey"
+    ),
     "taiki-e/install-action taiki-e/cache-cargo-install-action baptiste0928/cargo-install": StandIn(
         Gives.NAMED_TOOLS, programs.install_action
     ),
@@ -70,7 +102,6 @@ _ACTIONS = {
     "mamba-org/provision-with-micromamba": StandIn(
         Gives.CONDA, micromamba.provision_micromamba, ("environment.yml",)
     ),
-    "simenb/github-actions-cpu-cores": StandIn(Gives.CORES, programs.cpu_cores),
     "actions/cache actions/cache/restore actions/cache/save swatinem/rust-cache useblacksmith/cache "
     "useblacksmith/rust-cache buildjet/cache runs-on/cache warpbuilds/cache "
     "namespacelabs/nscloud-cache-action": _CACHE,

@@ -1,29 +1,45 @@
-"""The tools that a hosted runner has with no set-up step, provided when a job's scripts call them."""
+"""The toolchains that a hosted runner has with no set-up step, provided when a job calls them."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from firstbad.errors import Untestable
 from firstbad.replay.toolchains.actions import go, java, node, programs, python, rust
+from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, image_series
 from firstbad.replay.toolchains.private_python import private_python
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep
-from firstbad.replay.toolchains.tools import find, find_installed
+from firstbad.replay.toolchains.tools import Tool, differs_from_ci, find, find_any, find_installed
+from firstbad.replay.toolchains.versions import dotted
 from firstbad.report.messages.toolchains import ToolNote
 
 Provide = Callable[[SetupStep], Provided]
 _COMMAND_START = r"(?:^|[;&|(`{!]|\b(?:then|do|else|if|elif|while|until|time|xargs|exec)\s)\s*(?:\w+=\S*\s+)*"
 _INSTALLERS = r"\b(pip3?|uv|poetry|pdm|pipenv)\s+(install|sync|pip)\b"
 _MAY_INSTALL = r"(?i)install|\b(?:sync|make|setup|bootstrap|venv|pip3?)\b"
-_BRING_PYTHON = {python.setup_python, python.setup_uv, python.setup_pdm}
+_PICK_PYTHON = {python.setup_python, python.setup_pdm}
+_BRING_PYTHON = {*_PICK_PYTHON, python.setup_uv}
+_PICK_RUST: set[Provide] = {rust.setup_rust, rust.setup_rust_strictly}
+_PYTHON: tuple[str, ...] = ("python", "python3", "pip", "pip3")
+_NODE = ("node", "npm", "npx", "corepack")
+_JAVA = ("java", "javac", "jar", "keytool")
+_RUST = ("cargo", "rustc", "rustup")
 # The program, the commands that need it, and its source.
 _PROGRAMS: tuple[tuple[str, str, Provide], ...] = (
     ("yarn", "yarn", lambda step: node.npm_program(step, "yarn", "1", "yarn")),
-    ("go", "go|gofmt", go.setup_go),
-    ("javac", r"java|javac|mvn|gradle|\./mvnw|\./gradlew", java.setup_java),
     ("mvn", "mvn", java.setup_maven),
     ("gradle", "gradle", lambda step: java.setup_gradle(step.with_inputs({"gradle-version": "*"}))),
     *((name, name, partial(programs.setup_program, name)) for name in ("pipx", "cmake", "jq")),
+)
+# A toolchain, its programs, what else needs it, and the stand-in that a job may set it up with.
+_VERSIONED: tuple[tuple[Tool, tuple[str, ...], tuple[str, ...], Provide], ...] = (
+    (node.NODE, _NODE, ("yarn",), node.setup_node),
+    (go.GO, ("go", "gofmt"), (), go.setup_go),
+    (java.JAVA, _JAVA, ("mvn", "gradle", r"\./mvnw", r"\./gradlew"), java.setup_java),
+)
+TOOLCHAIN_PROGRAMS = frozenset(
+    (*_PYTHON, *_RUST, *(name for row in _VERSIONED for name in row[1]), *(row[0] for row in _PROGRAMS))
 )
 
 
@@ -40,29 +56,70 @@ def only_picks_python(script: str, set_up: set[Provide]) -> bool:
     return picks and bool(calls(script, "python3?")) and not re.search(_MAY_INSTALL, script)
 
 
+def needed_before_set_up(called: frozenset[str]) -> set[Provide]:
+    """The stand-ins of programs that were called while missing. The runner has those from the start."""
+    needed = {provide for _, names, _, provide in _VERSIONED if called.intersection(names)}
+    return needed | (_PICK_RUST if called.intersection(_RUST) else set())
+
+
 def add_preinstalled(step: SetupStep, script: str, set_up: set[Provide]) -> SetupStep:
     """`set_up` holds the stand-ins of the job's own steps."""
     for provide in [provide for provide in _needed(step, script, set_up) if provide not in set_up]:
         try:
             step = step.after(provide(step))
         except Untestable as reason:  # The step that needs it may yet install it, or never run.
-            step.run.note(ToolNote.WITHOUT_TOOL.format(reason))
+            if step.shared.ci.required:
+                raise
+            step.report(ToolNote.WITHOUT_TOOL.format(reason))
     return step
 
 
+def in_other_version(step: SetupStep, script: str, set_up: set[Provide]) -> list[str]:
+    """Programs that this machine has in another version than CI, and that the job may never call."""
+    if sys.platform != "linux":
+        return []
+    unused = [] if set_up & _BRING_PYTHON or _calls_any(script, _PYTHON) else [(python.PYTHON, _PYTHON)]
+    for tool, names, users, provide in _VERSIONED:
+        if provide not in set_up and not _calls_any(script, names + users):
+            unused.append((tool, names))
+    present = ((tool, names) for tool, names in unused if any(map(step.which, names)))
+    return [name for tool, names in present if differs_from_ci(step, tool) for name in names]
+
+
 def _needed(step: SetupStep, script: str, set_up: set[Provide]) -> Iterator[Provide]:
-    # A job that brings no Python relies on the machine's packages. On a laptop, only if it installs none.
-    inherits = not set_up & _BRING_PYTHON and (step.shared.on_runner or not re.search(_INSTALLERS, script))
-    inherits = inherits or only_picks_python(script, set_up)
     # Python and Node are made private even when no step names them: a Makefile may install into them.
-    if calls(script, "python3?|pip3?") or step.which("python3") or step.which("python"):
-        yield lambda step: Provided(private_python(step, find(step, python.PYTHON), inherits).path)
-    if find_installed(step, node.NODE):
-        yield lambda step: Provided(node.setup_node(step).path)
-    elif calls(script, "node|npm|npx|corepack|yarn"):
-        yield node.setup_node
-    if calls(script, "cargo|rustc|rustup") and not set_up & {rust.setup_rust, rust.setup_rust_strictly}:
+    hidden = in_other_version(step, script, set_up)
+    if "python" not in hidden and (_calls_any(script, _PYTHON) or any(map(step.which, _PYTHON[:2]))):
+        yield partial(_python, script, set_up)
+    for tool, names, users, provide in _VERSIONED:
+        lacks = not step.which(names[1]) and not (tool is node.NODE and find_installed(step, tool))
+        if (
+            provide not in set_up
+            and _calls_any(script, names + users)
+            and (lacks or differs_from_ci(step, tool))
+        ):
+            yield provide
+        elif tool is node.NODE and "node" not in hidden and (found := find_installed(step, tool)):
+            yield partial(node.private_node, node=found)
+    if _calls_any(script, _RUST) and not set_up & _PICK_RUST:
         yield rust.default_rust
     yield from (
         provide for name, users, provide in _PROGRAMS if calls(script, users) and not step.which(name)
     )
+
+
+def _python(script: str, set_up: set[Provide], step: SetupStep) -> Provided:
+    # A job that brings no Python relies on the machine's packages. On a laptop, only if it installs none.
+    inherits = not set_up & _BRING_PYTHON and (step.shared.on_runner or not re.search(_INSTALLERS, script))
+    inherits = inherits or only_picks_python(script, set_up)
+    base = (find_any if set_up & _PICK_PYTHON else find)(step, python.PYTHON)
+    ci, usual = step.shared.ci, image_series(USUAL_IMAGE, "python")
+    is_guess = not (ci.image or ci.logged.toolchains or ci.required or step.shared.on_runner)
+    is_used = not set_up & _BRING_PYTHON and _calls_any(script, _PYTHON)
+    if is_guess and is_used and usual and not usual.contains(base.version):
+        step.report(ToolNote.MACHINE_PYTHON.format(dotted(base.version), USUAL_IMAGE, usual.text))
+    return Provided(private_python(step, base, inherits).path)
+
+
+def _calls_any(script: str, names: tuple[str, ...]) -> bool:
+    return bool(calls(script, "|".join(names)))

@@ -2,7 +2,7 @@
 
 It is not a virtual environment, which `pip install --user` refuses and `uv pip install --system` passes
 over in favour of the machine's own. It has a copy of the program, links to the standard library, and
-its own site-packages.
+its own site-packages. The thousand files of pip and setuptools are shared by the search.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from firstbad.folders import remove
 from firstbad.replay.toolchains import fallback_finder
 from firstbad.replay.toolchains.launchers import write_launcher
 from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
@@ -27,8 +28,9 @@ _DESCRIBE = (
 )
 _PACKAGE_FOLDERS = (
     "import json, sys; print(json.dumps([p for p in sys.path if p.endswith('-packages')"
-    " and sys.version_info[:2] == {}]))"
+    " and sys.version_info[:2] <= {}]))"
 )
+_HOOK = "distutils-precedence.pth"
 _NOT_LINKED = {"site-packages", "dist-packages", "EXTERNALLY-MANAGED"}
 
 
@@ -43,11 +45,14 @@ def private_python(step: SetupStep, base: Installation, inherits: bool = False) 
         _copy_python(shared, base, python, root)
     scripts, packages = step.once(("own layout", base.program), lambda: _install_folders(step, python, root))
     if is_new:
-        _seed(shared, base, root / packages)
+        seeds, files = step.once(("seeds", base.program), lambda: _seeds(step, shared, base))
+        for path, content in ((root / packages / name, content) for name, content in files.items()):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
         (root / scripts).mkdir(parents=True, exist_ok=True)
         for pip in ("pip", f"pip{base.version[0]}", f"pip{base.version[0]}.{base.version[1]}"):
             # Not `-m pip`, which would import modules from the current folder.
-            write_launcher(root / scripts / pip, python, root / packages / "pip")
+            write_launcher(root / scripts / pip, python, seeds / "pip")
         if inherits and base.version >= (3, 8):
             _inherit(step, base, root / packages)
         step.run.share(root)
@@ -117,21 +122,35 @@ def _link(folder: Path, paths: Iterable[Path]) -> None:
         (folder / path.name).symlink_to(path)
 
 
-def _seed(shared: dict[str, Any], base: Installation, packages: Path) -> None:
-    """Give it what a new installation has: pip, and setuptools before 3.12."""
-    packages.mkdir(parents=True, exist_ok=True)
+def _seeds(step: SetupStep, shared: dict[str, Any], base: Installation) -> tuple[Path, dict[str, bytes]]:
+    """What a new installation has: pip, and setuptools before 3.12.
+
+    Returns the folder with their code, and the few files that make them count as installed.
+    """
+    code, source = step.shared_folder("seeds"), Path(shared["purelib"])
     seeds: dict[str, tuple[str, ...]] = {"pip": ("pip", "pip-*-info")}
     if base.version < (3, 12):
-        seeds["setuptools"] = ("setuptools", "setuptools-*-info", "pkg_resources", "_distutils_hack")
-    source = Path(shared["purelib"])
+        seeds["setuptools"] = ("setuptools", "setuptools-*-info", "pkg_resources", "_distutils_hack", _HOOK)
     bundled = Path(shared["wheels"] or Path(shared["stdlib"], "ensurepip", "_bundled"))
     for name, patterns in seeds.items():
         if (source / name).is_dir():  # Quicker than the wheel: it is compiled already.
-            for folder in (folder for pattern in patterns for folder in source.glob(pattern)):
-                if folder.is_dir():
-                    shutil.copytree(folder, packages / folder.name, symlinks=True)
-            if name == "setuptools" and (hook := source / "distutils-precedence.pth").is_file():
-                shutil.copy2(hook, packages, follow_symlinks=False)
+            for path in (path for pattern in patterns for path in source.glob(pattern)):
+                if path.is_dir() and not path.is_symlink():
+                    shutil.copytree(path, code / path.name, symlinks=True)
+                else:
+                    shutil.copy2(path, code, follow_symlinks=False)
         elif wheel := max(bundled.glob(f"{name}-*.whl"), default=None):
             with zipfile.ZipFile(wheel) as archive:
-                archive.extractall(packages)
+                archive.extractall(code)
+    files = {"0-seeds.pth": os.fsencode(code) + b"\n"}  # Its name sorts before the hook that imports from it.
+    for path in (*code.glob("*-info/*"), code / _HOOK):
+        if path.is_file() and not (path.is_symlink() or path.parent.is_symlink()):
+            files[path.relative_to(code).as_posix()] = path.read_bytes()
+    for info in list(code.glob("*-info")):
+        remove(info)
+        # An upgrade removes what RECORD lists. With the code left out, it then only hides the shared copy.
+        own = [name for name in files if name.startswith(f"{info.name}/")]
+        own += [_HOOK] * info.name.startswith("setuptools")
+        files[f"{info.name}/RECORD"] = "".join(f"{name},,\n" for name in own).encode()
+    step.run.share(code)
+    return code, files

@@ -1,17 +1,29 @@
 """Gives a replayed job the new machine and the tools that its steps expect."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from firstbad.errors import Unsupported
+from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.toolchains.actions.rust import private_rustup
 from firstbad.replay.toolchains.catalog import stand_in_for
-from firstbad.replay.toolchains.preinstalled import add_preinstalled, calls, only_picks_python
+from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, CiVersions
+from firstbad.replay.toolchains.on_demand import OnDemand
+from firstbad.replay.toolchains.preinstalled import (
+    TOOLCHAIN_PROGRAMS,
+    add_preinstalled,
+    calls,
+    in_other_version,
+    needed_before_set_up,
+    only_picks_python,
+)
 from firstbad.replay.toolchains.private_home import expire_built_wheels, make_home
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep, SharedSetup
 from firstbad.replay.toolchains.sudo import CHANGES_MACHINE, provide_sudo
 from firstbad.report.errors import toolchains as errors
+from firstbad.report.messages.toolchains import ToolNote
+from firstbad.report.reasons.toolchains import Unobtainable
 from firstbad.request import Request
 from firstbad.sandbox.interfaces import Exit, Run
 
@@ -29,7 +41,12 @@ class Toolchains:
     """One for a whole search; its runs may overlap."""
 
     def __init__(self, request: Request) -> None:
-        self._shared = SharedSetup(request.on_runner)
+        # Our container's own Python is nobody's choice, unlike that of a laptop or a runner.
+        assumed = "" if request.run_as is None else USUAL_IMAGE
+        ci = CiVersions(request.hints.red, request.toolchains, assumed)
+        self._shared = SharedSetup(request.on_runner, ci, request.hints.log)
+        self._refusal: Unsupported | None = None
+        self._on_demand = OnDemand(request.hints.log)
         self._may_change_machine = request.on_runner or request.options.allow_sudo
         self._unprivileged = request.run_as is not None
         # Compiling on first import instead would disturb a measurement.
@@ -38,14 +55,30 @@ class Toolchains:
 
     def notes(self) -> list[str]:
         """Where the tools differed from those that the job asks for."""
-        return list(self._shared.notes)
+        image, own = self._shared.ci.logged.runner, os.environ.get("ImageVersion", "")  # noqa: SIM112
+        if not image or image.endswith(f" {own}"):
+            return list(self._shared.notes)
+        host = ToolNote.ON_IMAGE.format(own) if own else ToolNote.ON_THIS_MACHINE
+        where = ToolNote.IN_OUR_CONTAINER if self._unprivileged else host
+        return [*self._shared.notes, ToolNote.OTHER_IMAGE.format(image, where)]
 
     def refusal(self) -> Unsupported | None:
         """The way round a program or version that a run went without."""
-        return next(reversed(self._shared.refusals), None)
+        return self._refusal
+
+    def went_without(self, reason: Unobtainable) -> None:
+        self._refusal = errors.needs_host(reason, in_our_container=self._unprivileged)
 
     def after_step(self, run: Run, ended: Exit, decisive: bool) -> None:
         """Every step's process ends here, so that none is judged by a program that it lacked."""
+        step = SetupStep(self._shared, run, run.env, run.tree)
+        self._on_demand.install_called(step, "" if ended.code == 0 else ended.output)
+        if decisive and ended.code != 0 and (lack := self._on_demand.lack_behind(step, ended)):
+            reason, is_void = lack
+            self.went_without(reason)
+            if is_void:
+                raise reason
+        self._on_demand.forget_lacked(step)
 
     def forbidden_command(self, script: str) -> str | None:
         """One that would change a machine that we may not change."""
@@ -57,8 +90,11 @@ class Toolchains:
 
     def new_machine(self, run: Run, scripts: Sequence[str] = (), uses: Sequence[str] = ()) -> dict[str, str]:
         """The environment in which a job starts. `scripts` and `uses` are those of its steps."""
-        text = "\n".join(scripts)
+        called = self._on_demand.called
+        text = "\n".join((*scripts, *called.intersection(TOOLCHAIN_PROGRAMS)))
+        self._refusal = None  # The answer is about the latest install.
         set_up = {stand_in.provide for name in uses if (stand_in := stand_in_for(name))}
+        set_up -= needed_before_set_up(called)
         home = run.state / _HOME
         home.mkdir()
         step = SetupStep(self._shared, run, run.env, run.tree)
@@ -69,7 +105,8 @@ class Toolchains:
             (run.state / _INHERITS).touch()
         step = replace(step, env=env)
         step = step.after(provide_sudo(step, self._may_change_machine))
-        return dict(add_preinstalled(step, text, set_up).env)
+        hidden = in_other_version(step, text, set_up)
+        return dict(self._on_demand.prepare(add_preinstalled(step, text, set_up), called, hidden).env)
 
     def provide(
         self, run: Run, uses: str, inputs: Mapping[str, str], env: Mapping[str, str], workspace: Path
@@ -81,6 +118,9 @@ class Toolchains:
         in_container = not (run.state / _HOME).exists()  # Only a job container goes without `new_machine`.
         ref = uses.strip().partition("@")[2]
         inherits = (run.state / _INHERITS).exists() and not given.get("pip-install")
-        return stand_in.provide(
-            SetupStep(self._shared, run, env, workspace, given, ref, in_container, inherits)
-        )
+        step = SetupStep(self._shared, run, env, workspace, given, ref, in_container, inherits)
+        try:
+            return stand_in.provide(step)
+        except Untestable:  # An install that it made may have called a missing program.
+            self._on_demand.install_called(replace(step, env=run.env))
+            raise

@@ -1,6 +1,7 @@
 """What the stand-in for an action is given, and what it gives back."""
 
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -10,13 +11,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from firstbad.errors import Unsupported
+from firstbad.replay.toolchains.ci_versions import CiVersions
 from firstbad.replay.toolchains.version_file import read_versions
 from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
 from firstbad.sandbox.interfaces import Exit, Run
 
 T = TypeVar("T")
 WINDOWS = os.name == "nt"
+# Folders of an install: what stands on PATH for missing programs, and a file for each that was called in vain.
+PLACEHOLDERS, LACKED = "placeholders", "lacked"
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,9 @@ class SharedSetup:
     """What all runs of one search share. Every commit that asks for the same thing gets the same thing."""
 
     on_runner: bool
+    ci: CiVersions = field(default_factory=CiVersions)
+    ci_log: str = ""  # The failed step's output in CI.
     notes: dict[str, None] = field(default_factory=dict)
-    refusals: list[Unsupported] = field(default_factory=list)
     made: dict[Hashable, Any] = field(default_factory=dict)
     locks: dict[Hashable, threading.Lock] = field(default_factory=dict)
 
@@ -59,6 +63,12 @@ class SetupStep:
     ref: str = ""  # What follows the `@` in `uses`.
     in_container: bool = False  # The job's steps see the scratch area, and none of this machine's programs.
     inherits: bool = False  # The job installs no Python package, and may import this machine's.
+
+    @property
+    def major_version(self) -> int | None:
+        """Of the action, when its ref says."""
+        named = re.fullmatch(r"v([0-9]{1,4})(?:\.[0-9]+)*", self.ref)
+        return int(named[1]) if named else None
 
     def input(self, *names: str) -> str:
         """The first of these inputs that is not empty."""
@@ -77,9 +87,9 @@ class SetupStep:
             raise ToolProblem.NOT_ARGUMENTS.reason(self.input(*names)[:60], error) from None
 
     def versions(self, tool: str, given: str, file_input: str, *usual_files: str) -> list[str]:
-        """From the input `given`, the file that `file_input` names, or a usual file; else just "". Main first."""
+        """From the input `given`, the file that `file_input` names, or a usual file; else just "". As written."""
         if self.input(given):
-            return [line.strip() for line in reversed(self.input(given).splitlines()) if line.strip()]
+            return [line.strip() for line in self.input(given).splitlines() if line.strip()]
         if name := self.input(file_input):
             if not os.path.exists(self.workspace / name):
                 raise ToolProblem.FILE_MISSING.reason(name)
@@ -93,7 +103,8 @@ class SetupStep:
         return replace(self, inputs=inputs, ref="")
 
     def which(self, program: str) -> str | None:
-        return shutil.which(program, path=self.env.get("PATH", ""))
+        found = shutil.which(program, path=self.env.get("PATH", ""))
+        return None if found and Path(found).is_relative_to(self.run.state / PLACEHOLDERS) else found
 
     def execute(self, *argv: str | Path, cwd: Path | None = None) -> Exit:
         words = [str(word) for word in argv]

@@ -5,19 +5,19 @@ import os
 import platform
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from firstbad.errors import Untestable
 from firstbad.replay.toolchains import conda_worker
+from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, ExactRelease, image_series
 from firstbad.replay.toolchains.setup_step import SetupStep
 from firstbad.replay.toolchains.versions import (
     ANY,
     Version,
     VersionRange,
     dotted,
-    parse_range,
     version_in,
 )
 from firstbad.report.messages.toolchains import ToolNote
@@ -45,9 +45,8 @@ class Tool:
     manager_folders: tuple[str, ...] = ()  # Patterns under HOME for the folders of version managers.
     series: int = 2  # How many numbers name a release series, within which another release may stand in.
     extras: tuple[str, ...] = ()
-    default: str = (
-        ""  # The version to install when none is asked for, if hosted runners lag behind the newest.
-    )
+    log_name: str = ""  # Its name in `JobVersions.toolchains`.
+    takes_newest: bool = False  # A range such as `3.x` means its newest match, and not any.
 
 
 def find(step: SetupStep, tool: Tool, wanted: VersionRange = ANY) -> Installation:
@@ -56,12 +55,27 @@ def find(step: SetupStep, tool: Tool, wanted: VersionRange = ANY) -> Installatio
     return found
 
 
+def find_any(step: SetupStep, tool: Tool) -> Installation:
+    """For our own use, or until a step sets up the job's: whichever is at hand."""
+    return find_installed(step, tool) or find(step, tool)
+
+
+def release_in_ci(step: SetupStep, tool: Tool, wanted: VersionRange = ANY) -> ExactRelease | None:
+    return step.shared.ci.release(tool.log_name, wanted, tool.series)
+
+
+def differs_from_ci(step: SetupStep, tool: Tool) -> bool:
+    """Whether this machine's default is known not to be the version that CI had with no set-up step."""
+    release = release_in_ci(step, tool)
+    in_ci = release.first_numbers() if release else step.shared.ci.preinstalled(tool.log_name)
+    return bool(in_ci and not ((own := find_installed(step, tool)) and in_ci.contains(own.version)))
+
+
 def find_installed(step: SetupStep, tool: Tool, wanted: VersionRange = ANY) -> Installation | None:
     """A matching version that this machine already has."""
     if step.in_container:
         return None
-    installed = (_identify(step, tool, program) for program in _candidates(step, tool, wanted))
-    return next((found for found in installed if found and wanted.contains(found.version)), None)
+    return next(_matching(step, tool, wanted, _candidates(step, tool, wanted)), None)
 
 
 def install_packages(step: SetupStep, specs: Sequence[str]) -> Path | None:
@@ -86,7 +100,11 @@ def program_in(folder: Path, names: Sequence[str]) -> Path | None:
 
 
 def _choose(step: SetupStep, tool: Tool, wanted: VersionRange) -> Installation:
-    if wanted.newest:
+    if release := release_in_ci(step, tool, wanted):
+        return _as_in_ci(step, tool, release)
+    if wanted == ANY:
+        return _as_on_runner(step, tool)
+    if wanted.newest or (tool.takes_newest and wanted.spans_series(tool.series)):
         return _newest(step, tool, wanted)
     wider = (wanted.widened(parts) for parts in range(2, tool.series - 1, -1))
     for attempt in (wanted, *filter(None, wider)):
@@ -94,21 +112,67 @@ def _choose(step: SetupStep, tool: Tool, wanted: VersionRange) -> Installation:
             if attempt is not wanted:
                 step.report(ToolNote.STOOD_IN.format(tool.title, dotted(found.version), wanted.text))
             return found
-    raise ToolProblem.NOT_FOUND.reason(tool.title, wanted.text)
+    raise ToolProblem.NOT_FOUND.unobtainable(tool.title, wanted.text)
+
+
+def _as_in_ci(step: SetupStep, tool: Tool, release: ExactRelease) -> Installation:
+    found = _obtain(step, tool, release.first_numbers())
+    if found and not (release.is_prerelease and found.prefix):  # conda-forge has final releases only.
+        if not release.required:
+            step.report(ToolNote.AS_IN_CI.format(tool.title, dotted(found.version)))
+        return found
+    if release.required:
+        raise ToolProblem.NOT_FOUND.reason(tool.title, release.text)
+    if found := _obtain(step, tool, release.first_numbers(tool.series)):
+        step.report(ToolNote.NOT_AS_IN_CI.format(tool.title, dotted(found.version), release.text))
+        return found
+    raise ToolProblem.NOT_AS_IN_CI.unobtainable(tool.title, release.text)
+
+
+def _as_on_runner(step: SetupStep, tool: Tool) -> Installation:
+    """No version was asked for."""
+    ci, own = step.shared.ci, find_installed(step, tool)
+    series = ci.preinstalled(tool.log_name)
+    if series and not (own and series.contains(own.version)):
+        found = _obtain(step, tool, series)
+        if used := found or own:
+            note = ToolNote.AS_ON_RUNNER if found else ToolNote.NOT_AS_ON_RUNNER
+            step.report(note.format(tool.title, dotted(used.version), ci.image, series.text))
+            return used
+    if found := own or _install(step, tool, image_series(USUAL_IMAGE, tool.log_name) or ANY):
+        return found
+    raise ToolProblem.NOT_FOUND.unobtainable(tool.title, ANY.text)
 
 
 def _newest(step: SetupStep, tool: Tool, wanted: VersionRange) -> Installation:
+    """For a range, the set-up actions look no further than the runner's tool cache."""
+    found = None
+    if not (wanted.newest or step.in_container):
+        found = next(_matching(step, tool, wanted, _in_tool_cache(step, tool, wanted)), None)
     with contextlib.suppress(Untestable):
-        if found := _install(step, tool, wanted):
-            return found
-    found = _choose(step, tool, ANY)
-    step.report(ToolNote.STOOD_IN_FOR_LATEST.format(tool.title, dotted(found.version)))
+        found = found or _install(step, tool, wanted)
+    if not found:
+        here = () if step.in_container else _matching(step, tool, wanted, _candidates(step, tool, wanted))
+        found = max(here, key=lambda each: each.version, default=None) or _install(step, tool, wanted)
+        if found and wanted.newest:
+            step.report(ToolNote.STOOD_IN_FOR_LATEST.format(tool.title, dotted(found.version)))
+    if not found:
+        raise ToolProblem.NOT_FOUND.unobtainable(tool.title, wanted.text)
+    if not wanted.newest:
+        step.report(ToolNote.NEWEST_MATCH.format(tool.title, dotted(found.version), wanted.text))
     return found
 
 
+def _obtain(step: SetupStep, tool: Tool, wanted: VersionRange) -> Installation | None:
+    """For a version that has a fallback, a download that fails is no error."""
+    if found := find_installed(step, tool, wanted):
+        return found
+    with contextlib.suppress(Untestable):
+        return _install(step, tool, wanted)
+    return None
+
+
 def _install(step: SetupStep, tool: Tool, wanted: VersionRange) -> Installation | None:
-    if wanted == ANY and tool.default:
-        wanted = parse_range(tool.default)
     prefix = install_packages(step, [f"{tool.package} {wanted.conda_spec()}", *tool.extras])
     program = prefix and program_in(prefix, tool.programs)
     found = _identify(step, tool, program) if program else None
@@ -144,15 +208,27 @@ def _candidates(step: SetupStep, tool: Tool, wanted: VersionRange) -> Iterator[P
     ]
     if wanted == ANY:  # No version was asked for, so the machine's default is the right one.
         yield from on_path
-    if tool.tool_cache_name and (cache := env.get("RUNNER_TOOL_CACHE") or env.get("AGENT_TOOLSDIRECTORY")):
-        machine = platform.machine().lower()
-        pattern = f"{tool.tool_cache_name}/*/{_ARCHITECTURES.get(machine, machine)}"
-        yield from _newest_first(tool, wanted, {path: path.parent.name for path in _glob(cache, pattern)})
+    yield from _in_tool_cache(step, tool, wanted)
     yield from on_path
     for pattern in tool.manager_folders:
         variable, _, rest = pattern.partition("/")
         root, pattern = (env.get(variable[1:]), rest) if pattern[0] == "$" else (env.get("HOME"), pattern)
         yield from _newest_first(tool, wanted, {path: path.name for path in _glob(root, pattern)})
+
+
+def _in_tool_cache(step: SetupStep, tool: Tool, wanted: VersionRange) -> Iterator[Path]:
+    env = step.run.env
+    if tool.tool_cache_name and (cache := env.get("RUNNER_TOOL_CACHE") or env.get("AGENT_TOOLSDIRECTORY")):
+        machine = platform.machine().lower()
+        pattern = f"{tool.tool_cache_name}/*/{_ARCHITECTURES.get(machine, machine)}"
+        yield from _newest_first(tool, wanted, {path: path.parent.name for path in _glob(cache, pattern)})
+
+
+def _matching(
+    step: SetupStep, tool: Tool, wanted: VersionRange, programs: Iterable[Path]
+) -> Iterator[Installation]:
+    installed = (_identify(step, tool, program) for program in programs)
+    return (found for found in installed if found and wanted.contains(found.version))
 
 
 def _glob(root: str | None, pattern: str) -> list[Path]:

@@ -32,6 +32,13 @@ class VersionRange:
             for bounds in self.choices
         )
 
+    def spans_series(self, parts: int) -> bool:
+        """Whether it accepts releases of several series, each named by `parts` numbers."""
+        if len(self.choices) > 1:
+            return True
+        low = max((_padded(limit) for sign, limit in self.choices[0] if sign == ">="), default=None)
+        return low is None or self.contains(_next(low[:parts]))
+
     def conda_spec(self) -> str:
         """As a conda version spec. The `a0` keeps out the pre-releases of an upper limit."""
         return "|".join(

@@ -1,6 +1,7 @@
 """Why a job's set-up cannot be replayed at any commit."""
 
-from firstbad.errors import Unsupported
+from firstbad.errors import Unsupported, Untestable
+from firstbad.report.messages.toolchains import USE_HOST
 
 
 def changes_machine(step: str, command: str) -> Unsupported:
@@ -12,3 +13,13 @@ def changes_machine(step: str, command: str) -> Unsupported:
 
 def no_stand_in(uses: str) -> Unsupported:
     return Unsupported(f"firstbad has no stand-in for `{uses}`.", "Install what it provides in `setup`.")
+
+
+def needs_host(reason: Untestable, in_our_container: bool) -> Unsupported:
+    if in_our_container:
+        return Unsupported(f"The container action cannot replay this job: {reason}.", USE_HOST)
+    return Unsupported(
+        f"This machine cannot replay the job: {reason}.",
+        "Check the name. Then put it on `PATH`, or bisect on the job's own runner with "
+        "`uses: firstbad/firstbad/host@v1`.",
+    )

@@ -2,6 +2,11 @@
 
 from enum import StrEnum
 
+USE_HOST = (
+    "Use the host action: in the bisect workflow, change `uses: firstbad/firstbad@v1` "
+    "to `uses: firstbad/firstbad/host@v1`."
+)
+
 
 class Gives(StrEnum):
     """For the plan, where a tool's name does not say it."""
@@ -15,7 +20,6 @@ class Gives(StrEnum):
     GRADLE = "Gradle, if a version is named"
     NAMED_TOOLS = "the tools that it names"
     CONDA = "a conda environment"
-    CORES = "the number of cores"
 
 
 class ToolNote(StrEnum):
@@ -23,10 +27,24 @@ class ToolNote(StrEnum):
 
     STOOD_IN = "{0} {1} stood in for {2}."
     STOOD_IN_FOR_LATEST = "{0} {1} stood in for the latest release."
+    AS_IN_CI = "The replay used {0} {1}, as CI did."
+    NOT_AS_IN_CI = "CI used {0} {2}, which could not be installed here. {0} {1} stood in for it."
+    AS_ON_RUNNER = "No step names a version of {0}, so the replay used {1}, since {2} has {3}."
+    NOT_AS_ON_RUNNER = "{0} {1} stood in for {3}, which {2} has and which could not be installed here."
+    NEWEST_MATCH = "No log says which {0} CI used, so `{2}` gave the newest release at hand, {1}."
+    MACHINE_PYTHON = "No step sets up Python, so the replay used this machine's {0}. GitHub's {1} has {2}."
+    NIGHTLY = "CI used Rust {1}. The replay used the `{0}` that rustup has, which may be another build."
+    OTHER_IMAGE = "CI ran on the image {0}, and the replay {1}."
+    IN_OUR_CONTAINER = "in firstbad's Debian container"
+    ON_IMAGE = "on version {0}"
+    ON_THIS_MACHINE = "on another system"
+    FROM_DEBIAN = "The job needs software that GitHub's runners have: installed {0} from Debian."
+    FROM_CONDA = "The job needs software that GitHub's runners have: installed {0} from conda-forge."
+    NOT_INSTALLED = "The job calls {0}, which GitHub's runners have and which could not be installed here."
     INSTALLING = "Installing {0} from conda-forge"
     BUILDING = "Building {0} with cargo: {1}"
-    WITHOUT_TOOL = "Going on without a tool: {0}"
-    LEFT_TO_UV = "Leaving Python to uv: {0}"
+    WITHOUT_TOOL = "The replay went on without a tool: {0}."
+    LEFT_TO_UV = "Python was left to uv: {0}."
 
     NO_RUSTUP = "firstbad: rustup is not here, so {0} cannot be installed. Use the host action."
     NO_SUDO = "firstbad: this step runs sudo on your machine. Pass --allow-sudo to let it."

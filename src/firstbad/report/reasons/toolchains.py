@@ -5,6 +5,10 @@ from enum import Enum
 from firstbad.errors import Cause, Untestable
 
 
+class Unobtainable(Untestable):
+    """The job's own runner would have had it."""
+
+
 class ToolProblem(Enum):
     NOT_A_RANGE = "{0!r} is not a version of {1} that firstbad can provide"
     NOT_AN_NPM_VERSION = "{0!r} is not a version of {1}"
@@ -20,19 +24,22 @@ class ToolProblem(Enum):
     FILE_UNREADABLE = "`{0}` cannot be read: {1}"
     FILE_INVALID = "`{0}` cannot be read for the version of {1}: {2}"
 
-    NOT_FOUND = (
-        "{0} {1} is neither on this machine nor on conda-forge; "
-        "put it on PATH, or set it up in a step before the host action"
-    )
+    NOT_FOUND = "{0} {1} is neither on this machine nor on conda-forge"
+    NOT_AS_IN_CI = "CI used {0} {1}, and no release of that series is on this machine or on conda-forge"
+    ONLY_ON_RUNNER = "it needs `{0}`, which GitHub's runners have and firstbad cannot install here"
+    NEEDS_ROOT = "a command under `sudo` failed, and tested code has no root here"
     LOOKUP_TIMED_OUT = "time ran out while looking for {0}"
     DOES_NOT_START = "{0} {1} from conda-forge does not start on this machine"
     PYTHON_NOT_PRIVATE = "a copy of Python would still install into {0}"
     NO_MICROMAMBA = "conda-forge has no micromamba for this machine"
-    NEEDS_RUSTUP = "Rust {0} comes only through rustup; install that, or use the host action"
-    NO_RUST_TARGET = "conda-forge has no Rust {0} for {1}; use the host action"
+    NEEDS_RUSTUP = "Rust {0} comes only through rustup"
+    NO_RUST_TARGET = "conda-forge has no Rust {0} for {1}"
 
     def reason(self, *values: object) -> Untestable:
         return Untestable(self.value.format(*values), Cause.TOOLCHAIN)
+
+    def unobtainable(self, *values: object) -> Unobtainable:
+        return Unobtainable(self.value.format(*values), Cause.TOOLCHAIN)
 
 
 class SetupTask(Enum):

@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from defusedxml import ElementTree
 
 from firstbad.replay.toolchains.actions.java import java_range
 
@@ -14,6 +15,13 @@ def test_java_home(new_job):
     version = job.sh("javac -version").split()[-1].removeprefix("1.").split(".")[0]
     job.uses("actions/setup-java@v4", java_version=version, distribution="temurin")
     assert version in job.sh('"$JAVA_HOME/bin/javac" -version')
+    job.uses("actions/setup-java@v4", java_version=version, distribution="zulu", mvn_toolchain_id="a&b")
+    listed = ElementTree.parse(f"{job.env['HOME']}/.m2/toolchains.xml").getroot()
+    assert [[part.text for part in each.find("provides")] for each in listed] == [
+        [version, "temurin", f"temurin_{version}"],
+        [version, "zulu", "a&b"],
+    ]
+    assert listed[0].findtext("configuration/jdkHome") == job.env["JAVA_HOME"]
 
 
 @pytest.mark.parametrize(

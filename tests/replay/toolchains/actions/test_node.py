@@ -18,6 +18,18 @@ def test_pnpm_is_the_version_that_the_commit_names(new_job):
     assert (job.run.tree / "pnpm-lock.yaml").exists()
 
 
+@pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
+def test_a_scope_gets_its_registry_and_token(new_job):
+    job = new_job()
+    job.uses("actions/setup-node@v4", registry_url="http://localhost:1/first", scope="First")
+    job.uses("actions/setup-node@v4", registry_url="http://localhost:1/all/")
+    assert job.sh("npm config get @first:registry registry").split() == [
+        "@first:registry=http://localhost:1/first/",
+        "registry=http://localhost:1/all/",
+    ]
+    assert "//localhost:1/first/:_authToken=${NODE_AUTH_TOKEN}" in job.sh('cat "$NPM_CONFIG_USERCONFIG"')
+
+
 @pytest.mark.parametrize(
     ("text", "day", "major"),
     [

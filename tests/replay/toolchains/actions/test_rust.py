@@ -40,3 +40,15 @@ def test_a_link_in_a_rustup_home_that_the_job_names_is_not_replaced(new_job, tmp
     job.env |= {"RUSTUP_HOME": str(tmp_path / "theirs"), "PATH": str(rustup.parent)}
     job.uses("dtolnay/rust-toolchain@stable", components="clippy")
     assert link.is_symlink()
+
+
+def test_of_several_toolchains_all_are_installed_and_the_last_is_chosen(new_job, tmp_path):
+    (tmp_path / "theirs/toolchains").mkdir(parents=True)
+    rustup = tmp_path / "theirs/rustup"
+    rustup.write_text(f'#!/bin/sh\necho "$3" >> {tmp_path}/installed\n')
+    rustup.chmod(0o755)
+    job = new_job()
+    job.env |= {"RUSTUP_HOME": str(rustup.parent), "PATH": str(rustup.parent)}
+    job.uses("actions-rust-lang/setup-rust-toolchain@v1", toolchain="nightly,stable")
+    assert (tmp_path / "installed").read_text().split() == ["nightly", "stable"]
+    assert job.env["RUSTUP_TOOLCHAIN"] == "stable"

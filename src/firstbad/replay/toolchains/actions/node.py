@@ -10,10 +10,11 @@ import yaml
 
 from firstbad.replay.toolchains.launchers import beside, npm_programs, on_path
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep
-from firstbad.replay.toolchains.tools import Installation, Tool, find
+from firstbad.replay.toolchains.tools import Installation, Tool, find, release_in_ci
 from firstbad.replay.toolchains.version_file import read_versions
 from firstbad.replay.toolchains.versions import NEWEST, VersionRange, dotted, version_in, version_range
 from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
+from firstbad.sandbox.shell import posix_shell
 
 _CODENAMES = "argon boron carbon dubnium erbium fermium gallium hydrogen iron jod krypton lithium"
 
@@ -32,7 +33,7 @@ NODE = Tool(
     tool_cache_name="node",
     manager_folders=("$NVM_DIR/versions/node/*", ".nvm/versions/node/*", ".volta/tools/image/node/*"),
     series=1,
-    default="22",
+    log_name="node",
 )
 
 
@@ -52,12 +53,38 @@ def node_range(text: str, today: datetime.date) -> VersionRange:
 
 def setup_node(step: SetupStep) -> Provided:
     asked = step.versions("node", "node-version", "node-version-file")[0]
-    node = find(step, NODE, node_range(asked, datetime.date.today()))
+    # The log knows which line had long-term support on its day, and our calendar only guesses.
+    follows_log = re.match(r"(?i)lts(/\*|/-[0-9]|$)", asked) and release_in_ci(step, NODE, NEWEST)
+    node = find(step, NODE, NEWEST if follows_log else node_range(asked, datetime.date.today()))
+    return private_node(step, node).then(_registry(step))
+
+
+def private_node(step: SetupStep, node: Installation) -> Provided:
     outputs = {"node-version": f"v{dotted(node.version)}", "cache-hit": "false"}
     # `corepack enable` writes beside the `corepack` on PATH, so that one must be private.
     links = on_path(step, beside(node.program, "node", "npm", "npx", "corepack"), outputs=outputs)
     prefix = step.env.get("npm_config_prefix") or str(step.private_folder("npm"))
     return links.then(Provided((str(npm_programs(Path(prefix))),), {"npm_config_prefix": prefix}))
+
+
+def _registry(step: SetupStep) -> Provided:
+    """`registry-url` and `scope`, on top of the user's own settings."""
+    url, scope = step.input("registry-url").rstrip("/"), step.input("scope")
+    if not url:
+        return Provided()
+    if not scope and "npm.pkg.forge.test" in url:
+        scope = step.env.get("GITHUB_REPOSITORY", "").partition("/")[0]
+    key = f"@{scope.lstrip('@').lower()}:registry" if scope else "registry"
+    lines = [f"{re.sub(r'^[a-z]+:', '', url)}/:_authToken=${{NODE_AUTH_TOKEN}}"]
+    # Most jobs name npm's own registry only in order to publish. This machine may reach it through a mirror.
+    lines += [] if not scope and re.search(r"\.npmjs\.(org|com)$", url) else [f"{key}={url}/"]
+    earlier = step.env.get("NPM_CONFIG_USERCONFIG") or f"{step.env.get('HOME', '')}/.npmrc"
+    file = step.private_folder("npmrc") / ".npmrc"
+    # Tested code's user makes the copy: the earlier file may be a link to anything.
+    write = '{ cat "$1" 2>/dev/null; printf "\\n%s" "$3" "$4"; } > "$2"'
+    step.check(SetupTask.RUN, "registry-url", posix_shell(), "-c", write, "sh", earlier, file, *lines)
+    token = step.env.get("NODE_AUTH_TOKEN", "XXXXX-XXXXX-XXXXX-XXXXX")  # Yarn refuses an unset variable.
+    return Provided(env={"NPM_CONFIG_USERCONFIG": str(file), "NODE_AUTH_TOKEN": token})
 
 
 def npm_program(step: SetupStep, package: str, version: str, *programs: str) -> Provided:

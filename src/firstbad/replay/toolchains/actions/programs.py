@@ -1,11 +1,10 @@
-"""Stand-ins for the actions that install one program, or only give an output."""
+"""Stand-ins for the actions that install one program."""
 
-import os
 import re
 from pathlib import Path
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains.actions.python import PYTHON
+from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, image_series
 from firstbad.replay.toolchains.launchers import on_path
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep
 from firstbad.replay.toolchains.tools import Tool, find
@@ -21,7 +20,9 @@ def setup_program(name: str, step: SetupStep) -> Provided:
     version = step.input("version", f"{name}-version")
     wanted = ANY if version in ("latest", "*") else version_range(name, version)
     args = (name.removeprefix("cargo-"), "--version") if name.startswith("cargo-") else ("--version",)
-    extras = (f"python {PYTHON.default}.*",) if name == "pipx" else ()  # What it installs runs on its Python.
+    # What pipx installs runs on its own Python.
+    python = step.shared.ci.preinstalled("python") or image_series(USUAL_IMAGE, "python")
+    extras = (f"python {python.text}.*",) if name == "pipx" and python else ()
     found = find(step, Tool(name, (name,), _PACKAGES.get(name, name), args, extras=extras), wanted)
     return on_path(step, [found.program])
 
@@ -50,7 +51,3 @@ def _tool(step: SetupStep, name: str, version: str) -> Provided:
         return root / "bin"
 
     return on_path(step, step.once(("cargo", name, version), build).iterdir())
-
-
-def cpu_cores(_: SetupStep) -> Provided:
-    return Provided(outputs={"count": str(os.cpu_count() or 1)})

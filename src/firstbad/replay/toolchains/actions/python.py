@@ -10,7 +10,16 @@ from firstbad.errors import Untestable
 from firstbad.replay.toolchains.launchers import beside, on_path
 from firstbad.replay.toolchains.private_python import private_python
 from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
-from firstbad.replay.toolchains.tools import Installation, Tool, find, find_installed, program_in
+from firstbad.replay.toolchains.tools import (
+    Installation,
+    Tool,
+    find,
+    find_any,
+    find_installed,
+    program_in,
+    release_in_ci,
+)
+from firstbad.replay.toolchains.version_file import read_versions
 from firstbad.replay.toolchains.versions import ANY, VersionRange, dotted, version_in, version_range
 from firstbad.report.messages.toolchains import ToolNote
 from firstbad.report.reasons.toolchains import SetupTask
@@ -44,15 +53,31 @@ PYTHON = Tool(
     tool_cache_name="Python",
     manager_folders=("$PYENV_ROOT/versions/*", ".pyenv/versions/*", ".local/share/uv/python/cpython-*"),
     extras=("pip",),
-    default="3.12",
+    log_name="python",
+    takes_newest=True,
 )
 FREE_THREADED = replace(
     PYTHON, title="Free-threaded Python", package="python-freethreading", parse=partial(_parse, "free")
 )
 PYPY = replace(
-    PYTHON, title="PyPy", programs=("pypy3",), parse=partial(_parse, "PyPy"), tool_cache_name="PyPy"
+    PYTHON,
+    title="PyPy",
+    programs=("pypy3",),
+    parse=partial(_parse, "PyPy"),
+    tool_cache_name="PyPy",
+    log_name="pypy",
 )
-UV = Tool("uv", ("uv",), "uv", tool_cache_name="uv")
+# A job names it by its own release, such as 24.1, and not by the version of the language.
+GRAALPY = Tool(
+    "GraalPy",
+    ("graalpy",),
+    "graalpy",
+    parse=lambda program, said: Installation(program, version_in(said.rpartition("GraalVM")[2]) or ()),
+    tool_cache_name="GraalPy",
+    manager_folders=("$PYENV_ROOT/versions/graalpy-*", ".pyenv/versions/graalpy-*"),
+    log_name="graalpy",
+)
+UV = Tool("uv", ("uv",), "uv", tool_cache_name="uv", log_name="uv")
 
 
 def find_python(step: SetupStep, text: str, free_threaded: bool = False) -> Installation:
@@ -69,11 +94,15 @@ def find_python(step: SetupStep, text: str, free_threaded: bool = False) -> Inst
 
 
 def setup_python(step: SetupStep) -> Provided:
-    versions = step.versions("python", "python-version", "python-version-file", ".python-version")
     provided = Provided()
-    for text in reversed(versions):
-        base = find_python(step, text, step.boolean("freethreaded"))
-        provided = provided.then(private_python(step, base, step.inherits))
+    for text in step.versions("python", "python-version", "python-version-file", ".python-version"):
+        if graal := re.match(r"(?i)graalpy-?(.*)", text):
+            base = find(step, GRAALPY, version_range("GraalPy", graal[1]))
+            provided = provided.then(_virtual_environment(step, base))
+        else:
+            # pyenv-virtualenv writes `3.12.1/envs/name`.
+            base = find_python(step, text.partition("/")[0], step.boolean("freethreaded"))
+            provided = provided.then(private_python(step, base, step.inherits))
     python = provided.outputs["python-path"]
     pip = [f"pip=={step.input('pip-version')}.*"] if step.input("pip-version") else []
     if packages := pip + step.arguments("pip-install"):
@@ -83,52 +112,87 @@ def setup_python(step: SetupStep) -> Provided:
     return replace(provided if step.boolean("update-environment", True) else Provided(), outputs=outputs)
 
 
+def _virtual_environment(step: SetupStep, base: Installation) -> Provided:
+    """For a Python whose installation we cannot copy."""
+    root = step.private_folder(base.program.name)
+    step.check(SetupTask.MAKE_VENV, base.program.name, base.program, "-m", "venv", root)
+    env = dict.fromkeys(("pythonLocation", "Python_ROOT_DIR", "Python3_ROOT_DIR"), str(root))
+    return Provided((str(root / _SCRIPTS),), env, {"python-path": str(root / _SCRIPTS / "python")})
+
+
 def setup_uv(step: SetupStep) -> Provided:
     step = replace(step, workspace=step.workspace / step.input("working-directory"))
-    asked = step.versions("uv", "version", "version-file", "uv.toml", "pyproject.toml")
-    uv = _find_uv(step, version_range("uv", asked[0]))
-    outputs = {"uv-version": dotted(uv.version), "uv-path": str(uv.program), "cache-hit": "false"}
+    asked = step.versions("uv", "version", "version-file", "uv.toml", "pyproject.toml")[0]
+    # `latest-known` is the newest release that the action's own copy knows. Only CI's log tells which.
+    uv = _find_uv(step, version_range("uv", asked.removesuffix("-known")))
     version = step.input("python-version")
+    if not (version or step.env.get("UV_PYTHON")) and step.input("version-file").endswith(".tool-versions"):
+        version = "".join(read_versions(step.workspace, step.input("version-file"), "python")[:1])
+    outputs = {"uv-version": dotted(uv.version), "uv-path": str(uv.program), "cache-hit": "false"}
+    outputs |= {"uvx-path": str(uv.program.with_stem("uvx")), "python-cache-hit": "false"}
     env = {"UV_PYTHON": version} if version else {}
-    provided = _python_for_uv(step).then(on_path(step, beside(uv.program, "uv", "uvx"), env, outputs))
+    provided = _python_for_uv(step, version).then(
+        on_path(step, beside(uv.program, "uv", "uvx"), env, outputs)
+    )
     # Version 5 made and activated an environment whenever it was given a Python version.
-    if step.boolean("activate-environment", bool(version) and step.ref.split(".")[0] == "v5"):
+    if step.boolean("activate-environment", bool(version) and step.major_version == 5):
         venv = step.workspace / (step.input("venv-path") or ".venv")
-        step.after(provided).check(SetupTask.RUN, "uv venv", uv.program, "venv", venv, cwd=step.workspace)
+        command = (str(uv.program), "venv", str(venv), *["--no-project"] * step.boolean("no-project"))
+        step.after(provided).check(SetupTask.RUN, "uv venv", *command, cwd=step.workspace)
         active = Provided((str(venv / _SCRIPTS),), {"VIRTUAL_ENV": str(venv)}, {"venv": str(venv)})
         provided = provided.then(active)
-    return provided
+    found = version or _python_that_uv_finds(step.after(provided), uv)
+    return provided.then(Provided(outputs={"python-version": found}))
+
+
+def _python_that_uv_finds(step: SetupStep, uv: Installation) -> str:
+    path = step.execute(uv.program, "python", "find", cwd=step.workspace)
+    said = step.execute(path.output.strip().splitlines()[-1], "--version") if path.code == 0 else path
+    return said.output.split()[1] if said.code == 0 else "unknown"
 
 
 def _find_uv(step: SetupStep, wanted: VersionRange) -> Installation:
     """From PyPI, which has every release: a project's `required-version` accepts no stand-in."""
 
-    def install() -> Installation:
+    def install(wanted: VersionRange) -> Installation:
         if not wanted.newest and (found := find_installed(step, UV, wanted)):
             return found
         target = step.shared_folder("uv")
-        python = private_python(step, find(step, PYTHON)).outputs["python-path"]
+        python = private_python(step, find_any(step, PYTHON)).outputs["python-path"]
         pip = (python, "-m", "pip", "install", "--quiet", "--target", target)
         step.check(SetupTask.INSTALL, f"uv {wanted.text}", *pip, _requirement("uv", wanted))
         program = program_in(target, ("uv",)) or target / "uv"
         output = step.check(SetupTask.START, "uv", program, "--version")
         return Installation(program, version_in(output) or ())
 
-    return step.once(("uv", wanted, step.in_container), install)
+    def as_in_ci() -> Installation:
+        if not (release := release_in_ci(step, UV, wanted)):
+            return install(wanted)
+        try:
+            return install(release.first_numbers())
+        except Untestable:
+            if release.required:
+                raise
+        found = install(wanted)
+        step.report(ToolNote.NOT_AS_IN_CI.format(UV.title, dotted(found.version), release.text))
+        return found
+
+    return step.once(("uv", wanted, step.in_container), as_in_ci)
 
 
-def _python_for_uv(step: SetupStep) -> Provided:
+def _python_for_uv(step: SetupStep, named: str) -> Provided:
     """Spare uv the download of a Python that we have. What we cannot provide, it still fetches."""
-    asked = "" if step.input("python-version") else step.env.get("UV_PYTHON", "")
     try:
-        asked = asked or step.versions("python", "python-version", "", ".python-version")[0]
+        asked = named or step.env.get("UV_PYTHON") or step.versions("python", "", "", ".python-version")[0]
         if not asked or os.path.isabs(asked):
             return Provided()
         python = private_python(step, find_python(step, asked))
     except Untestable as reason:
-        step.run.note(ToolNote.LEFT_TO_UV.format(reason))
+        if "python" in step.shared.ci.required:
+            raise
+        step.report(ToolNote.LEFT_TO_UV.format(reason))
         return Provided()
-    if "Python_ROOT_DIR" in step.env and not step.input("python-version"):
+    if "Python_ROOT_DIR" in step.env and not named:
         return Provided()  # An earlier step chose the Python that comes first on PATH.
     return Provided(python.path)
 
@@ -155,7 +219,7 @@ def install_program(step: SetupStep, name: str, version: str = "", *extras: str)
 
 
 def setup_poetry(step: SetupStep) -> Provided:
-    plugins = step.arguments("plugins", "poetry-plugins")
+    plugins = step.arguments("plugins")
     provided = install_program(step, "poetry", step.input("version", "poetry-version"), *plugins)
     for setting in ("virtualenvs-create", "virtualenvs-in-project", "virtualenvs-path"):
         if value := step.input(setting):

@@ -8,8 +8,15 @@ import shutil
 from pathlib import Path
 
 from firstbad.replay.toolchains.launchers import beside, on_path, write_script
-from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
-from firstbad.replay.toolchains.tools import Installation, Tool, find, install_packages
+from firstbad.replay.toolchains.setup_step import LACKED, WINDOWS, Provided, SetupStep
+from firstbad.replay.toolchains.tools import (
+    Installation,
+    Tool,
+    find,
+    find_installed,
+    install_packages,
+    release_in_ci,
+)
 from firstbad.replay.toolchains.version_file import read_versions
 from firstbad.replay.toolchains.versions import NEWEST, dotted, version_in, version_range
 from firstbad.report.messages.toolchains import ToolNote
@@ -24,7 +31,7 @@ _RUSTUP = """for word; do
   case $word in
     {names}) ;;
     stable|beta*|nightly*|[0-9]*.[0-9]*)
-      echo "{refusal}" >&2; exit 1 ;;
+      echo "{refusal}" >&2; true 2>/dev/null > {mark}; exit 1 ;;
   esac
 done
 case $1 in
@@ -48,6 +55,7 @@ RUST = Tool(
     "rust",
     parse=_parse,
     manager_folders=("$RUSTUP_HOME/toolchains/*", ".rustup/toolchains/*"),
+    log_name="rust",
 )
 
 
@@ -103,16 +111,20 @@ def setup_rust(step: SetupStep) -> Provided:
     """dtolnay/rust-toolchain and its kin. The ref names the toolchain, unless it is `master` or `v1`."""
     by_ref = step.ref if re.match(r"stable|beta|nightly|[0-9]+\.[0-9]", step.ref) else ""
     by_ref = "nightly" if step.ref in ("clippy", "miri") else by_ref
-    name = step.input("toolchain", "rust-version") or by_ref
+    *others, name = (part.strip() for part in (step.input("toolchain", "rust-version") or by_ref).split(","))
     in_file = [found for file in TOOLCHAIN_FILES for found in read_versions(step.workspace, file, "rust")]
     # To rustup, a commit's toolchain file outranks the default that the action sets, but not an override.
     override = bool(name) and step.boolean("override")
     name = _plain_name(step, name if override else next(iter(in_file), name or "stable"))
     components = step.listed("components") + [step.ref] * (step.ref in ("clippy", "miri"))
     targets = step.listed("targets", "target")
-    provided = _with_rustup(step, name, components, targets, override) or _without_rustup(step, name, targets)
+    # Of `nightly,stable` the last is the default. Without rustup, the others matter only once they are called.
+    for other in others:
+        _with_rustup(step, _plain_name(step, other), components, targets, override)
+    provided = _with_rustup(step, _as_in_ci(step, name), components, targets, override)
+    provided = provided or _without_rustup(step, name, targets)
     defaults = {} if "CARGO_INCREMENTAL" in step.env else {"CARGO_INCREMENTAL": "0"}
-    return provided.then(Provided(env=defaults, outputs={"name": name, "cachekey": name}))
+    return provided.then(Provided(env=defaults, outputs={"name": name, "cachekey": name, "rustc_hash": name}))
 
 
 def setup_rust_strictly(step: SetupStep) -> Provided:
@@ -122,8 +134,21 @@ def setup_rust_strictly(step: SetupStep) -> Provided:
     return provided.then(Provided(env={"RUSTFLAGS": flags} if flags and "RUSTFLAGS" not in step.env else {}))
 
 
+def _as_in_ci(step: SetupStep, name: str) -> str:
+    """The release that `stable` was in CI, unless it is the same here."""
+    logged = step.shared.ci.logged.toolchains.get(RUST.log_name, "")
+    if name in ("nightly", "beta") and name in logged:
+        step.report(ToolNote.NIGHTLY.format(name, logged))
+    if name != "stable" or not (release := release_in_ci(step, RUST, NEWEST)):
+        return name
+    here = find_installed(step, RUST, release.first_numbers())
+    return name if here and here.program.parent.parent.name.startswith(name) else dotted(release.version)
+
+
 def _plain_name(step: SetupStep, name: str) -> str:
     relative = re.fullmatch(r"stable (?:minus )?([0-9]{1,3}) (release|week|month|year)s?(?: ago)?", name)
+    if relative and (release := release_in_ci(step, RUST, NEWEST)):
+        return dotted(release.version)
     if relative:
         weeks = int(relative[1]) * {"release": 6, "week": 1, "month": 4.35, "year": 52.2}[relative[2]]
         return f"1.{find(step, RUST, NEWEST).version[1] - round(weeks / 6)}"
@@ -162,12 +187,12 @@ def _with_rustup(
 
 def _without_rustup(step: SetupStep, name: str, targets: list[str]) -> Provided:
     if name.startswith(("nightly", "beta")):
-        raise ToolProblem.NEEDS_RUSTUP.reason(name)
+        raise ToolProblem.NEEDS_RUSTUP.unobtainable(name)
     rust = find(step, RUST, NEWEST if name.startswith("stable") else version_range("Rust", name))
     if missing := [target for target in targets if not _has_parts(rust.program.parent.parent, [], [target])]:
         specs = [f"rust =={dotted(rust.version)}", *(f"rust-std-{target}" for target in missing)]
         if not (prefix := install_packages(step, specs)):
-            raise ToolProblem.NO_RUST_TARGET.reason(name, ", ".join(missing))
+            raise ToolProblem.NO_RUST_TARGET.unobtainable(name, ", ".join(missing))
         rust = Installation(prefix / "bin" / rust.program.name, rust.version, prefix)
     return _with_proxies(step, rust, name)
 
@@ -180,7 +205,7 @@ def _has_parts(toolchain: Path, components: list[str], targets: list[str]) -> bo
 
 def default_rust(step: SetupStep) -> Provided:
     """What a runner has before any step asks: the commit's toolchain file, or stable."""
-    if any((step.workspace / file).exists() for file in TOOLCHAIN_FILES):
+    if any((step.workspace / file).exists() for file in TOOLCHAIN_FILES) or release_in_ci(step, RUST):
         return Provided(setup_rust(step).path)
     return Provided() if step.which("cargo") else _with_proxies(step, find(step, RUST), "stable")
 
@@ -191,7 +216,10 @@ def _with_proxies(step: SetupStep, rust: Installation, name: str) -> Provided:
         return on_path(step, programs)
     folder = step.private_folder("rust")
     names = "|".join(map(shlex.quote, (name, dotted(rust.version), dotted(rust.version[:2]))))
-    write_script(folder / "rustup", _RUSTUP.format(names=names, refusal=ToolNote.NO_RUSTUP.format("$word")))
+    mark = shlex.quote(str(step.run.state / LACKED / "rustup"))
+    write_script(
+        folder / "rustup", _RUSTUP.format(names=names, mark=mark, refusal=ToolNote.NO_RUSTUP.format("$word"))
+    )
     for program in programs:
         write_script(folder / program.name, _PROXY.format(program=shlex.quote(str(program))))
     return Provided((str(folder),))
