@@ -1,37 +1,37 @@
-FROM python:3.11-slim-bookworm
+FROM python:3.13-slim-trixie
 
-# What a job's `run:` steps take for granted on a runner. Other toolchains are installed when a job asks for them.
+# Libraries, and the programs that most jobs take for granted. The runner's others are installed on first use.
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        bash build-essential bzip2 curl git git-lfs jq libffi-dev libssl-dev openssh-client pkg-config \
-        procps tini unzip xz-utils zlib1g-dev \
+        bash build-essential bzip2 curl file git git-lfs jq libffi-dev libsqlite3-dev libssl-dev libyaml-dev \
+        locales openssh-client pkg-config procps rsync tini tzdata unzip wget xz-utils zip zlib1g-dev zstd \
     && rm -rf /var/lib/apt/lists/* \
+    && echo 'en_US.UTF-8 UTF-8' >>/etc/locale.gen \
+    && locale-gen \
     # The workspace belongs to the runner's user and scratch trees to another; git would refuse both.
-    && git config --system safe.directory '*'
-
-# The base image has no bytecode and tested code cannot write it, so each `pip` would compile for seconds.
-RUN python -m compileall -q -x '/(test|tests|lib2to3)/' /usr/local/lib/python3.11
-
-# The action must start as root. Tested code runs as this user, whose id no runner gives to its own.
-ENV FIRSTBAD_RUN_AS=54321
-RUN groupadd --gid "$FIRSTBAD_RUN_AS" tested \
-    && useradd --uid "$FIRSTBAD_RUN_AS" --gid tested --create-home --shell /bin/bash tested
+    && git config --system safe.directory '*' \
+    # The action must start as root. Tested code runs as this user, whose id no runner gives to its own.
+    && groupadd --gid 54321 tested \
+    && useradd --uid 54321 --gid tested --create-home --shell /bin/bash tested \
+    # The base image has no bytecode and tested code cannot write it, so each `pip` would compile for seconds.
+    && python -m compileall -q -j 0 -x '/(test|tests|idlelib)/' /usr/local/lib/python3.13 \
+    && mkdir --mode=1777 /scratch
 
 # A private environment, off PATH: the tested project's `python` and `pip` are never ours.
-COPY pyproject.toml constraints.txt /opt/firstbad/source/
-RUN cd /opt/firstbad \
-    && python -m venv . \
-    && bin/pip install --quiet --no-cache-dir --constraint source/constraints.txt uv \
-    && bin/uv pip install --quiet --no-cache --system-certs --compile-bytecode --python bin/python \
-        --constraint source/constraints.txt --requirement source/pyproject.toml --extra image \
-    && bin/pip uninstall --quiet --yes uv
 COPY . /opt/firstbad/source/
-RUN /opt/firstbad/bin/pip install --quiet --no-cache-dir --no-deps /opt/firstbad/source
+RUN cd /opt/firstbad \
+    && python -m venv --without-pip . \
+    && pip install --quiet --no-cache-dir --root-user-action ignore --constraint source/constraints.txt \
+        --target /tmp/uv uv \
+    && /tmp/uv/bin/uv pip install --quiet --no-cache --system-certs --python bin/python \
+        --constraint source/constraints.txt './source[image]' \
+    && rm -r /tmp/uv \
+    # SciPy is most of the code, and only a flaky or metric search loads a part of it.
+    && bin/python -m compileall -q -j 0 -x '/(tests|scipy)/' lib
 
 # Scratch trees live on a volume, so that the Docker engine can mount them in a job's `container:`.
-RUN mkdir --mode=1777 /scratch
 VOLUME /scratch
-ENV TMPDIR=/scratch
+ENV FIRSTBAD_RUN_AS=54321 TMPDIR=/scratch
 
 # No shell, which would drop inputs with a hyphen in their name. `-I`, or the workspace could shadow our imports.
 ENTRYPOINT ["/usr/bin/tini", "-s", "--", "/opt/firstbad/bin/python", "-I", "-m", "firstbad", "action"]

@@ -78,7 +78,7 @@ screenshot: dev ## Remake docs/comment.png (needs Chromium)
 	$(BIN)/python -m scripts.screenshot docs/comment.png
 
 clean: ## Remove all that these targets installed
-	rm -rf .venv .tools
+	rm -rf .venv .tools /dev/shm/firstbad-image
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \

@@ -14,7 +14,8 @@ CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 
 
 def buildah(*args, check=True):
-    env = {"CONTAINERS_STORAGE_CONF": str(ROOT / ".tools/image/storage.conf"), "BUILDAH_ISOLATION": "chroot"}
+    folder = os.environ.get("FIRSTBAD_IMAGE_FOLDER", ROOT / ".tools/image")  # As given to build-image.sh.
+    env = {"CONTAINERS_STORAGE_CONF": f"{folder}/storage.conf", "BUILDAH_ISOLATION": "chroot"}
     done = subprocess.run(
         ["buildah", *map(str, args)],
         env=env | {"PATH": os.environ["PATH"]},

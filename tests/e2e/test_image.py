@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from tests.support import projects
 
 # Run as tested code, it says which of the runner's things are within its reach.
 LOOK_AROUND = """\
-import importlib.util, json, os, pathlib, socket, subprocess
+import importlib.util, json, os, pathlib, socket, subprocess, sys
 
 token = "token-of" + "-the-job"
 
@@ -42,6 +43,7 @@ reach = {
 config = subprocess.run(["git", "config", "--list"], capture_output=True, text=True).stdout
 print("SEEN", json.dumps({
     "reach": reach,
+    "another Python than the runner's": sys.version_info[:2] != (3, 12),
     "credentials in git": token in config or "extraheader" in config,
     "firstbad's libraries": importlib.util.find_spec("github") is not None,
 }))
@@ -89,13 +91,17 @@ def test_a_red_run_ends_in_the_right_comment_and_tested_code_reaches_nothing(run
 
 @pytest.mark.parametrize(
     ("build", "step"),
-    [(projects.python_project, "Run pytest"), (projects.javascript_project, "Run npm test")],
+    [
+        (partial(projects.python_project, python="3.13"), "Run pytest"),
+        (projects.javascript_project, "Run npm test"),
+    ],
 )
 def test_a_project_is_bisected_from_its_workflow_alone(runner, hub, history, build, step):
     project = build(history)
     hub.add_pull(7, [project.culprit])
-    hub.add_run(project.good, "success", jobs("success", project.job, step))
-    red = hub.add_run(project.bad, "failure", jobs("failure", project.job, step))
+    parent = history.git("rev-parse", f"{project.culprit}~1")
+    hub.add_run(parent, "success", jobs("success", project.job, step))
+    red = hub.add_run(project.culprit, "failure", jobs("failure", project.job, step))
 
     outputs = runner.action("workflow_run", hub.run_event(red), {"no-explain": "true", "confirm": "1"})
 
@@ -103,10 +109,11 @@ def test_a_project_is_bisected_from_its_workflow_alone(runner, hub, history, bui
     assert project.test in answer(hub, 7)
 
 
-def test_a_step_can_install_a_system_package(runner, hub, history):
+def test_system_packages_come_when_a_step_installs_or_a_makefile_calls_them(runner, hub, history):
     install = "      - run: sudo apt-get update && sudo apt-get install -y hello && hello\n      - name: Test"
     workflow = {".github/workflows/ci.yml": CI.replace("      - name: Test", install)}
-    good, bad = history.line(1, {0: FILES | workflow, 1: BREAK})
+    first_use = {"Makefile": "test:\n\ttree --version\n\tgrep -qx 42 answer\n"}
+    good, _, bad = history.line(2, {0: FILES | workflow, 1: first_use, 2: BREAK})
     hub.add_pull(7, [bad])
     hub.add_run(good, "success", jobs("success"))
     red = hub.add_run(bad, "failure", jobs("failure"))
@@ -114,4 +121,5 @@ def test_a_step_can_install_a_system_package(runner, hub, history):
     outputs = runner.action("workflow_run", hub.run_event(red), {"no-explain": "true", "confirm": "1"})
 
     assert_named(hub, 7, bad, outputs)
+    assert "installed tree from Debian" in answer(hub, 7)
     assert all("Hello, world!" in log.read_text() for log in Path(outputs["out"]).glob("logs/*confirm*"))
