@@ -92,6 +92,13 @@ def test_another_failure_is_neither_the_bug_nor_a_pass(history, command):
     assert subprocess.run([result.predicate], cwd=history.path, check=False).returncode == 125
 
 
+def test_another_assertion_of_the_test_is_another_failure(history):
+    both = suite(body="self.assertEqual(lib.size, 1)\n        self.assertEqual(lib.total(), 4)")
+    sizes = [lib(total, f"size = {size}\n") for total, size in ((3, 1), (4, 2), (4, 1))]
+    shas = history.line(2, {0: {**sizes[0], **both}, 1: sizes[1], 2: sizes[2]})
+    assert find_fix(history, shas[0], UNITTEST).candidates == tuple(shas[1:])
+
+
 def test_an_error_is_not_a_silent_failure(history):
     shas = history.line(3, {0: {"check": "exit 1"}, 2: {"check": "echo fatal: x; exit 1"}, 3: {"check": ""}})
     assert find_fix(history, shas[0], "sh check").candidates == tuple(shas[2:])
@@ -194,6 +201,7 @@ def test_the_first_release_and_the_branches_that_lack_the_fix(history):
     for name, (start, files) in branches.items():
         history.git("switch", "-qc", name, shas[start])
         history.commit(files)
+    history.git("update-ref", "refs/remotes/fork/1.4.x", "topic")
     history.git("tag", "v1.3.1", "1.3.x")
     history.git("tag", "v2.0", shas[3])
     history.git("tag", "v1.1", shas[1])
@@ -212,6 +220,7 @@ def test_the_first_release_and_the_branches_that_lack_the_fix(history):
         ): f"the first release with its cherry-pick {history.git('rev-parse', '1.3.x')[:8]}",
         ("branch", "1.1.x"): backported,
         ("branch", "1.2.x"): "lacks the fix and has the bug; a cherry-pick conflicts",
+        ("branch", "1.4.x"): "lacks the fix; a cherry-pick applies",
         ("branch", "2.x"): backported,
     }
     assert ("already on `1.3.x`" in said(result), "`1.0.x` does not have" in said(result)) == (True, True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from firstbad.errors import Stopped, Unsupported
 from firstbad.explain.backports import Lacking, backports
+from firstbad.git import history
 from firstbad.git.repo import GitError
 from firstbad.hunt import culprits, results
 from firstbad.hunt.modes.mode import Mode
@@ -12,6 +13,8 @@ from firstbad.hunt.runs.target import Answer, Target
 from firstbad.model import Outcome, Phase
 from firstbad.report.messages import fixes as messages
 from firstbad.result import BlastItem, Result
+
+_OWN_BRANCHES = ("heads", "remotes/origin")
 
 
 def complete_fix(mode: Mode, answer: Answer, result: Result) -> tuple[Answer, Result]:
@@ -58,7 +61,10 @@ def _releases_and_branches(mode: Mode, target: Target, result: Result) -> list[B
 def _try_on(mode: Mode, target: Target, lacking: Lacking) -> tuple[Outcome | None, Outcome | None]:
     """The check on a branch as it is, and with the fix. A branch may be older than the bug."""
     session, now, picked = mode.session, None, None
-    if not (session.options.no_explain or session.options.flaky or mode.judged_by == "person"):
+    # Another remote may be a stranger's fork, whose code nobody has asked to run.
+    own = (history.find(session.store, f"refs/{kind}/{lacking.branch.name}") for kind in _OWN_BRANCHES)
+    one_run_tells = not (session.options.flaky or mode.judged_by == "person")
+    if one_run_tells and not session.options.no_explain and lacking.branch.sha in own:
         with suppress(Stopped, Unsupported):
             now = session.run(target, lacking.branch.sha, Phase.EXPLAIN).outcome
             if lacking.picked and now is not Outcome.PASS:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from firstbad import frameworks
 from firstbad.errors import Cause, Untestable
 from firstbad.frameworks.common.framework import Framework
+from firstbad.frameworks.common.lines import plain_lines
 from firstbad.frameworks.common.results import Results
 from firstbad.judges.diagnostics import is_diagnostic
 from firstbad.judges.tests import same_failure
@@ -35,11 +36,7 @@ class FixJudge(TestJudge):
             return verdict
         if verdict.cause is Cause.NOT_STARTED:  # The commit that adds a script mends nothing.
             return replace(verdict, outcome=Outcome.SKIP)
-        if (
-            len(verdict.failed) <= 1
-            and not self._is_written(verdict, run)
-            and _NO_SUCH_TEST.search(ended.output)
-        ):
+        if _NO_SUCH_TEST.search("\n".join(plain_lines(ended.output))) and not self._is_written(verdict, run):
             return _untestable(verdict, reasons.no_such_test())
         hunted = self.failure
         is_shown = hunted.error_lines and set(hunted.error_lines) <= set(verdict.error_lines)
