@@ -22,10 +22,9 @@ def words_for(conclusion: Conclusion, search: Circumstances) -> Words:
     words = own or common.words(conclusion, search)
     if not search.ends_swapped:
         return words
-    swapped = (
-        "The ends look swapped: with `--find-fix`, `--bad` is the older commit, which fails."
-        if options.find_fix
-        else "The ends look swapped: the good commit is newer than the bad one. Exchange them, "
-        "or add `--find-fix` if you are looking for the commit that mended a failure."
-    )
+    swapped = "The ends look swapped: the good commit is newer than the bad one. Exchange them."
+    if options.find_fix:
+        swapped = "The ends look swapped: with `--find-fix`, `--bad` is the older commit, which fails."
+    elif search.can_find_fix:
+        swapped += " To find a fix instead, add `--find-fix`, with a `--bad` that fails."
     return replace(words, next_steps=(swapped, *words.next_steps))

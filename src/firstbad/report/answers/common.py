@@ -113,10 +113,15 @@ def _(passes: conclusions.BadPasses, search: Circumstances) -> Words:
     return Words(summary, (look_harder, *where_it_does_fail(search), *_if_mended(search)))
 
 
+def _add_find_fix(search: Circumstances) -> list[str]:
+    return ["To find the commit that mended it, add `--find-fix`."] if search.can_find_fix else []
+
+
 def _if_mended(search: Circumstances) -> list[str]:
     """Someone who looks for a fix may give the ends in git's order, oldest first."""
     request = search.request
-    if not request.options.good or search.ends_swapped or request.hints.ci_failed or request.on_runner:
+    told = search.ends_swapped or request.hints.ci_failed or request.on_runner
+    if told or not (request.options.good and search.can_find_fix):
         return []
     return [f"If it used to fail, `--find-fix --bad {request.options.good}` finds the commit that mended it."]
 
@@ -160,7 +165,7 @@ def _(fails: conclusions.BaseFails, search: Circumstances) -> Words:
     return Words(
         summary,
         (
-            "To find that fix, add `--find-fix`.",
+            *_add_find_fix(search),
             f"To find the fault, give `--bad {base}` and no `--good`.",
         ),
     )
@@ -175,7 +180,7 @@ def _(swapped: conclusions.EndsSwapped, search: Circumstances) -> Words:
     return Words(
         summary,
         (
-            "To find the commit that mended it, add `--find-fix`.",
+            *_add_find_fix(search),
             "To find a fault, give a `--good` that is among the bad commit's ancestors.",
         ),
     )

@@ -23,6 +23,11 @@ class Circumstances:
         return what_ran(self.tests, self.step, self.command)
 
     @property
+    def can_find_fix(self) -> bool:
+        options = self.request.options
+        return not (options.measures or options.image or self.request.line)
+
+    @property
     def despite_ci(self) -> str:
         return ", although CI failed there" if self.request.hints.ci_failed else ""
 
