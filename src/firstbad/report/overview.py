@@ -1,9 +1,10 @@
 """What the first screen of an answer holds. The comment, the terminal and the HTML page all ask here."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
-from firstbad.model import Status, counted
+from firstbad.model import Status, counted, short
 from firstbad.report.shortening import most_telling
 from firstbad.result import BlastItem, Bump, Drift, Hunk, Result
 
@@ -23,6 +24,7 @@ _KINDS = {
     "dependency": ("Dependency", 2),
     "co_change": ("Usually changes too", 1),
 }
+_FULL_ID = re.compile(r"[0-9a-f]{40}")
 _OTHER_KIND = ("Other", 1)
 
 
@@ -46,7 +48,7 @@ def label(item: BlastItem) -> str:
 
 
 def checklist_title(result: Result) -> str:
-    return "Where the fix is" if is_fix(result) else "Blast radius"
+    return "Releases and branches" if is_fix(result) else "Blast radius"
 
 
 def is_fix(result: Result) -> bool:
@@ -116,13 +118,17 @@ def unnamed_tests(result: Result) -> list[str]:
 
 
 def next_steps(result: Result) -> Sequence[str]:
-    """One for a commit or a release that is named. Otherwise the options are the answer."""
+    """One for each commit or release that is named. Otherwise the options are the answer."""
     is_named = (result.culprit and result.culprit.id is None) or proved_drift(result)
-    return result.next_steps[: 1 if is_named else 5]
+    return result.next_steps[: max(len(proved_drift(result)), 1) if is_named else 5]
 
 
 def proved_drift(result: Result) -> list[Drift]:
     return [drift for drift in result.drift if drift.proved and result.status is Status.GOOD_FAILS]
+
+
+def release(drift: Drift) -> str:
+    return f"{drift.name} {_code(drift.after or '').strip('`')}".strip()
 
 
 def packages(result: Result, most: int) -> list[tuple[str, str]]:
@@ -165,4 +171,4 @@ def _flip(drift: Drift) -> str:
 
 
 def _code(text: str) -> str:
-    return "`" + text[:100].replace("`", "'") + "`"
+    return "`" + (short(text) if _FULL_ID.fullmatch(text) else text[:100]).replace("`", "'") + "`"

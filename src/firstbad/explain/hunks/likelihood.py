@@ -9,7 +9,7 @@ from functools import cached_property
 from firstbad.ecosystems.dependency_files import is_lock_file
 from firstbad.explain.files import is_minor
 from firstbad.explain.hunks.functions import enclosing
-from firstbad.explain.hunks.needs import defined_in
+from firstbad.explain.hunks.needs import assigned_in, defined_in
 from firstbad.explain.hunks.patch import Patch, RawHunk
 from firstbad.explain.hunks.texts import HunkText, hunk_texts, words_in
 from firstbad.report.messages.explaining import Clue
@@ -18,6 +18,7 @@ from firstbad.result import Hunk
 _WEIGHTS = {
     Clue.TRACEBACK_LINE: 16,
     Clue.ERROR_TEXT: 10,
+    Clue.ERROR_DEFINITION: 9,
     Clue.EXECUTED_LINE: 8,
     Clue.TRACEBACK_FUNCTION: 6,
     Clue.EXECUTED_NAME: 5,
@@ -28,6 +29,7 @@ _WEIGHTS = {
 LIKELY = 4  # From this weight on, a hunk is among those that are tried first.
 _PLACE = re.compile(r"""(?<![^\s"'(])([^\s"'():]{1,300}\.\w{1,8})(?:", line |:)(\d{1,7})""")
 _LITERAL = re.compile(r""""([^"{}%\\]{12,})|'([^'{}%\\]{12,})""")
+_MISSING = re.compile(r"(?:attribute|name|argument) '(\w+)'")
 _NOT_CODE = ("#", "//", "/*", "* ", '"""')
 
 
@@ -68,7 +70,7 @@ class Likelihood:
         self._names_used = words_in(
             [line for path, ran in self._ran.items() for at in ran for line in sources[path][at - 1 : at]]
         )
-        self._error_words = words_in([run.excerpt])
+        self._error_names = {*filter(is_distinctive, words_in([run.excerpt])), *_MISSING.findall(run.excerpt)}
         self._clues = {hunk: list(self._clues_of(text)) for hunk, text in self.texts.items()}
 
     def weight(self, hunk: RawHunk) -> int:
@@ -108,14 +110,16 @@ class Likelihood:
         executed = _is_among(text, ran)
         entered = text.function.rpartition(".")[2] in self._run.executed.get(text.path, ())
         changed_words = words_in(text.added) ^ words_in(text.removed)
+        before, after = (defined_in(lines) | assigned_in(lines) for lines in (text.removed, text.added))
         seen = {
             Clue.TRACEBACK_LINE: on_line,
             Clue.ERROR_TEXT: any(literal in self._run.excerpt for literal in literals),
+            Clue.ERROR_DEFINITION: bool((before ^ after) & self._error_names),
             Clue.EXECUTED_LINE: executed and bool(text.added),
             Clue.TRACEBACK_FUNCTION: in_function,
             Clue.EXECUTED_NAME: not executed and bool(defined_in(text.added) & self._names_used),
             Clue.EXECUTED_FUNCTION: not (executed and text.added) and (entered or _in_function(text, ran)),
-            Clue.ERROR_NAME: any(map(is_distinctive, changed_words & self._error_words)),
+            Clue.ERROR_NAME: bool(changed_words & self._error_names),
             Clue.TRACEBACK_FILE: bool(traceback),
         }
         return (clue for clue in _WEIGHTS if seen[clue])

@@ -5,7 +5,7 @@ A wrong guess costs runs and nothing else: the reduction ends by trying each hun
 
 import posixpath
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from firstbad.explain.files import stem
@@ -34,8 +34,8 @@ def needs_of(parts: Texts) -> Needs:
     by_name += _signatures(parts)
     return Needs(
         by_name,
-        same_function=_tied(parts, lambda text: text.function and (text.path, text.function)),
-        same_file=_tied(parts, lambda text: text.path),
+        same_statement=_tied(parts, _statements),
+        same_file=_tied(parts, lambda text: [text.path]),
     )
 
 
@@ -43,6 +43,10 @@ def defined_in(lines: Sequence[str]) -> set[str]:
     """The names that other functions and files could use."""
     found = (match for line in lines for kind in (_FUNCTION, _SHARED) if (match := kind.search(line[:200])))
     return {name for match in found for name in match.groups() if name}
+
+
+def assigned_in(lines: Sequence[str]) -> set[str]:
+    return words_in([match[1] for line in lines if (match := _ASSIGNED.match(line[:200]))])
 
 
 def _added(text: HunkText) -> tuple[Sequence[str], SourceText, bool]:
@@ -56,9 +60,12 @@ def _removed(text: HunkText) -> tuple[Sequence[str], SourceText, bool]:
 def _uses(parts: Texts, side: _Side) -> Iterator[tuple[int, int]]:
     """Pairs of a part that uses a name and a part that defines it, where the other commit lacks the name."""
     givers: dict[tuple[str, str], set[int]] = {}  # By file and name. No file stands for any.
+    importable: dict[str, set[int]] = {}  # Variables, which count in another file only where it imports them.
     for part, text in _each(parts):
         lines, other, whole_file = side(text)
         shared = defined_in(lines) - other.words
+        for name in assigned_in(lines) - other.words:
+            importable.setdefault(name, set()).add(part)
         for path in (entry.path for entry in text.hunk.change if whole_file):
             is_package = stem(path) in ("__init__", "index", "mod")
             shared.add(posixpath.basename(posixpath.dirname(path) if is_package else path).partition(".")[0])
@@ -68,7 +75,10 @@ def _uses(parts: Texts, side: _Side) -> Iterator[tuple[int, int]]:
         ):
             givers.setdefault(key, set()).add(part)
     for part, text in _each(parts):
-        for name in words_in(side(text)[0]):
+        lines = side(text)[0]
+        for name in words_in([line for line in lines if _INTRODUCES.match(line[:200])]):
+            yield from ((part, giver) for giver in importable.get(name, ()))
+        for name in words_in(lines):
             own = givers.get((text.path, name), set())
             yield from ((part, giver) for giver in givers.get(("", name), ()))
             for giver in () if part in own else own:
@@ -78,9 +88,8 @@ def _uses(parts: Texts, side: _Side) -> Iterator[tuple[int, int]]:
 
 
 def _local(lines: Sequence[str]) -> set[str]:
-    short = [line[:200] for line in lines]
-    whole = [line for line in short if _INTRODUCES.match(line) or _FUNCTION.search(line)]
-    return words_in([*whole, *(match[1] for line in short if (match := _ASSIGNED.match(line)))])
+    whole = [line for line in lines if _INTRODUCES.match(line[:200]) or _FUNCTION.search(line[:200])]
+    return words_in(whole) | assigned_in(lines)
 
 
 def _signatures(parts: Texts) -> Iterator[tuple[int, int]]:
@@ -102,11 +111,18 @@ def _signatures(parts: Texts) -> Iterator[tuple[int, int]]:
                 yield from ((part, place) for place in added.get(name, ()))
 
 
-def _tied(parts: Texts, key: Callable[[HunkText], Hashable]) -> list[tuple[int, int]]:
+def _statements(text: HunkText) -> Iterator[Hashable]:
+    """Half of the edits to a function, or to one long `if`, often leave no valid code."""
+    if edit := text.hunk.edit:
+        for source, span in ((text.old, edit.old), (text.new, edit.new)):
+            yield from ((text.path, source, start) for start in source.statements_of(span))
+
+
+def _tied(parts: Texts, keys: Callable[[HunkText], Iterable[Hashable]]) -> list[tuple[int, int]]:
     together: dict[Hashable, list[int]] = {}
     for part, text in _each(parts):
-        if key(text):
-            together.setdefault(key(text), []).append(part)
+        for key in keys(text):
+            together.setdefault(key, []).append(part)
     return [pair for tied in together.values() for pair in pairwise([*tied, tied[0]])]
 
 

@@ -19,14 +19,15 @@ Pairs = Sequence[tuple[int, int]]  # The first of each needs the second.
 FEW = 3  # So few parts are simply taken out one by one.
 MOST_TAKEN_OUT = 20  # Of more parts than this, only the likeliest are.
 LIKELIEST = 6
-MOST_SKIPS = 3  # After so many sets that do not run, whole files are tried.
+SKIPS_BEFORE_FILES = 3  # After so many sets that do not run, whole files are tried.
+MOST_SKIPS = 16  # After so many, bisecting ends.
 
 
 class Needs(NamedTuple):
     """Guesses at which parts cannot run without which."""
 
     by_name: Pairs = ()
-    same_function: Pairs = ()
+    same_statement: Pairs = ()
     same_file: Pairs = ()
 
 
@@ -62,41 +63,45 @@ class Reduction:
         )
 
     def run(self) -> None:
-        by_name, same_function, same_file = self._needs
-        in_functions = (*by_name, *same_function)
+        by_name, same_statement, same_file = self._needs
+        in_statements = (*by_name, *same_statement)
         with suppress(_GaveUp):
-            guess = _with_needs(self._likely, _within(self.best, in_functions))
+            guess = _with_needs(self._likely, _within(self.best, in_statements))
             if len(self.best) > FEW and 2 * len(guess) <= len(self.best):
                 self._fails(guess)
-            if not self._bisect(in_functions, MOST_SKIPS):
+            if not self._bisect(in_statements, SKIPS_BEFORE_FILES):
                 self._bisect((*by_name, *same_file))
-                self._bisect(in_functions)
+                self._bisect(in_statements)
             for needs in (by_name, ()):
                 self._bisect(needs)
+            if len(self.best) > MOST_TAKEN_OUT:
+                for part in sorted(self.best)[:LIKELIEST]:
+                    self._fails(self.best - {part})
+                return
             while any(self._fails(smaller) for smaller in self._smaller()):
                 pass
-            self.finished = len(self.best) <= MOST_TAKEN_OUT
+            self.finished = True
 
-    def _bisect(self, pairs: Pairs, most_skips: float = math.inf) -> bool:
+    def _bisect(self, pairs: Pairs, most_skips: int = MOST_SKIPS) -> bool:
         """False when it led nowhere. It leaves some trials for taking the likeliest parts out."""
         if len(self.best) <= FEW or self.proved == self.best:
             return True
         needs = _within(self.best, pairs)
         line, kept = _in_line(self.best, needs), frozenset[int]()
         patience = 2 * math.ceil(math.log2(len(self.best))) + 2
-        size, since, skips = len(self.best), len(self._seen), 0
+        size, since = len(self.best), len(self._seen)
         while line and not self._fails(kept):
             low, high = 0, len(line)
             while high - low > 1:
                 if len(self.best) < size:
                     size, since = len(self.best), len(self._seen)
+                skips = sum(outcome is Outcome.SKIP for outcome in self._seen.values())
                 out_of_trials = len(self._seen) + LIKELIEST >= self.most_trials
                 if out_of_trials or skips >= most_skips or len(self._seen) - since >= patience:
                     return False
                 middle = (low + high) // 2
                 tried = kept.union(*line[:middle])
                 low, high = (low, middle) if self._fails(tried) else (middle, high)
-                skips += self._seen[tried] is Outcome.SKIP
             kept |= _with_needs(line[low], needs)
             line = [parts for parts in line[:low] if not parts <= kept]
         self._fails(kept)
@@ -105,13 +110,16 @@ class Reduction:
     def _smaller(self) -> Iterable[Parts]:
         """Harmless parts that need each other, such as a new name and its uses, can only leave together."""
         best = self.best
-        if len(best) > MOST_TAKEN_OUT:
-            yield from (best - {part} for part in sorted(best)[:LIKELIEST])
-            return
-        yield from (best - {part} for part in sorted(best))
+        # A part that was needed in a larger set most likely still is, so those go last.
+        needed = self._needed()
+        yield from (best - {part} for part in sorted(best, key=lambda part: (part in needed, part)))
         bound = [part for part in sorted(best) if self._seen[best - {part}] is Outcome.SKIP]
         for size in (len(bound), *range(2, len(bound) if len(bound) <= FEW + 1 else 0)):
             yield from (best.difference(group) for group in combinations(bound, size) if group)
+
+    def _needed(self) -> set[int]:
+        failing = [parts for parts, outcome in self._seen.items() if outcome is Outcome.FAIL]
+        return {part for part in self.best for it in failing if part in it and it - {part} in self._seen}
 
     def _fails(self, parts: Parts) -> bool:
         if parts not in self._seen:

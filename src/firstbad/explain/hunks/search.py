@@ -11,7 +11,6 @@ from firstbad.explain.hunks.reduction import Needs, Parts, Reduction
 from firstbad.model import Observation, Outcome
 from firstbad.report.messages import explaining as messages
 
-MOST_HUNKS = 20  # An unfinished search that still has this many has explained nothing.
 MOST_RELATED = 1500  # Among more hunks, working out which need which takes too long.
 
 
@@ -99,7 +98,7 @@ class HunkSearch:
 
     def _keep(self, reduction: Reduction) -> None:
         left, total = len(reduction.best), len(self.groups)
-        is_useful = bool(reduction.proved) or left < min(total, MOST_HUNKS)
+        is_useful = bool(reduction.proved) or left < total
         self.found = self._chosen(reduction.best) if is_useful else []
         self.proved = self._alone(reduction.proved)
         # Without the failing test there is no failure, but that does not make the test its cause.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from firstbad.explain.files import is_code
 from firstbad.explain.hunks.functions import enclosing
@@ -12,6 +13,8 @@ from firstbad.git.inspection import LARGEST_SOURCE, read_blobs
 from firstbad.text import decode
 
 _WORD = re.compile(r"[^\W\d]\w*")
+_CONTINUES = re.compile(r"[)\]{}]|(else|elif|except|finally|catch|end)\b")
+_HOLDS_FUNCTIONS = re.compile(r"([a-z]+ )*(class|impl|trait|namespace|module|mod|describe)\b.*[:{]$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,28 @@ class SourceText:
     @cached_property
     def words(self) -> set[str]:
         return words_in(self.lines)
+
+    @cached_property
+    def statements(self) -> list[int]:
+        """For each line, the first line of the function or top-level statement that it is in, by indentation."""
+        starts, start, depth, is_decorated = [], 0, 1000, False
+        for at, line in enumerate(self.lines):
+            words, indent = line.strip(), len(line) - len(line.lstrip())
+            if words and not words.startswith(("#", "//")):
+                if indent <= depth and not (is_decorated or _CONTINUES.match(words)):
+                    start, depth = at, indent
+                is_decorated = indent == depth and words.startswith("@")
+                if indent == depth and _HOLDS_FUNCTIONS.match(words):
+                    depth = 1000
+            starts.append(start)
+        return starts
+
+    def statements_of(self, span: range) -> set[int]:
+        """Those that these lines are part of, or that lines put in at this place would split."""
+        if span:
+            return {self.statements[at] for at in span if at < len(self.lines) and self.lines[at].strip()}
+        rest = (at for at in range(span.start, len(self.lines)) if self.lines[at].strip())
+        return {self.statements[at] for at in islice(rest, 1) if self.statements[at] < span.start}
 
 
 @dataclass(frozen=True)

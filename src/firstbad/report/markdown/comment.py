@@ -121,7 +121,7 @@ def _banner(sha: str, context: Context) -> str:
 def _verdict(result: Result) -> str:
     is_fix, left = overview.is_fix(result), len(result.candidates)
     if proved := overview.proved_drift(result):
-        releases = first_few(proved, 2, lambda drift: f"{drift.name} {drift.after or ''}".strip())
+        releases = first_few(proved, 2, overview.release)
         return f"Broken by {releases}, not by a commit"
     if result.status is Status.RANGE and left:
         return f"The {overview.role(result).lower()} is one of {counted(left, 'commit')}"

@@ -57,8 +57,8 @@ def parts(result: Result, context: Context, room: Room) -> list[str]:
 
 
 def notes_in_view(result: Result, room: Room) -> tuple[str, ...]:
-    """Once something is named, how the search went is detail."""
-    is_named = result.culprit or overview.proved_drift(result)
+    """Once something is blamed, how the search went is detail."""
+    is_named = (result.culprit and not overview.is_fix(result)) or overview.proved_drift(result)
     others = [note for note in result.notes if note != WRITTEN_BY_FORK]
     return () if is_named else tuple(others[: room.notes])
 

@@ -27,6 +27,7 @@ class Clue(StrEnum):
 
     TRACEBACK_LINE = "the traceback passes through these lines"
     ERROR_TEXT = "it has the text of the error"
+    ERROR_DEFINITION = "it adds or removes a name that the error mentions"
     EXECUTED_LINE = "the failing run executes these lines"
     TRACEBACK_FUNCTION = "the traceback passes through this function"
     EXECUTED_NAME = "the failing run uses a name that it defines"
