@@ -1,4 +1,4 @@
-"""The real command, from a red check to the guilty lines."""
+"""Whole searches, from a red check to the guilty lines."""
 
 import math
 from pathlib import Path
@@ -7,8 +7,10 @@ import pytest
 
 from firstbad.hunt.engine import hunt
 from firstbad.model import Status
+from firstbad.report.result_json import to_json
 from firstbad.request import CommandCheck, Options, Request
 from tests.support.history import History
+from tests.support.searching import request_for
 
 PYTEST = "python -m pytest -q -p no:cacheprovider"
 NO_BUG = "! grep -rq bug src"
@@ -19,8 +21,9 @@ def quick_pytest(monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 
-def search(history, good, command, *options):
-    return history.bisect("--good", good, "--confirm", 1, *options, "--", command)
+def search(history, good, command, **options):
+    request = request_for(history, command, good=good, confirm=1, **{"no_explain": False, **options})
+    return to_json(hunt(request))
 
 
 def explain_runs(result):
@@ -59,19 +62,21 @@ def test_one_hunk_of_many_and_a_revert_that_works(history):
 
 
 def test_no_explain_makes_no_runs_and_keeps_the_blast_radius(history):
-    result = search(history, squash(history)[0], NO_BUG, "--no-explain")
+    result = search(history, squash(history)[0], NO_BUG, no_explain=True)
     assert (explain_runs(result), result["hunks"], result["revert"]) == ([], [], None)
     assert sum(item["kind"] == "changed" for item in result["blast_radius"]) == 8
+    report = Path(result["predicate"]).with_name("report.md").read_text()
+    assert ("**Changed** `src/" in report, "uilty" in report) == (True, False)
 
 
 def test_a_limit_keeps_the_culprit_and_resume_repeats_nothing(history, tmp_path):
     good, culprit = squash(history)
     command = f"echo >> '{tmp_path}/runs'; {NO_BUG}"
-    stopped = search(history, good, command, "--max-runs", 9)
+    stopped = search(history, good, command, max_runs=9)
     assert (stopped["status"], stopped["culprit"]["sha"]) == ("found", culprit)
     assert stopped["revert"]["outcome"] == "pass"
     assert any("while looking for the hunks at fault" in note for note in stopped["notes"])
-    resumed = search(history, good, command, "--resume")
+    resumed = search(history, good, command, resume=True)
     assert hunks(resumed) == [("src/f6.txt", 5, 5)]
     assert len((tmp_path / "runs").read_text()) == len(resumed["steps"])
 
@@ -84,13 +89,13 @@ def test_a_hunk_that_fails_only_for_want_of_another_is_not_blamed_alone(history)
     )
     result = search(history, good, "python -S -c 'import a; assert a.f() == 1'")
     assert hunks(result) == [("a.py", 3, 3), ("z.py", 1, 2)]
-    assert [hunk["function"] for hunk in result["hunks"]] == ["f", "g"]
+    assert [(hunk["function"], hunk["proved"]) for hunk in result["hunks"]] == [("f", True), ("g", False)]
 
 
 def test_an_install_that_holds_the_code_does_not_mislead(history):
     good, _ = squash(history)
     history.commit({".gitignore": "built\n"})
-    result = search(history, good, "! grep -q bug built", "--setup", "cat src/* > built")
+    result = search(history, good, "! grep -q bug built", setup="cat src/* > built")
     assert hunks(result) == [("src/f6.txt", 5, 5)]
 
 
@@ -100,6 +105,8 @@ def test_a_test_added_with_the_bug_comes_after_it(history):
     history.commit({"zoo.py": "N = 2\n", "test_new.py": test, "notes.md": "x\n"})
     result = search(history, good, PYTEST)
     assert hunks(result) == [("zoo.py", 1, 1), ("test_new.py", 1, 2)]
+    assert [hunk["proved"] for hunk in result["hunks"]] == [True, False]
+    assert result["next_steps"][0].startswith("Revert")
     assert any("removes a failing test" in note for note in result["notes"])
 
 
@@ -214,3 +221,37 @@ def test_a_submodule_that_moves_is_a_hunk(history, tmp_path):
         f"-Subproject commit {fine}\n+Subproject commit {broken}"
     ]
     assert result["revert"] == {"applies": True, "outcome": "pass"}
+
+
+def test_a_large_tangled_commit_with_tests_of_its_own(history):
+    """Every module starts to use a new helper, so no half of the commit imports. `m17.f` is off by one."""
+
+    def module(number, new):
+        value = f"scaled_by({2 if number == 17 else 1})" if new else "1"
+        return f"{'from util import scaled_by' * new}\n\n\nimport sys\n\n\ndef f():\n    return {value}\n"
+
+    names = [f"m{number}" for number in range(30)]
+    test = f"import unittest, {', '.join(names)}\n\n\nclass T(unittest.TestCase):\n"
+    test += "    def test_old(self):\n        self.assertEqual(m17.f(), 1)\n"
+    files = {f"m{number}.py": module(number, False) for number in range(30)}
+    good = history.commit(
+        files | {"util.py": "", "app.py": "import m17\ndef main():\n    m17.f()\n", "test_z.py": test}
+    )
+    history.commit(
+        {f"m{number}.py": module(number, True) for number in range(30)}
+        | {"util.py": "def scaled_by(n):\n    return n\n"}
+        | {"test_z.py": f"{test}\n    def test_new(self):\n        self.assertEqual(m17.f(), 2)\n"}
+    )
+    result = search(history, good, "python -m unittest")
+    first, *needed = result["hunks"]
+    assert (first["path"], first["function"], first["proved"]) == ("m17.py", "f", True)
+    assert first["evidence"] == "the failing run executes these lines"
+    assert {(hunk["path"], hunk["proved"]) for hunk in needed} == {("m17.py", False), ("util.py", False)}
+    assert len(explain_runs(result)) <= 12
+    assert result["next_steps"][0].startswith("Update the old test `test_z.T.test_old`")
+    assert [
+        (item["kind"], item["target"], item["reason"]) for item in result["blast_radius"] if item["checklist"]
+    ] == [
+        ("caller", "app.py", "calls `f` in `main`"),
+        ("test", "test_z.py", "has the failing test"),
+    ]

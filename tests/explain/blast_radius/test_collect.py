@@ -190,3 +190,38 @@ def test_what_concerns_the_file_at_fault_leads_each_kind(history):
     assert late not in reasons(plain, "changed")
     assert led.items[0].target == late
     assert (list(reasons(plain, "owner")), list(reasons(led, "owner"))) == (["@all", "@z"], ["@z", "@all"])
+
+
+def test_the_checklist_has_only_what_evidence_ties_to_the_lines_at_fault(history):
+    money = "def get(n):\n    return {}\n\n\ndef other():\n    return {}\n"
+    history.commit(
+        SHOP
+        | {
+            "shop/money.py": money.format(0, 0),
+            "shop/cart.py": "from . import money\ndef total():\n    return money.get(1)\n",
+            "shop/lonely.py": "{}.get(1)\n",
+            "tests/test_a.py": "import shop.money\n",
+        }
+    )
+    culprit = history.commit({"shop/money.py": money.format(1, 1), "README.md": "x"})
+    for name in ("2.x", "someones-idea"):
+        history.git("branch", name)
+    history.git("tag", "v2.0")
+    history.commit({"shop/money.py": money.format(1, 2)}, "Elsewhere")
+    later = history.commit({"shop/money.py": money.format(3, 2)}, "There")
+    history.git("tag", "v2.1")
+    store = Store.of(Repo(history.path), history.path.parent / "store")
+    findings = Findings([Hunk("shop/money.py", 2, 2, "", "get")], failure="tests/test_web.py::test_it")
+    found = blast_radius(
+        store, Commit(culprit, "", ""), history.git("rev-parse", f"{culprit}^"), later, findings
+    )
+    assert {(item.kind, item.target) for item in found.items if item.checklist} == {
+        ("test", "tests/test_web.py"),
+        ("caller", "shop/cart.py"),
+        ("release", "v2.0"),
+        ("branch", "2.x"),
+        ("later_commit", later[:8]),
+        ("owner", "@org/payments"),
+    }
+    assert "not tested" in reasons(found, "release")["v2.0"]
+    assert set(reasons(found, "branch")) == {"2.x", "main", "someones-idea"}

@@ -3,13 +3,13 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firstbad.explain.hunks.reduction import Reduction
+from firstbad.explain.hunks.reduction import Needs, Reduction
 from firstbad.model import Outcome
 
 
-def reduce(count, answer):
+def reduce(count, answer, *hints):
     asked = []
-    reduction = Reduction(count, lambda parts: asked.append(parts) or answer(parts))
+    reduction = Reduction(count, lambda parts: asked.append(parts) or answer(parts), *hints)
     reduction.run()
     assert len(asked) == len(set(asked)) <= reduction.most_trials
     return reduction, asked
@@ -49,8 +49,38 @@ def test_whatever_the_answers_the_set_was_seen_to_fail(count, random):
     answers = {}
     reduction, _ = reduce(count, lambda parts: answers.setdefault(parts, random.choice(list(Outcome))))
     assert len(reduction.best) == count or answers[reduction.best] is Outcome.FAIL
+    answers |= {frozenset(): Outcome.PASS, frozenset(range(count)): Outcome.FAIL}
+    for part in reduction.proved:
+        assert any(answers.get(it - {part}) is Outcome.PASS for it in answers if answers[it] is Outcome.FAIL)
 
 
 def test_it_gives_up_when_every_part_is_needed():
     reduction, _ = reduce(200, needing(set(range(200))))
     assert (len(reduction.best), reduction.finished) == (200, False)
+
+
+def test_parts_that_are_known_to_need_others_cost_no_run_that_is_broken():
+    pairs = [(part, 250 + part % 6) for part in range(250)]
+
+    def answer(parts):
+        if any(part in parts and needed not in parts for part, needed in pairs):
+            return Outcome.SKIP
+        return Outcome.FAIL if 141 in parts else Outcome.PASS
+
+    reduction, asked = reduce(256, answer, Needs(pairs))
+    assert (reduction.best, reduction.proved) == ({141, 253}, {141})
+    assert [parts for parts in asked if answer(parts) is Outcome.SKIP] == [{141}]
+    assert len(asked) <= 11
+
+
+def test_where_nothing_runs_without_the_rest_the_likeliest_are_still_taken_out():
+    everything = frozenset(range(200))
+    answers = {everything - {2}: Outcome.PASS}
+    reduction, asked = reduce(200, lambda parts: answers.get(parts, Outcome.SKIP))
+    assert (reduction.best, reduction.proved, reduction.finished) == (everything, {2}, False)
+    assert len(asked) <= 25
+
+
+def test_a_wrong_guess_at_what_is_needed_only_costs_runs():
+    reduction, _ = reduce(40, needing({7}), Needs([(part, (part + 1) % 40) for part in range(40)]), [30])
+    assert (reduction.best, reduction.proved) == ({7}, {7})

@@ -20,7 +20,7 @@ FEW = 3  # So few parts are simply taken out one by one.
 MOST_TAKEN_OUT = 20  # Of more parts than this, only the likeliest are.
 LIKELIEST = 6
 SKIPS_BEFORE_FILES = 3  # After so many sets that do not run, whole files are tried.
-MOST_SKIPS = 16  # After so many, bisecting ends.
+MOST_SKIPS = 24  # After so many, bisecting ends.
 
 
 class Needs(NamedTuple):
