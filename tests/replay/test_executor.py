@@ -107,7 +107,7 @@ def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
             job("- {name: Test, run: 'test -n \"$K\"', env: {K: '${{ secrets.KEY }}'}}"),
             ["Test", "--env KEY="],
         ),
-        (job("- run: sudo make install\n- run: make test"), ["sudo make install", "--allow-sudo"]),
+        (job("- run: sudo make install\n- run: make test"), ["sudo make install", "--allow-sudo", "--setup"]),
         (job("- run: npm test && npm publish"), ["npm publish", "command: LINE"]),
         (job("- run: make test ${{ matrix.a"), ["make test", "not closed"]),
         (job("- {run: make test, shell: fish}"), ["make test", "`fish`"]),

@@ -14,7 +14,7 @@ from firstbad.workflow.plan.secrets import TOKEN, SecretUse, secrets_read
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from firstbad.workflow.steps.actions import is_download, is_incidental, is_third_party
 from firstbad.workflow.steps.publishing import publishing
-from firstbad.workflow.steps.ranges import may_run
+from firstbad.workflow.steps.ranges import StepStage, may_run
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
 
 _ASKS_FOR_TOKEN = re.compile(r"G(?:H|ITHUB)_TOKEN|Bad credentials|API rate limit|gh auth login")
@@ -57,7 +57,9 @@ class Limitations:
             return replace(planned.decision, handling=Handling.PASSED_OVER) if refused else planned.decision
         on_machine = planned.happens and not (step.definition.given or job.leg.job.data.get("container"))
         if on_machine and (command := self.resources.toolchains.forbidden_command(step.script)):
-            return Decision(Handling.REFUSED, Why.CHANGES_MACHINE, command, Advice.ALLOW_SUDO)
+            prepares = step.stage is StepStage.BEFORE_TEST or step.role is Role.SETUP
+            advice = Advice.SUDO_OR_SETUP if prepares else Advice.ALLOW_SUDO
+            return Decision(Handling.REFUSED, Why.CHANGES_MACHINE, command, advice)
         if not (planned.happens and is_download(step.definition)):
             return planned.decision
         try:

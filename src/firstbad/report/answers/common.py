@@ -80,7 +80,7 @@ def _(flaky: conclusions.Flaky, search: Circumstances) -> Words:
     runs = flaky.proof.runs
     failures = sum(step.outcome is Outcome.FAIL for step in runs)
     summary = (
-        f"The check is flaky, so nobody is named: at {short(flaky.sha)} it failed {failures} of "
+        f"The failure is flaky, so nobody is named: at {short(flaky.sha)}, {search.what} failed {failures} of "
         f"{counted(len(runs), 'run')} ({failures / len(runs):.0%}) with the same code."
     )
     tighten = (
@@ -148,7 +148,7 @@ def _(fails: conclusions.GoodFails, search: Circumstances) -> Words:
 def _(nothing: conclusions.NothingPasses, search: Circumstances) -> Words:
     summary = (
         f"No good commit was found: none of the {counted(nothing.tried, 'earlier commit')} tried passes, "
-        "so the environment drifted or the check never passed."
+        "so the environment drifted or it never passed."
         if nothing.tried
         else f"{short(search.bad)} fails and is the only commit in this clone: there is none to compare with."
     )

@@ -12,6 +12,9 @@ MAX_OFFERED = 12
 _MEND = "Mend the file."
 _MEND_WORKFLOW = "Mend the workflow."
 _MEND_OR_COMMAND = "Mend the file, or give a command."
+_INSTALL = (
+    "Install it, along with all else that the test needs: `--setup 'LINE'`, or `setup: LINE` in the action."
+)
 _SPLIT = "Split it, or give a command."
 
 
@@ -63,7 +66,7 @@ class JobRefusal(Enum):
         Advice.COMMAND,
     )
     UNKNOWN_SHELL = "The shell `{name:.80}` is not built in, and is no command with `{{0}}`.", "Mend it."
-    MISSING_SHELL = "Step `{step}` needs `{program}`, which this machine lacks.", Advice.COMMAND
+    MISSING_SHELL = "Step `{step}` needs `{program}`, which this machine lacks.", _INSTALL, Advice.COMMAND
     CHECKOUT_OUTSIDE = "The checkout path `{path}` is outside the workspace.", _MEND_WORKFLOW
 
     def error(self, **values: object) -> Unsupported:
