@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from firstbad.ecosystems.indexes.server import FilteringIndex, IndexView
 
 MAX_NEEDED_BY = 3
+_OUR_PLUGIN = "firstbad-hook"  # For pytest.
 _STEP_SCRIPT = re.compile(r"step(\.\w+)?")
 _SCRIPT_FILE = re.compile(r"[\w./-]+\.sh\b")
 
@@ -88,7 +89,7 @@ class DatedInstalls:
     ) -> tuple[Package, ...]:
         found: dict[tuple[str, str], list[Distribution]] = defaultdict(list)
         needed_by: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for each in on_disk:
+        for each in (each for each in on_disk if each.name != _OUR_PLUGIN):
             found[each.registry, each.name].append(each)
             for name in each.requires:
                 needed_by[each.registry, name].add(each.title)
@@ -99,7 +100,7 @@ class DatedInstalls:
         for key in sorted({*found, *(view.asked if view else ())}):
             title = next((each.title for each in found[key] if each.title != key[1]), "")
             versions = tuple(sorted({each.version for each in found[key]}, key=version_order))
-            package = Package(*key, versions, title, tuple(sorted(needed_by[key]))[:MAX_NEEDED_BY])
+            package = Package(key[0], key[1], versions, title, tuple(sorted(needed_by[key]))[:MAX_NEEDED_BY])
             packages.append(self._with_releases(package, view) if view and key in view.asked else package)
         return tuple(packages)
 

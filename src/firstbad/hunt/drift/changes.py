@@ -32,8 +32,8 @@ def between(old: Observation, today: Observation) -> Iterator[Drift]:
             {*one[key].versions} - {*other[key].versions} for one, other in ((before, after), (after, before))
         )
         if new:
-            versions = (max(each, key=version_order, default=None) for each in (gone, new))
-            yield Drift("package", after[key].name, *versions)
+            older, newer = (max(each, key=version_order, default=None) for each in (gone, new))
+            yield Drift("package", after[key].name, older, newer)
 
 
 def published_after(date: float, today: Observation) -> Iterator[Drift]:

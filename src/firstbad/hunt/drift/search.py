@@ -116,7 +116,7 @@ class _DriftSearch:
             self.found.moved += changes.between(old, today)
             if passes(old):
                 return self._mended_by(past, old, today)
-            if good is None and (self._at_earlier_dates(past, today) or self._look_back(past, old)):
+            if good is None and (self._at_earlier_dates(past, today) or self._look_back(past)):
                 return None
             if good not in (None, bad) and self._with_commit(past, old, today):
                 return None
@@ -139,16 +139,22 @@ class _DriftSearch:
         )
         for time in sorted(set(older) - {past.time}, reverse=True) if past.time else ():
             earlier = replace(past, time=time)
-            if passes(old := self._run(self._bad, earlier.as_of)):
+            old = self._run(self._bad, earlier.as_of)
+            self.found.moved += changes.between(old, today)
+            if passes(old):
                 self._mended_by(earlier, old, today)
                 return True
         return False
 
-    def _look_back(self, past: Past, old: Observation) -> bool:
-        """Only where the date made a difference: looking back a second time takes many runs."""
-        today = self._session.runs_at(self._bad)[0]
-        differs = (old.outcome, old.verdict.failed) != (today.outcome, today.verdict.failed)
-        if not (differs or any(changes.between(old, today))) or old.exit_code is None:
+    def _look_back(self, past: Past) -> bool:
+        """Only where a date made a difference: looking back a second time takes many runs."""
+        runs = (seen for seen in self._session.dispatcher.observations if seen.sha == self._bad)
+        ends = {
+            (seen.outcome, seen.verdict.failed, seen.verdict.error_lines)
+            for seen in runs
+            if not seen.verdict.narrowed and (seen.exit_code is not None or not (seen.key and seen.key.as_of))
+        }
+        if len(ends) < 2 and not self.found.moved:
             return False
         if not self._search_commits(replace(past.as_of, time=None, of_commit=True)):
             return False
