@@ -16,6 +16,8 @@ def test_it_finds_the_planted_break_offline_and_leaves_nothing_behind(tmp_path):
     assert CULPRIT in next(line for line in done.stdout.splitlines() if line.startswith("| Culprit"))
     for part in ("test_tax_rounds_up", "round(cents * rate / 100)", "- [ ] "):
         assert part in done.stdout
+    assert "No commit is to blame. digits 2.0 (published" in done.stdout
+    assert "Add `digits<2`" in done.stdout
     assert "suspects left" in done.stderr
     assert not [*tmp_path.iterdir(), *Path(os.environ["TMPDIR"]).glob("firstbad-demo-*")]
 

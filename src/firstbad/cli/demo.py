@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from firstbad.cli import demo_project, exit_codes
+from firstbad.cli import demo_project, demo_release, exit_codes
 from firstbad.cli.live import watching
 from firstbad.hunt.engine import hunt
 from firstbad.hunt.signals import stopping_on_signals
@@ -18,6 +18,7 @@ from firstbad.model import short
 from firstbad.report import markdown
 from firstbad.report.errors import cli as errors
 from firstbad.report.messages import cli as messages
+from firstbad.report.messages import drift
 from firstbad.report.messages.help import HELP
 from firstbad.request import Options, Request, WorkflowCheck
 from firstbad.workflow.jobs.runners import this_system
@@ -48,7 +49,22 @@ def main(args: argparse.Namespace) -> int:
     if result.culprit is None or result.culprit.sha != project.culprit:
         print(messages.DEMO_MISSED.format(short(project.culprit)), file=sys.stderr)
         return exit_codes.NO_CULPRIT
-    print(messages.demo_end(len(result.steps), result.seconds, folder if args.keep else None))
+    print(drift.DEMO_START, flush=True)
+    with stopping_on_signals(stop), watching(sys.stderr) as listener:
+        second = demo_release.search(listener, stop)
+    if stop.is_set():
+        return exit_codes.INTERRUPTED
+    print(drift.demo_answer(second))
+    if demo_release.PLANTED not in second.drift:
+        print(messages.DEMO_MISSED.format(demo_release.PLANTED.name), file=sys.stderr)
+        return exit_codes.NO_CULPRIT
+    print(
+        messages.demo_end(
+            len(result.steps) + len(second.steps),
+            result.seconds + second.seconds,
+            folder if args.keep else None,
+        )
+    )
     return exit_codes.FOUND
 
 

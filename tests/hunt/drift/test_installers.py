@@ -76,7 +76,7 @@ NODE = {
     "npm": ("npm install && node check.js", {"~/.npmrc": NPMRC}),
     "pnpm": ("pnpm install && node check.js", {".npmrc": NPMRC}),
     "yarn 1": ("yarn install && node check.js", {".npmrc": NPMRC}),
-    "yarn 4": ("yarn install && yarn node check.js", {".yarnrc.yml": YARNRC}),
+    "yarn 4": ("yarn install --no-immutable && yarn node check.js", {".yarnrc.yml": YARNRC}),
 }
 
 
@@ -89,7 +89,9 @@ def install_as_of(history, monkeypatch, command, files, env, url):
         return text.replace("PLAIN", url).replace("HOST", host).replace("URL", private)
 
     for name in [
-        name for name in os.environ if name.lower().startswith(("pip_", "uv_", "npm_", "yarn_", "ci"))
+        name
+        for name in os.environ
+        if name.lower().startswith(("pip_", "uv_", "npm_", "yarn_", "virtual_env"))
     ]:
         monkeypatch.delenv(name)
     for name, value in env.items():
@@ -118,6 +120,32 @@ def test_python(history, monkeypatch, case):
         for number, day in ((1, -9), (2, 5)):
             index.publish("tool", f"{number}.0.0", day, f"NUMBER = {number}\n")
         install_as_of(history, monkeypatch, command, files, env, f"{index.url}/simple/")
+
+
+def test_a_lock_file_is_left_in_force_and_the_note_says_so(history, monkeypatch):
+    with PackageIndex() as index:
+        index.publish("web", "1.0.0", -9)
+        index.publish("web", "2.0.0", 5)
+        monkeypatch.setenv("UV_DEFAULT_INDEX", f"{index.url}/simple")
+        history.write({"pyproject.toml": PROJECT})
+        subprocess.run(["uv", "lock"], cwd=history.path, check=True)
+        history.commit()
+        result = search(history, "uv sync --locked", as_of="2023-11-15", repeat=1)
+    assert result.status == "bad_passes", Path(result.steps[0].log).read_text()
+    assert "A lock file may settle the versions" in result.notes[0]
+
+
+def test_a_copy_of_the_users_environment_loses_todays_packages(history, monkeypatch):
+    with PackageIndex() as index:
+        for number, day in ((1, -9), (2, 5)):
+            index.publish("tool", f"{number}.0.0", day, f"NUMBER = {number}\n")
+        monkeypatch.setenv("UV_DEFAULT_INDEX", f"{index.url}/simple")
+        good = history.commit({".gitignore": ".venv\n"})
+        subprocess.run("uv venv && uv pip install tool", shell=True, cwd=history.path, check=True)
+        result = search(history, f"python {IS_OLD}", good=good, setup="uv pip install tool", confirm=1)
+    assert [(each.name, each.before, each.after, each.proved) for each in result.drift] == [
+        ("tool", "1.0.0", "2.0.0", True)
+    ]
 
 
 @pytest.mark.parametrize("case", NODE)

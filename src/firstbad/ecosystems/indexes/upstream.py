@@ -40,6 +40,8 @@ class Upstream:
         if self.authorizes(url):
             request.add_unredirected_header("Authorization", self.authorization)
         handlers = [urllib.request.HTTPSHandler(context=_context(self.tls)), _SameHostRedirects(self)]
+        if urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1"):  # No proxy can reach these.
+            handlers.append(urllib.request.ProxyHandler({}))
         response: HTTPResponse = urllib.request.build_opener(*handlers).open(request, timeout=TIMEOUT_SECONDS)
         return response
 

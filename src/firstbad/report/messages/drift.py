@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from firstbad.model import Observation, Outcome, counted, short
 from firstbad.packages import AsOf
 from firstbad.report.figures import first_few
+from firstbad.result import Result
 
 UNSTEADY = "Runs with the same packages gave different answers, so no release is named."
 NOTHING_ASKED = (
@@ -13,6 +14,10 @@ NOTHING_ASKED = (
     "or the check may install into an environment that already has them: make a new one in `--setup`."
 )
 NEEDS_PYTHON = "This check installs as of a date, which needs Python 3.11 or later."
+DEMO_START = (
+    "\nSometimes no commit is to blame. This project has one commit, which passed a month ago and fails today.\n"
+    "Its packages come from a small index on this machine."
+)
 TOOL_NAMES = {"python": "Python", "node": "Node", "go": "Go", "java": "Java", "rust": "Rust"}
 
 
@@ -94,6 +99,10 @@ def uses_copies(folder: str, late: Sequence[str], total: int, install_line: str)
         f"The command uses your `{folder}` as it is, so older packages could not be tried. {since}"
         f"To have a release named, let the check install: `--setup '{install_line}'`."
     )
+
+
+def demo_answer(result: Result) -> str:
+    return "\n".join(("", result.summary, *result.next_steps[:1]))
 
 
 def _names(names: Sequence[str]) -> str:
