@@ -26,7 +26,7 @@ def test_an_action_whose_tag_moved_is_proved(history, tmp_path, monkeypatch):
     action, text = History(tmp_path / "server/acme/prepare"), "runs:\n  using: composite\n  steps:\n"
     old, new = (
         action.commit({"action.yml": f"{text}    - run: echo {word} > state\n      shell: sh\n"})
-        for word in ("ok", "broken")
+        for word in ("ok", "bad")
     )
     action.git("tag", "v1")
     green = JobVersions(actions={"acme/prepare@v1": old}, runner="ubuntu-24.04 1")
