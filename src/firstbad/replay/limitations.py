@@ -57,8 +57,10 @@ class Limitations:
             return replace(planned.decision, handling=Handling.PASSED_OVER) if refused else planned.decision
         on_machine = planned.happens and not (step.definition.given or job.leg.job.data.get("container"))
         if on_machine and (command := self.resources.toolchains.forbidden_command(step.script)):
-            prepares = step.stage is StepStage.BEFORE_TEST or step.role is Role.SETUP
-            advice = Advice.SUDO_OR_SETUP if prepares else Advice.ALLOW_SUDO
+            prepares = step.stage is StepStage.BEFORE_TEST or (
+                step.role in (Role.SETUP, Role.OTHER) and step.index < job.step_range.last
+            )
+            advice = Advice.SETUP if prepares else Advice.ALLOW_SUDO
             return Decision(Handling.REFUSED, Why.CHANGES_MACHINE, command, advice)
         if not (planned.happens and is_download(step.definition)):
             return planned.decision

@@ -9,7 +9,7 @@ CHATTER = re.compile(
     r"|Building wheel|Created wheel|Stored in dir|Preparing .*metadata|Getting requirements|Looking in ind"
     r"|Attempting uninstall|Found existing inst|Uninstalling |ERROR: pip's dependency|\S+ \S+ requires \S+.*, but you"
     r"|WARNING: (Running pip|You are using pip)|DEPRECATION: |npm (warn|WARN|notice)"
-    r"|go: downloading |Compiling \S+ v\d)"
+    r"|Processing \S+\.(whl|gz)|WARNING: Location |━+ |go: downloading |Compiling \S+ v\d)"
 )
 _COMMENT = re.compile(r".\s*(# |//|/?\* )")
 _ALL_WELL = re.compile(r"(?i)\b(0|no) (errors?|fail\w*)\b|(\.\.\. ?|: )(ok|passed)$|^\s*(ok|pass(ed)?)\b")

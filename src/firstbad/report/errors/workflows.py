@@ -6,7 +6,7 @@ from enum import Enum
 
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.model import short
-from firstbad.report.messages.plan import Advice, Decision, because
+from firstbad.report.messages.plan import Advice, Decision, Why, because
 
 MAX_OFFERED = 12
 _MEND = "Mend the file."
@@ -109,7 +109,10 @@ def _offer(kind: str, names: Sequence[str], asked: str) -> str:
 
 
 def step_refused(label: str, decision: Decision) -> Unsupported:
-    return Unsupported(f"Step `{label}` cannot be replayed: {because(decision)}.", decision.advice)
+    sudo = [Advice.ALLOW_SUDO] if decision.why is Why.CHANGES_MACHINE else []
+    return Unsupported(
+        f"Step `{label}` cannot be replayed: {because(decision)}.", *dict.fromkeys([*sudo, decision.advice])
+    )
 
 
 def step_passed_over(label: str, decision: Decision) -> Unsupported:

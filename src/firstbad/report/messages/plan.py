@@ -56,10 +56,6 @@ class Advice(StrEnum):
         "If the test can do without the step, give `--skip-step NAME`, or `skip-step: NAME` in the action. "
         "Or give the lines that prepare the test: `--setup 'LINE'`, or `setup: LINE`."
     )
-    SUDO_OR_SETUP = (
-        "Pass `--allow-sudo` to let it. Or give the lines that prepare the test, which take the place of such "
-        "steps: `--setup 'LINE'`, or `setup: LINE` in the action."
-    )
     ALLOW_SUDO = "Pass `--allow-sudo` to let it, or give the test itself: `firstbad run -- COMMAND`."
 
 
