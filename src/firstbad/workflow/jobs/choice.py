@@ -109,6 +109,8 @@ def choose_steps(leg: Leg, check: WorkflowCheck, setup: str | None, skips: Skips
     step_range = replace(skips.apply(leg, step_range, hunted, inner), setup=setup)
     if hunted is not None:
         step_range = step_range.ending_at(hunted, tuple(inner) or None)
+    elif not check.command:
+        skips.require_check(leg)
     if not check.command:
         return step_range
     if check.step or step_range.tests:

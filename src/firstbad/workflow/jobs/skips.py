@@ -40,6 +40,12 @@ class Skips:
         kept = without(whole.steps, indexes - {hunted}, leg.name_scope)
         return replace(default_range(kept, leg.name_scope), skipped_inside=frozenset(inside))
 
+    def require_check(self, leg: Leg) -> None:
+        """For a search that names no step, and so hunts the job's checks."""
+        whole = default_range(leg.job.steps, leg.name_scope)
+        if self.own and whole.last >= 0 and self.apply(leg, whole, None).last < 0:
+            raise errors.skips_hunted_step(whole.labels[whole.last])
+
     def in_needed_job(self, leg: Leg) -> StepRange:
         return Skips(self.earlier).apply(leg, default_range(leg.job.steps, leg.name_scope), None)
 

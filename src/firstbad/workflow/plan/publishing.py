@@ -13,6 +13,8 @@ from firstbad.workflow.steps.roles import CHECKS, Role
 def decide_publishing(step: BoundStep) -> Decision | None:
     """Such a step is refused where it may be the test, and else passed over. None for any other step."""
     is_test = step.stage is StepStage.TEST or (step.stage is StepStage.MAYBE_TEST and step.role in CHECKS)
+    # A composite action that was named as the test, and that only publishes.
+    is_test |= any(link.stage is StepStage.TEST and link.role is Role.PUBLISH for link in step.chain)
     handling, advice = (Handling.REFUSED, Advice.COMMAND) if is_test else (Handling.PASSED_OVER, Advice.SETUP)
     if found := publishing(step.definition) or publishing(with_known_values(step.definition, step.outer)):
         if found.file:

@@ -14,6 +14,7 @@ _PLAIN_BUILD = re.compile("|".join(PLAIN_BUILDS))
 _SCRIPT_INPUTS = ("run", "script", "command", "commands", "cmd")
 
 
+@lru_cache(maxsize=4096)
 def command_role(command: str) -> Role:
     # The shell's `test` is no suite.
     if DRY_RUN.search(command) or command.partition(" ")[0] == "test":

@@ -1,7 +1,7 @@
 """Splits a step's script into simple commands. It reads as much of the shell as it takes to tell what is called."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 _LONGEST = 2000  # Characters of one command that are looked at.
@@ -16,6 +16,7 @@ _TOKEN = re.compile(
 )
 _INLINE_SCRIPT = re.compile(r"""(?:\b(?:ba|z)?sh(?: -\w+)* -\w*c|^eval) (?:"([^"]*)"|'([^']*)')""")
 _SHELL_WORDS = (
+    r"[A-Za-z_]\w*\+?=\(.*",  # An array.
     r"[A-Za-z_]\w*=(?:\"[^\"]*\"|'[^']*'|\S*)",
     r"then|do|else|if|elif|while|until|!|time|exec|nohup|env|timeout(?: -\S+)* \S+|[^\s()]+\)",
 )
@@ -28,7 +29,8 @@ _BEFORE_PROGRAM = re.compile(f"(?:(?:{'|'.join(_SHELL_WORDS)}) )*")
 _BEFORE_WORK = re.compile(f"(?:(?:{'|'.join((*_SHELL_WORDS, *_LAUNCHERS))}) )*")
 
 
-def commands(script: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def commands(script: str) -> Sequence[str]:
     """Each simple command, from the name of the program that does the work: `pytest` in `uv run pytest`."""
     parts = (command.partition(" ") for command in commands_with_paths(script))
     return [f"{name} {rest}".strip() for path, _, rest in parts if (name := path.rpartition("/")[2])]

@@ -22,7 +22,7 @@ PUBLISHING_COMMANDS = (
     r"goreleaser(?: release| -.*)?(?: (?!--snapshot|--skip\S*publish)\S+)*$(?<!check)",
     # Images and charts.
     rf"(?:docker|podman|buildah|nerdctl|docker-compose){_OPTIONS}(?: (?:image|manifest|compose){_OPTIONS})? push{_END}",
-    r"(?:docker|podman|depot|earthly) .*(?:--push(?!=false)|type=registry(?!,ref=\S+cache)|push=true)",
+    r"(?:docker|podman|depot|earthly) .*(?:--push(?!=false)|(?:-o|--output)[ =]\S?type=registry|push=true)",
     r"docker (?:buildx imagetools create|stack deploy|service update)|pack build .*--publish",
     r"(?:skopeo|crane|regctl image) (?:copy|cp|sync|push|tag)|ko (?:build|publish|apply|resolve)(?!.*(?:--local|-L))",
     r"cosign (?:sign|attest)",

@@ -50,14 +50,15 @@ COMMANDS = {
     Role.REPORT: REPORTING_COMMANDS,
     Role.LINT: (
         rf"(?:ruff|flake8|pylint|mypy|pyright|pyrefly|ty|black|isort|pycodestyle|pyflakes|bandit){_END}",
-        rf"(?:eslint|prettier|biome|oxlint|stylelint|staticcheck|gofmt|shellcheck|rubocop){_END}",
+        rf"(?:eslint|prettier|biome|oxlint|stylelint|staticcheck|gofmt|shellcheck|rubocop|phpstan){_END}",
         rf"(?:codespell|typos|pre-commit|prek){_END}(?! install)|tsc .*--noEmit|cargo (?:\+\S+ )?check",
-        rf"(?:{_TASKS}|tox|nox){_words(4)} (?!-)\S*(?:lint|fmt|format|type-?check|check-types|clippy|mypy)\b",
+        rf"(?:{_TASKS}|tox|nox){_words(4)} (?!-)\S*"
+        r"(?:lint|fmt|format|type-?check|check-types|clippy|mypy|typing|phpstan)\b",
         rf"go vet|compileall|py_compile|\w*-?lint[\w-]*(?:{_SCRIPT})?{_END}",
     ),
     Role.SETUP: (
         rf"(?:{_PACKAGERS}|{_SYSTEM_PACKAGERS}|{_NODE}|uv(?: pip| tool| python)?|rustup(?: \w+)?)(?: -\S+)*"
-        rf" (?:install|sync|ci|i|add|update|get|mod|fetch|venv){_END}",
+        rf" (?:install|sync|ci|i|add|update|get|mod|fetch|venv|require){_END}",
         r"yarn(?: --\S+)*$|venv |virtualenv |corepack |tox .*--notest|nox .*--install-only",
         rf"(?:install|bootstrap|prepare|setup(?!\.py))[\w-]*{_SCRIPT}|configure{_END}",
     ),
@@ -71,12 +72,14 @@ COMMANDS = {
         rf"(?:run[_-]?)?tests?(?:[_-][\w-]+)?(?:{_SCRIPT})?{_END}|[\w-]+[_-]tests?{_SCRIPT}",
         rf"node (?:\S*/)?(?:run-)?tests?(?:/\S*|{_SCRIPT})",
     ),
-    Role.BUILD: (_BUILD_TASK, rf"(?:make|{_COMPILERS})\b|{_JVM}"),
     Role.CHECK: (
         rf"(?:node (?:\S*/)?)?(?:[\w-]+[_-])?(?:check(?!out)|verify|validate)[\w-]*(?:{_SCRIPT})?{_END}",
         rf"{_TASKS}(?: run)? (?:\S+[:_-])?(?:check(?!out)|verify|validate|bench)|git diff .*--(?:exit-code|quiet)",
         r"twine check|terraform validate|pip3? check|(?:npm|cargo) (?:audit|deny)|pip-audit|govulncheck",
+        rf"poetry check|cargo(?: \S+){{1,2}} check{_END}|\S+(?: \S+)* --(?:check|fail-under\S*){_END}",
+        r"valgrind|cibuildwheel",
     ),
+    Role.BUILD: (_BUILD_TASK, rf"(?:make|{_COMPILERS})\b|{_JVM}"),
 }
 
 # The shell's own checks, and the commands that go with them.

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from firstbad.workflow.steps.called_files import called_scripts
 from firstbad.workflow.steps.command_roles import CHECKS as CHECKS
 from firstbad.workflow.steps.command_roles import command_roles, is_plain_build, own_script
 from firstbad.workflow.steps.commands import commands
@@ -32,7 +33,9 @@ def role_of(step: StepDefinition) -> Role:
             return known
     if named is not Role.OTHER and done != {Role.SETUP}:
         return named
-    return next((role for role in (Role.CHECK, Role.BUILD, Role.SETUP) if role in done), Role.OTHER)
+    if not all(map(is_plain_build, commands(step.run))):  # `make ci` and `./ci.sh` are what they call.
+        done = done.union(*(command_roles(each.text) & set(CHECKS) for each in called_scripts(step)))
+    return next((role for role in (*CHECKS, Role.BUILD, Role.SETUP) if role in done), Role.OTHER)
 
 
 def _named_role(step: StepDefinition) -> Role:
@@ -53,7 +56,10 @@ def _script(step: StepDefinition) -> str:
 
 def only_checks(step: StepDefinition) -> bool:
     """Whether the steps after it are sure to work the same when it fails."""
-    return role_of(step) in (Role.TEST, Role.LINT) and not command_roles(step.run) & {Role.SETUP, Role.BUILD}
+    is_check = role_of(step) in (Role.TEST, Role.LINT)
+    by_own_commands = _named_role(step) in CHECKS or command_roles(step.run) & set(CHECKS)
+    scripts = [step.run, *(each.text for each in (() if by_own_commands else called_scripts(step)))]
+    return is_check and not command_roles("\n".join(scripts)) & {Role.SETUP, Role.BUILD}
 
 
 def only_builds(step: StepDefinition) -> bool:

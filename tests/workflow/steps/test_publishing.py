@@ -1,0 +1,177 @@
+import json
+
+import pytest
+
+from firstbad.workflow.steps.publishing import Publishing, publishing, reporting
+from firstbad.workflow.steps.roles import Role, role_of
+from firstbad.workflow.syntax.model import StepDefinition
+
+PUBLISH = """
+make docker-push
+make -j2 IMAGE=a build push-image
+make build-and-push
+helm upgrade --install shop ./chart
+helm -n prod upgrade shop ./chart
+kubectl --context prod apply -f k8s/
+kubectl set image deployment/shop shop=a
+terraform -chdir=infra apply -auto-approve
+docker compose -f a.yml push
+docker image push a/b
+docker buildx build -t $(git describe) --push .
+docker images -q | xargs -n1 docker push
+for tag in a b; do docker push shop:$tag; done
+sh -c "npm ci && npm publish"
+URL=$(npx vercel --prod)
+npx wrangler pages deploy dist
+pnpm -r --filter web run deploy:docs
+yarn npm publish
+npm publish --dry-run=false
+uv run --with twine twine upload dist/*
+python setup.py sdist upload
+tox -e release
+bundle exec rake release
+./gradlew publishToSonatype
+mvn -B release:perform
+cargo publish -p a
+goreleaser release --clean
+git -c user.name=a push origin HEAD
+gh release create v1
+gh api -X POST repos/a/b/dispatches
+aws s3 sync --delete site s3://bucket
+aws lambda update-function-code --function-name a
+gcloud run deploy shop
+rsync -az site/ me@web.example:/srv
+scp a.tgz $HOST:
+ssh me@web.example ./restart
+curl -T a.tgz https://files.example/
+ansible-playbook -i prod site.yml
+node scripts/release.js
+bash ci/push_images.sh
+./ci.sh deploy
+"""
+DO_NOT_PUBLISH = """
+pytest tests/test_release_notes.py -k publish
+python scripts/release_notes.py
+./upload_handler.py
+./push-notifications
+make test-deploy
+make release-notes
+make build-release
+make PROFILE=release
+make -n deploy
+npm run test:publish
+npm run prepublishOnly
+npm test -- publish
+npm publish --dry-run
+cargo build --release
+cargo test publish
+dotnet publish -c Release
+./gradlew publishToMavenLocal
+goreleaser release --snapshot
+goreleaser check
+helm lint chart
+helm install a chart --dry-run=client
+helm template a chart
+helm plugin install a
+helm dependency build
+kubectl apply --dry-run=client -f a.yml
+kubectl rollout status deployment/a
+terraform plan
+git stash push
+git commit -m push
+docker build --cache-from type=registry,ref=a/b .
+docker run a push
+aws s3 cp s3://bucket/a .
+rsync -a src/ out/
+scp me@web.example:a .
+ssh localhost true
+pushd docs
+echo "done; npm publish"
+release = 1
+"""
+FILES = {
+    "Makefile": "DOCKER = docker\nall: app\napp:\n\tcc a.c\nrelease:\n\tcargo build --release\n"
+    "ci: test image\ntest:\n\t@pytest\nimage: # The image.\n\t@$(DOCKER) push a/b\nqa: test\n",
+    "web/package.json": json.dumps({"scripts": {"site": "vite build", "postsite": "gh-pages -d dist"}}),
+    "finish.sh": "set -e\r\n./tools/last\r\n",
+    "tools/last": "#!/bin/sh\ntwine upload dist/*\n./finish.sh\n",
+    "test.sh": "git init --bare remote && git push remote\n",
+    "do.sh": 'case "$1" in out) npm publish ;; *) npm test ;; esac\n',
+}
+
+
+def step(**data):
+    return StepDefinition(data, lambda path: FILES[path].encode() if path in FILES else None)
+
+
+def test_commands_that_publish_are_known():
+    assert [line for line in PUBLISH.strip().splitlines() if not publishing(step(run=line))] == []
+    assert [line for line in DO_NOT_PUBLISH.strip().splitlines() if publishing(step(run=line))] == []
+
+
+def test_a_here_document_is_text_unless_a_shell_reads_it():
+    assert not publishing(step(run="cat > notes <<'END'\nIt's easy:\nnpm publish\nEND\npytest"))
+    assert publishing(step(run="cat > notes <<END\nIt's easy\nEND\nnpm publish"))
+    assert publishing(step(run="bash <<END\nnpm publish\nEND"))
+
+
+@pytest.mark.parametrize(
+    ("script", "found"),
+    [
+        ("make ci", Publishing("docker push a/b", "Makefile")),
+        ("cd web && npm run site", Publishing("gh-pages -d dist", "web/package.json")),
+        ("bash finish.sh", Publishing("twine upload dist/*", "tools/last")),
+        *((script, None) for script in ("make", "make release", "./test.sh", "./do.sh unit", "../finish.sh")),
+    ],
+)
+def test_the_files_that_a_step_calls_are_read(script, found):
+    assert publishing(step(run=script)) == found
+
+
+def test_a_task_is_a_check_when_what_it_calls_is():
+    assert (role_of(step(run="make qa")), role_of(step(run="make app"))) == (Role.TEST, Role.BUILD)
+
+
+@pytest.mark.parametrize(
+    "name", ["Release notes parser", "Deploy", "Upload", "Notify", "Build and push", "Codecov"]
+)
+def test_a_name_alone_is_no_evidence(name):
+    assert role_of(step(name=name, run="pytest", env={"KEY": "${{ secrets.KEY }}"})) is Role.TEST
+    unknown = step(name=name, run="./go")
+    assert (publishing(unknown), reporting(unknown)) == (None, None)
+
+
+def test_such_a_name_with_a_secret_is():
+    found = publishing(step(name="Deploy to staging", run="./go", env={"KEY": "${{ secrets.KEY }}"}))
+    assert found == Publishing("KEY", by_secret=True)
+
+
+@pytest.mark.parametrize(
+    ("action", "inputs", "role"),
+    [
+        ("pypa/gh-action-pypi-publish", {}, Role.PUBLISH),
+        ("softprops/action-gh-release", {}, Role.PUBLISH),
+        ("peaceiris/actions-gh-pages", {}, Role.PUBLISH),
+        ("ad-m/github-push-action", {}, Role.PUBLISH),
+        ("acme/tools/deploy", {}, Role.PUBLISH),
+        ("changesets/action", {}, Role.PUBLISH),
+        ("docker/build-push-action", {"push": "${{ github.ref == 'main' }}"}, Role.PUBLISH),
+        ("docker/build-push-action", {"push": False}, Role.BUILD),
+        ("goreleaser/goreleaser-action", {"args": "release --snapshot"}, Role.BUILD),
+        ("vmactions/freebsd-vm", {"run": "cargo publish"}, Role.PUBLISH),
+        ("vmactions/freebsd-vm", {"run": "cargo test"}, Role.TEST),
+        ("codecov/codecov-action", {}, Role.REPORT),
+        ("EnricoMi/publish-unit-test-result-action", {}, Role.REPORT),
+        ("marocchino/sticky-pull-request-comment", {}, Role.REPORT),
+        ("actions/github-script", {"script": "await github.rest.issues.createComment({})"}, Role.REPORT),
+        ("actions/github-script", {"script": "core.setOutput('a', 1)"}, Role.OTHER),
+        ("actions/upload-artifact", {}, Role.OTHER),
+        ("acme/release-notes-lint", {}, Role.LINT),
+        ("astral-sh/ruff-action", {}, Role.LINT),
+        ("psf/black", {}, Role.LINT),
+        ("crate-ci/typos", {}, Role.LINT),
+        ("cypress-io/github-action", {}, Role.TEST),
+    ],
+)
+def test_actions_are_known_by_name_and_inputs(action, inputs, role):
+    assert role_of(step(uses=f"{action}@v1", **{"with": inputs})) is role
