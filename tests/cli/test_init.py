@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -5,6 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import firstbad
 from firstbad.cli.init import TARGET
 from firstbad.cli.main import main
 from tests.support.history import History
@@ -22,9 +25,26 @@ def load(path):
 
 
 @pytest.fixture
-def init(history, monkeypatch, capsys):
+def installed_from(tmp_path, monkeypatch):
+    """Writes the record that pip keeps of where a package came from."""
+    folder = tmp_path / "site/firstbad-1.0.0.dist-info"
+    folder.mkdir(parents=True)
+    monkeypatch.syspath_prepend(folder.parent)
+    monkeypatch.setattr(firstbad, "__file__", str(folder.parent / "firstbad/__init__.py"))
+
+    def record(url, metadata=""):
+        (folder / "METADATA").write_text(f"Metadata-Version: 2.4\nName: firstbad\nVersion: 1.0.0\n{metadata}")
+        (folder / "direct_url.json").write_text(url if isinstance(url, str) else json.dumps(url))
+
+    return record
+
+
+@pytest.fixture
+def init(history, monkeypatch, capsys, tmp_path, installed_from):
     """Runs the command after saving some workflows, and returns its exit code and all that it printed."""
     monkeypatch.chdir(history.path)
+    monkeypatch.setenv("GITHUB_SERVER_URL", (tmp_path / "server").as_uri())
+    installed_from({"url": "https://github.com/firstbad/firstbad/archive/v1.zip"})
 
     def run(*args, **workflows):
         history.write({f".github/workflows/{name}.yml": text for name, text in workflows.items()})
@@ -62,6 +82,120 @@ def test_it_watches_only_workflows_that_can_turn_a_branch_red(init, target):
         ".github/workflows/unnamed.yml",
     ]
     assert "Passed over .github/workflows/broken.yml" in said
+    assert "Leaving Tags (.github/workflows/tags.yml): no push to a branch" in said
+    assert "Leaving .github/workflows/stale.yml: none of its jobs tests" in said
+
+
+def test_it_leaves_release_workflows_and_says_so(init, history, target):
+    ship = "  ship: {needs: unit, runs-on: ubuntu-latest, steps: [run: npm publish]}\n"
+    history.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main")
+    _, said = init(
+        ci=workflow() + ship,
+        release=workflow("Release on npm", "push") + ship,
+        package=workflow("Package", "push", run="python -m build") + ship,
+        notes=workflow("Release notes parser", "push"),
+        old=workflow("Old", "{push: {branches: ['v1.*']}}"),
+        own=workflow("Own script", run="./go"),
+        theirs="name: Theirs\non: push\njobs: {test: {uses: acme/ci/.github/workflows/node.yml@v1}}",
+    )
+    assert load(target)["on"]["workflow_run"]["workflows"] == [
+        "CI",
+        "Release notes parser",
+        "Own script",
+        "Theirs",
+    ]
+    for words in (
+        "Job ship: left, since it publishes with `npm publish`",
+        "release.yml): it is a release workflow, and publishes with `npm publish`",
+        "package.yml): it publishes with `npm publish`",
+        "old.yml): a push to `main` does not run it",
+        "acme/ci",
+    ):
+        assert words in said
+    init("--watch", "release.yml")
+    assert "Release on npm" in load(target)["on"]["workflow_run"]["workflows"]
+    assert init("--watch", "relase.yml")[0] == 2
+
+
+def test_it_chooses_the_host_for_a_job_that_needs_it_and_says_why(init, target):
+    _, said = init(
+        ci=workflow(), lint=workflow("Lint", runner="ubuntu-22.04", run="cargo +nightly fmt --check")
+    )
+    job = load(target)["jobs"]["bisect"]
+    assert (job["runs-on"], job["steps"][0]["uses"]) == ("ubuntu-22.04", "firstbad/firstbad/host@v1")
+    assert "Job unit of lint.yml: it uses nightly Rust" in said
+    assert "may get no answer:\n  Job unit of lint.yml" in init("--action", "container")[1]
+
+
+def test_a_job_for_another_machine_does_not_move_the_search_there(init, target):
+    _, said = init(
+        ci=workflow(),
+        gpu=workflow("GPU", runner="[self-hosted, gpu]"),
+        mac=workflow("Mac", runner="macos-15"),
+    )
+    assert load(target)["jobs"]["bisect"]["runs-on"] == "ubuntu-latest"
+    assert "not bisected, since it runs on macOS" in said
+
+
+def test_it_reads_the_workflow_of_another_repository(init, target, tmp_path):
+    (tmp_path / "server/acme").mkdir(parents=True)
+    theirs = History(tmp_path / "server/acme/ci")
+    sha = theirs.commit({".github/workflows/all.yml": workflow(on="workflow_call", run="dotnet test")})
+    _, said = init(ci=f"on: push\njobs: {{all: {{uses: acme/ci/.github/workflows/all.yml@{sha}}}}}")
+    assert "Job all/unit of ci.yml: it uses the runner's own `dotnet`" in said
+
+
+def used(target):
+    return re.findall(r"uses: (?!actions/)(\S+)", target.read_text())
+
+
+@pytest.mark.parametrize(
+    ("record", "metadata", "origin", "action"),
+    [
+        (
+            {"url": "ssh://git@github.com/ann/bisect.git", "vcs_info": {"commit_id": "a" * 40}},
+            "",
+            "",
+            f"ann/bisect@{'a' * 40}",
+        ),
+        ({}, "Project-URL: Repository, https://github.com/ann/bisect\n", "", "ann/bisect@v1"),
+        (
+            {"url": "https://git.example/ann/bisect", "vcs_info": {"commit_id": "a" * 40}},
+            "",
+            "git@github.com:shop/app.git",
+            "shop/firstbad@v1",
+        ),
+        ("[not json", "", "https://git.example/shop/app", "YOUR_OWN_ACCOUNT/firstbad@v1"),
+    ],
+)
+def test_the_token_goes_to_this_copy_or_to_the_users_own_account(
+    init, installed_from, history, target, record, metadata, origin, action
+):
+    installed_from(record, metadata)
+    history.git("config", "remote.origin.url", origin)
+    code, said = init(ci=workflow())
+    assert (code, used(target)) == (0, [action.replace("@", "/triage@"), action])
+    assert ("One thing is left to do" in said) == ("/firstbad" in action)
+
+
+def test_a_clone_gives_its_origin_and_its_last_pushed_commit(init, installed_from, target, tmp_path):
+    clone = History(tmp_path / "clone")
+    pushed = clone.commit({"action.yml": "", "src/firstbad/__init__.py": ""})
+    clone.git("config", "remote.origin.url", "https://ann:sesame@github.com/ann/bisect.git")
+    clone.git("update-ref", "refs/remotes/origin/main", pushed)
+    clone.commit()
+    installed_from({"url": clone.path.as_uri(), "dir_info": {}})
+    assert "sesame" not in init(ci=workflow())[1]
+    assert used(target)[1] == f"ann/bisect@{pushed}"
+
+
+def test_a_given_name_is_used_and_kept(init, target):
+    init("--uses", "ann/bisect@v2", "--action", "host", ci=workflow())
+    assert used(target) == ["ann/bisect/triage@v2", "ann/bisect/host@v2"]
+    init()
+    assert used(target)[1] == "ann/bisect@v2"
+    code, said = init("--uses", "ann/bisect@v2\n      - run: evil")
+    assert (code, "takes OWNER/REPO" in said) == (2, True)
 
 
 def test_with_nothing_to_watch_it_keeps_the_comment_and_the_label(init, target):

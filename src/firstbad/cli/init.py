@@ -5,43 +5,41 @@ import difflib
 import stat
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from firstbad.cli import agents, init_workflow
-from firstbad.errors import FirstbadError
+from firstbad.cli.init_source import find_source
+from firstbad.cli.init_survey import describe, survey
 from firstbad.folders import write_atomically
 from firstbad.git.repo import Repo
-from firstbad.replay.discovery import TestJob, test_jobs
+from firstbad.replay.discovery import TestJob
 from firstbad.report.errors import cli as errors
 from firstbad.report.errors.cli import WrongUse
-from firstbad.report.messages import cli as messages
+from firstbad.report.errors.init import no_test_workflow, only_release_workflows
+from firstbad.report.messages import init as messages
 from firstbad.report.messages.help import HELP
+from firstbad.report.messages.init import Left
 from firstbad.report.safe import printable
 from firstbad.text import decode
-from firstbad.workflow.syntax.document import MAX_BYTES
-from firstbad.workflow.syntax.model import Workflow, load_workflow, workflow_paths
+from firstbad.workflow.expressions.values import MARK
+from firstbad.workflow.jobs.host_needs import Need, runner_need
 
 TARGET = ".github/workflows/bisect.yml"
+_USUAL_RUNNER = ("ubuntu-latest",)
 
 
 @dataclass(frozen=True)
-class WorkflowWithTests:
-    workflow: Workflow
-    jobs: Sequence[TestJob]
-
-    @property
-    def is_watched(self) -> bool:
-        """Whether it can turn a branch red."""
-        triggers = self.workflow.triggers
-        filters = {name.removesuffix("-ignore") for name in triggers.get("push", ())}
-        return "schedule" in triggers or (
-            "push" in triggers and ("branches" in filters or "tags" not in filters)
-        )
+class ActionChoice:
+    on_host: bool
+    reason: str
+    labels: Sequence[str] = _USUAL_RUNNER
+    runner: Need | None = None  # How that machine differs from the usual one.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--action", choices=("container", "host"), help=HELP["init --action"])
+    parser.add_argument("--uses", metavar="OWNER/REPO[@REF]", help=HELP["init --uses"])
+    parser.add_argument("--watch", metavar="FILE", action="append", default=[], help=HELP["init --watch"])
     parser.add_argument("--force", action="store_true", help=HELP["init --force"])
     parser.add_argument("--dry-run", action="store_true", help=HELP["init --dry-run"])
     parser.add_argument("--agent", metavar="NAME", help=HELP["init --agent"])
@@ -50,87 +48,72 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     if args.agent is not None:
-        if args.action or args.force or args.dry_run:
+        if args.action or args.force or args.dry_run or args.uses or args.watch:
             raise WrongUse.AGENT_AND_MORE.error()
         return agents.install(Path.cwd(), args.agent, args.remove)
     if args.remove:
         raise errors.remove_without_agent(TARGET)
-
-    root = Repo(Path.cwd()).root
-    if root is None:
+    repo = Repo(Path.cwd())
+    if repo.root is None:
         raise WrongUse.NO_WORKING_TREE.error()
-    tested, bisectors = _survey(root)
-    if not tested:
-        raise WrongUse.NO_TEST_WORKFLOW.error()
-    for each in tested:
-        plans = [(job.key, job.plan) for job in each.jobs]
-        _say(messages.bisected(each.workflow.name, each.workflow.path, each.is_watched, plans))
-    runner, action = _choose(tested, args.action)
-    watched = list(dict.fromkeys(each.workflow.name for each in tested if each.is_watched))
-    text = init_workflow.render(watched, runner, action)
-    if args.dry_run:
-        _say(f"\n{text}")
-        return 0
-    if bisectors and not args.force:
-        _say(messages.ALREADY_BISECTS.format(bisectors[0]))
-        return 1
     try:
-        return _write(root / TARGET, text, args.force)
+        return _init(repo, repo.root, args)
     except OSError as error:
         raise errors.cannot_write(TARGET, error) from None
 
 
-def _survey(root: Path) -> tuple[list[WorkflowWithTests], list[str]]:
-    """The workflows that test something, and the paths of others than ours that bisect red runs."""
-    tested, bisectors = [], []
-    files = (path.relative_to(root).as_posix() for path in root.glob(".github/workflows/*") if path.is_file())
-    for path in workflow_paths(files):
-        try:
-            workflow = load_workflow(path, partial(_read, root))
-            if "workflow_run" in workflow.triggers and _runs_firstbad(workflow):
-                bisectors += [path] if path != TARGET else []
-            elif set(workflow.triggers) != {"workflow_call"} and (jobs := test_jobs(workflow)):
-                tested.append(WorkflowWithTests(workflow, jobs))
-        except FirstbadError as error:
-            _say(messages.PASSED_OVER.format(path, error.cause))
-    return tested, bisectors
-
-
-def _read(root: Path, path: str) -> bytes | None:
-    try:
-        with (root / path).open("rb") as file:
-            return file.read(MAX_BYTES + 1)  # Enough for the parser to refuse it.
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-        return None
-    except OSError as error:
-        raise errors.cannot_read(path, error) from None
-
-
-def _runs_firstbad(workflow: Workflow) -> bool:
-    jobs = workflow.jobs.values()
-    used = [job.uses for job in jobs] + [step.uses for job in jobs for step in job.steps]
-    return any(name.lower().partition("@")[0].split("/")[1:2] == ["firstbad"] for name in used)
-
-
-def _choose(tested: Sequence[WorkflowWithTests], wanted: str | None) -> tuple[Sequence[str], str]:
-    """The labels of the runner, and the action to run on it."""
-    jobs = [job for each in tested if each.is_watched for job in each.jobs]
-    jobs = jobs or [job for each in tested for job in each.jobs]
-    jobs = [job for job in jobs if job.tests] or jobs
-    jobs = [job for job in jobs if job.system == "Linux"] or jobs
-    on_host = next((job for job in jobs if job.needs_host), None)
-    if wanted == "container" or not (wanted or on_host):
-        _say(messages.CHOSE_CONTAINER)
-        return ("ubuntu-latest",), init_workflow.CONTAINER_ACTION
-    _say(messages.CHOSE_HOST_FOR.format(on_host.key, on_host.needs_host) if on_host else messages.CHOSE_HOST)
-    labels = (on_host or jobs[0]).runs_on
-    known = labels and not any("${{" in label or not label for label in labels)
-    return labels if known else ("ubuntu-latest",), init_workflow.HOST_ACTION
-
-
-def _write(path: Path, text: str, force: bool) -> int:
+def _init(repo: Repo, root: Path, args: argparse.Namespace) -> int:
+    target = root / TARGET
     # An editor's or git's change of encoding or line ends is no edit.
-    old = decode(path.read_bytes()).replace("\r\n", "\n") if path.exists() else None
+    old = decode(target.read_bytes()).replace("\r\n", "\n") if target.exists() else None
+    source = find_source(args.uses, init_workflow.action_in(old or ""), repo)
+    found = survey(repo, root, source.repository, args.watch, TARGET)
+    watched = [each for each in found if not each.left]
+    bisected = watched or [each for each in found if each.is_left_as(Left.NO_PUSH, Left.OTHER_BRANCHES)]
+    choice = _choose([job for each in bisected for job in each.jobs], args.action)
+    for line in describe(found, choice.runner):
+        _say(line)
+    if not bisected:
+        releases = any(each.is_left_as(Left.RELEASES, Left.PUBLISHES) and each.jobs for each in found)
+        raise only_release_workflows() if releases else no_test_workflow()
+    _say(messages.SEE_PLAN if watched else messages.NOTHING_WATCHED)
+    _say(choice.reason)
+    action = source.uses("host" if choice.on_host else "")
+    _say(source.basis.value.format(uses=action))
+    names = list(dict.fromkeys(each.name for each in watched))
+    text = init_workflow.render(names, choice.labels, action, source.uses("triage"))
+    if args.dry_run:
+        _say(f"\n{text}")
+        return 0
+    if (bisectors := [each.path for each in found if each.is_left_as(Left.BISECTS)]) and not args.force:
+        _say(messages.ALREADY_BISECTS.format(bisectors[0]))
+        return 1
+    return _write(target, old, text, args.force)
+
+
+def _choose(jobs: Sequence[TestJob], wanted: str | None) -> ActionChoice:
+    """One runner serves all searches. It is the usual one if any test job runs there."""
+    main_jobs = [job for job in jobs if job.tests] or jobs
+    if not main_jobs or any(job.legs_on(None) for job in main_jobs):
+        runner, found = None, [each for job in jobs if (each := job.host_need())]
+        leg = found[0][0] if found else next((leg for job in main_jobs for leg in job.legs_on(None)), None)
+    else:
+        leg = main_jobs[0].legs[0]
+        runner = runner_need(leg)
+        found = [(job.legs[0], runner) for job in jobs if runner and job.legs_on(runner)]
+    needs = [(messages.job_title(each.key, each.chain[0].workflow.path), *need) for each, need in found]
+    if wanted == "container":
+        despite = [messages.container_despite(needs)] if needs else []
+        return ActionChoice(False, "\n".join([messages.ASKED_FOR.format(wanted), *despite]))
+    if not (wanted or needs):
+        return ActionChoice(False, messages.CHOSE_CONTAINER)
+    labels = leg.labels if leg else ()
+    known = labels and not any("${{" in label or MARK.search(label) or not label for label in labels)
+    reason = messages.chose_host(needs) if needs else messages.ASKED_FOR.format(wanted)
+    return ActionChoice(True, reason, labels if known else _USUAL_RUNNER, runner)
+
+
+def _write(path: Path, old: str | None, text: str, force: bool) -> int:
     if old == text:
         _say(messages.UP_TO_DATE.format(TARGET))
         return 0

@@ -6,11 +6,7 @@ import re
 from collections.abc import Sequence
 from string import Template
 
-from firstbad.report.messages.cli import STAMP
-
-CONTAINER_ACTION = "firstbad/firstbad@v1"
-HOST_ACTION = "firstbad/firstbad/host@v1"
-TRIAGE_ACTION = "firstbad/firstbad/triage@v1"
+from firstbad.report.messages.init import STAMP
 
 _WATCH = Template("""\
   workflow_run:
@@ -63,7 +59,7 @@ jobs:
 """)
 
 
-def render(watched: Sequence[str], runner: Sequence[str], action: str) -> str:
+def render(watched: Sequence[str], runner: Sequence[str], action: str, triage: str) -> str:
     """A workflow for red runs of the workflows named in `watched`, for `/bisect` and for the label."""
     conditions = ["contains(github.event.comment.body, '/bisect')", "github.event.label.name == 'bisect'"]
     subjects = ["github.event.comment.id", "github.event.number"]
@@ -79,9 +75,15 @@ def render(watched: Sequence[str], runner: Sequence[str], action: str) -> str:
         runner=_yaml(runner[0] if len(runner) == 1 else list(runner)),
         action=action,
         triage_runner=_yaml(list(runner)) if "self-hosted" in runner else "ubuntu-latest",
-        triage_action=TRIAGE_ACTION,
+        triage_action=triage,
     )
     return _stamp(body) + body
+
+
+def action_in(text: str) -> str | None:
+    """The action that a workflow of ours runs, without the folder of the host action."""
+    found = re.search(r"(?m)^ +- id: firstbad\n +uses: (\S+)", text)
+    return found[1].replace("/host@", "@") if found and found[1].count("/") else None
 
 
 def is_unedited(text: str) -> bool:

@@ -1,66 +1,57 @@
-"""The jobs of a workflow that are worth bisecting, for `firstbad init`."""
+"""The jobs of a workflow that are worth bisecting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from firstbad.replay import handlers
-from firstbad.replay.dry_run import plan_lines
-from firstbad.replay.limitations import Limitations
-from firstbad.replay.resources import JobResources
-from firstbad.report.messages.replay import ReplayNote
-from firstbad.request import Request, WorkflowCheck
+from firstbad.replay.toolchains.runner_programs import HOST_ONLY
 from firstbad.workflow.jobs.choice import rank
-from firstbad.workflow.jobs.gates import is_gate
+from firstbad.workflow.jobs.host_needs import Need, runner_need, steps_need
 from firstbad.workflow.jobs.legs import Leg, written_legs
-from firstbad.workflow.plan.workflow_plan import WorkflowPlan
-from firstbad.workflow.steps.commands import commands
-from firstbad.workflow.steps.roles import CHECKS, Role, role_of
-from firstbad.workflow.steps.wrappers import unwrap
+from firstbad.workflow.steps.roles import Role
 from firstbad.workflow.syntax.model import Workflow
+from firstbad.workflow.watching import checks_in, has_check
+
+MAX_LEGS_READ = 64  # Of one job.
 
 
 @dataclass(frozen=True)
 class TestJob:
-    key: str
-    name: str
-    runs_on: tuple[str, ...]
-    system: str
-    tests: bool  # False when it only lints or builds.
-    needs_host: str | None  # Why the container action will not do.
-    plan: tuple[str, ...]
+    legs: Sequence[Leg]  # The one that suits a Linux runner best comes first.
+
+    @property
+    def key(self) -> str:
+        return self.legs[0].key
+
+    @property
+    def name(self) -> str:
+        return self.legs[0].name
+
+    @property
+    def tests(self) -> bool:
+        """False when it only lints or builds."""
+        return Role.TEST in checks_in(self.legs[0])
+
+    def legs_on(self, runner: Need | None) -> list[Leg]:
+        """`runner` is None for the usual hosted Linux machine."""
+        return [leg for leg in self.legs if runner_need(leg) == runner]
+
+    def host_need(self) -> tuple[Leg, Need] | None:
+        """A leg for the usual machine that the container action cannot replay, and why."""
+        legs = (
+            leg
+            for leg in self.legs_on(None)[:MAX_LEGS_READ]
+            if leg.loose_value("continue-on-error") is not True
+        )
+        return next(((leg, need) for leg in legs if (need := steps_need(leg, HOST_ONLY))), None)
 
 
 def test_jobs(workflow: Workflow) -> list[TestJob]:
-    """Best first, each by the leg that suits a Linux runner best."""
-    best: dict[str, Leg] = {}
-    for leg in sorted(written_legs(workflow, "Linux"), key=lambda leg: rank(leg, "Linux")):
-        best.setdefault(leg.key, leg)
-    found = []
-    for leg in best.values():
-        roles = {role_of(step) for step in map(unwrap, leg.job.steps) if step.is_own}
-        checks = roles & set(CHECKS) or (roles & {Role.BUILD} and Role.PUBLISH not in roles)
-        if checks and not is_gate(leg.job):
-            system = leg.system or "Linux"
-            plan = _plan(workflow, leg)
-            found.append(
-                TestJob(leg.key, leg.name, leg.labels, system, Role.TEST in roles, _needs_host(leg), plan)
-            )
-    return found
+    return jobs_with_checks(written_legs(workflow, "Linux"))
 
 
-def _plan(workflow: Workflow, leg: Leg) -> tuple[str, ...]:
-    check = WorkflowCheck(workflow.path, leg.key)
-    request = Request(Path(), check, on_runner=True)
-    plan = WorkflowPlan(workflow, check, request.options, handlers.offer)
-    return tuple(plan_lines(Limitations(JobResources(request), plan, plan.job())))
-
-
-def _needs_host(leg: Leg) -> str | None:
-    if leg.system not in (None, "Linux"):
-        return ReplayNote.HOST_SYSTEM.words(system=leg.system)
-    if "self-hosted" in leg.labels:
-        return ReplayNote.HOST_SELF_HOSTED.words()
-    lines = [line for step in leg.job.steps for line in commands(step.run)]
-    if any(line.split()[0] in ("docker", "docker-compose", "systemctl", "service") for line in lines):
-        return ReplayNote.HOST_DOCKER.words()
-    return None
+def jobs_with_checks(legs: Sequence[Leg]) -> list[TestJob]:
+    """Best first."""
+    by_key: dict[str, list[Leg]] = {}
+    for leg in sorted(legs, key=lambda leg: rank(leg, "Linux")):
+        by_key.setdefault(leg.key, []).append(leg)
+    return [TestJob(same) for same in by_key.values() if has_check(same[0])]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from firstbad.errors import FirstbadError
 from firstbad.replay.limitations import Limitations
+from firstbad.replay.plan_warnings import warnings
 from firstbad.report.messages import plan as words
 from firstbad.report.messages.plan import Decision, Handling, Why
 from firstbad.report.messages.replay import ReplayNote, other_jobs
@@ -12,11 +13,20 @@ from firstbad.workflow.jobs.gates import is_gate
 from firstbad.workflow.jobs.needs import outputs_read
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
+from firstbad.workflow.steps.actions import is_incidental
 from firstbad.workflow.steps.ranges import StepRange, StepStage, may_run
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
 
 
-def plan_lines(limitations: Limitations) -> Iterator[str]:
+def dry_run_lines(limitations: Limitations) -> Iterator[str]:
+    yield from _plan_lines(limitations)
+    yield from warnings(limitations)
+    if refusal := limitations.refusal():
+        yield words.refusal_line(refusal)
+    yield from other_choices(limitations.plan, limitations.job.step_range)
+
+
+def _plan_lines(limitations: Limitations) -> Iterator[str]:
     *earlier, job = limitations.plan.with_earlier_jobs(limitations.job)
     for each in earlier:
         yield words.earlier_job_heading(each.leg.name)
@@ -30,8 +40,9 @@ def plan_lines(limitations: Limitations) -> Iterator[str]:
     end = job.step_range.last + 1
     yield from map(words.needed_job_line, outputs_read(job.leg, job.step_range.steps[:end]))
     yield from _step_lines(limitations, job)
-    for label in job.step_range.labels[end:]:
-        yield words.step_line(label, Decision(Handling.PASSED_OVER, Why.AFTER_TEST))
+    for label, step in zip(job.step_range.labels[end:], job.step_range.steps[end:], strict=True):
+        why = Why.SKIPPED if step.skipped else Why.AFTER_TEST if end else Why.NONE
+        yield words.step_line(label, Decision(Handling.PASSED_OVER, why))
 
 
 def _step_lines(limitations: Limitations, job: JobPlan) -> Iterator[str]:
@@ -55,7 +66,9 @@ def other_choices(plan: WorkflowPlan, own: StepRange) -> Iterator[str]:
     if legs > 1 and not check.matrix and check.job != chosen.name:
         yield ReplayNote.OTHER_LEGS.words(count=legs)
     later = {
-        role_of(step) for step in own.steps[own.last + 1 :] if step.run and may_run(step, chosen.name_scope)
+        role_of(step)
+        for step in own.steps[own.last + 1 :]
+        if not is_incidental(step) and may_run(step, chosen.name_scope)
     }
     if own.open and own.last >= 0 and later - {Role.PUBLISH, Role.REPORT}:
         yield ReplayNote.LATER_STEPS.words(step=own.labels[own.last])

@@ -12,7 +12,7 @@ from firstbad.git import history
 from firstbad.git.repo import Repo
 from firstbad.model import Failure
 from firstbad.replay import handlers, summary
-from firstbad.replay.dry_run import other_choices, plan_lines
+from firstbad.replay.dry_run import dry_run_lines, other_choices
 from firstbad.replay.fetching import Fetcher
 from firstbad.replay.job_setup import CommitJobs
 from firstbad.replay.limitations import Limitations
@@ -22,7 +22,6 @@ from firstbad.replay.script import script_text
 from firstbad.replay.workflow_file import known_context, read_workflow
 from firstbad.replay.workspace import InstalledFiles
 from firstbad.report.errors.other_actions import action_fails
-from firstbad.report.messages.plan import refusal_line
 from firstbad.report.messages.replay import ReplayNote, replayed
 from firstbad.report.reasons.replay import workflow_broken
 from firstbad.request import Request, WorkflowCheck
@@ -148,12 +147,7 @@ class WorkflowExecutor:
                     plan.all_jobs(job)
 
     def plan(self) -> Sequence[str]:
-        limitations = self._limitations
-        if refusal := limitations.refusal():
-            ending = [refusal_line(refusal)]
-        else:
-            ending = [use.refusal().cause for use in limitations.missing_secrets()]
-        return [*plan_lines(limitations), *ending, *other_choices(self._plan, self._job.step_range)]
+        return list(dry_run_lines(self._limitations))
 
     def script(self, judge: str = "") -> str:
         if self._limitations.refusal():

@@ -31,12 +31,6 @@ class WrongUse(Enum):
     ID_OR_UNDO = "`rewind` takes a checkpoint's id or `--undo`.", "`firstbad checkpoints` lists the ids."
     AGENT_AND_MORE = "`--agent` goes only with `--remove`.", "Leave out the other options."
     NO_WORKING_TREE = "There is no working tree here.", "Run `firstbad init` in a checkout."
-    NO_TEST_WORKFLOW = (
-        "No workflow in .github/workflows has steps of its own that test, check or build anything.",
-        "A job that only calls another repository's workflow or action cannot be replayed: paste the "
-        "workflow from firstbad's README, and give the action a `command`.",
-        "Or bisect from here with `firstbad run -- COMMAND`.",
-    )
 
     def error(self) -> FirstbadError:
         return FirstbadError(*self.value)

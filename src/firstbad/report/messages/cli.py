@@ -1,6 +1,6 @@
 """What the commands print, besides a search's result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from firstbad.model import counted, short
@@ -42,28 +42,6 @@ def restored(written: int, deleted: int, left_alone: Mapping[str, str], saved: s
         f"{counted(written, 'file')} written, {deleted:,} deleted.{path_section('Left as they are', left_alone)}\n"
         f"The files as they were are checkpoint {saved}: `{back}` brings them back."
     )
-
-
-# `init`
-
-STAMP = "# Written by `firstbad init` ({}), which updates this file until you edit it.\n"
-PASSED_OVER = "Passed over {}: {}\n"
-CHOSE_CONTAINER = "Chose the container action, which runs tested code as a user with no access to the runner."
-CHOSE_HOST = "Chose the host action."
-CHOSE_HOST_FOR = "Chose the host action for job {}: {}."
-ALREADY_BISECTS = "{} already runs firstbad, so nothing was written. Add --force for a second workflow."
-UP_TO_DATE = "{} is up to date."
-EDITED = "{} has edits of yours, so it is left alone. With --force it would change like this:"
-LINKED = "{} is a link, so it is left alone. With --force a file would replace it."
-WROTE = "Wrote {}. It takes effect once it is on the default branch."
-
-
-def bisected(name: str, path: str, is_watched: bool, plans: Sequence[tuple[str, Sequence[str]]]) -> str:
-    when = (
-        "when it goes red, and on request" if is_watched else "on request only: no push to a branch runs it"
-    )
-    jobs = ("\n    ".join([f"  Job {job}:", *plan]) for job, plan in plans)
-    return "\n".join([f"{name} ({path}) is bisected {when}.", *jobs, ""])
 
 
 # `demo`

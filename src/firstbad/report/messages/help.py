@@ -26,6 +26,8 @@ HELP = {
     "run --json": "Print the result alone, as JSON.",
     "demo --keep": "Build the repository in this new folder.",
     "init --action": "Which action to use. Default: the one that your jobs need.",
+    "init --uses": "The copy of firstbad that the workflow runs. Default: the one this was installed from.",
+    "init --watch": "Watch this workflow too, whatever it looks like.",
     "init --force": "Write the workflow, even over your edits.",
     "init --dry-run": "Print the workflow and write nothing.",
     "init --agent": "Instead, add the hooks and the skill to claude, codex, gemini or cursor.",

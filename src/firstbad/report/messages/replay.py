@@ -13,10 +13,6 @@ class ReplayNote(Enum):
     OTHER_SYSTEM = "The job is written for {wanted}, and ran on {system}."
     OTHER_LEGS = "`--matrix KEY=VALUE` chooses another of the job's {count} legs."
     LATER_STEPS = "No step after `{step}` runs, unless `--step` names it."
-    # Why the container action will not do for a job.
-    HOST_SYSTEM = "it runs on {system}"
-    HOST_SELF_HOSTED = "it relies on a self-hosted runner's own tools"
-    HOST_DOCKER = "its steps use Docker or the runner's own services"
     # For the log.
     JOB = "=== Job {job}"
     NO_CONTAINER = "{error.cause} Running the command on this machine."
