@@ -96,7 +96,8 @@ class OnDemand:
         for name in missing_programs(ended.output[-_END_OF_OUTPUT:]):
             if name in missing.unobtainable:
                 # With CI's log, the search tells the tests that fail only here from the others.
-                is_void = ended.code == _NOT_FOUND or not self._has_log
+                stopped = ended.code == _NOT_FOUND or ended.output.rstrip().endswith(f"Error {_NOT_FOUND}")
+                is_void = stopped or not self._has_log
                 return ToolProblem.ONLY_ON_RUNNER.unobtainable(name), is_void
         # The command may fail as root too.
         return (ToolProblem.NEEDS_ROOT.unobtainable(), False) if "sudo" in lacked else None

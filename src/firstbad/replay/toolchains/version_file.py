@@ -86,7 +86,7 @@ def _dependencies(pyproject: Any) -> list[str]:
 
 
 def _required(requirements: Iterable[str], package: str) -> list[str]:
-    found = (re.match(rf"\s*{package}\s*([=<>~!][^;#\\]*)", line) for line in requirements)
+    found = (re.match(rf"(?i)\s*{package}\s*([=<>~!][^;#\\]*)", line) for line in requirements)
     return [each[1].partition(" --")[0].strip() for each in found if each][:1]
 
 
