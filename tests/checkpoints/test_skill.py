@@ -1,5 +1,6 @@
 """The skill and the plugin. The skill's own commands are taken from its text, and run."""
 
+import hashlib
 import json
 import re
 import subprocess
@@ -56,6 +57,13 @@ def test_the_plugin_holds_the_same_skill_hooks_and_version(history):
     install(history.path, "claude", remove=False)
     assert (PLUGIN / "hooks/hooks.json").read_text() == (history.path / ".claude/settings.json").read_text()
     assert json.loads((PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == firstbad.__version__
+
+
+def test_an_earlier_releases_skill_is_brought_up_to_date(history, monkeypatch):
+    monkeypatch.setattr("firstbad.checkpoints.skill._RELEASED", {hashlib.sha256(b"older\n").hexdigest()})
+    history.write({".claude/skills/bisect/SKILL.md": "older\r\n"})
+    install(history.path, "claude", remove=False)
+    assert contents(history.path / ".claude/skills/bisect") == contents(SKILL)
 
 
 def test_the_template_keeps_the_exit_code_contract(history):
