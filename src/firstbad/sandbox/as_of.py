@@ -111,6 +111,8 @@ class DatedInstalls:
             versions = tuple(sorted((*package.versions, downloaded), key=version_order))
             package = replace(package, versions=versions, temporary=True)
         times = [time for page in pages for each in package.versions if (time := page.published(each))]
+        upgrades = (each for page in reversed(pages) for each in page.upgrades(limit, package.versions))
+        hidden = {each.version: each for each in upgrades}
         # The journal would otherwise hold the same long lists for every run.
         is_new = limit is not None and limit < self._listed.get((package.key, package.versions), limit + 1)
         if is_new and limit is not None:
@@ -119,7 +121,7 @@ class DatedInstalls:
             package,
             published=max(times, default=None),
             asked=True,
-            undated=any(page.undated for page in pages),
+            undated=not times and any(page.undated for page in pages),
             too_new=limit is not None and min(times, default=limit) > limit,
-            hidden=tuple(each for page in pages for each in page.upgrades(limit, package.versions) if is_new),
+            hidden=tuple(hidden.values()) if is_new else (),
         )

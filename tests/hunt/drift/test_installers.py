@@ -31,7 +31,7 @@ PYTHON = {
     "pip.conf": (
         "pip",
         f"{PIP} web && cd site && python {IS_OLD}",
-        {"~/.config/pip/pip.conf": "[global]\nindex-url = URL\n"},
+        {"~/.config/pip/pip.conf": "[global]\nindex-url = URL\nextra-index-url = MIRROR\n"},
         {},
     ),
     "requirements.txt and .netrc": (
@@ -111,7 +111,7 @@ def install_as_of(history, monkeypatch, command, files, env, url):
 
 
 @pytest.mark.parametrize("case", PYTHON)
-def test_python(history, monkeypatch, case):
+def test_python(history, monkeypatch, tmp_path, case):
     program, command, files, env = PYTHON[case]
     if not shutil.which(program):
         pytest.skip(f"needs {program}")
@@ -119,6 +119,10 @@ def test_python(history, monkeypatch, case):
         index.publish("web", "1.0.0", -9, needs=["tool"])
         for number, day in ((1, -9), (2, 5)):
             index.publish("tool", f"{number}.0.0", day, f"NUMBER = {number}\n")
+        newest = index.simple_page("tool")["files"][-1]["filename"]  # A mirror in a folder has it too.
+        mirror = {"tool/index.html": f'<a href="{newest}">tool</a>', f"tool/{newest}": index.files[newest]}
+        history.write({tmp_path / "mirror" / path: content for path, content in mirror.items()})
+        files = {path: text.replace("MIRROR", (tmp_path / "mirror").as_uri()) for path, text in files.items()}
         install_as_of(history, monkeypatch, command, files, env, f"{index.url}/simple/")
 
 

@@ -103,13 +103,22 @@ class FilteringIndex(ThreadingHTTPServer):
     def page(self, upstream: Upstream, name: str) -> PackagePage:
         """Read once, so that a release in the middle of a search changes nothing."""
         if (upstream, name) not in self._pages:
-            kind = SimplePage if upstream.registry == PYPI else Packument
-            self._pages.setdefault((upstream, name), kind(upstream, name))
+            self._pages.setdefault((upstream, name), self._read(upstream, name))
         return self._pages[upstream, name]
+
+    def _read(self, upstream: Upstream, name: str) -> PackagePage:
+        def published(version: str) -> float | None:
+            with contextlib.suppress(*_UPSTREAM_FAULTS):
+                return self.page(upstream.dated_by, name).published(version) if upstream.dated_by else None
+            return None
+
+        if upstream.registry == NPM:
+            return Packument(upstream, name)
+        return SimplePage(upstream, name, published if upstream.dated_by else None)
 
     def link(self, upstream: Upstream, name: str, url: str, version: str) -> str:
         """A Python download passes through here, as nothing else shows what a build environment got."""
-        if upstream.registry == NPM and not upstream.authorizes(url):
+        if upstream.dated_by or (upstream.registry == NPM and not upstream.authorizes(url)):
             return url
         digest = hashlib.sha256(url.encode(errors="replace")).hexdigest()[:20]
         self.files[digest] = _LinkedFile(upstream, url, name, version)

@@ -4,6 +4,7 @@ import contextlib
 import html
 import json
 import re
+from collections.abc import Callable
 from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin
@@ -18,10 +19,12 @@ File = dict[str, Any]
 
 
 class SimplePage(PackagePage):
-    def __init__(self, upstream: Upstream, name: str) -> None:
+    def __init__(
+        self, upstream: Upstream, name: str, dates: Callable[[str], float | None] | None = None
+    ) -> None:
         body, address = upstream.read(f"{name}/", f"{JSON}, text/html;q=0.1")
         files = json.loads(body)["files"] if body.lstrip().startswith(b"{") else _Anchors.files_in(body)
-        if files and not any(file.get("upload-time") for file in files):
+        if files and not dates and not any(file.get("upload-time") for file in files):
             _add_upload_times(upstream, name, files)
         self._name = name
         self._files: dict[str, list[File]] = {}
@@ -34,7 +37,7 @@ class SimplePage(PackagePage):
             for version, own in self._files.items()
         }
         yanked = {version for version, own in self._files.items() if all(file.get("yanked") for file in own)}
-        super().__init__(times, yanked)
+        super().__init__({version: dates(version) for version in times} if dates else times, yanked)
 
     def render(self, limit: float | None, accept: str, link: Link) -> tuple[str, bytes]:
         hidden = self.later_than(limit)

@@ -8,6 +8,7 @@ import urllib.request
 from dataclasses import dataclass, field
 from functools import cache
 from http.client import HTTPResponse
+from pathlib import Path
 from urllib.parse import urlsplit
 
 MAX_PAGE_BYTES = 256 << 20
@@ -27,6 +28,7 @@ class Upstream:
     url: str  # It ends with a slash, and holds no credentials.
     authorization: str = field(default="", repr=False)
     tls: Tls = Tls()
+    dated_by: "Upstream | None" = None  # Set for an index in a folder, which has no dates of its own.
 
     def authorizes(self, url: str) -> bool:
         """Credentials go to the index's own host, and to no other."""
@@ -47,6 +49,9 @@ class Upstream:
 
     def read(self, path: str, accept: str) -> tuple[bytes, str]:
         """The page, and its address after any redirect."""
+        if self.dated_by:
+            page = Path(urllib.request.url2pathname(urlsplit(self.url + path).path), "index.html")
+            return page.read_bytes() if page.is_file() else b"", self.url + path
         with self.open(path if "://" in path else self.url + path, accept, "gzip") as response:
             packed = response.headers.get("Content-Encoding") == "gzip"
             body = (gzip.GzipFile(fileobj=response) if packed else response).read(MAX_PAGE_BYTES + 1)

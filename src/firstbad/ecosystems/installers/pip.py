@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from firstbad.ecosystems.indexes.upstream import Tls
+from firstbad.ecosystems.indexes.upstream import Tls, Upstream
 from firstbad.ecosystems.installers.settings import ADDRESS, InstallerSettings
 from firstbad.packages import PYPI
 
@@ -23,9 +23,10 @@ _SET_BY_SCRIPT = re.compile(rf"\bconfig\b[^\n;&|]* set +(?:global|install)\.([\w
 
 def redirect(settings: InstallerSettings) -> dict[str, str]:
     config = _config(settings)
-    env = {"PIP_INDEX_URL": route(settings, config.get("index-url") or DEFAULT_INDEX)}
+    main = config.get("index-url") or DEFAULT_INDEX
+    env = {"PIP_INDEX_URL": route(settings, main)}
     if extra := config.get("extra-index-url", "").split():
-        env["PIP_EXTRA_INDEX_URL"] = " ".join(route(settings, url) for url in extra)
+        env["PIP_EXTRA_INDEX_URL"] = " ".join(_route_extra(settings, url, main) for url in extra)
     return env | {"PIP_CACHE_DIR": str(settings.cache / "pip"), "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 
 
@@ -44,6 +45,14 @@ def redirect_options(settings: InstallerSettings, text: str) -> str:
 
 def route(settings: InstallerSettings, url: str, authorization: str = "") -> str:
     return settings.route(PYPI, url, authorization, tls_for(settings, url))
+
+
+def _route_extra(settings: InstallerSettings, url: str, main: str) -> str:
+    """A mirror in a folder would offer today's releases. They go by their dates in the main index."""
+    dated = settings.upstream(PYPI, main, "", tls_for(settings, main))
+    if url.startswith("file:///") and dated and settings.user is None:
+        return settings.view.address_of(Upstream(PYPI, url.rstrip("/") + "/", dated_by=dated))
+    return route(settings, url)
 
 
 def tls_for(settings: InstallerSettings, url: str) -> Tls:

@@ -188,6 +188,8 @@ class _DriftSearch:
                 # The commit needs a release that came after the good date, and is otherwise sound.
                 self.found.mode = self._mode
                 self._conclude(self._target)
+        elif self.found.answer.target.failure.tests != self._target.failure.tests:
+            self._session.note(messages.FAILS_OTHERWISE_TODAY)
         return True
 
     def _search_commits(self, as_of: AsOf, ends: tuple[str, str] | None = None) -> bool:
@@ -243,7 +245,8 @@ class _DriftSearch:
             return
         if self._run(found.culprit, early, target).outcome is Outcome.FAIL:
             return
-        if at_parent.outcome is Outcome.FAIL and passes(old := self._run(found.parent, early, target)):
+        old = next((seen for seen in session.runs_at(found.parent) if passes(seen) and not seen.warm), None)
+        if at_parent.outcome is Outcome.FAIL and old:
             assert early.time
             self.found.moved += changes.between(old, at_parent)
             self.found.proved = ReleaseSearch(

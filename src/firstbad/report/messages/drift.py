@@ -9,6 +9,10 @@ from firstbad.report.figures import first_few
 from firstbad.result import Result
 
 UNSTEADY = "Runs with the same packages gave different answers, so no release is named."
+FAILS_OTHERWISE_TODAY = (
+    "With today's packages the check fails in another way, so a later release has a fault too. "
+    "Add the limit and search again."
+)
 NOTHING_ASKED = (
     "No installer asked an index for a package, so the date changed nothing. A lock file may settle the versions, "
     "or the check may install into an environment that already has them: make a new one in `--setup`."
