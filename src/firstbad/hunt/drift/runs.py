@@ -28,10 +28,22 @@ class DriftRuns:
         made = self._made.setdefault((as_of, phase), [])
         while len(made) <= number:
             if not made:
-                self.session.listener.message(messages.installing(as_of))
+                self.session.listener.message(messages.installing(as_of, self._first_hidden(as_of)))
             reuse = Reuse.SAME_COMMIT if made else Reuse.NOTHING
             made.append(self.session.installing(as_of).run(self.target, self.failing.sha, phase, reuse))
         return made[number]
+
+    def _first_hidden(self, as_of: AsOf) -> list[str]:
+        """Of each package that has a limit of its own."""
+        limits, runs = dict(as_of.until), self.session.dispatcher.observations
+        limited = (package for seen in runs for package in seen.packages if package.key in limits)
+        hidden = sorted(
+            (each.time, one.name, each.version)
+            for one in limited
+            for each in one.hidden
+            if each.time > limits[one.key]
+        )
+        return list({name: f"{name} {version}" for _, name, version in reversed(hidden)}.values())
 
     def confirmed(self, passing: AsOf, failing: AsOf) -> tuple[Observation, ...]:
         """`--confirm` fresh runs a side, in both orders. Empty when one of them disagrees."""

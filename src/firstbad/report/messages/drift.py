@@ -30,8 +30,9 @@ def day(time: float) -> str:
     return f"{date.day} {date:%B %Y}"
 
 
-def installing(as_of: AsOf) -> str:
-    return f"Installing {_described(as_of)}."
+def installing(as_of: AsOf, hidden: Sequence[str] = ()) -> str:
+    without = f", without {first_few(hidden, 3, str)} and later" if hidden else ""
+    return f"Installing {_described(as_of)}{without}."
 
 
 def searching(as_of: AsOf) -> str:
@@ -45,10 +46,6 @@ def searched(as_of: AsOf) -> str:
 def _described(as_of: AsOf) -> str:
     when = "each commit's date" if as_of.of_commit else as_of.time and day(as_of.time)
     text = f"the packages of {when}" if when else "today's packages"
-    if as_of.until:
-        text += ", with " + first_few(
-            as_of.until, 3, lambda own: f"{own[0].partition(':')[2]} as of {day(own[1])}"
-        )
     tools = [f"{TOOL_NAMES.get(name, name)} {version}" for name, version in as_of.toolchains]
     tools += [f"`{name}` at {short(commit)}" for name, commit in as_of.actions]
     return f"{text} and {first_few(tools, 3, str)}" if tools else text
