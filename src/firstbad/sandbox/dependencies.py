@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from firstbad.ecosystems import installs
@@ -16,8 +17,10 @@ from firstbad.git.repo import Repo
 from firstbad.model import Outcome, Verdict
 from firstbad.packages import AsOf
 from firstbad.report.reasons import sandbox as reasons
+from firstbad.sandbox.interfaces import Run
 
 _STARTED = re.compile(r"(?m)(?:^|[;&|(]|\s-m|\brun)\s*(?:\w+=\S*\s+)*(?:\S*/)?([\w.-]+)")
+_INSTALLS_INTO_ACTIVE = re.compile(r"\b(pip3? (install|sync)|poetry (install|sync))\b(?!.*\s(--target|-t)\b)")
 _MISSING_PACKAGE = re.compile(
     r"(?i)cannot find|could not resolve|failed to resolve|no module named|not.found"
 )
@@ -57,13 +60,28 @@ class DependencyCopier:
                 continue
             # A `pip install` in the set-up needs somewhere private to install to.
             if fits or (folder.kind is VIRTUAL_ENVIRONMENT and self._installs):
-                _copy(self._root, folder, tree)
+                _copy(self._root / folder.path, target, self._root, tree, folder.kind.caches)
                 if anew:
                     uninstall_all_but(target, [*COME_WITH_PYTHON, *self._programs])
                 give(target, user)
             elif not (self._installs or self._has_setup):
                 left_out = folder
         return left_out
+
+    def stand_in_for_active(self, run: Run) -> None:
+        """An active environment outside the checkout must neither keep today's packages nor get older ones."""
+        active, copy = Path(run.env.get("VIRTUAL_ENV") or run.tree), run.state / "active-environment"
+        if not (
+            self._root and _INSTALLS_INTO_ACTIVE.search(self._script) and VIRTUAL_ENVIRONMENT.is_at(active)
+        ):
+            return
+        if active.is_relative_to(run.tree) or installs.makes_folder(self._script, VIRTUAL_ENVIRONMENT):
+            return
+        if not copy.exists():
+            _copy(active, copy, self._root, run.tree)
+            uninstall_all_but(copy, [*COME_WITH_PYTHON, *self._programs])
+        programs = copy / ("Scripts" if os.name == "nt" else "bin")
+        run.env |= {"VIRTUAL_ENV": str(copy), "PATH": f"{programs}{os.pathsep}{run.env.get('PATH', '')}"}
 
     def reconsider(self, verdict: Verdict, left_out: ExistingInstall | None, output: str) -> Verdict:
         """Without its dependencies a commit fails whatever its code, unless the command has no use for them."""
@@ -82,15 +100,15 @@ def _wanted(root: Path, file: str) -> object:
         return None
 
 
-def _copy(root: Path, installed: ExistingInstall, tree: Path) -> None:
+def _copy(source: Path, target: Path, root: Path, tree: Path, caches: Sequence[str] = ()) -> None:
     """Links and editable installs that led into the checkout lead into the scratch tree."""
-    source, target = (root / installed.path).resolve(), tree / installed.path
+    source = source.resolve()
     moves = [(str(source), str(target)), (str(root), str(tree))]
     for folder, folders, files in os.walk(source):
         place = target / Path(folder).relative_to(source)
         place.mkdir()
         if place.name == target.name:
-            folders[:] = [name for name in folders if name not in installed.kind.caches]
+            folders[:] = [name for name in folders if name not in caches]
         for name in folders + files:
             entry = os.path.join(folder, name)
             if os.path.islink(entry):

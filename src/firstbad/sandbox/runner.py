@@ -296,6 +296,8 @@ class Runner:
         self, run: ScratchRun, trial: RunRequest, slot: Slot, saved: SavedInstall | None
     ) -> tuple[Exit, ExistingInstall | None]:
         self._reset(run)
+        if trial.as_of and not trial.as_of.toolchains:
+            self._dependencies.stand_in_for_active(run)
         if saved:
             run.note(messages.reusing_install(saved.sha))
             install, left_out = saved.install, saved.left_out

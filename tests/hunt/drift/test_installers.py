@@ -139,17 +139,22 @@ def test_a_lock_file_is_left_in_force_and_the_note_says_so(history, monkeypatch)
     assert "A lock file may settle the versions" in result.notes[0]
 
 
-def test_a_copy_of_the_users_environment_loses_todays_packages(history, monkeypatch):
+@pytest.mark.parametrize("place", [".venv", "../active"])
+def test_a_copy_of_the_users_environment_loses_todays_packages(history, monkeypatch, place):
+    environment = (history.path / place).resolve()
+    monkeypatch.setenv("VIRTUAL_ENV", str(environment))
+    monkeypatch.setenv("PATH", f"{environment / 'bin'}{os.pathsep}{os.environ['PATH']}")
     with PackageIndex() as index:
         for number, day in ((1, -9), (2, 5)):
             index.publish("tool", f"{number}.0.0", day, f"NUMBER = {number}\n")
         monkeypatch.setenv("UV_DEFAULT_INDEX", f"{index.url}/simple")
         good = history.commit({".gitignore": ".venv\n"})
-        subprocess.run("uv venv && uv pip install tool", shell=True, cwd=history.path, check=True)
+        subprocess.run(f"uv venv {place} && uv pip install tool", shell=True, cwd=history.path, check=True)
         result = search(history, f"python {IS_OLD}", good=good, setup="uv pip install tool", confirm=1)
     assert [(each.name, each.before, each.after, each.proved) for each in result.drift] == [
         ("tool", "1.0.0", "2.0.0", True)
     ]
+    assert [path.name for path in environment.rglob("*.dist-info")] == ["tool-2.0.0.dist-info"]
 
 
 @pytest.mark.parametrize("case", NODE)

@@ -7,6 +7,7 @@ from firstbad import conclusions
 from firstbad.conclusions import Drifted, End, Found, Incomplete, Proof, Range
 from firstbad.errors import Cause, Stopped, Unsupported
 from firstbad.git import history
+from firstbad.git.repo import GitError
 from firstbad.hunt.drift import changes, signs, tools
 from firstbad.hunt.drift.causes import Past, find_causes
 from firstbad.hunt.drift.checking import note_what_escaped
@@ -22,6 +23,7 @@ from firstbad.hunt.runs.target import Answer, Target
 from firstbad.judges.settings import ByTests
 from firstbad.model import Observation, Outcome, Phase, TestState
 from firstbad.packages import AsOf
+from firstbad.report.errors import search as errors
 from firstbad.report.messages import drift as messages
 
 _NO_FLIP = (
@@ -41,6 +43,12 @@ def follow_drift(mode: Mode, answer: Answer) -> DriftFindings:
             mode.session.note(messages.stopped(stop))
         else:
             search.found.answer = Answer(search.found.answer.target, Incomplete(stop, ()))
+    except GitError:
+        if not mode.session.dispatcher.interrupted:
+            raise
+        search.found.answer = Answer(
+            answer.target, Incomplete(errors.interrupted(), ())
+        )  # Ctrl-C reached git too.
     except Unsupported as error:
         mode.session.note(messages.stopped(error))
         if not search.is_settled:
