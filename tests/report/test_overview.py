@@ -74,12 +74,18 @@ def test_a_proved_package_stands_for_its_lock_file_and_the_other_packages():
         assert ("161 others" in text, "line 0" in text) == (True, False)
 
 
+def test_one_line_of_a_grouped_bump_is_not_singled_out_without_proof():
+    for text in screens(replace(FOUND, bumps=BUMPS, hunks=(), changes=(Hunk("uv.lock", 1, 1, "+line"),))):
+        assert ("and 159 more" in text, "+line" in text) == (True, False)
+
+
 def test_drift_is_blamed_only_when_proved():
     moved = (
         Drift("package", "Werkzeug", "2.3.8", "3.0.0", True),
         Drift("toolchain", "python", "3.11", "3.12"),
     )
-    result = replace(EXAMPLES["good_fails"], drift=moved)
+    result = replace(EXAMPLES["drift"], drift=moved)
+    assert "passed" not in folded_away(markdown.render(replace(result, drift=moved[1:])))
     assert "Werkzeug 3.0.0" in markdown.title(result)
     assert all("Werkzeug: passes with 2.3.8, fails with 3.0.0" in text for text in screens(result))
     for text in screens(replace(result, drift=moved[1:])):

@@ -8,6 +8,7 @@ from firstbad.report.markdown.context import Context
 from firstbad.result import (
     BlastItem,
     Bump,
+    Drift,
     FurtherCulprit,
     Hunk,
     MetricChange,
@@ -108,6 +109,13 @@ EXAMPLES = {
     ),
     "bad_passes": replace(NOBODY, status=Status.BAD_PASSES, steps=runs(BAD, "anchor", *["pass"] * 3)),
     "good_fails": replace(NOBODY, status=Status.GOOD_FAILS, steps=ENDS[:1] + runs(GOOD, "anchor", "fail")),
+    "drift": replace(
+        NOBODY,
+        status=Status.GOOD_FAILS,
+        steps=ENDS[:1] + runs(GOOD, "anchor", "fail") + runs(BAD, "confirm", "fail", "pass"),
+        confirmation=runs(BAD, "confirm", "fail", "pass"),
+        drift=(Drift("package", "money", "1.9", "2.0", True), Drift("toolchain", "python", "3.11", "3.12")),
+    ),
     "gradual": replace(NOBODY, status=Status.GRADUAL, metric=METRIC),
     "unsupported": Result(Status.UNSUPPORTED, "The step `Sign` needs macOS.", ("Use the host action.",)),
     "incomplete": replace(NOBODY, **SUSPECTS),

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from firstbad.model import Status, counted, short
+from firstbad.model import Outcome, Status, counted, short
 from firstbad.report.shortening import most_telling
-from firstbad.result import BlastItem, Bump, Drift, Hunk, Result
+from firstbad.result import BlastItem, Bump, Drift, Hunk, Result, Step
 
 MOST_LINES = 50
 MOST_ITEMS = 8
@@ -65,10 +65,11 @@ def hunks(result: Result) -> Sequence[Hunk]:
 
 
 def hunks_in_view(result: Result, most: int) -> Sequence[Hunk]:
-    """A package that was proved says more than the lines of its lock file."""
-    if any(bump.proved for bump in result.bumps):
-        return ()
+    """The packages that moved say more than the lines of their lock file."""
     first, rest = hunks(result)[:1], hunks(result)[1:most]
+    unproved = {hunk.path for hunk in first if not hunk.proved}
+    if any(bump.proved or bump.path in unproved for bump in result.bumps):
+        return ()
     return (*first, *(hunk for hunk in rest if hunk.proved or not first[0].proved))
 
 
@@ -127,6 +128,26 @@ def proved_drift(result: Result) -> list[Drift]:
     return [drift for drift in result.drift if drift.proved and result.status is Status.GOOD_FAILS]
 
 
+def drift_runs(result: Result) -> list[tuple[str, list[Step]]]:
+    """The proof of a release, whose runs are all of one commit. Backticks mark code."""
+    proved = proved_drift(result)
+    titles = {Outcome.FAIL: "As released", Outcome.PASS: "Moved back"}
+    if len(proved) == 1 and proved[0].before and proved[0].after:
+        name, versions = _code(proved[0].name), (proved[0].after, proved[0].before)
+        titles = {it: f"With {name} {_code(version)}" for it, version in zip(titles, versions, strict=True)}
+    sides = (
+        (title, [it for it in result.confirmation if it.outcome is side]) for side, title in titles.items()
+    )
+    return [(title, runs) for title, runs in sides if proved and runs]
+
+
+def runs_of_today(result: Result) -> Sequence[Step]:
+    """A search outside the repository runs the ends again with other releases, which is no flakiness."""
+    if result.drift and result.status is Status.GOOD_FAILS:
+        return list({step.sha: step for step in reversed(result.steps)}.values())
+    return result.steps
+
+
 def release(drift: Drift) -> str:
     return f"{drift.name} {_code(drift.after or '').strip('`')}".strip()
 
@@ -149,11 +170,11 @@ def packages(result: Result, most: int) -> list[tuple[str, str]]:
     for title, some in (("Dependencies changed", bumps), ("Changed outside the repository", drifts)):
         if some:
             rest = f" and {len(some) - most:,} more" if some[most:] else ""
-            lines.append((title, "; ".join(moved(it) for it in some[:most]) + rest))
+            lines.append((title, ", ".join(moved(it, with_file=False) for it in some[:most]) + rest))
     return lines
 
 
-def moved(change: Bump | Drift) -> str:
+def moved(change: Bump | Drift, with_file: bool = True) -> str:
     before, after = (_code(version) if version else "" for version in (change.before, change.after))
     if isinstance(change, Drift):
         kind = "" if change.kind == "package" else f"{change.kind} "
@@ -162,7 +183,7 @@ def moved(change: Bump | Drift) -> str:
         move = f"added {after}" if change.before is None else f"removed {before}"
     else:
         move = f"{before or 'any version'} → {after or 'any version'}"
-    return f"{_code(change.package)} {move.strip()} in {_code(change.path)}"
+    return f"{_code(change.package)} {move.strip()}" + f" in {_code(change.path)}" * with_file
 
 
 def _flip(drift: Drift) -> str:

@@ -63,13 +63,14 @@ def _verdict(result: Result, most: int) -> Iterator[str]:
 def _runs(result: Result, most: int) -> Iterator[str]:
     by_commit: dict[str, list[Step]] = {}
     for step in result.confirmation:
-        by_commit.setdefault(step.sha, []).append(step)
+        by_commit.setdefault(short(step.sha), []).append(step)
+    by_commit = {title.replace("`", ""): runs for title, runs in overview.drift_runs(result)} or by_commit
     if by_commit:
         yield "Answers" if result.judged_by == "person" else "Confirming runs" if result.culprit else "Runs"
-    for sha, steps in list(by_commit.items())[: max(most, 2)]:
+    for name, steps in list(by_commit.items())[: max(most, 2)]:
         outcomes = [step.outcome for step in steps]
         tally = ", ".join(f"{outcomes.count(kind)} {kind}" for kind in Outcome if kind in outcomes)
-        yield f"  {short(sha)}  {' '.join(outcomes) if len(outcomes) <= 8 else tally}"
+        yield f"  {name}  {' '.join(outcomes) if len(outcomes) <= 8 else tally}"
 
 
 def _failure(result: Result, most: int) -> Iterator[str]:

@@ -18,7 +18,7 @@ def with_text(value, words):
     if isinstance(value, tuple):
         return tuple(with_text(item, words) for item in value)
     if dataclasses.is_dataclass(value):
-        fixed = ("sha", "candidates", "merge", "judged_by")
+        fixed = ("sha", "candidates", "merge", "judged_by", "direction")
         return replace(value, **{k: with_text(v, words) for k, v in vars(value).items() if k not in fixed})
     return value
 
@@ -52,6 +52,7 @@ SHOWN = {
     "flaky": ["flaky", "failed 2 of 3, passed 1 of 3"],
     "bad_passes": ["Nothing to bisect", "passed 3 of 3"],
     "good_fails": ["fails too"],
+    "drift": ["Broken by money 2.0", "With money 1.9", "passed 1 of 1", "python 3.11 → 3.12"],
     "gradual": ["gradual", "Good end"],
     "unsupported": ["needs macOS", "Use the host action."],
     "incomplete": ["2 suspects left", "not run"],

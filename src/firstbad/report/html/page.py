@@ -90,7 +90,7 @@ def _commits(result: Result) -> str:
     roles = {overview.role(result): result.culprit, "Parent": result.parent}
     runs = result.confirmation
     if not result.culprit:
-        roles, runs = {"Good": result.good, "Bad": result.bad}, result.steps
+        roles, runs = {"Good": result.good, "Bad": result.bad}, overview.runs_of_today(result)
     rows = [(role, *_commit(commit), _tally(runs, commit)) for role, commit in roles.items() if commit]
     return _table(("", "Commit", "Subject", "Author", "Runs"), rows)
 

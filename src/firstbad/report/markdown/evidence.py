@@ -49,7 +49,7 @@ def confirmation(result: Result, context: Context) -> str:
 def ends(result: Result, context: Context, most: int = MOST_ROWS) -> str:
     """The runs at both ends, and at each commit that disagreed with itself."""
     by_commit: dict[str, list[Step]] = {}
-    for step in result.steps:
+    for step in overview.runs_of_today(result):
         by_commit.setdefault(step.sha, []).append(step)
     rows = []
     for role, commit in (("Bad end", result.bad), ("Good end", result.good)):
@@ -60,6 +60,13 @@ def ends(result: Result, context: Context, most: int = MOST_ROWS) -> str:
         if {Outcome.PASS, Outcome.FAIL} <= {step.outcome for step in steps}:
             rows.append(("Disagrees", context.sha(sha), _outcomes(steps), _time(steps)))
     return table(("", "Commit", "Runs", "Time"), rows[:most])
+
+
+def releases(result: Result) -> str:
+    rows = [
+        (safe.sentence(title), _outcomes(runs), _time(runs)) for title, runs in overview.drift_runs(result)
+    ]
+    return table(("The same commit", "Runs", "Time"), rows)
 
 
 def suspects(result: Result, context: Context, most: int = MOST_ROWS) -> str:

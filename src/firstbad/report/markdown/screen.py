@@ -84,7 +84,7 @@ def _proof(result: Result, context: Context, room: Room) -> str:
         return paragraphs(suspects, evidence.measurement(result, context, chart=room.chart))
     if result.status is Status.FOUND:
         return evidence.confirmation(result, context)
-    return suspects or evidence.ends(result, context, max(room.rows, 2))
+    return suspects or evidence.releases(result) or evidence.ends(result, context, max(room.rows, 2))
 
 
 def _remarks(result: Result, context: Context) -> str:
