@@ -30,6 +30,7 @@ def test_the_commit_is_the_red_logs_and_one_that_is_gone_is_named(history, publi
     for commit, word, noted in ((then, "then\n", False), ("f" * 40, "now\n", True)):
         with replayer(history, hints=Hints(red=JobVersions(actions={"Acme/Word@v1": commit}))) as replaying:
             assert replaying.run().output == word
+            assert (f"Fetched acme/word@v1 at {then[:7]}." in replaying.executor.plan()) is not noted
             assert any("fffffff" in note for note in replaying.executor.notes(True)) is noted
 
 
@@ -105,6 +106,15 @@ def test_an_action_that_cannot_be_had_is_refused_with_its_name_and_the_way_round
     with replayer(history) as replaying:
         refusal = str(replaying.executor.refusal())
     assert [word for word in (uses, words, "--skip-step", "--setup") if word not in refusal] == []
+
+
+@pytest.mark.parametrize("step", [None, "Test"])
+def test_an_action_that_fails_while_it_prepares_is_named(history, publish, step):
+    publish("acme/prepare@v1", {"action.yml": composite("- {run: exit 3, shell: sh}")})
+    result, _ = search_job(history, job(f"- uses: acme/prepare@v1\n{TEST}"), {}, length=1, step=step)
+    assert result.status == "unsupported"
+    assert "acme/prepare@v1" in result.summary
+    assert "--skip-step" in " ".join(result.next_steps)
 
 
 def test_both_ways_round_work_and_publishers_and_reporters_are_never_fetched(history, publish):

@@ -189,3 +189,12 @@ def test_the_contexts_that_every_run_has_are_set(history):
     workflow, options = job(steps.replace("BEFORE", before), "runs-on: ubuntu-22.04"), Options(good=before)
     assert replay(history, workflow).code == 0
     assert run_script(history, workflow, options) == 0
+
+
+def test_a_masked_value_is_hidden_in_later_output_and_logs(history):
+    steps = "- run: echo ::add-mask::$(cat key)\n- {name: Test, run: cat key}"
+    history.commit({CI: job(steps), "key": "derived-secret"})
+    with replayer(history) as replaying:
+        for reuse in (Reuse.NOTHING, Reuse.SAME_COMMIT):
+            assert replaying.run(None, "Test", reuse).output == "***"
+            assert "derived-secret" not in (replaying.folder / "run.log").read_text()

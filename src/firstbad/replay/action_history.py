@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from firstbad.errors import Unsupported
+
 
 @dataclass(frozen=True)
 class ActionHistory:
@@ -10,4 +12,5 @@ class ActionHistory:
     missing_nodes: set[tuple[int, bool]] = field(
         default_factory=set
     )  # The version, and whether in a container.
+    failed: dict[str, Unsupported] = field(default_factory=dict)  # By commit: an action made it untestable.
     notes: dict[str, None] = field(default_factory=dict)

@@ -22,6 +22,7 @@ from firstbad.replay.script import script_text
 from firstbad.replay.workflow_file import known_context, read_workflow
 from firstbad.replay.workspace import InstalledFiles
 from firstbad.report.errors.other_actions import action_fails
+from firstbad.report.messages.other_actions import ActionNote
 from firstbad.report.messages.replay import ReplayNote, replayed
 from firstbad.report.reasons.replay import workflow_broken
 from firstbad.request import Request, WorkflowCheck
@@ -115,7 +116,8 @@ class WorkflowExecutor:
         certain = self._unreachable_check() or self._limitations.refusal()
         certain = certain or self._resources.toolchains.refusal()
         doubts = self._limitations.doubts(self._failure_output)
-        return certain or next(iter(doubts), None) or self._failing_action()
+        failed = self._resources.history.failed.get(self._bad) or self._failing_action()
+        return certain or failed or next(iter(doubts), None)
 
     def _failing_action(self) -> Unsupported | None:
         """Another repository's action that only prepares, and that we alone saw fail."""
@@ -147,7 +149,10 @@ class WorkflowExecutor:
                     plan.all_jobs(job)
 
     def plan(self) -> Sequence[str]:
-        return list(dry_run_lines(self._limitations))
+        fetched = (
+            ActionNote.FETCHED.format(name=name, commit=sha) for name, sha in self.action_commits().items()
+        )
+        return [*dry_run_lines(self._limitations), *fetched, *self._fetcher.notes]
 
     def script(self, judge: str = "") -> str:
         if self._limitations.refusal():

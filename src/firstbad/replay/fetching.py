@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -102,4 +103,4 @@ class Fetcher:
 
 
 def _key(action: str, ref: str) -> tuple[str, str]:
-    return "/".join(action.lower().split("/")[:2]), ref
+    return "/".join(action.lower().split("/")[:2]), re.sub("^refs/(?:heads|tags)/", "", ref)

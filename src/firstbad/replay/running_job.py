@@ -20,13 +20,16 @@ from firstbad.report.errors.other_actions import needs_token
 from firstbad.report.messages.plan import Decision
 from firstbad.report.messages.replay import ReplayNote
 from firstbad.report.reasons.replay import JobSkip, ending
+from firstbad.report.safe import redact
 from firstbad.request import Request
 from firstbad.sandbox.interfaces import Exit, Launch, Run
+from firstbad.sandbox.log import masks_in
 from firstbad.sandbox.shell import posix_shell
 from firstbad.workflow.expressions.values import ExpressionError, untrusted
 from firstbad.workflow.jobs.contexts import runner_variables
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.plan.bound_step import BoundStep, OnFailure, StepResult
+from firstbad.workflow.plan.decisions import way_round
 from firstbad.workflow.plan.step_loop import JobState, StepLoop
 from firstbad.workflow.steps.checkouts import action_folder
 from firstbad.workflow.steps.environment_files import assignments
@@ -39,6 +42,7 @@ from firstbad.workflow.syntax.remote import RemoteFiles
 _FILES = ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
 _ASKS_FOR_TOKEN = re.compile(
     r"(?i)Input required and not supplied: \S*token|Parameter token or opts\.auth is required"
+    r"|HttpError: Bad credentials"
 )
 _DECISIVE = (OnFailure.VERDICT, OnFailure.UNTESTABLE)
 
@@ -102,6 +106,7 @@ class RunningJob(StepLoop):
         self.posts: list[Callable[[RunningJob, str], None]] = []  # Each takes the job's status.
         self._failed_check: str | None = None  # It may have left the test without something.
         self._passed_test = False
+        self._masks: list[str] = []
         self._prepare: Callable[[Launch], Launch] | None = None
         self._deadlines: dict[BoundStep | None, float] = {}
 
@@ -154,6 +159,9 @@ class RunningJob(StepLoop):
         job.state, job._failed_check, job._prepare = self.state.copy(), self._failed_check, prepare
         job.copies, job.nodes = self.copies.restored(run), dict(self.nodes)
         job.action_state, job.posts = dict(self.action_state), list(self.posts)
+        job._masks = list(self._masks)
+        for mask in self._masks if run is not self.run else ():  # This run's log has not seen them.
+            run.note("\n".join(f"::add-mask::{line}" for line in mask.splitlines()))
         job.start_clock(None, self.leg.timeout and self.leg.timeout - self.seconds)
         return job
 
@@ -248,6 +256,11 @@ class RunningJob(StepLoop):
         timeout = min([*left, *filter(None, [step.timeout])], default=None)
         return replace(execute(timeout=timeout), step=step.label)
 
+    def masked(self, ended: Exit) -> Exit:
+        """As CI's log shows it. A report may quote it."""
+        self._masks = list(dict.fromkeys([*self._masks, *masks_in(ended.output)]))
+        return replace(ended, output=redact(ended.output, self._masks)) if self._masks else ended
+
     def saved_state(self, ended: Exit, files: StepFiles) -> dict[str, str]:
         state = printed_commands(ended.output, {}).state
         with contextlib.suppress(ValueError):
@@ -267,8 +280,8 @@ class RunningJob(StepLoop):
             and step.action.source
             and _ASKS_FOR_TOKEN.search(ended.output)
         ):
-            raise needs_token(step.label, step.definition.uses)
-        outcome = self._outcome(step, ended)
+            raise needs_token(step.label, step.definition.uses, way_round(step))
+        outcome = self._outcome(step, self.masked(ended))
         if step.stage is StepStage.TEST and not self.posts:
             return StepResult(outcome)
         try:

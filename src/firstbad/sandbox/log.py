@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -14,6 +15,8 @@ from firstbad.report.safe import redact
 HEAD_BYTES = 2 << 20
 TAIL_BYTES = 4 << 20
 _READ_SIZE = 1 << 16
+_MASK = re.compile(r"(?m)^[ \t]*::add-mask::(.+?)\r?$")
+_MAX_MASKS = 100
 _CANNOT_START = (errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.ENOEXEC)
 
 
@@ -53,16 +56,21 @@ class RunLog:
     """The head is written as it comes, so that it can be followed; the tail when the run ends."""
 
     def __init__(self, path: Path, secrets: Sequence[str]) -> None:
-        self._secrets = secrets
+        self._secrets = list(secrets)
         self._file = path.open("wb", buffering=0)
         self._kept = HeadAndTail()
         self._lock = threading.Lock()
         self.error: OSError | None = None
         self._last = b""
+        self._masks = 0
 
     def write(self, data: bytes) -> None:
         with self._lock:
             self._last = data
+            if b"::add-mask::" in data and self._masks < _MAX_MASKS:
+                found = masks_in(data.decode(errors="surrogateescape"))
+                self._secrets += found
+                self._masks += len(found)
             if self._kept.add(data):
                 self._put(data)
 
@@ -83,6 +91,12 @@ class RunLog:
             self._file.write(clean.encode(errors="surrogateescape"))
         except OSError as error:  # The reader must go on draining the pipe, or the test would hang.
             self.error = error
+
+
+def masks_in(output: str) -> list[str]:
+    """The values that a step has asked the runner to hide."""
+    found = dict.fromkeys(_MASK.findall(output) if "::add-mask::" in output else ())
+    return [text.replace("%0D", "\r").replace("%0A", "\n").replace("%25", "%") for text in found][:_MAX_MASKS]
 
 
 def for_judges(output: bytes) -> str:

@@ -79,3 +79,8 @@ def test_a_mention_is_no_version():
         "echo go version go1.2.3 x\nAcquiring 1.22.1 - x64 from https://example.org/go-1.22.1.tgz\nnode: v1.1"
     )
     assert read_versions(f"{log}{'1' * 5000}\nnode: v1.{'1' * 300}") == JobVersions()
+
+
+def test_the_commit_of_a_reusable_workflow():
+    log = stamped(f"Uses: acme/ci/.github/workflows/test.yml@refs/tags/v1 ({SHA})")
+    assert read_versions(log).actions == {"acme/ci@v1": SHA}

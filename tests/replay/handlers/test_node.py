@@ -60,11 +60,13 @@ def test_an_action_that_is_the_check_is_judged_by_its_annotations(history, publi
     changes = {
         0: {"faults": ""},
         1: {"faults": "older"},
-        3: {"faults": "older\ntoday"},
-        4: {"faults": "today"},
+        2: {"faults": "older\ntoday"},
+        3: {"faults": "today"},
     }
-    result, culprit = search_job(history, job("- uses: actions/checkout@v4\n- uses: acme/lint@v1"), changes)
-    assert culprit == 3
+    result, culprit = search_job(
+        history, job("- uses: actions/checkout@v4\n- uses: acme/lint@v1"), changes, length=3
+    )
+    assert culprit == 2
     assert predicate_codes(history, result) == [0, 1]
 
 

@@ -32,6 +32,9 @@ _ASKED = re.compile(
 )
 _STEP_START = "##[group]Run "
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_WORKFLOW = re.compile(
+    r"(?m)^Uses: ([^/ ]+/[^/ ]+)/[^@ ]+@(?:refs/(?:heads|tags)/)?(\S+) \(([0-9a-f]{40})\)$"
+)
 _ACTION = re.compile(r"Download action repository '([^' ]+@[^' ]+)' \(SHA:([0-9a-f]{40})\)")
 # Some actions come as a package, and their commit follows a few lines later.
 _PACKAGE = re.compile(
@@ -62,7 +65,8 @@ def read_versions(log: str, started: float = 0.0) -> JobVersions:
     image = _IMAGE.search(text)
     return JobVersions(
         toolchains={name: found[-1] for name, found in versions.items()},
-        actions=dict(_ACTION.findall(text) + _PACKAGE.findall(text)),
+        actions=dict(_ACTION.findall(text) + _PACKAGE.findall(text))
+        | {f"{name}@{ref}": commit for name, ref, commit in _WORKFLOW.findall(text)},
         runner=" ".join(image.groups()) if image else "",
         started=started,
         earlier_toolchains={name: tuple(found[:-1]) for name, found in versions.items() if found[:-1]},

@@ -15,6 +15,7 @@ from firstbad.replay.handlers.run import RunHandler
 from firstbad.replay.handlers.setup import SetupHandler
 from firstbad.replay.running_job import RunningJob, StepFailed
 from firstbad.replay.toolchains import lacking, provides
+from firstbad.report.errors.other_actions import action_fails
 from firstbad.report.errors.workflows import step_refused
 from firstbad.report.messages.other_actions import ActionNote, without
 from firstbad.report.messages.plan import Decision, Handling, Why
@@ -75,7 +76,12 @@ def _run(step: BoundStep, job: RunningJob) -> StepResult:
     if step.fault:
         note = ActionNote.NOT_FETCHED.format(error=step.fault, without=without(decision.lacks))
         job.setup.history.notes[note] = None
-    return handler_for(step).run(step, job)
+    try:
+        return handler_for(step).run(step, job)
+    except Untestable as reason:
+        if step.action and step.action.source and not any(link.has_stand_in for link in step.chain):
+            job.setup.history.failed[job.run.sha] = action_fails(step.label, step.definition.uses, reason)
+        raise
 
 
 def _real_or_stand_in(step: BoundStep, job: RunningJob) -> StepResult:

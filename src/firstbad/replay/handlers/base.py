@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 from firstbad.replay.running_job import RunningJob
-from firstbad.report.messages.plan import Decision, Handling, Why
+from firstbad.report.messages.plan import Decision, Handling
 from firstbad.workflow.plan.bound_step import BoundStep, StepResult
 from firstbad.workflow.plan.job_plan import JobPlan, PlannedStep
 
@@ -17,10 +17,6 @@ class Handler(ABC):
 
     def decision(self, step: BoundStep) -> Decision:
         """A stand-in answers `PROVIDED`, and so can never be the test."""
-        if step.action and step.action.source:
-            return Decision(
-                Handling.REPLAYED, Why.ACTION, (step.definition.action, step.action.source.commit)
-            )
         return Decision(Handling.REPLAYED)
 
     def begin(self, step: BoundStep, job: RunningJob) -> None:  # noqa: B027

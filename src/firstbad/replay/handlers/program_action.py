@@ -73,7 +73,7 @@ class ProgramActionHandler(Handler):
             job.run.note(ActionNote.PHASE.format(phase="Post", step=step.label))
             ended = self._run_phase(step, job, "post", *self._launch(step, job))
             if ended.code != 0 and status == "success" and _post_decides(step):
-                raise StepFailed(ended)
+                raise StepFailed(job.masked(ended))
             if ended.code != 0:
                 job.run.note(ActionNote.POST_FAILED)
 
@@ -124,7 +124,11 @@ class ProgramActionHandler(Handler):
 
 
 def input_variables(step: BoundStep) -> dict[str, str]:
-    return {f"INPUT_{name.replace(' ', '_').upper()}": text for name, text in step.action_inputs.items()}
+    inputs = step.action_inputs
+    # It will not start without one, though many scripts only compute a value.
+    if step.definition.action == "actions/github-script" and not inputs.get("github-token"):
+        inputs["github-token"] = "none"
+    return {f"INPUT_{name.replace(' ', '_').upper()}": text for name, text in inputs.items()}
 
 
 def assignment_words(variables: Mapping[str, str]) -> list[str]:

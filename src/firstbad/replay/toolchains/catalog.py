@@ -64,6 +64,7 @@ _ACTIONS = {
     ),
     "pypa/hatch": _python_program("hatch"),
     "wntrblm/nox": _python_program("nox"),
+    # It gives the package's metadata too, for when the real one cannot install its tools.
     "hynek/build-and-inspect-python-package": StandIn(
         Gives.BUILD, python.build_package, outputs="dist artifact-name"
     ),

@@ -2,7 +2,7 @@
 
 from enum import Enum, StrEnum
 
-from firstbad.errors import FirstbadError, Unsupported
+from firstbad.errors import FirstbadError, Unsupported, Untestable
 from firstbad.report.messages.plan import Advice
 
 
@@ -38,16 +38,17 @@ class ActionFault(Enum):
         return FirstbadError(self.value.format(**values))
 
 
-def needs_token(step: str, uses: str) -> Unsupported:
+def needs_token(step: str, uses: str, advice: Advice) -> Unsupported:
     return Unsupported(
         f"Step `{step}` failed: `{uses}` asks for a token, and a replay gives it none.",
-        Advice.SKIP,
+        advice,
         "To let it have one, give `--env GITHUB_TOKEN=VALUE`, which tested code can read too.",
     )
 
 
-def action_fails(step: str, uses: str) -> Unsupported:
-    return Unsupported(f"Step `{step}` fails here: `{uses}` did not work outside GitHub.", Advice.SKIP)
+def action_fails(step: str, uses: str, reason: Untestable | None = None) -> Unsupported:
+    how = f": {reason}" if reason else ""
+    return Unsupported(f"The action `{uses}` of step `{step}` failed here{how}.", Advice.SKIP)
 
 
 def image_not_pulled(image: str, why: str) -> Unsupported:

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 
 class ActionNote(StrEnum):
+    FETCHED = "Fetched {name} at {commit:.7}."
     COMMIT_GONE = "CI ran `{name}` at {wanted:.7}, which could not be fetched. The replay used {got:.7}."
     NOT_FETCHED = "{error.cause} A stand-in took its place{without}."
     FAILED = "`{uses}` failed here, so a stand-in took its place{without}."

@@ -35,7 +35,6 @@ class Why(Enum):
     PUBLISHES_WITH_SECRET = "it says that it publishes, and reads the secret {:.80}"
     SENDS_REPORT = "it sends a report with `{:.80}`"
     NO_EFFECT = "`{}` does not affect the test"
-    ACTION = "{0[0]} at {0[1]:.7}"
     NO_ACTION_FILE = "the commit has no action.yml for `{}`"
     NO_ENGINE = "`{0[0]}` is a Docker action, and no Docker engine answers: {0[1]}"
     TEST_ONLY_PREPARES = "the test is `{}`, a step that only prepares the job"

@@ -13,6 +13,7 @@ from firstbad.workflow.jobs.runners import (
     system_of,
     this_system,
 )
+from firstbad.workflow.steps.actions import is_incidental
 from firstbad.workflow.steps.names import step_name
 from firstbad.workflow.steps.roles import Role, role_of
 from firstbad.workflow.steps.wrappers import unwrap
@@ -100,7 +101,7 @@ def _rank(job: ApiJob, legs: Sequence[Leg], system: str) -> tuple[bool, ...]:
     step = None if index is None else unwrap(leg.job.steps[index])
     return (
         not can_stand_in(system, system_of(job.labels)) or all(each.obstacle(system) for each in legs),
-        step is None or role_of(step) in (Role.PUBLISH, Role.REPORT) or not step.is_own,
+        step is None or role_of(step) in (Role.PUBLISH, Role.REPORT) or is_incidental(step),
         leg.loose_value("continue-on-error") is True,
         leg.system not in (None, system),
         is_other_architecture(job.labels or leg.labels),

@@ -13,7 +13,7 @@ from firstbad.workflow.jobs.matrix import Cell
 from firstbad.workflow.jobs.names import legs_named, steps_named
 from firstbad.workflow.jobs.runners import is_other_architecture
 from firstbad.workflow.jobs.skips import NO_SKIPS, Skips
-from firstbad.workflow.steps.actions import is_download
+from firstbad.workflow.steps.actions import is_download, is_third_party
 from firstbad.workflow.steps.ranges import INSIDE, StepRange, default_range, may_run
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
 from firstbad.workflow.syntax.model import StepDefinition, mapping
@@ -79,7 +79,7 @@ def rank(leg: Leg, system: str, step: str | None = None) -> tuple[bool, ...]:
     """Lower is a better leg to replay."""
     scope = leg.name_scope
     steps = [each for each in default_range(leg.job.steps, scope).steps if may_run(each, scope)]
-    roles = {role_of(each) for each in steps if each.is_own}
+    roles = {role_of(each) for each in steps if each.is_own or is_third_party(each)}
     title = f"{leg.key} {leg.job.data.get('name', '')}".lower()
     named = [leg.job.steps[index] for index in steps_named(leg, step)] if step else []
     return (

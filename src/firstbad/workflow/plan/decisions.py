@@ -50,15 +50,15 @@ def _decide_action(step: BoundStep, offered: Decision | None) -> Decision:
 
 
 def broken_action(step: BoundStep, fault: FirstbadError) -> Decision:
-    return Decision(Handling.REFUSED, Why.ERROR, fault, _way_round(step))
+    return Decision(Handling.REFUSED, Why.ERROR, fault, way_round(step))
 
 
 def out_of_reach(step: BoundStep, why: Why, subject: object) -> Decision:
     """For an action that this machine cannot run. The search goes on, unless it is the test."""
     handling = Handling.REFUSED if step.stage is StepStage.TEST else Handling.PASSED_OVER
-    return Decision(handling, why, subject, _way_round(step), doubt=True)
+    return Decision(handling, why, subject, way_round(step), doubt=True)
 
 
-def _way_round(step: BoundStep) -> Advice:
+def way_round(step: BoundStep) -> Advice:
     may_be_test = step.stage is StepStage.MAYBE_TEST and step.role in (Role.TEST, Role.LINT)
     return Advice.COMMAND if step.stage is StepStage.TEST or may_be_test else Advice.SKIP

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from firstbad.errors import Untestable
+from firstbad.replay.toolchains.actions.package_metadata import package_outputs
 from firstbad.replay.toolchains.launchers import beside, on_path
 from firstbad.replay.toolchains.private_python import private_python
 from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
@@ -242,4 +243,5 @@ def build_package(step: SetupStep) -> Provided:
     step.check(SetupTask.BUILD, "", uv, "build", *only_sdist, "--out-dir", dist, source, cwd=step.workspace)
     (dist / ".gitignore").unlink(missing_ok=True)
     name = f"Packages{step.input('upload-name-suffix')}"
-    return Provided(outputs={"dist": str(dist), "artifact-name": name}, artifacts={name: dist})
+    outputs = package_outputs(dist, step.boolean("include-free-threaded"))
+    return Provided(outputs={"dist": str(dist), "artifact-name": name, **outputs}, artifacts={name: dist})
