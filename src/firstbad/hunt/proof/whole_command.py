@@ -11,6 +11,8 @@ from firstbad.model import Observation, Outcome, Phase, TestState
 from firstbad.sandbox.runner import Reuse
 from firstbad.search.line import Flip
 
+MAX_LATER = 4
+
 
 def whole_run(session: Session, target: Target, sha: str) -> Observation:
     """One that went on after a failure, so that it names every failing test."""
@@ -32,7 +34,7 @@ def flips_whole(session: Session, target: Target, flip: Flip, tests: Sequence[st
     if not (target.narrowed and alone):
         return True
     if flip.failing != target.bad:  # There, CI's run or our first has shown it.
-        whole = whole_run(session, target, flip.failing)
+        whole = _with_all_tests(session, target, flip)
         tests = [test for test in tests if evidence.fails_alike(whole, alone[-1], test)]
     assert target.good
     # Another test may have made the hunted ones fail before they failed alone.
@@ -42,6 +44,17 @@ def flips_whole(session: Session, target: Target, flip: Flip, tests: Sequence[st
     if tests and tests_changed(session, target, target.good, flip.passing):
         return not set(tests) <= set(evidence.hunted_tests([whole_run(session, target, flip.passing)]))
     return bool(tests)
+
+
+def _with_all_tests(session: Session, target: Target, flip: Flip) -> Observation:
+    """The whole run at the failing commit; or, if files of tests do not load there, at the next where they do."""
+    first = whole_run(session, target, flip.failing)
+    if target.finds_fix or not evidence.lacks_tests(session, target, first):
+        return first
+    later = session.graph(target).line(flip.failing, target.bad)[1:-1][:MAX_LATER]
+    runs = (whole_run(session, target, sha) for sha in later)
+    loaded = next((seen for seen in runs if not evidence.lacks_tests(session, target, seen)), None)
+    return loaded if loaded and loaded.outcome is Outcome.PASS else first
 
 
 def tests_changed(session: Session, target: Target, older: str, newer: str) -> bool:

@@ -16,9 +16,15 @@ def readings(session: Session, target: Target) -> list[tuple[JournalEntry, Outco
     found = [(seen, said) for seen in list(session.observations) if (said := _reading(seen, key))]
     if not target.needs_other_tests:
         return found
-    # A file of tests that does not load changes what runs before the hunted ones.
-    ends = {*_unloaded(session.runs_at(target.bad)), *_unloaded(session.runs_at(target.good or target.bad))}
-    return [(seen, Outcome.SKIP if _unloaded([seen]) - ends else said) for seen, said in found]
+    return [(seen, Outcome.SKIP if lacks_tests(session, target, seen) else said) for seen, said in found]
+
+
+def lacks_tests(session: Session, target: Target, seen: Observation) -> bool:
+    """A file that loads at the ends and not in this run changes what runs before the hunted tests."""
+    if not (unloaded := _unloaded([seen]) - {*target.failure.tests, *target.others}):
+        return False
+    ends = (*session.runs_at(target.bad), *session.runs_at(target.good or target.bad))
+    return bool(unloaded - _unloaded(ends))
 
 
 def _unloaded(runs: Iterable[Observation]) -> set[str]:
