@@ -55,7 +55,10 @@ class Advice(StrEnum):
         "If the test can do without the step, give `--skip-step NAME`, or `skip-step: NAME` in the action. "
         "Or give the lines that prepare the test: `--setup 'LINE'`, or `setup: LINE`."
     )
-    ALLOW_SUDO = "Pass `--allow-sudo` to let it, or give the test itself: `firstbad run -- COMMAND`."
+    ALLOW_SUDO = (
+        "Pass `--allow-sudo` to let it, leave it out with `--skip-step NAME`, "
+        "or give the test itself: `firstbad run -- COMMAND`."
+    )
 
 
 @dataclass(frozen=True)
