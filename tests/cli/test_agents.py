@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from firstbad.checkpoints.agents import AGENTS
+from firstbad.checkpoints.agents import AGENTS, read_event
+from firstbad.checkpoints.commented_json import without_comments
 from firstbad.cli.agents import install
 from firstbad.errors import FirstbadError
 from tests.support.turns import files_of, labels
@@ -28,7 +29,7 @@ def grouped(agent, timeout):
     ("agent", "settings", "skills", "events", "timeout"),
     [
         ("claude", CLAUDE, ".claude", "UserPromptSubmit Stop StopFailure", 20),
-        ("codex", ".codex/hooks.json", ".agents", "UserPromptSubmit Stop", 20),
+        ("codex", ".codex/hooks.json", ".agents", "UserPromptSubmit Stop Interrupt", 20),
         ("gemini", ".gemini/settings.json", ".agents", "BeforeAgent AfterAgent", 20_000),
         ("cursor", ".cursor/hooks.json", ".agents", "beforeSubmitPrompt stop", 20),
     ],
@@ -36,6 +37,7 @@ def grouped(agent, timeout):
 def test_each_agent_gets_its_own_shape_and_can_lose_it(history, agent, settings, skills, events, timeout):
     flat = [{"command": "firstbad hook cursor", "timeout": timeout}]
     expected = dict.fromkeys(events.split(), flat if agent == "cursor" else grouped(agent, timeout))
+    expected |= {"Interrupt": grouped(agent, 3)} if agent == "codex" else {}
     install(history.path, agent, remove=False)
     version = {"version": 1} if agent == "cursor" else {}
     assert json.loads((history.path / settings).read_text()) == {**version, "hooks": expected}
@@ -74,6 +76,29 @@ def test_existing_settings_are_kept_and_come_back_byte_for_byte(history, indent,
     assert merged["hooks"]["Stop"] == THEIRS["hooks"]["Stop"] + grouped("claude", 20)
     install(history.path, "claude", remove=True)
     assert files_of(history) == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "// Mine.\n{}\n",
+        '{\r\n\t/* "a": 1, */\r\n\t"url": "http://a/*b*/", // Why.\r\n\t"n": [1] // Last.\r\n}\r\n',
+        '{"hooks": { // Lint.\n  "AfterAgent": [{"hooks": [{"command": "lint"}]} /* , */ ] // End.\n}}',
+    ],
+)
+def test_the_comments_in_geminis_settings_stay(history, text):
+    path = history.path / ".gemini/settings.json"
+    history.write({".gemini/settings.json": text.encode()})
+    install(history.path, "gemini", remove=False)
+    hooks = json.loads(without_comments(path.read_text()))["hooks"]
+    assert hooks["BeforeAgent"] == hooks["AfterAgent"][-1:] == grouped("gemini", 20_000)
+    install(history.path, "gemini", remove=True)
+    assert path.read_bytes() == text.encode()
+
+
+def test_an_interrupt_ends_a_turn_of_codex():
+    event = read_event("codex", b'{"hook_event_name": "Interrupt", "session_id": "s", "turn_id": "t"}')
+    assert (event.starts, event.session, event.turn_id) == (False, "s", "t")
 
 
 def test_a_hook_that_shares_a_group_and_a_linked_file_are_handled(history, tmp_path):

@@ -7,6 +7,7 @@ from firstbad.report.errors import checkpoints as errors
 from firstbad.text import encoding_of
 
 HOOK_SECONDS = 20
+LONGEST_TIMEOUT = {"Interrupt": 3}  # Codex warns of a longer one, and cuts it.
 MAX_PAYLOAD = 16 * 1024**2
 _SKILLS = ".agents/skills"
 
@@ -20,15 +21,24 @@ class Agent(NamedTuple):
     timeout: int = HOOK_SECONDS  # In the agent's own unit.
     grouped: bool = True  # Each event holds groups of hooks, not hooks.
     needs_approval: bool = False  # It runs a new hook only after the user approves it.
+    allows_comments: bool = False  # In its settings.
 
 
 AGENTS = {
     "claude": Agent(
         "Claude Code", ".claude/settings.json", ".claude/skills", "UserPromptSubmit", ("Stop", "StopFailure")
     ),
-    "codex": Agent("Codex", ".codex/hooks.json", _SKILLS, "UserPromptSubmit", ("Stop",), needs_approval=True),
+    "codex": Agent(
+        "Codex", ".codex/hooks.json", _SKILLS, "UserPromptSubmit", ("Stop", "Interrupt"), needs_approval=True
+    ),
     "gemini": Agent(
-        "Gemini CLI", ".gemini/settings.json", _SKILLS, "BeforeAgent", ("AfterAgent",), HOOK_SECONDS * 1000
+        "Gemini CLI",
+        ".gemini/settings.json",
+        _SKILLS,
+        "BeforeAgent",
+        ("AfterAgent",),
+        HOOK_SECONDS * 1000,
+        allows_comments=True,
     ),
     "cursor": Agent("Cursor", ".cursor/hooks.json", _SKILLS, "beforeSubmitPrompt", ("stop",), grouped=False),
 }

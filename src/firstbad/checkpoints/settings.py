@@ -6,7 +6,8 @@ import stat
 from pathlib import Path
 from typing import Any
 
-from firstbad.checkpoints.agents import AGENTS
+from firstbad.checkpoints import commented_json
+from firstbad.checkpoints.agents import AGENTS, LONGEST_TIMEOUT
 from firstbad.errors import FirstbadError
 from firstbad.folders import write_atomically
 from firstbad.report.errors.agents import REPEATED_KEY, SettingsFault, cannot_rewrite
@@ -27,7 +28,9 @@ class AgentSettings:
         self._encoding = encoding_of(stored)
         try:
             self._text = stored.decode(self._encoding)
-            self._data = json.loads(self._text.strip() or "{}", object_pairs_hook=_without_repeats)
+            plain = commented_json.without_comments(self._text) if self._agent.allows_comments else self._text
+            self._has_comments = plain != self._text
+            self._data = json.loads(plain.strip() or "{}", object_pairs_hook=_without_repeats)
         except (ValueError, RecursionError) as error:
             raise self._refusal(SettingsFault.NOT_JSON, error) from None
         hooks = self._data.get("hooks", {}) if isinstance(self._data, dict) else None
@@ -42,13 +45,13 @@ class AgentSettings:
     @property
     def is_blank(self) -> bool:
         """It holds nothing but what we would write besides the hooks."""
-        return self._data in ({}, {} if self._agent.grouped else {"version": 1})
+        return not self._has_comments and self._data in ({}, {} if self._agent.grouped else {"version": 1})
 
     def add(self) -> bool:
         """Whether anything changed."""
         missing = [event for event in self._events if not self._is_hooked(event)]
         for event in missing:
-            self._hooks.setdefault(event, []).append(self._entry())
+            self._hooks.setdefault(event, []).append(self._entry(event))
         if missing:
             if not self._agent.grouped:
                 self._data.setdefault("version", 1)
@@ -68,8 +71,9 @@ class AgentSettings:
             self._save()
         return bool(hooked)
 
-    def _entry(self) -> dict[str, Any]:
-        hook = {"command": f"firstbad hook {self._name}", "timeout": self._agent.timeout}
+    def _entry(self, event: str) -> dict[str, Any]:
+        timeout = LONGEST_TIMEOUT.get(event, self._agent.timeout)
+        hook = {"command": f"firstbad hook {self._name}", "timeout": timeout}
         return {"hooks": [{"type": "command", **hook}]} if self._agent.grouped else hook
 
     def _is_hooked(self, event: str) -> bool:
@@ -95,15 +99,19 @@ class AgentSettings:
 
     def _save(self) -> None:
         indent = re.search(r'^([ \t]+)"', self._text, re.MULTILINE)
-        text = json.dumps(self._data, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        if "\r\n" in self._text:
-            text = text.replace("\n", "\r\n")
+        unit, newline = indent[1] if indent else "  ", "\r\n" if "\r\n" in self._text else "\n"
+        if self._has_comments:
+            has_value = commented_json.without_comments(self._text).strip()
+            old = self._text if has_value else f"{self._text}{newline}{{}}{newline}"
+            text = commented_json.updated(old, self._data, unit, newline)
+        else:
+            text = f"{json.dumps(self._data, indent=unit, ensure_ascii=False)}\n".replace("\n", newline)
         self._path.parent.mkdir(parents=True, exist_ok=True)
         mode = stat.S_IMODE(self._path.stat().st_mode) if self._path.exists() else None
         write_atomically(self._path, text.encode(self._encoding, errors="backslashreplace"), mode)
 
     def _refusal(self, fault: SettingsFault, detail: object = None) -> FirstbadError:
-        wanted = json.dumps({"hooks": {event: [self._entry()] for event in self._events}})
+        wanted = json.dumps({"hooks": {event: [self._entry(event)] for event in self._events}})
         return cannot_rewrite(self._agent.settings, fault, detail, wanted)
 
 
