@@ -9,7 +9,7 @@ from pathlib import Path
 
 from firstbad.errors import FirstbadError
 from firstbad.hunt.progress import Listener
-from firstbad.hunt.runs import journal, output
+from firstbad.hunt.runs import journal, output, pruning
 from firstbad.hunt.runs.dispatch import Dispatcher
 from firstbad.hunt.runs.inputs import SearchInputs, read_inputs
 from firstbad.hunt.runs.session import Session
@@ -31,15 +31,17 @@ def open_session(request: Request, listener: Listener, stop: threading.Event) ->
 
 def _choose_out(inputs: SearchInputs) -> Path:
     options = inputs.request.options
-    if options.out:
-        return Path(os.path.abspath(options.out))
     runs = inputs.repo.git_dir / "firstbad" / "runs"
+    if options.out:
+        pruning.keep(runs, Path(options.out))
+        return Path(os.path.abspath(options.out))
     if options.resume:
         search, journals = inputs.search, runs.glob(f"*/{journal.FILE_NAME}")
         for path in sorted(journals, key=lambda path: path.stat().st_mtime_ns, reverse=True):
             with contextlib.suppress(FirstbadError):
                 if journal.read(path, header_only=True).search == search:
                     return path.parent
+    pruning.prune(runs)
     return runs / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
 
 
