@@ -105,8 +105,17 @@ def test_every_input_of_a_reusable_workflow_is_used(path):
     assert used == set(load(path)["on"]["workflow_call"]["inputs"])
 
 
-def test_the_pins_satisfy_the_declared_dependencies():
+@pytest.mark.parametrize("system", ["linux", "darwin"])
+def test_the_pins_satisfy_the_declared_dependencies(system):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    pins = dict(re.findall(r"^([\w-]+)==(\S+)", (ROOT / "constraints.txt").read_text(), re.MULTILINE))
-    for needed in map(Requirement, project["dependencies"] + project["optional-dependencies"]["image"]):
+    machine = {"sys_platform": system, "platform_machine": "x86_64"}
+
+    def holding(lines):
+        return [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(machine)]
+
+    pins = {
+        pin.name: str(pin.specifier)[2:]
+        for pin in holding((ROOT / "constraints.txt").read_text().splitlines())
+    }
+    for needed in holding(project["dependencies"] + project["optional-dependencies"]["image"]):
         assert pins.get(needed.name.lower(), "0") in needed.specifier, f"Run `make constraints` for {needed}."
