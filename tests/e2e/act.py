@@ -9,6 +9,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.network import is_loopback_only
+
 ROOT = Path(__file__).parents[2]
 STAND_INS = "setup-python|upload-artifact|download-artifact"
 TOKEN = "token-of-the-job"
@@ -46,6 +48,7 @@ class Act:
 
     def run(self, hub, workflow, event, payload=None, env=None):
         """Runs the text of a workflow, with the host action in place of the container."""
+        assert is_loopback_only()
         shutil.rmtree(self.artifacts, ignore_errors=True)
         self.artifacts.mkdir(parents=True)
         (self.folder / "workflow.yml").write_text(workflow.replace("firstbad@v1", "firstbad/host@v1"))

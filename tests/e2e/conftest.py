@@ -1,4 +1,3 @@
-import ctypes
 import os
 import shutil
 import subprocess
@@ -7,9 +6,8 @@ import sys
 import pytest
 
 from tests.e2e.act import ROOT, TOKEN, Act
+from tests.support import network
 from tests.support.github_server import StandIn
-
-CLONE_NEWNET = 0x40000000
 
 
 @pytest.fixture(scope="session")
@@ -53,15 +51,8 @@ def uv_cache(source, tmp_path_factory):
 
 @pytest.fixture
 def loopback_only():
-    """Moves this thread, and all that it starts, off the network: act would try GitHub itself."""
-    libc = ctypes.CDLL(None, use_errno=True)
-    with open("/proc/thread-self/ns/net") as outside:
-        assert libc.unshare(CLONE_NEWNET) == 0, f"No network namespace: {os.strerror(ctypes.get_errno())}"
-        try:
-            subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-            yield
-        finally:
-            assert libc.setns(outside.fileno(), CLONE_NEWNET) == 0
+    with network.loopback_only():
+        yield
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import pytest
 from firstbad.request import Options
 from firstbad.workflow.jobs.contexts import run_scope
 from firstbad.workflow.jobs.legs import all_legs
+from tests.support.network import NoNamespace, loopback_only
 from tests.support.workflows import CI, parsed, replayer
 
 ACT = shutil.which("act")
@@ -38,7 +39,13 @@ def trace_of_act(history, trace, folder):
     argv += ["--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"]
     env = {name: os.environ[name] for name in ("HOME", "PATH", "TMPDIR")}
     env |= {"ACT_DISABLE_VERSION_CHECK": "1", "DOCKER_HOST": f"unix://{folder}/no-engine.sock"}
-    done = subprocess.run(argv, cwd=history.path, env=env, capture_output=True, text=True, check=False)
+    try:
+        with loopback_only():
+            done = subprocess.run(
+                argv, cwd=history.path, env=env, capture_output=True, text=True, check=False
+            )
+    except NoNamespace as reason:
+        pytest.skip(str(reason))
     print(done.stdout, done.stderr)
     return done.returncode == 0, sorted(trace.read_text().splitlines())
 
