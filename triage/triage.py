@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import quote, urlencode
 from urllib.request import Request, urlopen
 
@@ -37,7 +38,7 @@ def nothing_to_do(name: str, event: dict[str, Any]) -> str:
     """The reason, or nothing when there may be work."""
     if name == "issue_comment":
         comment = event["comment"]
-        if not re.search(r"(?im)^\W*/bisect\b", comment["body"].replace("\r", "\n")):
+        if not re.search(r"(?im)^[^\w\n]*/bisect\b", comment["body"].replace("\r", "\n")):
             return "The comment has no `/bisect` command."
         level = get(f"/collaborators/{quote(comment['user']['login'])}/permission")["permission"]
         return "" if level in ("admin", "write") else "A search needs write permission."
@@ -66,8 +67,14 @@ def has_open_report(run: dict[str, Any]) -> bool:
 
 def recent_posts(run: dict[str, Any]) -> Iterator[dict[str, Any]]:
     newest_first = {"sort": "updated", "direction": "desc", "per_page": PAGE_SIZE}
-    yield from get("/issues", creator=os.environ.get("INPUT_BOT") or "github-actions[bot]", **newest_first)
-    yield from get("/issues", **newest_first)  # A personal token posts as its owner.
+    try:
+        yield from get(
+            "/issues", creator=os.environ.get("INPUT_BOT") or "github-actions[bot]", **newest_first
+        )
+        yield from get("/issues", **newest_first)  # A personal token posts as its owner.
+    except HTTPError as error:
+        if error.code != 410:  # Issues are turned off.
+            raise
     greens = sorted(
         other["created_at"]
         for other in get(f"/actions/workflows/{run['workflow_id']}/runs", per_page=PAGE_SIZE)["workflow_runs"]

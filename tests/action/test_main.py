@@ -21,6 +21,7 @@ def test_the_culprit_is_posted_on_its_pull_request_and_then_explained(project):
     assert comment["issue"] == 7
     assert comment["body"].startswith("<!-- firstbad")
     assert f"/commit/{commits[2]}" in comment["body"]
+    assert "/actions/runs/1#artifacts" in comment["body"]
     assert "Test Author" in comment["body"]
     assert "@zoe" not in comment["body"]
     assert ["Still looking" in body for body in project.hub.bodies] == [True, False]
@@ -61,14 +62,14 @@ def test_a_cancelled_run_does_not_hide_the_breaking_commit(project):
     project.ci(commits[1], "success")
     project.ci(commits[2], "cancelled")
 
-    assert project.after_run(project.ci(commits[3], "failure")).outputs["culprit"] == commits[2]
+    assert project.search_run(project.ci(commits[3], "failure")).outputs["culprit"] == commits[2]
 
 
 def test_without_permission_to_read_runs_it_searches_back_and_names_the_permission(project):
     commits, run = project.red_main()
     project.hub.fail("GET .*/actions/", 403)
 
-    done = project.after_run(run)
+    done = project.search_run(run)
 
     assert done.outputs["culprit"] == commits[2]
     assert "actions: read" in project.issues[0]["body"]
@@ -77,7 +78,7 @@ def test_without_permission_to_read_runs_it_searches_back_and_names_the_permissi
 def test_a_repository_of_one_commit_says_so(project):
     (only,) = project.line(0, {0: BREAK})
 
-    done = project.after_run(project.ci(only, "failure"))
+    done = project.search_run(project.ci(only, "failure"))
 
     assert done.outputs["status"] in ("good_fails", "unsupported")
     assert done.outputs["culprit"] == ""
@@ -88,7 +89,7 @@ def test_command_and_setup_override_the_workflow(project):
     commits = project.line(4, {2: BREAK, 3: {"other": ""}})
     project.ci(commits[0], "success")
 
-    done = project.after_run(
+    done = project.search_run(
         project.ci(commits[4], "failure"), setup="touch ready", command="test -e ready -a ! -e other"
     )
 
@@ -102,7 +103,7 @@ def test_a_step_inside_the_failing_job_searches_while_its_run_goes_on(project):
     running["steps"].append(["Bisect", None])
     project.hub.add_run(commits[4], None, [running], id=1)
 
-    assert project.act("push").outputs["culprit"] == commits[2]
+    assert project.phase("all", "push").outputs["culprit"] == commits[2]
 
 
 def test_tested_code_sees_no_token_and_its_words_stay_text(project):
@@ -158,8 +159,10 @@ def test_it_ends_before_the_jobs_own_time_limit(project, tmp_path):
     )
     env = {"GITHUB_WORKFLOW_REF": "o/r/.github/workflows/bisect.yml@refs/heads/main", "RUNNER_NAME": "ours"}
 
-    assert project.after_run(run, env=env).outputs["status"] == "incomplete"
-    assert len(project.issues) == 1
+    assert project.search_run(run, env=env).outputs["status"] == "incomplete"
+    assert ["were not kept" in issue["body"] for issue in project.issues] == [
+        True
+    ]  # The job uploads nothing.
 
 
 def test_wrong_inputs_are_named_with_no_traceback(project):
@@ -194,7 +197,7 @@ jobs:
     commits = project.line(3, {0: {".github/workflows/ci.yml": workflow}, 2: BREAK})
     project.ci(commits[0], "success")
 
-    assert project.after_run(project.ci(commits[3], "failure")).outputs["culprit"] == commits[2]
+    assert project.search_run(project.ci(commits[3], "failure")).outputs["culprit"] == commits[2]
 
 
 def test_a_report_of_the_users_in_the_output_folder_is_kept(project, tmp_path):

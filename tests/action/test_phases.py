@@ -9,9 +9,9 @@ def test_rounds_on_separate_runners_end_in_a_confirmed_culprit(project, tmp_path
         "journals": tmp_path / "all",
     }
 
-    first = project.act("workflow_run", phase="round", runners=2, out=tmp_path / "all/round", **shared)
+    first = project.phase("round", "workflow_run", runners=2, out=tmp_path / "all/round", **shared)
     chosen = json.loads(first.outputs["commits"])
-    project.act("workflow_run", phase="probe", commit=chosen[-1], out=tmp_path / "all/probe", **shared)
+    project.phase("probe", "workflow_run", commit=chosen[-1], out=tmp_path / "all/probe", **shared)
     done = project.act("workflow_run", phase="bisect", **shared)
 
     assert len(chosen) == 2

@@ -122,3 +122,30 @@ def test_a_workflow_with_no_runs_is_quiet_and_an_unknown_one_is_an_error(project
     assert project.plan("schedule", workflow="ci.yml") is None
     with pytest.raises(ApiError, match=r"typo\.yml"):
         project.plan("schedule", workflow="typo.yml")
+
+
+def test_every_list_may_fail_for_good(project):
+    commits, run = project.red_main()
+    issue = project.hub.add_issue()
+    project.hub.fail(r"GET .*/(runs|jobs|issues|comments|pulls)$", 502)
+
+    plan = project.plan_run(run)
+    project.report(plan, found(commits, 2))
+
+    assert (plan.search.good, plan.search.check.job) == ("", "test")
+    assert [commits[2] in issue["body"] for issue in project.issues] == [True]
+    assert project.plan("schedule").only_if_bad
+    assert project.plan_comment(issue, "/bisect").search.check.job == "test"
+
+
+@pytest.mark.parametrize("left_out", ["id", "head_sha name number", "steps user body html_url base head"])
+def test_answers_may_lack_any_field(project, left_out):
+    commits, run = project.red_main()
+    project.hub.add_pull(7, [commits[2]])
+    project.hub.add_comment(7, "Thanks.")
+    event, project.hub.left_out = project.hub.run_event(run), left_out.split()
+
+    done = project.report(project.plan("workflow_run", event), found(commits, 2))
+
+    assert done.outputs["culprit"] == commits[2]
+    assert len(project.comments + project.issues) == 1

@@ -21,11 +21,15 @@ def test_a_red_run_is_bisected_and_a_green_one_marks_it_fixed(act, hub, history)
     assert run.code == 0
     assert_named(hub, 7, culprit, run.outputs)
     assert culprit in run.summary
+    assert {"predicate.sh", "result.json"} <= {path.name for path in (act.artifacts / "firstbad").iterdir()}
     assert run.outputs["parent"] == history.git("rev-parse", f"{culprit}^")
 
     green = hub.add_run(history.commit(FILES), "success", jobs("success"))
     assert act.run(hub, example("bisect.yml"), "workflow_run", hub.run_event(green)).code == 0
     assert "Fixed" in answer(hub, 7)
+
+    idle = act.run(hub, example("bisect.yml"), "workflow_run", hub.run_event(green))
+    assert (idle.results("triage"), "Install firstbad" in idle.log) == (["success"], False)
 
 
 def test_other_comments_labels_and_branches_start_no_job(act, hub, history):
@@ -40,21 +44,19 @@ def test_other_comments_labels_and_branches_start_no_job(act, hub, history):
         assert (run.code, run.outputs, hub.requests) == (0, {}, [])
 
 
-@pytest.mark.parametrize("name", ["bisect.yml", "comment.yml"])
-def test_a_comment(act, hub, history, name):
+def test_a_comment(act, hub, history):
     culprit, _ = red_main(history, hub)
     issue = hub.add_issue()
     run = act.run(
-        hub, example(name), "issue_comment", hub.comment_event(hub.add_comment(issue, "/Bisect\r\n"))
+        hub, example("comment.yml"), "issue_comment", hub.comment_event(hub.add_comment(issue, "/Bisect\r\n"))
     )
     assert_named(hub, issue, culprit, run.outputs)
     assert hub.reactions
 
 
-@pytest.mark.parametrize("name", ["bisect.yml", "label.yml"])
-def test_the_label(act, hub, history, name):
+def test_the_label(act, hub, history):
     culprit = red_pull(history, hub)
-    run = act.run(hub, example(name), "pull_request", hub.label_event(9, "ann"))
+    run = act.run(hub, example("label.yml"), "pull_request", hub.label_event(9, "ann"))
     assert_named(hub, 9, culprit, run.outputs)
     assert hub.issues[9]["labels"] == []
 
@@ -67,6 +69,10 @@ def test_one_job_declines_a_fork(act, hub, history, tmp_path):
     assert run.code == 0
     assert "fork" in answer(hub, 9)
     assert not (tmp_path / "ran").exists()
+
+    as_target = example("bisect.yml").replace("  pull_request:", "  pull_request_target:")
+    assert act.run(hub, as_target, "pull_request_target", hub.label_event(9, "ann")).code == 0
+    assert (hub.issues[9]["labels"], (tmp_path / "ran").exists()) == ([], False)
 
 
 def test_a_schedule(act, hub, history):

@@ -13,6 +13,7 @@ def test_three_jobs_bisect_a_fork(act, hub, history):
     run = act.run(hub, example("isolated.yml"), "issue_comment", asked)
     assert [run.results(job) for job in ("plan", "report")] == [["success"]] * 2
     assert_named(hub, 9, culprit, run.outputs)
+    assert (len(hub.reactions), "Searching" in hub.bodies[0]) == (1, True)
 
 
 def test_rounds_pass_the_journal_on_and_outlive_a_lost_runner(act, hub, history):

@@ -99,6 +99,9 @@ class Project:
     def after_run(self, run, **how):
         return self.act("workflow_run", self.hub.run_event(run), **how)
 
+    def search_run(self, run, **how):
+        return self.phase("all", "workflow_run", self.hub.run_event(run), **how)
+
     def say(self, issue, body, user="ann", **how):
         return self.act(
             "issue_comment", self.hub.comment_event(self.hub.add_comment(issue, body, user)), **how
@@ -123,7 +126,7 @@ class Project:
             "GITHUB_API_URL": self.hub.api_url,
             "GITHUB_EVENT_NAME": event_name,
             "GITHUB_EVENT_PATH": files / "event.json",
-            "GITHUB_JOB": inputs.get("phase", "bisect"),
+            "GITHUB_JOB": inputs.get("phase", "all").replace("all", "bisect"),
             "GITHUB_OUTPUT": files / "outputs",
             "GITHUB_REF": "refs/heads/main",
             "GITHUB_REPOSITORY": self.hub.name,
@@ -153,7 +156,7 @@ class Project:
         return process, lambda log: _done(files, process.returncode, log)
 
     def phase(self, phase, event_name, event=None, **how):
-        """A phase that runs no tested code, in this process, which is much quicker."""
+        """In this process, which is much quicker. It has no log, and does not hide the token as `act` does."""
         files, variables = self.variables(event_name, event, phase=phase, **how)
         console = Console(variables)
         inputs, runner = Inputs.read(variables), RunnerEnv.read(variables)
@@ -207,7 +210,7 @@ def pull_request(project, changes, base_changes=(), fork=False, failed=True, che
 
 
 def label(project, event="pull_request", **how):
-    return project.act(event, project.hub.label_event(7, "ann"), **how)
+    return project.phase("all", event, project.hub.label_event(7, "ann"), **how)
 
 
 @pytest.fixture

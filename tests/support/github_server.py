@@ -28,6 +28,7 @@ class StandIn(State):
         self.private = scenario.get("private", False)
         self.checks_description = github_openapi.described()
         self.requests, self.violations, self.faults = [], [], []
+        self.left_out = []  # Fields that no answer has.
         self.bodies = []  # Every body that was posted or edited, in order.
         self.downloads = []  # The Authorization header of each log download.
         self._lock = threading.Lock()
@@ -73,7 +74,7 @@ class StandIn(State):
                 self.bodies.append(sent["body"])
             if self.checks_description:
                 self.violations += github_openapi.violations(method, path, query, sent, status, answer)
-            return fault["reply"] if fault else (status, answer, headers)
+            return fault["reply"] if fault else (status, _without(self.left_out, answer), headers)
 
     def _take_fault(self, request):
         for fault in self.faults:
@@ -81,6 +82,14 @@ class StandIn(State):
                 fault["times"] = fault["times"] and fault["times"] - 1
                 return fault
         return None
+
+
+def _without(fields, answer):
+    if not fields or not isinstance(answer, dict | list):
+        return answer
+    if isinstance(answer, list):
+        return [_without(fields, item) for item in answer]
+    return {key: _without(fields, value) for key, value in answer.items() if key not in fields}
 
 
 class _Handler(BaseHTTPRequestHandler):

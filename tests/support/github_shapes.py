@@ -85,6 +85,7 @@ class Shapes:
         }
 
     def job(self, run, job):
+        started = job.get("started", run["created"])
         steps = [
             {"name": name, "number": number, "status": _status(conclusion), "conclusion": conclusion}
             | dict(zip(("started_at", "completed_at"), times, strict=False))
@@ -92,14 +93,15 @@ class Shapes:
         ]
         return {
             **_resource(job["id"], f"{self.api}/actions/jobs/{job['id']}", "run html check_run"),
-            **_each("completed_at runner_id runner_group_id runner_group_name workflow_name", None),
+            **_each("runner_id runner_group_id runner_group_name workflow_name", None),
             **{key: job[key] for key in ("name", "conclusion", "labels")},
+            "completed_at": stamp(started + job["seconds"]) if "seconds" in job else None,
             "head_branch": run["head_branch"],
             "head_sha": run["head_sha"],
             "run_attempt": job["attempt"],
             "run_id": run["id"],
             "runner_name": job.get("runner_name"),
-            "started_at": stamp(job.get("started", run["created"])),
+            "started_at": stamp(started),
             "status": _status(job["conclusion"]),
             "steps": steps,
         }
@@ -114,7 +116,7 @@ class Shapes:
             **({"pull_request": pull} if is_pull else {}),
             "comments": 0,
             "labels": [self.label(name) for name in issue["labels"]],
-            "locked": False,
+            "locked": issue.get("locked", False),
             "user": self.user(issue["user"]),
         }
 
@@ -146,12 +148,22 @@ class Shapes:
             **_each("auto_merge merge_commit_sha mergeable merged_by", None),
             "_links": _each(_PULL_LINKS, {"href": page}),
             "author_association": "MEMBER",
-            "base": end(pull["base_ref"], pull["base_sha"], False),
+            "base": end(pull["base_ref"], pull["base_sha"], pull.get("upstream", False)),
             "head": end(pull["head_ref"], pull["head_sha"], pull["fork"]),
             "maintainer_can_modify": False,
             "mergeable_state": "unknown",
             "merged": pull["merged"],
             "merged_at": stamp(0) if pull["merged"] else None,
+        }
+
+    def annotation(self, message):
+        blank = _each("start_column end_column title raw_details", None) | _each("start_line end_line", 1)
+        return {
+            **blank,
+            "path": ".github",
+            "annotation_level": "failure",
+            "message": message,
+            "blob_href": "",
         }
 
     def reaction(self, content, login):

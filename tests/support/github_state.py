@@ -1,7 +1,9 @@
 """What the stand-in knows, and how each endpoint answers from it."""
 
+import base64
 import itertools
 import re
+import subprocess
 import time
 from urllib.parse import unquote, urlencode
 
@@ -25,6 +27,8 @@ class State:
         self.login = scenario.get("login", BOT)
         self.permissions = dict(scenario.get("permissions", {}))
         self.unindexed = set()  # Ids of runs that filtered lists leave out, as a stale search index does.
+        self.has_issues = scenario.get("has_issues", True)
+        self.upstream_pulls = []  # A fork lists these beside its own.
         self.runs, self.pulls, self.issues, self.comments = {}, {}, {}, {}
         self.reactions, self._workflow_ids = [], {}
         self._ids = itertools.count(1000)
@@ -58,6 +62,13 @@ class State:
             "merged": merged,
         } | fields
         return self.add_issue(number, user=author, labels=labels, state="closed" if merged else "open")
+
+    def add_upstream_pull(self, number, commits, author="stranger"):
+        """In the repository that this one was forked from, where numbers mean something else."""
+        usual = {"head_ref": "topic", "base_ref": "main", "base_sha": "0" * 40, "fork": False, "merged": True}
+        pull = {**usual, "number": number, "commits": commits, "head_sha": commits[-1], "upstream": True}
+        issue = {"number": number, "title": "Theirs", "body": "", "user": author, "labels": [], "updated": 0}
+        self.upstream_pulls.append((pull, issue | {"state": "closed"}))
 
     def add_issue(self, number=None, title="A title", body="", user="ann", labels=(), state="open"):
         number = number or max(self.issues, default=0) + 1
@@ -98,11 +109,13 @@ class State:
             (r"GET /actions/runs/(\d+)", lambda number: self.shapes.run(self.runs[number])),
             (r"GET /actions/runs/(\d+)(?:/attempts/(\d+))?/jobs", self._list_jobs),
             (r"GET /actions/jobs/(\d+)/logs", self._log_link),
+            (r"GET /check-runs/(\d+)/annotations", self._annotations),
+            ("GET /contents/(.+)", self._contents),
             ("GET /collaborators/([^/]+)/permission", self._permission),
             ("GET /commits/([0-9a-f]+)/pulls", self._commit_pulls),
             (r"GET /pulls/(\d+)", self._pull),
             ("GET /issues", self._list_issues),
-            ("POST /issues", lambda: self._issue(self.add_issue(user=self.login, **sent))),
+            ("POST /issues", self._open_issue),
             (r"GET /issues/(\d+)", self._issue),
             (r"PATCH /issues/(\d+)", self._edit_issue),
             (r"GET /issues(?:/(\d+))?/comments", self._list_comments),
@@ -123,7 +136,23 @@ class State:
         raise Refusal(404, "Not Found")
 
     def log(self, job_id):
-        return next(job["log"] for run in self.runs.values() for job in run["jobs"] if job["id"] == job_id)
+        return self._job(job_id)["log"]
+
+    def _job(self, job_id):
+        return {job["id"]: job for run in self.runs.values() for job in run["jobs"]}[job_id]
+
+    def _annotations(self, job_id):
+        if "annotations" not in self._job(job_id):  # As in a private repository, without `checks: read`.
+            raise Refusal(403, "Resource not accessible by integration")
+        return list(map(self.shapes.annotation, self._job(job_id)["annotations"]))
+
+    def _contents(self, path):
+        show = ["git", "-C", self.git, "show", f"{self._query['ref']}:{path}"]
+        content = subprocess.run(show, capture_output=True, check=False).stdout
+        links = dict.fromkeys(("url", "git_url", "html_url", "download_url"), self.url)
+        about = {"type": "file", "name": path, "path": path, "sha": "0" * 40, "size": len(content), **links}
+        about["_links"] = dict.fromkeys(("git", "html", "self"), self.url)
+        return about | {"encoding": "base64", "content": base64.encodebytes(content).decode()}
 
     def _page(self, items):
         size, page = min(int(self._query.get("per_page", 30)), 100), int(self._query.get("page", 1))
@@ -151,7 +180,15 @@ class State:
     def _list_jobs(self, number, attempt):
         run = self.runs[number]
         jobs = [job for job in run["jobs"] if job["attempt"] == (attempt or run["attempt"])]
+        jobs = list(map(self._as_listed, jobs))
         return {"total_count": len(jobs), "jobs": [self.shapes.job(run, job) for job in self._page(jobs)]}
+
+    def _as_listed(self, job):
+        """For its first `lag` listings, a running job seems to be in its first step."""
+        if not job.get("lag"):
+            return job
+        job["lag"] -= 1
+        return job | {"conclusion": None, "steps": [[name, None] for name, *_ in job["steps"]]}
 
     def _log_link(self, job_id):
         if self.log(job_id) is None:
@@ -163,7 +200,13 @@ class State:
         return {"permission": level, "role_name": level, "user": None}
 
     def _commit_pulls(self, sha):
-        return [self._pull(number) for number, pull in self.pulls.items() if sha in pull["commits"]]
+        theirs = [self.shapes.pull(*parts) for parts in self.upstream_pulls if sha in parts[0]["commits"]]
+        return theirs + [self._pull(number) for number, pull in self.pulls.items() if sha in pull["commits"]]
+
+    def _open_issue(self):
+        if not self.has_issues:
+            raise Refusal(410, "Issues has been disabled in this repository.")
+        return self._issue(self.add_issue(user=self.login, **self._sent))
 
     def _pull(self, number):
         return self.shapes.pull(self.pulls[number], self.issues[number])
@@ -191,6 +234,8 @@ class State:
         return [self.shapes.comment(comment) for comment in self._page(comments)]
 
     def _post_comment(self, issue):
+        if self.issues[issue].get("locked"):
+            raise Refusal(403, "Unable to create comment because issue is locked.")
         created = self.add_comment(self.issues[issue]["number"], self._sent["body"], self.login)
         return self.shapes.comment(self.comments[created])
 

@@ -11,6 +11,9 @@ from firstbad.git.repo import Repo
 from firstbad.github.types import RunJob, WorkflowRun
 from firstbad.replay.discovery import test_jobs
 from firstbad.workflow.jobs.api_jobs import ApiJob, Failed, step_conclusion
+from firstbad.workflow.jobs.legs import written_legs
+from firstbad.workflow.jobs.names import legs_named, steps_named
+from firstbad.workflow.jobs.runners import this_system
 from firstbad.workflow.syntax.model import Workflow, load_workflow, workflow_paths
 
 
@@ -20,6 +23,12 @@ def workflow_at(repo: Repo, sha: str, path: str) -> Workflow | None:
         return load_workflow(path, partial(history.read_file, repo, sha))
     except FirstbadError:
         return None
+
+
+def has_step(workflow: Workflow, job: str, step: str) -> bool:
+    """By the names that the API shows. With no step, the job is enough."""
+    legs = legs_named(written_legs(workflow, this_system()), job)
+    return any(not (step and leg.job.steps) or steps_named(leg, step) for leg in legs)
 
 
 def with_path(repo: Repo, run: WorkflowRun) -> WorkflowRun:

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
+from firstbad.action.checks import workflow_at
 from firstbad.action.console import Console
 from firstbad.action.inputs import Inputs
 from firstbad.action.own_posts import OwnPosts
@@ -16,7 +17,8 @@ from firstbad.git.clone import Clone
 from firstbad.git.repo import Repo
 from firstbad.github.api import Api
 from firstbad.github.errors import ApiError, Unavailable
-from firstbad.github.types import RunJob
+from firstbad.github.types import RunJob, WorkflowRun
+from firstbad.workflow.syntax.model import Job
 
 # GitHub runs these on the default branch, whatever they are about.
 _ON_DEFAULT_BRANCH = ("issue_comment", "repository_dispatch", "schedule", "workflow_run")
@@ -42,10 +44,19 @@ class ActionContext:
         try:
             return self.api.jobs(self.runner.run_id) if self.runner.run_id else []
         except Unavailable as error:
-            if error.status != 404 and not (self.inputs.command or self.inputs.workflow):
+            if error.status == 403 and not (self.inputs.command or self.inputs.workflow):
                 raise
             self.console.warn(str(error))
             return []
+
+    @cached_property
+    def own_job(self) -> Job | None:
+        """The job that calls us, as its workflow file has it."""
+        runner = self.runner
+        if not (runner.workflow and runner.workflow_sha and self.clone.obtain(runner.workflow_sha)):
+            return None
+        workflow = workflow_at(self.repo, runner.workflow_sha, runner.workflow)
+        return workflow.jobs.get(runner.job) if workflow else None
 
     @cached_property
     def own_posts(self) -> OwnPosts:
@@ -78,9 +89,13 @@ class ActionContext:
         given = self.inputs.options.out
         return (self.runner.workspace or Path.cwd()) / given if given else self.runner.temp / "firstbad"
 
+    def base_of(self, run: WorkflowRun, branch: str = "") -> str:
+        """The tip of the branch that a pull request's run merged its head into."""
+        return (run.event == "pull_request" and self.clone.tip(branch or self.default_branch)) or ""
+
     def fetch_ends(self, search: PlannedSearch) -> None:
         self.fetch(search.bad, search.pull)
-        for sha in filter(None, (search.good, search.base)):
+        for sha in filter(None, (search.good, search.base, search.source_base)):
             self.fetch(sha)
 
     def fetch(self, sha: str, pull: int = 0) -> None:

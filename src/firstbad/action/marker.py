@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 from firstbad import records
@@ -47,6 +47,14 @@ class Record:
     parent: str = ""
     latest: str = ""  # The newest commit at which the same failure was seen again.
     fixed: str = ""
+    good_run_at: float = 0.0  # When the last green run began.
+    dependency: str = ""
+    releases: tuple[str, ...] = ()  # Proved to be at fault, with no commit guilty. Each has one issue.
+    also: tuple["Record", ...] = ()  # The other checks that those releases break.
+
+    @property
+    def each_check(self) -> tuple["Record", ...]:
+        return (replace(self, also=()), *self.also)
 
     @property
     def marker(self) -> str:
@@ -63,7 +71,11 @@ class Record:
             return None
         if record is None:
             return None
-        commits = (record.good, record.bad, record.culprit, record.parent, record.latest, record.fixed)
+        commits = (
+            sha
+            for one in record.each_check
+            for sha in (one.good, one.bad, one.culprit, one.parent, one.latest, one.fixed)
+        )
         return record if all(is_full_id(sha) for sha in commits if sha) else None
 
     def written_on(self, body: str) -> str:
@@ -80,6 +92,8 @@ def load(kind: type[T], text: bytes) -> T:
 
 
 def _renamed(data: Any, old: str, new: str) -> Any:
+    if isinstance(data, list):
+        return [_renamed(item, old, new) for item in data]
     if not isinstance(data, dict):
         return data
     return {new if key == old else key: _renamed(item, old, new) for key, item in data.items()}

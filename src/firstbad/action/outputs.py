@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from firstbad.action import releases
 from firstbad.action.context import ActionContext
 from firstbad.action.searching.isolation import host_path
 from firstbad.hunt.storing import RESULT_FILE, write_result
@@ -29,4 +30,5 @@ def store_result(action: ActionContext, result: Result) -> None:
     action.console.say(f"{result.status}: {result.summary}")
     culprit, parent = (commit.sha if commit else "" for commit in (result.culprit, result.parent))
     action.console.output({"status": result.status, "culprit": culprit, "parent": parent})
+    action.console.output({"dependency": releases.dependency(result)})
     action.console.output({"result": outside(action.out / RESULT_FILE), "out": outside(action.out)})

@@ -1,7 +1,8 @@
 """Finds our own earlier posts. Anyone can type a marker, so the author must be ours too."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from firstbad.action.inputs import Inputs
 from firstbad.action.marker import Record
 from firstbad.github.api import Api
 from firstbad.github.client import PAGE_SIZE
-from firstbad.github.errors import ApiError, NoAnswer, NotFound, Unavailable
+from firstbad.github.errors import ApiError, Unavailable
 from firstbad.github.types import Post
 from firstbad.report.messages import action_log as log
 
@@ -45,24 +46,30 @@ class OwnPosts:
                 self._console.warn(log.REPORTS_UNREADABLE.format(error=error))
         wanted = ("breakage", workflow, branch)
         return [
-            own for own in found if (own.record.kind, own.record.check.workflow, own.record.branch) == wanted
+            OwnPost(post, one)
+            for post, record in {own.post.place: own for own in found}.values()
+            for one in record.each_check
+            if (one.kind, one.check.workflow, one.branch) == wanted
         ]
 
     def comment_with(self, key: str, issue: int) -> OwnPost | None:
-        return self._first_with(key, self._api.comments_on(issue))
+        return self._first(lambda record: record.key == key, self._api.comments_on(issue))
 
     def issue_with(self, key: str, state: str) -> OwnPost | None:
-        return self._first_with(key, (post for post in self._issues(state) if post.open or state == "all"))
+        """A release's issue is about that release, whatever else the same check finds."""
+        issues = (post for post in self._issues(state) if post.open or state == "all")
+        return self._first(lambda record: record.key == key and not record.releases, issues)
+
+    def issue_about(self, releases: Iterable[str]) -> OwnPost | None:
+        wanted = set(releases)
+        return self._first(lambda record: not wanted.isdisjoint(record.releases), self._issues("all"))
 
     @cached_property
     def _login(self) -> str:
         """An installation's token, such as the job's own, cannot ask who it is."""
         if self._inputs.token.startswith(("ghp_", "gho_", "ghu_", "github_pat_")):
-            try:
+            with suppress(ApiError):
                 return self._api.token_owner()
-            except ApiError as error:
-                if isinstance(error, NoAnswer):
-                    raise
         return self._inputs.bot
 
     def _issues(self, state: str) -> Iterator[Post]:
@@ -74,12 +81,16 @@ class OwnPosts:
                 yield from page
                 if page and 0 < page[-1].updated < since:
                     return
-        except NotFound:
+        except Unavailable as error:
+            if error.status == 403:  # Nor may the others be read.
+                raise
+            if error.status != 404:
+                self._console.warn(log.REPORTS_UNREADABLE.format(error=error))
             for number in {pull.number for sha in suspects for pull in self._api.pulls_of(sha)}:
                 yield from self._api.comments_on(number)
 
     def _ours(self, posts: Iterable[Post]) -> Iterator[OwnPost]:
         return filter(None, map(self.recognise, posts))
 
-    def _first_with(self, key: str, posts: Iterable[Post]) -> OwnPost | None:
-        return next((own for own in self._ours(posts) if own.record.key == key), None)
+    def _first(self, fits: Callable[[Record], bool], posts: Iterable[Post]) -> OwnPost | None:
+        return next((own for own in self._ours(posts) if fits(own.record)), None)

@@ -36,6 +36,9 @@ class PlannedSearch:
     fork: bool = False
     pull: int = 0  # The pull request whose commits these are.
     base: str = ""  # The tip of the branch that it would be merged into.
+    source: str = ""  # The commit whose workflow is replayed, if not the bad one.
+    source_base: str = ""  # The same, or the commit that the bad one is merged into to make it.
+    timeout: float | None = None  # When CI stopped the job, where the workflow does not say.
     fix: bool = False  # Look for the commit that mended the check. Then `bad` is the older end.
 
     @property
@@ -57,6 +60,7 @@ class PlannedSearch:
                 step_occurrence=name.occurrence,
                 command=command or None,
                 github=self.github,
+                source=self.source or None,
             )
         options = replace(
             options,
@@ -65,6 +69,7 @@ class PlannedSearch:
             since=None if self.good else options.since,
             flaky=options.flaky or self.flaky,
             find_fix=options.find_fix or self.fix,
+            timeout=options.timeout or self.timeout,
             env={} if self.fork else options.env,
         )
         return Request(folder, check, options, self.hints, self.notes)
@@ -87,6 +92,7 @@ class Revision:
     place: Place
     change: Literal["again", "fixed", "baseline"]
     sha: str
+    key: str = ""  # Which check, of the several in a release's issue.
 
 
 @dataclass(frozen=True)

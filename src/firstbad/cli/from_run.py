@@ -35,12 +35,12 @@ def request_from_run(url: str, folder: Path, options: Options, command: str | No
         if options.since or options.find_fix
         else None
     )
+    base = history.find(repo, f"origin/{api.default_branch()}") if run.event == "pull_request" else None
     if good is None and run.event == "pull_request":
-        base = history.find(repo, f"origin/{api.default_branch()}")
         good = next(
             (sha for sha in history.merge_bases(repo, base or run.sha, run.sha) if sha != run.sha), ""
         )
-    search = FailedRun(api, repo, run, link.job or "").search(good)
+    search = FailedRun(api, repo, run, link.job or "", base=base or "", may_merge=False).search(good)
     notes = (ENV_WITHHELD.format(option="--env"),) if run.fork and options.env else ()
     search = replace(
         search,

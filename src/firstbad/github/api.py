@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from github.GithubObject import GithubObject
@@ -15,10 +15,12 @@ from github.WorkflowJob import WorkflowJob
 
 from firstbad.github import logs
 from firstbad.github.client import ATTEMPTS, RestClient, Wait, backoff
-from firstbad.github.errors import ApiError, NoAnswer, NotFound, Unavailable
+from firstbad.github.errors import ApiError, NoAnswer, NotFound, PartialAnswer, Unavailable
 from firstbad.github.types import Json, Place, Post, Pull, RunJob, WorkflowRun
+from firstbad.report.errors import github as errors
 
-ACTIONS, CONTENTS = "actions: read", "contents: read"
+T = TypeVar("T")
+ACTIONS, CHECKS, CONTENTS = "actions: read", "checks: read", "contents: read"
 READ_ISSUES, WRITE_ISSUES = "issues: read", "issues: write"
 READ_PULLS, WRITE_PULLS = "pull-requests: read", "pull-requests: write"
 MOST_PAGES = 10  # Also where GitHub itself ends a filtered list of runs.
@@ -40,10 +42,11 @@ class Api:
         self._missing_lists: dict[str | int, NotFound] = {}
 
     def default_branch(self) -> str:
-        return str(self._repo(CONTENTS).raw_data.get("default_branch") or "")
+        return _one(lambda data: str(data.get("default_branch") or ""), self._send(CONTENTS, "GET", "")[1])
 
     def token_owner(self) -> str:
-        return str(self._client(CONTENTS).requestJsonAndCheck("GET", "/user")[1]["login"])
+        user = self._client(CONTENTS).requestJsonAndCheck("GET", "/user")[1]
+        return _one(lambda data: str(data["login"]), user)
 
     def permission(self, login: str) -> str:
         with suppress(KeyError, TypeError):
@@ -51,7 +54,7 @@ class Api:
         return "none"
 
     def run(self, run_id: int) -> WorkflowRun:
-        return self._run(self._repo(ACTIONS).get_workflow_run(run_id).raw_data)
+        return _one(self._run, self._send(ACTIONS, "GET", f"/actions/runs/{run_id}")[1])
 
     def runs(self, workflow: str = "", workflow_id: int = 0, **filters: Any) -> Iterator[list[WorkflowRun]]:
         """Pages of runs, of the workflow with that path or id if one is given.
@@ -71,7 +74,7 @@ class Api:
             listed = repo.get_workflow(name).get_runs if name else repo.get_workflow_runs
             try:
                 for number, page in enumerate(_pages(listed(**filters))):
-                    runs = list(filter(is_wanted, map(self._run, page)))
+                    runs = list(filter(is_wanted, _each(self._run, page)))
                     if names[0] and not (name or runs or number or filters):
                         break  # No list knows this workflow: its name may be mistyped.
                     yield runs
@@ -85,12 +88,19 @@ class Api:
         """Of the newest attempt, unless another is named. PyGithub's `jobs` would fetch the run first."""
         url = f"{self._root}/actions/runs/{run_id}{f'/attempts/{attempt}' if attempt else ''}/jobs"
         jobs = PaginatedList(WorkflowJob, self._client(ACTIONS), url, list_item="jobs")
-        return [RunJob.read(job) for job in _items(jobs)]
+        return list(_each(RunJob.read, _items(jobs)))
 
     def known_jobs(self, run_id: int) -> list[RunJob]:
         """Empty when they cannot be read, which leaves the run's own conclusion to go by."""
         with suppress(Unavailable):
             return self.jobs(run_id)
+        return []
+
+    def annotations(self, job_id: int) -> list[str]:
+        """What GitHub says about a job beside its log. Empty in a private repository without `checks: read`."""
+        with suppress(Unavailable):
+            listed = self._send(CHECKS, "GET", f"/check-runs/{job_id}/annotations?per_page=100")[1]
+            return list(_each(lambda item: str(item["message"]), listed))
         return []
 
     def job_log(self, job_id: int) -> str:
@@ -104,35 +114,36 @@ class Api:
         return data if isinstance(data, str) else ""  # A proxy has followed the link.
 
     def pull(self, number: int) -> Pull:
-        return Pull.read(self._repo(READ_PULLS).get_pull(number).raw_data, self._ours)
+        return _one(self._pull, self._send(READ_PULLS, "GET", f"/pulls/{number}")[1])
 
     def pulls_of(self, sha: str) -> list[Pull]:
+        """In a fork, GitHub also lists those of the repository that it was forked from. They are left out."""
         try:
             pulls = next(_pages(self._repo(READ_PULLS).get_commit(sha).get_pulls()))
         except ApiError as error:
             if error.status in (404, 409, 422):
                 return []
             raise
-        return [Pull.read(pull, self._ours) for pull in pulls]
+        return [pull for pull in _each(self._pull, pulls) if not pull.elsewhere]
 
     def issues_by(self, login: Any, state: str) -> Iterator[Post]:
         issues = self._repo(READ_ISSUES).get_issues(
             creator=login, state=state, sort="updated", direction="desc"
         )
-        return (Post.of_issue(issue) for issue in _items(issues) if not issue.get("pull_request"))
+        return _each(Post.of_issue, (issue for issue in _items(issues) if not issue.get("pull_request")))
 
     def comments_on(self, issue: int) -> Iterator[Post]:
         comments = self._repo(READ_PULLS).get_issue(issue).get_comments()
-        return (Post.of_comment(comment, issue) for comment in _items(comments))
+        return _each(partial(Post.of_comment, issue=issue), _items(comments))
 
     def recent_comments(self) -> Iterator[list[Post]]:
         """Pages of the whole repository's comments, the last edited first."""
         comments = self._repo(READ_PULLS).get_issues_comments(sort="updated", direction="desc")
-        return ([Post.of_comment(comment) for comment in page] for page in _pages(comments))
+        return (list(_each(Post.of_comment, page)) for page in _pages(comments))
 
     def read(self, place: Place) -> Post:
         try:
-            return Post.at(place, self._send(READ_ISSUES, "GET", place.path)[1])
+            return _one(partial(Post.at, place), self._send(READ_ISSUES, "GET", place.path)[1])
         except NotFound:
             listed = self.comments_on(place.issue) if place.comment else self._newest_issues()
             if post := next((post for post in listed if post.place == place), None):
@@ -144,12 +155,12 @@ class Api:
         if state and not place.comment:
             fields |= {"state": state} | ({"state_reason": "completed"} if state == "closed" else {})
         permission = WRITE_PULLS if place.comment else WRITE_ISSUES
-        return Post.at(place, self._send(permission, "PATCH", place.path, fields)[1])
+        return _one(partial(Post.at, place), self._send(permission, "PATCH", place.path, fields)[1])
 
     def comment(self, issue: int, body: str, *, on_pull: bool) -> Post:
         on = self._repo(WRITE_PULLS if on_pull else WRITE_ISSUES).get_issue(issue)
         return self._create_once(
-            lambda: Post.of_comment(on.create_comment(body).raw_data, issue),
+            lambda: _one(partial(Post.of_comment, issue=issue), on.create_comment(body).raw_data),
             lambda: self.comments_on(issue),
             body,
         )
@@ -157,7 +168,7 @@ class Api:
     def open_issue(self, title: str, body: str) -> Post:
         create = self._repo(WRITE_ISSUES).create_issue
         return self._create_once(
-            lambda: Post.of_issue(create(title, body).raw_data), self._newest_issues, body
+            lambda: _one(Post.of_issue, create(title, body).raw_data), self._newest_issues, body
         )
 
     def react(self, issue: int, comment: int, content: str) -> None:
@@ -170,16 +181,23 @@ class Api:
 
     def _create_once(self, create: Callable[[], Post], look: Callable[[], Iterable[Post]], body: str) -> Post:
         """GitHub may answer 502 to a request that worked, so look for the post before sending it again."""
-        for attempt in range(1, ATTEMPTS):
-            with suppress(NoAnswer):
+        for attempt in itertools.count(1):
+            try:
                 return create()
+            except (NoAnswer, PartialAnswer) as error:
+                failure = error
             self._wait(backoff(attempt))
             if posted := next((post for post in look() if post.body.strip() == body.strip()), None):
                 return posted
-        return create()
+            if attempt == ATTEMPTS or isinstance(failure, PartialAnswer):
+                break
+        raise failure
 
     def _newest_issues(self) -> Iterator[Post]:
-        return map(Post.of_issue, next(_pages(self._repo(READ_ISSUES).get_issues(state="all"))))
+        return _each(Post.of_issue, next(_pages(self._repo(READ_ISSUES).get_issues(state="all"))))
+
+    def _pull(self, data: Json) -> Pull:
+        return Pull.read(data, self._ours)
 
     def _run(self, data: Json) -> WorkflowRun:
         """Only a pull request's run needs to say where its commits come from."""
@@ -192,6 +210,20 @@ class Api:
 
     def _send(self, permission: str, verb: str, path: str, body: Json | None = None) -> tuple[Json, Any]:
         return self._client(permission).requestJsonAndCheck(verb, self._root + path, input=body)
+
+
+def _one(read: Callable[[Json], T], data: Json) -> T:
+    try:
+        return read(data)
+    except (AttributeError, KeyError, TypeError) as error:
+        raise PartialAnswer(0, errors.incomplete_answer(error)) from None
+
+
+def _each(read: Callable[[Json], T], items: Iterable[Json]) -> Iterator[T]:
+    """An item that cannot be read is left out, and the rest of its list still counts."""
+    for item in items:
+        with suppress(PartialAnswer):
+            yield _one(read, item)
 
 
 def _pages(listed: PaginatedList[Any]) -> Iterator[list[Json]]:

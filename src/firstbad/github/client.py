@@ -5,6 +5,7 @@ Its own retries would repeat a POST after a 502, which doubles comments, and sle
 
 import itertools
 import json
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from github import Auth, Github
 from github.Requester import Requester
 
 from firstbad import __version__
-from firstbad.github.errors import NoAnswer, api_error
+from firstbad.github.errors import ApiError, Locked, NoAnswer, api_error
 from firstbad.report.errors import github as errors
 
 ATTEMPTS = 4
@@ -61,13 +62,24 @@ class RestClient(Requester):
             if (pause := _rate_limit_pause(status, received, message, attempt)) is not None:
                 error = api_error(429, errors.rate_limited(pause))
             else:
-                error = api_error(status, errors.failed(status, request, message, self._permission))
+                error = self._error(status, request, message)
                 pause = backoff(attempt) if isinstance(error, NoAnswer) and verb != "POST" else None
             if pause is None or pause > LONGEST_WAIT or attempt == ATTEMPTS or self._wait(pause):
                 raise error
         if ("per_page" in (parameters or {}) or "per_page=" in url) and not _is_page(data):
             raise api_error(404, errors.not_a_list(request))
         return received, {} if data is None else data
+
+    def _error(self, status: int, request: str, message: str) -> ApiError:
+        if status < 500 and re.search(r"(?i)\blocked\b", message):
+            return Locked(status, errors.locked())
+        if status < 500 and re.search(r"(?i)issues .*disabled", message):
+            return api_error(status, errors.issues_are_off())
+        if status == 403 and re.search(
+            r"(?i)archived|blocked|interactions|allow list|SAML|disabled", message
+        ):
+            return api_error(status, errors.refused(request, message))
+        return api_error(status, errors.failed(status, request, message, self._permission))
 
     def _exchange(self, verb: str, url: str, query: Any, body: Any) -> tuple[int, dict[str, Any], Any]:
         try:
@@ -87,7 +99,8 @@ def backoff(attempt: int) -> float:
 
 
 def _is_page(data: Any) -> bool:
-    return isinstance(data.get("workflow_runs", data.get("jobs")) if isinstance(data, dict) else data, list)
+    items = data.get("workflow_runs", data.get("jobs")) if isinstance(data, dict) else data
+    return isinstance(items, list) and all(isinstance(item, dict) for item in items)
 
 
 def _rate_limit_pause(status: int, headers: dict[str, str], message: str, attempt: int) -> float | None:

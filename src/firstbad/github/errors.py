@@ -9,19 +9,31 @@ class ApiError(FirstbadError):
         self.status = status
 
 
-class NoAnswer(ApiError):
-    """The request may have had its effect all the same."""
-
-
 class Unavailable(ApiError):
-    """Forbidden, absent or expired: asking again would not help."""
+    """This cannot be had, though other things may be. Every failure is one, except a token that is not valid."""
 
 
 class NotFound(Unavailable):
     pass
 
 
+class Locked(Unavailable):
+    """The issue or pull request takes no comments."""
+
+
+class Outage(Unavailable):
+    """GitHub's own trouble, or a rate limit, that outlasted our retries. No setting of the user's would help."""
+
+
+class NoAnswer(Outage):
+    """The request may have had its effect all the same."""
+
+
+class PartialAnswer(Outage):
+    """The request worked, and its answer lacks a field that we need."""
+
+
 def api_error(status: int, error: FirstbadError) -> ApiError:
     """A status of 0 says that there was no answer."""
-    kinds = {0: NoAnswer, 403: Unavailable, 404: NotFound, 410: Unavailable}
-    return kinds.get(status, NoAnswer if status >= 500 else ApiError)(status, error)
+    kinds = {0: NoAnswer, 401: ApiError, 404: NotFound, 429: Outage}
+    return kinds.get(status, NoAnswer if status >= 500 else Unavailable)(status, error)

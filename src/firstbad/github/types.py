@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from firstbad.workflow.jobs.api_jobs import ApiJob, ApiStep
 
 Json = Mapping[str, Any]
 FAILED = ("failure", "timed_out")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class WorkflowRun:
         """`ours` is what is known of our own repository."""
         path = re.sub(r"^[^/]+/[^/]+/(?=\.github/)|(?<=ml)@.*", "", data.get("path") or "")
         return cls(
-            id=data["id"],
-            sha=data["head_sha"],
+            id=_required(data, "id", int),
+            sha=_required(data, "head_sha", str),
             path=path,
             event=data.get("event") or "push",
             branch=data.get("head_branch") or "",
@@ -53,6 +54,11 @@ class WorkflowRun:
         return self.conclusion in FAILED
 
     @property
+    def cancelled(self) -> bool:
+        """By someone, or because one of its jobs ran out of time."""
+        return self.conclusion == "cancelled"
+
+    @property
     def tested_its_commit(self) -> bool:
         """A pull request's run tests a merge, and a run that another run or a comment starts, anything."""
         return not self.fork and self.event in ("push", "schedule", "workflow_dispatch", "merge_group")
@@ -63,24 +69,35 @@ class RunJob(ApiJob):
     attempt: int = 1
     runner: str = ""
     started: float = 0.0
+    ended: float = 0.0
     step_times: tuple[tuple[float, float], ...] = ()  # Start and end of each step; 0 if unknown.
 
     @classmethod
     def read(cls, data: Json) -> "RunJob":
         steps = data.get("steps") or ()
         return cls(
-            name=data["name"],
+            name=data.get("name") or "",
             conclusion=data.get("conclusion"),
-            steps=tuple(ApiStep(step.get("name") or "", step.get("conclusion")) for step in steps),
+            steps=tuple(ApiStep(_step_name(step), step.get("conclusion")) for step in steps),
             labels=tuple(data.get("labels") or ()),
             id=data.get("id") or 0,
             attempt=data.get("run_attempt") or 1,
             runner=data.get("runner_name") or "",
             started=timestamp(data.get("started_at")),
+            ended=timestamp(data.get("completed_at")),
             step_times=tuple(
                 (timestamp(s.get("started_at")), timestamp(s.get("completed_at"))) for s in steps
             ),
         )
+
+    @property
+    def cancelled(self) -> bool:
+        return self.conclusion == "cancelled"
+
+    @property
+    def seconds(self) -> float:
+        """0 if unknown."""
+        return max(self.ended - self.started, 0) if self.started and self.ended else 0.0
 
     @property
     def failed(self) -> bool:
@@ -100,13 +117,17 @@ class Pull:
     fork: bool
     merged: bool
     author: str
+    elsewhere: bool = False  # It is another repository's, and its number means something else in ours.
 
     @classmethod
     def read(cls, data: Json, ours: Json) -> "Pull":
         head, base = data.get("head") or {}, data.get("base") or {}
         signs = [data[key] for key in ("merged", "merged_at") if key in data]
+        page = re.search(r"([^/]+/[^/]+)/pulls?/\d+$", data.get("html_url") or data.get("url") or "")
+        named = base.get("repo") or {}
+        home = named if named.get("id") or named.get("full_name") else page and {"full_name": page[1]}
         return cls(
-            number=data["number"],
+            number=_required(data, "number", int),
             head=head.get("sha") or "",
             head_branch=head.get("ref") or "",
             base=base.get("sha") or "",
@@ -114,6 +135,7 @@ class Pull:
             fork=_is_other(head.get("repo"), {**ours, **(base.get("repo") or {})}),
             merged=any(signs) if signs else data.get("state") != "open",
             author=login(data),
+            elsewhere=_is_other(home, ours) if home else False,
         )
 
 
@@ -141,15 +163,15 @@ class Post:
     @classmethod
     def of_comment(cls, data: Json, issue: int | None = None) -> "Post":
         linked = re.search(r"/(\d+)(?:#|$)", data.get("issue_url") or data.get("html_url") or "")
-        return cls.at(Place(issue or (int(linked[1]) if linked else 0), data["id"]), data)
+        return cls.at(Place(issue or (int(linked[1]) if linked else 0), _required(data, "id", int)), data)
 
     @classmethod
     def of_issue(cls, data: Json) -> "Post":
-        return cls.at(Place(data["number"]), data)
+        return cls.at(Place(_required(data, "number", int)), data)
 
     @classmethod
     def at(cls, place: Place, data: Json) -> "Post":
-        body, url = data.get("body") or "", data.get("html_url") or ""
+        body, url = str(data.get("body") or ""), str(data.get("html_url") or "")
         return cls(
             place, body, login(data), url, timestamp(data.get("updated_at")), data.get("state") != "closed"
         )
@@ -167,8 +189,19 @@ def login(data: Json, role: str = "user") -> str:
 def timestamp(text: str | None) -> float:
     try:
         return datetime.fromisoformat(text or "").timestamp()
-    except ValueError:
+    except (TypeError, ValueError):
         return 0.0
+
+
+def _required(data: Json, key: str, kind: type[T]) -> T:
+    if not isinstance(value := data.get(key), kind):
+        raise KeyError(key)
+    return value
+
+
+def _step_name(step: Json) -> str:
+    """Runners before 2.332 name a local action `/./path`."""
+    return re.sub(r"^((?:Pre |Post )?Run )/\./", r"\1./", step.get("name") or "")
 
 
 def _is_other(head: Json | None, base: Json) -> bool:

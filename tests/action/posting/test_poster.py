@@ -45,3 +45,31 @@ def test_an_open_pull_request_that_merely_contains_the_culprit_is_left_alone(pro
     project.report(plan, found(commits, 2))
 
     assert (len(project.issues), project.comments) == (1, [])
+
+
+def test_in_a_fork_the_upstreams_pull_request_is_not_taken_for_ours(project, planned):
+    commits, plan = planned
+    project.hub.add_upstream_pull(project.hub.add_issue(), [commits[2]])
+
+    project.report(plan, found(commits, 2), ping="true")
+
+    (issue,) = project.issues
+    assert (project.comments, "stranger" in issue["body"], "#1" in issue["body"]) == ([], False, False)
+
+
+def test_a_locked_pull_request_gives_way_to_an_issue_and_no_issues_to_the_summary(project, planned):
+    commits, plan = planned
+    project.hub.issues[project.hub.add_pull(7, [commits[2]])]["locked"] = True
+    project.hub.has_issues = False
+
+    summary = project.report(plan, found(commits, 2)).summary
+    assert ("issues turned off" in summary, commits[2] in summary, "permissions" in summary) == (
+        True,
+        True,
+        False,
+    )
+
+    project.hub.has_issues = True
+    project.report(plan, found(commits, 2))
+    project.report(plan, found(commits, 2))
+    assert ["in [#7]" in issue["body"] for issue in project.issues] == [True]

@@ -11,7 +11,7 @@ def test_under_a_forks_own_token_the_summary_has_the_answer_and_env_is_withheld(
 
     assert done.outputs["culprit"] == own[0]
     assert own[0] in done.summary
-    assert "pull-requests: write" in done.log
+    assert ("can only read" in done.summary, "pull-requests: write" in done.summary) == (True, False)
 
 
 @pytest.mark.parametrize(

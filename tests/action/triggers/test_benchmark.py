@@ -45,9 +45,9 @@ def test_a_slow_commit_and_then_a_harmless_one_still_name_the_slow_one(project):
     slow = project.history.commit({"speed": "p95=300\n"})
     project.hub.add_pull(7, [slow])
 
-    assert project.act("schedule", **BENCHMARK).outputs["culprit"] == slow
+    assert project.phase("all", "schedule", **BENCHMARK).outputs["culprit"] == slow
     project.history.commit()
-    assert project.act("schedule", **BENCHMARK).outputs["culprit"] == slow
+    assert project.phase("all", "schedule", **BENCHMARK).outputs["culprit"] == slow
 
     (issue,) = project.issues
     assert (issue["state"], project.comments) == ("open", [])

@@ -4,7 +4,6 @@ import pytest
 @pytest.mark.parametrize(
     "fields",
     [
-        {"conclusion": "cancelled"},
         {"conclusion": "startup_failure"},
         {"conclusion": "failure", "fork": True},
         {"conclusion": "failure", "event": "pull_request"},

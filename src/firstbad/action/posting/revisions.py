@@ -19,18 +19,23 @@ def revise(action: ActionContext, revision: Revision) -> OwnPost | None:
     own = action.own_posts.recognise(action.api.read(revision.place))
     if own is None:
         return None
-    post, record = own
-    context, sha = Context(action.runner.repository_url), revision.sha
-    body, state = posts.without_still_failing(post.body), "closed"
+    post, records = own.post, list(own.record.each_check)
+    at = next((at for at, one in enumerate(records) if one.key == revision.key), 0)
+    record, context, sha = records[at], Context(action.runner.repository_url), revision.sha
+    body, state = post.body, ""
     if revision.change == "fixed":
-        record, body = replace(record, fixed=sha), mark_fixed(body, sha, context)
+        records[at] = replace(record, fixed=sha)
+        if all(one.fixed for one in records):
+            body, state = mark_fixed(posts.without_still_failing(body), sha, context), "closed"
     elif revision.change == "baseline":
-        record = Record("baseline", record.key, record.check, record.branch, good=sha)
+        records[at] = Record("baseline", record.key, record.check, record.branch, good=sha)
+        body, state = posts.without_still_failing(body), "closed"
     elif record.fixed or sha in (record.bad, record.latest):
-        return own
+        return OwnPost(post, record)
     else:
-        record, body, state = replace(record, latest=sha), posts.with_still_failing(body, sha, context), ""
-    return OwnPost(action.api.edit(post.place, state, body=record.written_on(body)), record)
+        records[at], body = replace(record, latest=sha), posts.with_still_failing(body, sha, context)
+    whole = replace(records[0], also=tuple(records[1:]))
+    return OwnPost(action.api.edit(post.place, state, body=whole.written_on(body)), records[at])
 
 
 def green_tip(action: ActionContext, record: Record) -> str:
@@ -40,7 +45,7 @@ def green_tip(action: ActionContext, record: Record) -> str:
     if (
         not runs
         or (tip := runs[-1]).id <= record.run
-        or history.is_ancestor(action.repo, tip.sha, record.bad)
+        or (tip.sha != record.bad and history.is_ancestor(action.repo, tip.sha, record.bad))
     ):
         return ""
     return tip.sha if checks.passes(action.repo, record, tip, action.api.known_jobs(tip.id)) else ""

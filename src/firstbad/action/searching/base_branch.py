@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from firstbad.action.checks import has_step, workflow_at
 from firstbad.action.plan import PlannedSearch
 from firstbad.git import history
 from firstbad.git.history import first_parent_line
@@ -15,10 +16,22 @@ from firstbad.git.merging import merge_commit
 from firstbad.git.repo import Repo
 from firstbad.model import Commit, Status, short
 from firstbad.report.messages import action_notes as notes
-from firstbad.request import Request
+from firstbad.request import Request, WorkflowCheck
 from firstbad.result import Result, Step
 
 Hunt = Callable[[Request], Result]
+
+
+def with_own_workflow(repo: Repo, search: PlannedSearch, request: Request, result: Result) -> Request | None:
+    """The base's workflow may need files that the pull request's commits lack. Then try theirs."""
+    check = request.check
+    if not (isinstance(check, WorkflowCheck) and check.source):
+        return None
+    own = workflow_at(repo, search.bad, check.path)
+    no_answer = result.status in (Status.UNSUPPORTED, Status.GOOD_FAILS)
+    if not (no_answer and own and has_step(own, check.job or "", check.step or "")):
+        return None
+    return replace(request, check=replace(check, source=None), notes=(*request.notes, notes.OWN_WORKFLOW))
 
 
 def follow_up(repo: Repo, search: PlannedSearch, request: Request, result: Result, hunt: Hunt) -> Result:

@@ -11,6 +11,7 @@ from firstbad.action.plan import PlannedSearch
 from firstbad.action.searching import isolation
 from firstbad.git import history
 from firstbad.git.clone import keeps_credentials
+from firstbad.git.merging import merge_commit
 from firstbad.hunt.rounds import merge_journals
 from firstbad.hunt.runs import journal
 from firstbad.report.messages import action_log as log
@@ -23,6 +24,8 @@ def prepare(action: ActionContext, search: PlannedSearch) -> Request:
     inputs, runner, clone = action.inputs, action.runner, action.clone
     action.fetch_ends(search)
     older, newer = search.ends
+    if search.source != search.source_base:  # The plan's job made it, with the same id.
+        merge_commit(clone.repo, search.source_base, search.bad)
     clone.set_head(newer)
     clone.fetch_extras(older or None, newer, *filter(None, [search.base]))
     if runner.workflow and runner.workflow_sha:  # It holds our own time limit.
@@ -58,7 +61,7 @@ def _check(
     inputs, runner = action.inputs, action.runner
     if isinstance(check, CommandCheck):
         return check
-    if inputs.command and workflow_at(action.repo, search.bad, check.path) is None:
+    if inputs.command and workflow_at(action.repo, search.source or search.bad, check.path) is None:
         return CommandCheck((inputs.command,))
     known = {"repository": runner.repository, "server_url": runner.server_url, "event_name": "push"}
     check = replace(check, github={**known, **check.github})

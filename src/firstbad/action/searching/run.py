@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from firstbad.action.context import ActionContext
 from firstbad.action.plan import PlannedSearch
-from firstbad.action.searching.base_branch import follow_up
+from firstbad.action.searching.base_branch import follow_up, with_own_workflow
 from firstbad.action.searching.deadline import deadline
 from firstbad.action.searching.isolation import runner_files_closed
 from firstbad.action.searching.progress import LogListener, Preview
@@ -25,6 +25,8 @@ def run_search(action: ActionContext, search: PlannedSearch, preview: Preview | 
 
     with runner_files_closed(action.runner, action.folder):
         result = run(request, preview)
+        if own := with_own_workflow(action.repo, search, request, result):
+            request, result = own, run(own, preview)
         return follow_up(action.repo, search, request, result, run) if search.base or search.pull else result
 
 

@@ -47,8 +47,10 @@ def plan_green(action: ActionContext, run: WorkflowRun) -> Plan:
 
 def plan_red(action: ActionContext, red: FailedRun) -> Plan:
     run, good = red.run, good_input(action)
+    if red.runner_failure:
+        raise red.runner_failure
     if red.check is None:
-        return Plan(log.NO_WATCHED_JOB_FAILED)
+        return Plan(log.RUN_WAS_CANCELLED if run.cancelled else log.NO_WATCHED_JOB_FAILED)
     search = red.search(good)
     green = red.earlier.green if good is None else None
     seen_before = run.attempt > 1 or (good is None and red.earlier.reds)
@@ -58,22 +60,23 @@ def plan_red(action: ActionContext, red: FailedRun) -> Plan:
     same_step = [own for own in reports if own.record.check.for_any_leg == search.check.for_any_leg]
     if green:  # A job with `if: failure()` never hears of green runs.
         fixes += tuple(
-            Revision(post.place, "fixed", green.sha)
+            Revision(post.place, "fixed", green.sha, record.key)
             for post, record in same_step
-            if not record.fixed and history.is_ancestor(action.repo, record.bad, green.sha)
+            if not record.fixed and _follows(action, green, record)
         )
-    known = [own for own in same_step if _red_ever_since(action, own.record, search)]
+    known = [own for own in same_step if _red_ever_since(action, own.record, search, green)]
     failing = read_failure(red.log).tests
     answered = [own for own in known if not _worth_repeating(action, own.record, run.sha)]
     new = _new_tests(failing, answered)
     if answered and not new:
         again = _accounting_for(failing, answered)
-        revisions = tuple(Revision(own.post.place, "again", run.sha) for own in again)
+        revisions = tuple(Revision(own.post.place, "again", run.sha, own.record.key) for own in again)
         return Plan(log.ALREADY_REPORTED, revisions=revisions + fixes)
     if new:
         search = _for_new_tests(action, red, search, new, answered)
     record = _record(search, run.branch, new or failing)
-    earlier = next((own.post.place for own in known if own not in answered), None)
+    replaced = (own for own in known if own not in answered and not own.record.releases)
+    earlier = next((own.post.place for own in replaced), None)
     return Plan(search=search, record=record, earlier=earlier, revisions=fixes)
 
 
@@ -102,6 +105,7 @@ def _record(search: PlannedSearch, branch: str, failing: Sequence[str] = ()) -> 
         bad=search.bad,
         hunted=tuple(test for test in hunted[:MOST_HUNTED] if len(test) <= 300),
         failing=digests(failing),
+        good_run_at=search.hints.green.started,
     )
 
 
@@ -115,7 +119,7 @@ def _fixes(
     action: ActionContext, reports: Sequence[OwnPost], run: WorkflowRun, jobs: Sequence[RunJob]
 ) -> tuple[Revision, ...]:
     return tuple(
-        Revision(post.place, "fixed", run.sha)
+        Revision(post.place, "fixed", run.sha, record.key)
         for post, record in reports
         if not record.fixed
         and not _is_late(action, run, record)
@@ -126,10 +130,21 @@ def _fixes(
 def _is_late(action: ActionContext, run: WorkflowRun, record: Record) -> bool:
     """A run of an older commit that ended, or was run again, after the breakage."""
     newest = record.latest or record.bad
-    return run.sha != newest and history.is_ancestor(action.repo, run.sha, newest)
+    if run.sha == newest:
+        return run.id < record.run
+    return history.is_ancestor(action.repo, run.sha, newest)
 
 
-def _red_ever_since(action: ActionContext, record: Record, search: PlannedSearch) -> bool:
+def _follows(action: ActionContext, green: WorkflowRun, record: Record) -> bool:
+    """One commit can be green one night and red the next."""
+    if green.sha == record.bad:
+        return green.id >= record.run
+    return history.is_ancestor(action.repo, record.bad, green.sha)
+
+
+def _red_ever_since(
+    action: ActionContext, record: Record, search: PlannedSearch, green: WorkflowRun | None
+) -> bool:
     """No green commit lies between that post's red commit and this one."""
 
     def at_or_before(older: str, newer: str) -> bool:
@@ -137,8 +152,8 @@ def _red_ever_since(action: ActionContext, record: Record, search: PlannedSearch
 
     return (
         are_related(action.repo, record.bad, search.bad)
-        and not at_or_before(record.bad, search.good)
-        and not at_or_before(search.bad, record.good)
+        and not (_follows(action, green, record) if green else at_or_before(record.bad, search.good))
+        and (search.bad == record.bad or not at_or_before(search.bad, record.good))
         and not at_or_before(record.fixed, search.bad)
     )
 

@@ -3,7 +3,9 @@
 from firstbad.action.context import ActionContext
 from firstbad.action.plan import Plan
 from firstbad.action.triggers import find_fix, on_branch, on_comment, on_pull_request
+from firstbad.report.errors.action import RunnerFailure
 from firstbad.report.messages import action_log as log
+from firstbad.report.messages import action_posts as posts
 
 PLANNERS = {
     "workflow_run": on_branch.plan_ended_run,
@@ -22,4 +24,7 @@ def plan_event(action: ActionContext) -> Plan:
     event = action.runner.event_name
     if action.inputs.options.find_fix and event != "issue_comment":
         return find_fix.plan_from_inputs(action)
-    return PLANNERS[event](action) if event in PLANNERS else Plan(log.OTHER_EVENT.format(event=event))
+    try:
+        return PLANNERS[event](action) if event in PLANNERS else Plan(log.OTHER_EVENT.format(event=event))
+    except RunnerFailure as failure:
+        return Plan(reply=posts.about(failure, posts.NOT_THE_CODE))

@@ -1,70 +1,126 @@
-"""Finds the failed run to search: the one that we are part of, a branch's, or a commit's."""
+"""Finds the failed run to search: a branch's, or a commit's."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from itertools import islice, takewhile
 
 from firstbad.action.context import ActionContext
 from firstbad.action.triggers.failed_run import FailedRun
-from firstbad.github.errors import ApiError, Unavailable
-from firstbad.github.types import WorkflowRun, in_order
+from firstbad.git import history
+from firstbad.github.errors import Unavailable
+from firstbad.github.types import WorkflowRun
+
+UNFILTERED_PAGES = 5
+MOST_LOOKUPS = 10  # Runs whose jobs are read, and workflows whose own runs are listed.
+
+RunFilter = Callable[[WorkflowRun], bool]
 
 
-def of_run(action: ActionContext, run: WorkflowRun, job: str | int = "") -> FailedRun:
+def of_run(action: ActionContext, run: WorkflowRun, job: str | int = "", base: str = "") -> FailedRun:
+    """`base` is the branch that a pull request goes into."""
     action.fetch(run.sha)
-    return FailedRun(action.api, action.repo, run, job)
-
-
-def in_own_run(action: ActionContext, sha: str, branch: str, pull: int = 0) -> FailedRun | None:
-    """The run that we are part of, if a job or step of it has failed. It has no conclusion yet."""
-    runner, jobs = action.runner, action.own_jobs
-    if not any(job.failed for job in jobs):
-        return None
-    action.fetch(sha, pull)
-    path, event = runner.workflow, runner.event_name
-    run = WorkflowRun(runner.run_id, sha, path, event, branch, None, False, name=runner.workflow_name)
-    with suppress(ApiError):
-        listed = action.api.run(runner.run_id)
-        run = replace(listed, sha=sha, path=listed.path or path, event=event, branch=branch, fork=False)
-    run = replace(run, attempt=max(run.attempt, *(job.attempt for job in jobs)))
-    red = FailedRun(action.api, action.repo, run, action.inputs.job, jobs)
-    return red if red.check else None
+    return FailedRun(action.api, action.repo, run, job, base=action.base_of(run, base))
 
 
 def on_branch(action: ActionContext, branch: str, job: str = "", *, needed: bool = False) -> FailedRun | None:
     """`needed` says that nothing else tells what to check, so that unreadable runs are an error."""
-    runs = _recent(action, action.inputs.workflow, needed, branch=branch)
-    own = (run for run in runs if run.tested_its_commit and run.branch == branch)
-    return _newest_failure(action, _newest_of_each_workflow(own), job)
+
+    def counts(run: WorkflowRun) -> bool:
+        return run.tested_its_commit and run.branch == branch and _is_watched(action, run)
+
+    workflow = action.inputs.workflow
+    runs = _recent(action, workflow, counts, needed, branch=branch)
+    with suppress(Unavailable):
+        runs += _crowded_out(action, branch, counts, runs)
+    return _newest_failure(action, runs, job)
 
 
-def at_commit(action: ActionContext, sha: str, job: str) -> FailedRun | None:
-    runs = _newest_of_each_workflow(run for run in _recent(action, "", False, head_sha=sha) if run.sha == sha)
-    # The others carry the default branch's commit, whatever they worked on.
-    own = (run for run in runs if run.tested_its_commit or run.event == "pull_request")
-    return _newest_failure(action, own, job)
+def at_commit(action: ActionContext, sha: str, job: str, base: str = "") -> FailedRun | None:
+    def counts(run: WorkflowRun) -> bool:
+        # The others carry the default branch's commit, whatever they worked on.
+        tested = run.tested_its_commit or run.event == "pull_request"
+        return run.sha == sha and tested and _is_watched(action, run)
+
+    return _newest_failure(action, _recent(action, "", counts, False, head_sha=sha), job, base)
 
 
-def _recent(action: ActionContext, workflow: str, needed: bool, **filters: str) -> list[WorkflowRun]:
-    """The filtered list reaches further, and the unfiltered one is fresh."""
-    try:
-        return [*next(action.api.runs(workflow, 0, **filters)), *next(action.api.runs(workflow))]
-    except Unavailable as error:
-        if needed:
-            raise
-        action.console.warn(str(error))
-        return []
+def _is_watched(action: ActionContext, run: WorkflowRun) -> bool:
+    if not (run.passed or run.failed or run.cancelled):
+        return False
+    if action.inputs.workflow:
+        return run.path in ("", action.inputs.workflow)
+    return not run.path or (run.path != action.runner.workflow and not run.path.startswith("dynamic/"))
 
 
-def _newest_of_each_workflow(runs: Iterable[WorkflowRun]) -> Iterable[WorkflowRun]:
-    return {run.path or run.name: run for run in in_order(runs)}.values()
+def _recent(
+    action: ActionContext, workflow: str, counts: RunFilter, needed: bool, **filters: str
+) -> list[WorkflowRun]:
+    """The filtered list reaches further, and the unfiltered one is fresh.
+
+    A workflow like ours leaves a skipped run for every comment, so pages are read until one has a run that counts.
+    """
+    found: list[WorkflowRun] = []
+    failures = []
+    filtered, unfiltered = action.api.runs(workflow, 0, **filters), action.api.runs(workflow)
+    for pages in (filtered, islice(unfiltered, UNFILTERED_PAGES)):
+        try:
+            for page in pages:
+                found += (new := list(filter(counts, page)))
+                if new and (pages is not filtered or "head_sha" not in filters):
+                    break
+        except Unavailable as error:
+            failures.append(error)
+    if failures and needed and not found:
+        raise failures[0]
+    for failure in failures[:1]:
+        action.console.warn(str(failure))
+    return found
 
 
-def _newest_failure(action: ActionContext, runs: Iterable[WorkflowRun], job: str) -> FailedRun | None:
-    def is_watched(path: str) -> bool:
-        if action.inputs.workflow:
-            return path == action.inputs.workflow
-        return path != action.runner.workflow and not path.startswith("dynamic/")
+def _crowded_out(
+    action: ActionContext, branch: str, counts: RunFilter, known: Iterable[WorkflowRun]
+) -> Iterator[WorkflowRun]:
+    """The runs of workflows that have failed on the branch, and that the recent lists did not reach."""
+    reached = {run.path for run in known if not run.cancelled}
+    failed = next(action.api.runs(action.inputs.workflow, branch=branch, status="failure"))
+    others = {
+        run.path: run
+        for run in failed
+        if counts(run) and run.event in ("push", "schedule") and run.path and run.path not in reached
+    }
+    for path, run in islice(others.items(), MOST_LOOKUPS):
+        tip = action.clone.tip(branch)
+        if tip and history.file_size(action.repo, tip, path) is not None:  # A removed workflow stays red.
+            for filters in ({"branch": branch}, {"branch": branch, "status": "success"}, {}):
+                yield from filter(counts, next(action.api.runs(path, run.workflow_id, **filters)))
+            yield from (other for other in failed if other.path == path and counts(other))
 
-    failed = in_order(run for run in runs if run.failed and (not run.path or is_watched(run.path)))
-    return of_run(action, failed[-1], job or action.inputs.job) if failed else None
+
+def _newest_failure(
+    action: ActionContext, runs: Iterable[WorkflowRun], job: str, base: str = ""
+) -> FailedRun | None:
+    """Since each workflow's last green run. One that was called off, or that the runner failed, hides none."""
+    newest_first = sorted({run.id: run for run in runs}.values(), key=_order, reverse=True)
+    not_green = [
+        run
+        for workflow in {run.path or run.name for run in newest_first}
+        for run in takewhile(
+            lambda run: not run.passed, (run for run in newest_first if (run.path or run.name) == workflow)
+        )
+    ]
+    not_green.sort(key=_order, reverse=True)
+    cancelled = [run for run in not_green if run.cancelled][:MOST_LOOKUPS]
+    of_runner = None
+    for run in [run for run in not_green if run.failed or run in cancelled][: 2 * MOST_LOOKUPS]:
+        if run.cancelled and not action.clone.obtain(run.sha):
+            continue
+        red = of_run(action, run, job or action.inputs.job, base)
+        if red.runner_failure:
+            of_runner = of_runner or red
+        elif red.check or run.failed:
+            return red
+    return of_runner
+
+
+def _order(run: WorkflowRun) -> tuple[float, int]:
+    return run.created, run.id

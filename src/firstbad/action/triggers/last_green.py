@@ -1,4 +1,7 @@
-"""The last green commit: the nearest ancestor at which the same job, leg and step really passed."""
+"""The last green commit: the nearest ancestor at which the same job, leg and step really passed.
+
+That is the red commit itself when an earlier run passed there, as last night's may have.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -31,23 +34,23 @@ def look_back(api: Api, repo: Repo, red: WorkflowRun, check: CheckName) -> Earli
     found, skipped = EarlierRuns(), 0
     listed: dict[int, WorkflowRun] = {}
     lookups = {True: GREEN_LOOKUPS, False: RED_LOOKUPS}
-    try:
-        for run in _ancestors(api, repo, red, listed):
-            if not lookups[run.passed]:
-                continue
-            lookups[run.passed] -= 1
-            jobs = api.known_jobs(run.id)
-            conclusion = checks.conclusion(repo, check, red.sha, run, jobs)
-            if conclusion == "success":
-                found.green, found.green_jobs = run, jobs
-            elif conclusion:
-                found.reds.append((run, jobs))
-            else:
-                skipped += run.passed
-            if found.green or not lookups[True]:
-                break
-    except Unavailable as error:
-        found.notes.append(notes.RUNS_UNREADABLE.format(error=error))
+    unreadable: list[Unavailable] = []
+    for run in _ancestors(api, repo, red, listed, unreadable):
+        if not lookups[run.passed]:
+            continue
+        lookups[run.passed] -= 1
+        jobs = api.known_jobs(run.id)
+        conclusion = checks.conclusion(repo, check, red.sha, run, jobs)
+        if conclusion == "success":
+            found.green, found.green_jobs = run, jobs
+        elif conclusion:
+            found.reds.append((run, jobs))
+        else:
+            skipped += run.passed
+        if found.green or not lookups[True]:
+            break
+    if unreadable and found.green is None:
+        found.notes.append(notes.RUNS_UNREADABLE.format(error=unreadable[0]))
         return found
     if lost := _pushed_away(repo, listed.values(), red, found.green):
         found.notes.append(notes.history_rewritten(lost.sha, found_older=found.green is not None))
@@ -63,7 +66,7 @@ def are_related(repo: Repo, one: str, other: str) -> bool:
 
 
 def _ancestors(
-    api: Api, repo: Repo, red: WorkflowRun, listed: dict[int, WorkflowRun]
+    api: Api, repo: Repo, red: WorkflowRun, listed: dict[int, WorkflowRun], unreadable: list[Unavailable]
 ) -> Iterator[WorkflowRun]:
     """Runs of earlier commits, nearest first. Pages are fetched as needed, and their runs put in `listed`."""
     distance = {sha: steps for steps, (sha, _) in enumerate(history.mainline(repo, red.sha))}
@@ -78,9 +81,9 @@ def _ancestors(
     def read_on(pages: Iterator[list[WorkflowRun]]) -> bool:
         """Up to the next page with a green ancestor. False when the list had already ended."""
         went_on = False
-        for page in pages:
+        for page in _readable(pages, unreadable):
             went_on = True
-            usable = [run for run in page if run.tested_its_commit and run.sha != red.sha]
+            usable = [run for run in page if run.tested_its_commit and _is_earlier(run, red)]
             listed.update({run.id: run for run in usable if run.id not in listed})
             if any(run.passed and on_mainline(run) for run in usable):
                 break
@@ -98,6 +101,20 @@ def _ancestors(
     for run in nearest(run for run in listed.values() if run.passed)[:100]:
         if run.id not in given and history.is_ancestor(repo, run.sha, red.sha):
             yield run
+
+
+def _is_earlier(run: WorkflowRun, red: WorkflowRun) -> bool:
+    """Ancestry orders the runs of other commits. On another branch, the same commit may run other steps."""
+    return run.sha != red.sha or (run.id < red.id and run.branch == red.branch)
+
+
+def _readable(pages: Iterator[list[WorkflowRun]], failures: list[Unavailable]) -> Iterator[list[WorkflowRun]]:
+    """One list may fail while the others work. No `yield from`, which would close `pages` with this."""
+    try:
+        while (page := next(pages, None)) is not None:
+            yield page
+    except Unavailable as error:
+        failures.append(error)
 
 
 def _pushed_away(

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from firstbad.action.context import ActionContext
 from firstbad.action.plan import Plan
-from firstbad.action.triggers import benchmark, breakage, find_failure, searches
+from firstbad.action.triggers import benchmark, breakage, find_failure, own_run, searches
 from firstbad.action.triggers.slash_command import Command
+from firstbad.github.errors import Outage
 from firstbad.github.types import WorkflowRun
 from firstbad.report.messages import action_log as log
 
@@ -16,7 +17,7 @@ def plan_ended_run(action: ActionContext) -> Plan:
         path = (event.get("workflow") or {}).get("path")
         run = WorkflowRun.read({"path": path, **event["workflow_run"]}, runner.own_repository)
     run = replace(run, path=run.path or inputs.workflow)
-    if not (run.passed or run.failed):
+    if not (run.passed or run.failed or run.cancelled):
         return Plan(log.inconclusive_run(run.conclusion))
     if run.fork or run.event not in ("push", "schedule"):
         return Plan(log.NOT_OWN_PUSH)
@@ -47,9 +48,16 @@ def _plan(action: ActionContext, branch: str) -> Plan:
             return benchmark.plan_night(
                 action, branch, searches.at_commit(action, searches.resolve(action, tip))
             )
-        if red := find_failure.in_own_run(action, action.runner.sha or searches.resolve(action, tip), branch):
+        if red := own_run.failure_in(action, action.runner.sha or searches.resolve(action, tip), branch):
             return breakage.plan_red(action, red)
-        if event != "push" and (red := find_failure.on_branch(action, branch, needed=not told)):
+        try:
+            red = None if event == "push" else find_failure.on_branch(action, branch, needed=not told)
+        except Outage as error:  # Only running the test job can tell.
+            action.console.warn(str(error))
+            return breakage.plan_check(
+                action, searches.at_commit(action, searches.resolve(action, tip)), branch
+            )
+        if red:
             if event == "schedule":
                 return breakage.plan_red(action, red)
             return breakage.plan_check(action, red.search(searches.good_input(action)), branch)

@@ -14,7 +14,7 @@ from firstbad.github.types import Post, login
 from firstbad.report.errors import action as errors
 from firstbad.report.messages import action_log as log
 from firstbad.report.messages import action_posts as posts
-from firstbad.request import Hints
+from firstbad.request import Hints, JobVersions
 
 
 def plan_comment(action: ActionContext) -> Plan:
@@ -77,7 +77,9 @@ def _repeated(action: ActionContext, record: Record, job: str) -> PlannedSearch:
     good = record.good if record.good and action.clone.obtain(record.good) else ""
     check = CheckName(record.check.workflow, job) if job and record.check.workflow else record.check
     context = {"event_name": "push", "ref": f"refs/heads/{record.branch}", "ref_name": record.branch}
-    hints = Hints(tests=record.hunted, ci_failed=bool(record.run))
+    hints = Hints(
+        tests=record.hunted, ci_failed=bool(record.run), green=JobVersions(started=record.good_run_at)
+    )
     return PlannedSearch(record.bad, good, check, context, hints, run=record.run)
 
 
@@ -88,7 +90,7 @@ def _with_arguments(action: ActionContext, search: PlannedSearch, command: Comma
     good, bad = (ref and searches.resolve(action, ref) for ref in (command.good, command.bad))
     foreign = any(sha and not action.clone.is_published(sha) for sha in (good, bad))
     if bad and bad != search.bad:
-        search = replace(search, bad=bad, hints=Hints(), run=0, base="")
+        search = replace(search, bad=bad, hints=Hints(), run=0, base="", source="", source_base="")
     return replace(
         search,
         good=good or search.good,

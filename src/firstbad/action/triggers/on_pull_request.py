@@ -6,7 +6,7 @@ from dataclasses import replace
 from firstbad.action.context import ActionContext
 from firstbad.action.marker import Record, digest
 from firstbad.action.plan import Plan, Thread
-from firstbad.action.triggers import answer, find_failure, searches
+from firstbad.action.triggers import answer, own_run, searches
 from firstbad.github.types import Pull, login
 from firstbad.report.messages import action_log as log
 
@@ -24,7 +24,7 @@ def plan_pull(action: ActionContext) -> Plan:
         return answer.asked_by(action, sender, thread, lambda: Plan(search=searches.in_pull(action, pull)))
     if runner.event_name != "pull_request":
         return Plan(log.ONLY_THE_LABEL)
-    red = find_failure.in_own_run(action, pull.head, pull.head_branch, pull.number)
+    red = own_run.failure_in(action, pull.head, pull.head_branch, pull.number, pull.base_branch)
     if red is None and action.own_jobs and not inputs.command:
         return Plan(log.NO_FAILURE_IN_RUN)
     search = searches.in_pull(action, pull, red=red)
@@ -36,7 +36,7 @@ def plan_merge_group(action: ActionContext) -> Plan:
         group = event["merge_group"]
         queued = re.search(r"/pr-(\d+)-[0-9a-f]+$", group.get("head_ref") or "")
         head, base, pull = group["head_sha"], group["base_sha"], int(queued[1]) if queued else 0
-    red = find_failure.in_own_run(action, head, action.runner.branch)
+    red = own_run.failure_in(action, head, action.runner.branch)
     if red is None and action.own_jobs and not (action.inputs.command or action.inputs.workflow):
         return Plan(log.NO_FAILURE_IN_RUN)
     action.fetch(head)

@@ -10,6 +10,7 @@ from firstbad.action.triggers import find_failure
 from firstbad.action.triggers.failed_run import FailedRun
 from firstbad.action.triggers.slash_command import Command
 from firstbad.git import history
+from firstbad.github.errors import Outage
 from firstbad.github.types import Pull
 from firstbad.report.errors import action as errors
 from firstbad.request import Hints
@@ -43,10 +44,14 @@ def on_branch(action: ActionContext, branch: str, command: Command) -> PlannedSe
     if bad:
         red = find_failure.at_commit(action, bad, job)
     else:
-        red = find_failure.on_branch(action, branch, job, needed=not told)
-    if red:
+        try:
+            red = find_failure.on_branch(action, branch, job, needed=not told)
+        except Outage as error:  # Only running the test job can tell.
+            action.console.warn(str(error))
+            red, told = None, True
+    if red and not (told and red.runner_failure):
         return red.search("" if command.good else good_input(action))
-    if bad and (red := find_failure.on_branch(action, branch, job)):
+    if bad and (red := find_failure.on_branch(action, branch, job)) and red.check:
         return replace(red.search(good_input(action) or ""), bad=bad, hints=Hints(), run=0)
     if not told:
         raise errors.branch_is_green(branch=branch)
@@ -58,7 +63,7 @@ def in_pull(action: ActionContext, pull: Pull, job: str = "", red: FailedRun | N
     pull = pull if pull.head else action.api.pull(pull.number)
     base_branch = pull.base_branch or action.default_branch
     action.fetch(pull.head, pull.number)
-    red = red or find_failure.at_commit(action, pull.head, job)
+    red = red or find_failure.at_commit(action, pull.head, job, base_branch)
     search = red.search("") if red else at_commit(action, pull.head, job)
     base = action.clone.tip(base_branch)
     if base is None or history.is_ancestor(action.repo, pull.head, base):  # Merged since.

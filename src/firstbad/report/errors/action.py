@@ -44,6 +44,7 @@ repeated_key = _error("`{key}=` is given twice.")
 
 # What to search.
 no_job_failed = _error("No job failed in run {run}.", _OTHER_JOB)
+run_was_cancelled = _error("Run {run} was cancelled, and no job of it ran out of time.", _OTHER_JOB)
 job_did_not_fail = _error("The job `{job}` did not fail in run {run}.", _OTHER_JOB)
 no_such_job = _error("No workflow has a job `{job}`.", _NAME_THE_CHECK)
 no_test_job = _error("No workflow has a job that runs tests.", _NAME_THE_CHECK)
@@ -82,6 +83,31 @@ unreadable_run = _error(
     "Run {run} of {repository} cannot be read ({status}).",
     "Check the address. For a private repository, and for logs, set GH_TOKEN to a token that can read Actions.",
 )
+
+
+class RunnerFailure(FirstbadError):
+    """A job failed outside the project's own steps."""
+
+    def __init__(self, cause: str, *next_steps: str) -> None:
+        super().__init__(f"{cause} No commit is blamed.", "Run the job again.", *next_steps)
+
+
+def runner_lost(job: str) -> RunnerFailure:
+    return RunnerFailure(
+        f"The job `{job}` lost its runner.",
+        "If that keeps happening, see whether the job runs out of memory.",
+    )
+
+
+def runner_step_failed(job: str, step: str) -> RunnerFailure:
+    return RunnerFailure(
+        f"The job `{job}` failed in `{step}`, a step that the runner adds.",
+        "If it fails again, check the images and actions that the workflow names.",
+    )
+
+
+def pull_failed(job: str) -> RunnerFailure:
+    return RunnerFailure(f"The job `{job}` failed because the runner could not pull an image.")
 
 
 def bad_value(key: str, value: str) -> FirstbadError:

@@ -18,6 +18,25 @@ def failed(status: int, request: str, message: str, permission: str) -> Firstbad
     return FirstbadError(f"GitHub answered `{request}` with {status}{said}.")
 
 
+def locked() -> FirstbadError:
+    return FirstbadError("The conversation is locked, so it takes no comments.")
+
+
+def issues_are_off() -> FirstbadError:
+    return FirstbadError(
+        "This repository has issues turned off.", "Turn them on to get the answer as an issue."
+    )
+
+
+def refused(request: str, message: str) -> FirstbadError:
+    """For a reason that no permission changes."""
+    return FirstbadError(f"GitHub refused `{request}` ({message}).")
+
+
+def incomplete_answer(error: Exception) -> FirstbadError:
+    return FirstbadError(f"GitHub's answer lacks a field, or has it in another form: {error}.")
+
+
 def rate_limited(seconds: float) -> FirstbadError:
     minutes = round(seconds / 60) + 1
     return FirstbadError("GitHub's rate limit is used up.", f"Run this again in {minutes} minutes.")

@@ -7,6 +7,9 @@ from firstbad.model import counted, short
 RUNS_UNREADABLE = "Earlier runs cannot be read, so the search stepped back by itself. {error}"
 JOBS_UNREADABLE = "The run's jobs cannot be read, so which one failed is not known. {error}"
 NO_GREEN_RUN = "No earlier run shows this step passing, so the search stepped back by itself."
+UNKNOWN_STEP = "The workflow has no step `{step}`, which failed in CI, so the job's test step was replayed."
+BASE_WORKFLOW = "CI ran the workflow as it is with the base merged in, at `{sha}`."
+OWN_WORKFLOW = "That workflow does not work on these commits, so the pull request's own was used."
 ENV_WITHHELD = "`{option}` was withheld, because these commits come from a fork."
 WRITTEN_BY_FORK = "A fork's code ran in the job that wrote this. Read any command here before you run it."
 
@@ -28,6 +31,14 @@ def history_rewritten(sha: str, *, found_older: bool) -> str:
     return (
         f"The last green run's commit, `{short(sha)}`, is no longer an ancestor: "
         f"history was rewritten, so {instead}."
+    )
+
+
+def out_of_time(job: str, seconds: float) -> str:
+    after = f" after {counted(max(round(seconds / 60), 1), 'minute')}" if seconds else ""
+    return (
+        f"The job `{job}` ran out of time{after}, so a run that hangs counts as failing. "
+        "A shorter `timeout` makes such a search quicker."
     )
 
 

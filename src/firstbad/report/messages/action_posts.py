@@ -1,10 +1,12 @@
 """Comments and step summaries that hold no result, and what later runs add to a post."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from firstbad.errors import FirstbadError
 from firstbad.model import short
+from firstbad.report import safe
 from firstbad.report.markdown import comment
 from firstbad.report.markdown.context import Context
 
@@ -12,10 +14,14 @@ from firstbad.report.markdown.context import Context
 COULD_NOT_RUN = "firstbad could not run"
 SEARCH_FAILED = "The search could not run"
 NOT_SEARCHED = "Nothing was searched"
+NOT_THE_CODE = "This failure is not the code's"
 DRY_RUN = "Dry run"
 
 BASELINE_TITLE = "firstbad: benchmark baseline"
-ANSWERED_ELSEWHERE = "A later search found the culprit: <{url}>\n"
+ANSWERED_ELSEWHERE = "A later search has the answer: <{url}>\n"
+FILES_NOT_KEPT = (
+    "<sub>The files named here were not kept. Pass the output `out` to `actions/upload-artifact`.</sub>"
+)
 _USAGE = """\
 /bisect [good=REF] [bad=REF] [job=NAME] [test=ID] [flaky]
 /bisect RUN_URL
@@ -72,6 +78,14 @@ def fork_beside_token(event: str) -> Notice:
     why = f"{_RUNS_CODE} This job, under `{event}`, may hold a token that can write, and secrets."
     way = "Use the reusable workflow, which runs tested code in a job of its own, or the label under `pull_request`."
     return Notice(_FORK, (why, way))
+
+
+def also_broken(checks: Iterable[tuple[str, str]]) -> str:
+    """The other workflows and jobs that the same release breaks."""
+    names = (
+        " in ".join(safe.code(name, 100) for name in (job, workflow) if name) for workflow, job in checks
+    )
+    return f"The same release breaks {', '.join(dict.fromkeys(names))}. This issue is closed when all pass again."
 
 
 def with_still_failing(body: str, sha: str, context: Context) -> str:

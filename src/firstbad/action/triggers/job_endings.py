@@ -1,0 +1,79 @@
+"""How a job ended, where its conclusion does not say: out of time, or by a failure of the runner."""
+
+import re
+from collections.abc import Sequence
+
+from firstbad.github.api import Api
+from firstbad.github.types import FAILED, RunJob
+from firstbad.report.errors import action as errors
+from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.jobs.names import legs_named, steps_named
+
+DEFAULT_LIMIT = 360 * 60
+MOST_ANNOTATED = 5  # Each is one request.
+_RUNNER_STEPS = re.compile(
+    r"(Set up|Complete) (job|runner)|(Initialize|Stop) containers|Create custom image"
+    r"|Pull \S+|Build \S+/\S+@\S+|(Pre|Post) .+"
+)
+_OUT_OF_TIME = re.compile(r"exceeded the maximum execution time of")
+_CALLED_OFF = re.compile(r"was canceled by|higher priority waiting request|while awaiting a runner")
+_RUNNER_GONE = re.compile(
+    r"##\[error\].{0,200}(has received a shutdown signal|lost communication with the server)"
+)
+_PULL_FAILED = re.compile(r"##\[error\]Docker (pull|login for \S+) failed")
+_EXITED = "##[error]Process completed with exit code"
+
+
+def out_of_time(api: Api, legs: Sequence[Leg], jobs: Sequence[RunJob]) -> list[RunJob]:
+    """GitHub lists them as cancelled, like those that a person, a newer run or a failed sibling stopped."""
+
+    def share_of_limit(job: RunJob) -> float:
+        seconds = job.seconds and job.seconds + 1  # Both times are cut to whole seconds.
+        return seconds / (time_limit(legs_named(legs, job.name)) or DEFAULT_LIMIT)
+
+    found = []
+    cancelled = sorted((job for job in jobs if job.cancelled), key=share_of_limit, reverse=True)
+    for number, job in enumerate(cancelled):
+        said = " ".join(api.annotations(job.id)) if number < MOST_ANNOTATED else ""
+        has_run = job.steps or job.runner
+        if _OUT_OF_TIME.search(said) or (
+            has_run and share_of_limit(job) >= 1 and not _CALLED_OFF.search(said)
+        ):
+            found.append(job)
+    return found
+
+
+def time_limit(legs: Sequence[Leg]) -> float | None:
+    return min(filter(None, (leg.timeout for leg in legs)), default=None)
+
+
+def runner_failure(legs: Sequence[Leg], job: RunJob, log: str) -> errors.RunnerFailure | None:
+    """None when one of the job's own steps failed, or may have. `legs` are those with the job's name."""
+    if _RUNNER_GONE.search(log):
+        return errors.runner_lost(job.name)
+    names = [step.name for step in job.steps]
+    at = next((at for at, step in enumerate(job.steps) if step.conclusion in (*FAILED, "cancelled")), None)
+    if at is None:
+        return errors.runner_lost(job.name) if names and _EXITED not in log else None
+    if _is_runners(legs, names[at], names[:at]):
+        return errors.runner_step_failed(job.name, names[at])
+    return errors.pull_failed(job.name) if _PULL_FAILED.search(log) and _EXITED not in log else None
+
+
+def _is_runners(legs: Sequence[Leg], name: str, earlier: Sequence[str]) -> bool:
+    """A workflow's own step may be called `Pull images` or `Post results`."""
+    if name.startswith("Post ") and {name[5:], f"Pre {name[5:]}"} & set(earlier):
+        return True
+    if not _RUNNER_STEPS.fullmatch(name):
+        return False
+    if name.startswith(("Pull ", "Build ", "Pre ", "Post ")):
+        comes_first = not name.startswith("Post ") and all(map(_RUNNER_STEPS.fullmatch, earlier))
+        if not (comes_first or any(leg.job.steps for leg in legs)):
+            return False
+        return not any(_has_step(leg, name) for leg in legs)
+    return True
+
+
+def _has_step(leg: Leg, name: str) -> bool:
+    """A name that is all one expression fits any name, so it shows nothing."""
+    return any(not leg.job.steps[at].text("name").startswith("${{") for at in steps_named(leg, name))
