@@ -17,7 +17,7 @@ def test_only_old_unused_folders_of_ours_beyond_the_newest_twenty_are_removed(hi
     search()
     (real,) = runs.iterdir()
     given, busy, added_to, resumed, linked, old, *newest = (
-        runs / f"20200101-0000{n:02}-abcd" for n in range(25)
+        runs / f"20200101-0000{n:02}-abcd" for n in range(26)
     )
     real.rename(old)
     search(out=given)

@@ -21,7 +21,7 @@ _RUNNER_GONE = re.compile(
     r"##\[error\].{0,200}(has received a shutdown signal|lost communication with the server)"
 )
 _PULL_FAILED = re.compile(r"##\[error\]Docker (pull|login for \S+) failed")
-_EXITED = "##[error]Process completed with exit code"
+_EXITED = re.compile(r"##\[error\]Process completed with exit code")
 
 
 def out_of_time(api: Api, legs: Sequence[Leg], jobs: Sequence[RunJob]) -> list[RunJob]:
@@ -54,10 +54,10 @@ def runner_failure(legs: Sequence[Leg], job: RunJob, log: str) -> errors.RunnerF
     names = [step.name for step in job.steps]
     at = next((at for at, step in enumerate(job.steps) if step.conclusion in (*FAILED, "cancelled")), None)
     if at is None:
-        return errors.runner_lost(job.name) if names and _EXITED not in log else None
+        return errors.runner_lost(job.name) if names and not _EXITED.search(log) else None
     if _is_runners(legs, names[at], names[:at]):
         return errors.runner_step_failed(job.name, names[at])
-    return errors.pull_failed(job.name) if _PULL_FAILED.search(log) and _EXITED not in log else None
+    return errors.pull_failed(job.name) if _PULL_FAILED.search(log) and not _EXITED.search(log) else None
 
 
 def _is_runners(legs: Sequence[Leg], name: str, earlier: Sequence[str]) -> bool:
