@@ -249,6 +249,8 @@ def test_a_large_tangled_commit_with_tests_of_its_own(history):
     assert {(hunk["path"], hunk["proved"]) for hunk in needed} == {("m17.py", False), ("util.py", False)}
     assert len(explain_runs(result)) <= 12
     assert result["next_steps"][0].startswith("Update the old test `test_z.T.test_old`")
+    quick = search(history, good, "python -m unittest", no_explain=True)
+    assert quick["next_steps"][0].startswith("Update the old test")
     assert [
         (item["kind"], item["target"], item["reason"]) for item in result["blast_radius"] if item["checklist"]
     ] == [

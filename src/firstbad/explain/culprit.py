@@ -25,7 +25,7 @@ from firstbad.model import Commit, Failure, Observation, Outcome, Phase, Status,
 from firstbad.report.messages import blast_radius as reasons
 from firstbad.report.messages import explaining as messages
 from firstbad.report.messages.explaining import Activity
-from firstbad.report.messages.next_steps import next_steps
+from firstbad.report.messages.next_steps import deliberate, next_steps
 from firstbad.result import BlastItem, Bump, Hunk, Result, Revert, Step
 from firstbad.sandbox.log_reading import last_output
 
@@ -63,7 +63,7 @@ def add_blast_radius(store: Repo, result: Result) -> Result:
         return result
     culprit, parent, bad = result.culprit, result.parent.sha, result.bad.sha
     with suppress(Exception):  # Such as a file that a partial clone lacks. What follows makes a note of it.
-        result = replace(result, changes=_likeliest(Patch(store, parent, culprit.sha), result))
+        result = _with_changes(Patch(store, parent, culprit.sha), result)
     try:
         found = blast_radius(store, culprit, parent, bad, _findings(result, result.confirmation))
     except Exception as error:
@@ -71,12 +71,18 @@ def add_blast_radius(store: Repo, result: Result) -> Result:
     return replace(result, blast_radius=found.items, bumps=found.bumps, notes=result.notes + found.notes)
 
 
-def _likeliest(patch: Patch, result: Result) -> tuple[Hunk, ...]:
+def _with_changes(patch: Patch, result: Result) -> Result:
     groups = patch.groups() if len(patch.changes) <= LARGEST_DIFF else []
     hunks = [hunk for group in groups for hunk in group]
     # The confirming runs were those with and without a commit's only hunk.
     proved = hunks if len(hunks) == 1 else ()
-    return tuple(Likelihood(patch, hunks, _failing_run(result)).shown(hunks, proved, MOST_CHANGES))
+    likelihood = Likelihood(patch, hunks, _failing_run(result))
+    result = replace(result, changes=tuple(likelihood.shown(hunks, proved, MOST_CHANGES)))
+    new_tests = files_with_new_tests(likelihood.texts.values(), result.tests)
+    is_commit = result.culprit is not None and result.culprit.id is None
+    if new_tests and result.tests and is_commit and _is_deterministic(result) and not result.metric:
+        return replace(result, next_steps=(deliberate(result, new_tests[0]), *result.next_steps[1:]))
+    return result
 
 
 def _failing_run(result: Result) -> FailingRun:

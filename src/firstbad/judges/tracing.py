@@ -45,7 +45,8 @@ class TracingJudge:
 
     def judge(self, run: Run, ended: Exit) -> Verdict:
         executed: dict[str, dict[int | str, None]] = {}
-        for path, place in (*self._lines(run), *self._functions(run)):
+        places: list[tuple[str, int | str]] = [*self._lines(run), *self._functions(run)]
+        for path, place in places:
             executed.setdefault(path, {})[place] = None
         return replace(
             self._judge.judge(run, ended), executed={path: tuple(it) for path, it in executed.items()}

@@ -25,7 +25,7 @@ _NO_CODE = ("#", "//", "*", "/*", ">>>")
 def callers(store: Repo, sha: str, hunks: Sequence[Hunk]) -> Iterator[Affected]:
     """One item for each file, other files before the function's own."""
     functions = dict.fromkeys((hunk.path, hunk.function) for hunk in hunks if hunk.function)
-    tree, listed = inspection.Tree(store, sha), set()
+    tree, listed = inspection.Tree(store, sha), set[str]()
     for home, function in functions:
         name = next((part for part in reversed(function.split(".")) if part not in _CONSTRUCTORS), "")
         if not name.isidentifier() or name.startswith("__") or home not in tree.files:

@@ -88,7 +88,7 @@ def render(result: Result) -> str:
 
 def _commits(result: Result) -> str:
     roles = {overview.role(result): result.culprit, "Parent": result.parent}
-    runs = result.confirmation
+    runs: Sequence[Step] = result.confirmation
     if not result.culprit:
         roles, runs = {"Good": result.good, "Bad": result.bad}, overview.runs_of_today(result)
     rows = [(role, *_commit(commit), _tally(runs, commit)) for role, commit in roles.items() if commit]

@@ -31,7 +31,7 @@ def next_steps(
     pin = pin or (_pin(result) if only_dependencies else "")
     revert = result.revert
     where = f" in `{code[0]}`" if code else ""
-    first = [pin] if pin else [_meant(result, new_tests[0], where)] if new_tests else []
+    first = [pin] if pin else [deliberate(result, new_tests[0], where)] if new_tests else []
     if revert and revert.outcome is Outcome.PASS:
         others = " Each other culprit needs a fix of its own." if result.more else ""
         if first:
@@ -47,12 +47,12 @@ def next_steps(
     return first or [f"Fix forward{where}, {_WITH_PREDICATE}.{why}"]
 
 
-def _meant(result: Result, new_tests: str, where: str) -> str:
+def deliberate(result: Result, new_tests: str, where: str = "") -> str:
     why = f"The commit adds tests of its own to `{new_tests}`, so its change looks deliberate."
     if not result.tests:
         return f"Fix forward{where}, {_WITH_PREDICATE}. {why}"
     old = f"test {listed(result.tests)}" if len(result.tests) == 1 else f"tests {listed(result.tests)}"
-    return f"Update the old {old} if the new behaviour is right; if not, fix it{where}. {why}"
+    return f"Update the old {old} if the new behaviour is right; if not, fix the code{where}. {why}"
 
 
 def _pin(result: Result) -> str:
