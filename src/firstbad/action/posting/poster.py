@@ -159,11 +159,10 @@ class Poster:
     def _render(self, result: Result, context: Context) -> str:
         checks = [(one.check.workflow, one.check.job) for one in self._record.also]
         added = [posts.also_broken(checks)] if checks else []
-        if result.steps and not self._keeps_files():
+        has_files = result.steps or result.predicate
+        if has_files and not self._keeps_files():
             added.append(posts.FILES_NOT_KEPT)
-        elif (
-            result.steps and context.search_url
-        ):  # The upload comes after us, so its own address is not known.
+        elif has_files and context.search_url:  # The upload comes later, so its own address is not known.
             context = replace(context, artifact_url=f"{context.search_url}#artifacts")
         ending = "".join(f"\n{line}\n" for line in added)
         return comment.render(result, replace(context, limit=context.limit - len(ending.encode()))) + ending
