@@ -27,7 +27,7 @@ class _InstallJudge:
 
     def judge(self, run: Run, ended: Exit) -> Verdict:
         verdict = self.inner.judge(run, ended)
-        objection = self.check(run.tree, ended.output, verdict.outcome is Outcome.PASS)
+        objection = self.check(run, ended.output, verdict.outcome is Outcome.PASS)
         return Verdict.because(objection) if objection else verdict
 
 

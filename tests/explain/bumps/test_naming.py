@@ -104,11 +104,11 @@ def test_an_install_that_overrides_the_pin_proves_nothing(history):
 
 
 def test_a_pass_on_the_very_release_proves_nothing(history):
-    result = bumped(
-        history, ["a", "pad"], setup="mkdir -p .venv/lib/python3.11/site-packages/pad-2.dist-info"
-    )
+    folder = ".venv/lib/python3.11/site-packages/pad-2.dist-info"
+    setup = f"mkdir -p {folder} && printf 'Name: Pad\\nVersion: 2\\n' >{folder}/METADATA"
+    result = bumped(history, ["a", "pad"], setup=setup)
     assert proved(result) == []
-    assert any("`.venv` had `pad` 2 after the install" in note for note in result.notes)
+    assert any("`pad` 2 was installed all the same" in note for note in result.notes)
 
 
 def test_a_stopped_search_names_nothing_and_resumes(history):

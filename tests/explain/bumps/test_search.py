@@ -60,3 +60,11 @@ def test_many_clashes_are_learnt_from_the_installer():
 def test_when_nothing_between_the_ends_installs_it_gives_up():
     with pytest.raises(OutOfRuns):
         searched(30, lambda new: 3 in new, pairs=[range(30)], hints=False)
+
+
+def test_only_the_dependent_that_needs_the_guilty_release_stays_moved_back():
+    def attempt(back):
+        return Attempt(Outcome.FAIL if 7 not in back else Outcome.PASS if 2 in back else Outcome.SKIP)
+
+    search = PackageSearch([NONE] * 8, [NONE] * 7 + [frozenset(range(7))], attempt)
+    assert search.cure(search.all) == [({2}, {2, 7})]

@@ -10,20 +10,17 @@ from firstbad.ecosystems.moving_back.documents import in_place, manifest_mover, 
 from firstbad.ecosystems.moving_back.flat import FlatLock, FlatPair
 from firstbad.ecosystems.moving_back.interface import ChangedFile, Mover, Texts
 from firstbad.ecosystems.parsing import array, constraints, table, toml_lock
+from firstbad.packages import PYPI, normalized
 
 _REQUIREMENT = re.compile(
     r"\s*+([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*+\])?\s*+((?:[=<>!~@(][^;#\\]*+)?)(?:[;#\\]|$)"
 )
 
 
-def _normalized(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
-
-
 def _requirements(lines: Iterable[Any]) -> Versions:
     for line in lines:
         if isinstance(line, str) and (found := _REQUIREMENT.match(line)):
-            yield _normalized(found[1]), "".join(found[2].split()).strip("()").removeprefix("==")
+            yield normalized(PYPI, found[1]), "".join(found[2].split()).strip("()").removeprefix("==")
 
 
 def pyproject(text: str) -> Versions:
@@ -37,7 +34,9 @@ def pyproject(text: str) -> Versions:
         yield from _requirements(array(listed))
     poetry = table(data, "tool", "poetry")
     for group in (poetry, *table(poetry, "group").values()):
-        yield from ((_normalized(name), wanted) for name, wanted in constraints(table(group, "dependencies")))
+        yield from (
+            (normalized(PYPI, name), wanted) for name, wanted in constraints(table(group, "dependencies"))
+        )
 
 
 def _pyproject_dependencies(text: str) -> object:
@@ -50,7 +49,7 @@ def package_of(requirement: Any) -> str:
     """Of a requirement string, or of a key and value in one of Poetry's tables."""
     text = requirement[0] if isinstance(requirement, tuple) else requirement
     found = _REQUIREMENT.match(text.partition(" --")[0]) if isinstance(text, str) else None
-    return _normalized(found[1]) if found else ""
+    return normalized(PYPI, found[1]) if found else ""
 
 
 def _move_back_in_pyproject(file: ChangedFile) -> Mover:
@@ -81,7 +80,7 @@ def _compiled(entries: list[str]) -> tuple[FlatLock, set[str]]:
             pins.setdefault(name, []).append(entry.split()[0])
             sources = [it.strip() for it in re.split(r"[#,]", entry.partition("# via")[2]) if it.strip()]
             for source in sources:
-                needs.setdefault(_normalized(source), set()).add(name)
+                needs.setdefault(normalized(PYPI, source), set()).add(name)
             if not sources or any(" " in source and not source.startswith("-c") for source in sources):
                 direct.add(name)
     return FlatLock(pins, needs), direct

@@ -84,7 +84,11 @@ def _graph(entries: dict[str, _YarnEntry], manifests: Texts) -> dict[str, LockEn
         graph[key] = LockEntry(
             name, _field(body, "version"), requires(ranges[key]), "@workspace:" in key, variant
         )
-    return graph
+    # `packageExtensions` adds requirements that no entry shows. They count as the project's own.
+    shown = {wanted.descriptor for entry in graph.values() for wanted in entry.requires.values()}
+    extended = {f"{_name(it)} {it}": Requirement(served[it], "", it) for it in sorted(served.keys() - shown)}
+    unlisted = {alias: it for alias, it in extended.items() if not graph[it.target].is_local}
+    return graph | {"": LockEntry("", "", unlisted, is_local=True)}
 
 
 def _workspace_body(old: str, new: str, back: Set[str]) -> str:

@@ -54,7 +54,7 @@ class LockPair:
     def mover(self, rewrite: Callable[[Set[str]], str]) -> Mover:
         needs: dict[str, set[str]] = {}
         ties: dict[str, set[str]] = {}
-        direct, local = set(), set()
+        direct, local = set[str](), set[str]()
         for at, entry in self._entries():
             names = {alias: self._locks[at.is_old][it.target].name for alias, it in entry.requires.items()}
             if entry.is_local:

@@ -1,24 +1,25 @@
 """Whether a run had the packages that its commit asks for. Installers override a lock without a word."""
 
-import posixpath
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from firstbad.ecosystems import installed
 from firstbad.ecosystems.dependency_files import versions
 from firstbad.ecosystems.managers import all_managers
-from firstbad.ecosystems.parsing import loose_json, table
 from firstbad.errors import Untestable
 from firstbad.explain.bumps.listing import LARGEST_FILE
 from firstbad.explain.bumps.search import Packages
-from firstbad.explain.files import folders
 from firstbad.model import Observation
+from firstbad.packages import PYPI, normalized
 from firstbad.report.messages import bumps as messages
 from firstbad.result import Bump
+from firstbad.sandbox.interfaces import Run
 from firstbad.text import decode
 
-Locked = Mapping[str, Mapping[str, set[str]]]  # Versions by file, then by package.
+Versions = Mapping[str, set[str]]  # By package.
+Locked = Mapping[str, Versions]  # By file.
 LOG_TAIL = 200_000  # Bytes.
 
 
@@ -28,33 +29,24 @@ def _conflict() -> re.Pattern[str]:
 
 
 def objection(
-    tree: Path, output: str, passed: bool, *, locked: Locked, names: Collection[str], unwanted: Locked
+    run: Run, output: str, passed: bool, *, locked: Locked, names: Collection[str], unwanted: Versions
 ) -> Untestable | None:
     """The files must still have `locked` for these `names`, and nothing of `unwanted` may be installed."""
     if not passed and _conflict().search(output[-LOG_TAIL:]):  # An install inside the test command.
         return messages.versions_refused()
     for path, wanted in locked.items():
-        found = versions(path, content) if (content := _read(tree / path)) else None
-        for name in names if found is not None else ():
+        found = versions(path, content) if (content := _read(run.tree / path)) else None
+        for name in names:
             if found is not None and found.get(name) != wanted.get(name):
                 return messages.other_version(name, sorted(found.get(name, ())), path)
-    for path, packages in unwanted.items():
-        for name, others in packages.items():
-            for where, version in _installed(tree, path, name):
-                if version in others:
-                    return messages.other_version(name, [version], where)
+    if unwanted:
+        present = [*installed.in_folders([run.tree, run.state]), *installed.in_log(output)]
+        for name, others in unwanted.items():
+            had = {each.version for each in present if each.name == name}
+            # A tool's own environment may have the other release, beside the one that was asked for.
+            if had & others and not any(had & packages.get(name, set()) for packages in locked.values()):
+                return messages.other_installed(name, sorted(had))
     return None
-
-
-def _installed(tree: Path, path: str, name: str) -> Iterator[tuple[str, str]]:
-    for folder in folders(path):
-        manifest = _read(tree / folder / "node_modules" / name / "package.json")
-        if version := table(loose_json(decode(manifest))).get("version"):
-            yield posixpath.join(folder, "node_modules"), str(version)
-        for info in (tree / folder).glob("*/lib/python*/site-packages/*.dist-info"):
-            package, _, version = info.stem.partition("-")
-            if re.sub(r"[_.]+", "-", package).lower() == name:
-                yield posixpath.join(folder, info.parents[3].name), version
 
 
 def _read(file: Path) -> bytes:
@@ -76,9 +68,5 @@ def clashing(seen: Observation, moves: Sequence[Bump]) -> Packages:
         text = ""
     found = _conflict().search(text)
     complaint = text[found.start() : found.end() + 3000] if found else seen.verdict.excerpt
-    words = {_plain(word.strip("./-")) for word in re.findall(r"@?[\w./-]+", complaint)}
-    return Packages(number for number, bump in enumerate(moves) if _plain(bump.package) in words)
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
+    words = {normalized(PYPI, word.strip("./-")) for word in re.findall(r"@?[\w./-]+", complaint)}
+    return Packages(number for number, bump in enumerate(moves) if normalized(PYPI, bump.package) in words)

@@ -96,7 +96,7 @@ class _Naming:
             return search.any_passing([NONE.union(*(flip.passing for flip in on_parent.cure(search.all)))])
         return search.any_passing([])
 
-    def _run(self, sha: str, back: Packages, unwanted: installs.Locked) -> tuple[Outcome, Observation]:
+    def _run(self, sha: str, back: Packages, unwanted: installs.Versions) -> tuple[Outcome, Observation]:
         names = sorted({bump.package for bump in self._commits.moves})
         check = partial(
             installs.objection, locked=self._commits.versions(back), names=names, unwanted=unwanted
@@ -113,7 +113,9 @@ class _Naming:
         for back, other, wanted in ((*flip[::-1], Outcome.PASS), (*flip, Outcome.FAIL)):
             sha, self._reason = self._commits.commit(back), ""
             if sha not in self._confirmed:
-                unwanted = self._only_in(other, back, flip.packages)
+                unwanted: dict[str, set[str]] = {}
+                for packages in self._only_in(other, back, flip.packages).values():
+                    unwanted |= {name: unwanted.get(name, set()) | found for name, found in packages.items()}
                 if any(self._run(sha, back, unwanted)[0] is not wanted for _ in range(self._runs.confirm)):
                     return False
                 self._confirmed[sha] = wanted

@@ -1,14 +1,14 @@
 """What the search for a package needs of the search for its commit."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Protocol
 
 from firstbad.errors import Untestable
 from firstbad.model import Observation
+from firstbad.sandbox.interfaces import Run
 
-# Given a finished run's tree and output: why the run says nothing about its packages, if so.
-InstallCheck = Callable[[Path, str, bool], Untestable | None]
+# Given a finished run and its output: why the run says nothing about its packages, if so.
+InstallCheck = Callable[[Run, str, bool], Untestable | None]
 
 
 class PackageRuns(Protocol):

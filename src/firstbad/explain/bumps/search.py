@@ -74,6 +74,7 @@ class PackageSearch:
                 self._with_clashing(_reached(wanted, self._dependents) & passing, passing),
             )
             cure = next((back for back in tries if self.outcome(back) is not Outcome.SKIP), passing)
+        cure = self._fewer_beside(NONE.union(*(flip.packages for flip in flips)), cure)
         needed = []
         for flip in flips:
             without = cure - flip.packages
@@ -82,6 +83,16 @@ class PackageSearch:
                 return self.cure(without)
             needed.append(PackageFlip(without, cure) if outcome is Outcome.FAIL else flip)
         return sorted(needed, key=lambda flip: min(flip.packages))
+
+    def _fewer_beside(self, guilty: Packages, cure: Packages) -> Packages:
+        """Halves the packages that were moved back only so that the guilty ones would install."""
+        while len(others := sorted(cure - _reached(guilty, self._ties))) > 1:
+            halves = (others[: len(others) // 2], others[len(others) // 2 :])
+            fewer = (back for half in halves if (back := _reached(guilty.union(half), self._ties)) < cure)
+            if not (passing := next((back for back in fewer if self.outcome(back) is Outcome.PASS), NONE)):
+                break
+            cure = passing
+        return cure
 
     def partners(self, flip: PackageFlip) -> list[PackageFlip]:
         """Packages without whose new release this one does no harm."""

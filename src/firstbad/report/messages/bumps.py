@@ -110,3 +110,7 @@ def versions_refused() -> Untestable:
 def other_version(package: str, found: Sequence[str], where: str) -> Untestable:
     has = f"`{package}` {', '.join(found)}" if found else f"no `{package}`"
     return Untestable(f"`{where}` had {has} after the install, which is not what was asked for", Cause.SET_UP)
+
+
+def other_installed(package: str, found: Sequence[str]) -> Untestable:
+    return Untestable(f"`{package}` {', '.join(found)} was installed all the same", Cause.SET_UP)
