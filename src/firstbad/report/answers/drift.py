@@ -39,7 +39,7 @@ def beside_commit(result: Result, proved: Sequence[ProvedDrift], tests: Sequence
     also = _what_broke(proved, listed(tests) or "the check", each)
     return replace(
         result,
-        summary=f"{result.summary} Something outside the repository is to blame as well. {also}",
+        summary=f"{result.summary} Something outside the repository is to blame as well. {also} {_cure(proved[0])}",
         next_steps=(*result.next_steps, *_cures(proved)),
     )
 
