@@ -19,16 +19,16 @@ MAX_DEPTH = 9
 _MAX_METADATA_BYTES = 1 << 18
 _PASSED_OVER = frozenset((".git", "__pycache__", ".cache", "_cacache", ".yarn", "include", "share", "target"))
 _PRINTED = (
-    re.compile(r"(?m)^\s*[+~] ([A-Za-z0-9][\w.-]*)==(\d[\w.!+-]*)\s*$"),  # uv
+    re.compile(r"(?m)^[ \t]*+[+~] ([A-Za-z0-9][\w.-]*)==(\d[\w.!+-]*+)[ \t\r]*+$"),  # uv
     re.compile(
-        r"(?m)^\s*[-•] (?:Installing|Updating|Downgrading) ([\w.-]+) \((?:\S+ -> )?(\d[\w.!+-]*)\)"
+        r"(?m)^[ \t]*+[-•] (?:Installing|Updating|Downgrading) ([\w.-]+) \((?:\S+ -> )?(\d[\w.!+-]*)\)"
     ),  # Poetry
 )
 _INSTALLS_FOR_ITSELF = re.compile(
     r"(?<![\w.-])(tox|nox|uvx|pipx|-m +build|pyproject-build|uv +(pip|build|tool)|pip[\d.]*\b[^\n;&|]* (install|wheel)"
     r"|poetry +(sync|update|add)|(p?npm|yarn)\b[^\n;&|]* (install|add|update|dlx)|npx +(-y|--yes))(?![\w./-])"
 )
-_PRINTED_BY_PIP = re.compile(r"(?m)^\s*Successfully installed (.+)$")
+_PRINTED_BY_PIP = re.compile(r"(?m)^[ \t]*+Successfully installed (.+)$")
 _PRINTED_BY_PNPM = re.compile(r"(?m)^\+ ((?:@[\w.-]+/)?[\w.-]+) (\d+\.\d+\.\d[\w.+-]*)")
 
 

@@ -84,3 +84,10 @@ def test_a_mention_is_no_version():
 def test_the_commit_of_a_reusable_workflow():
     log = stamped(f"Uses: acme/ci/.github/workflows/test.yml@refs/tags/v1 ({SHA})")
     assert read_versions(log).actions == {"acme/ci@v1": SHA}
+
+
+def test_packages_on_a_long_line():
+    others = " ".join(f"other{number}-1.0" for number in range(100))
+    log = f"Successfully installed {others} Werkzeug-3.0.0\n \x1b[32m+\x1b[39m idna==3.4"
+    packages = read_versions(stamped(log)).packages
+    assert (packages["werkzeug"], packages["idna"], len(packages)) == ("3.0.0", "3.4", 102)

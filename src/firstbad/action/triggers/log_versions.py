@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from firstbad.ecosystems import installed
 from firstbad.github.logs import plain_lines
 from firstbad.request import JobVersions
 
@@ -53,7 +54,8 @@ class _Logged:
 
 
 def read_versions(log: str, started: float = 0.0) -> JobVersions:
-    lines = [line.strip() for line in plain_lines(log) if len(line) <= _MAX_LINE and line.strip()]
+    whole = plain_lines(log)  # pip names all that it installed on one long line.
+    lines = [line.strip() for line in whole if len(line) <= _MAX_LINE and line.strip()]
     text = "\n".join(lines)
     logged = list(_set_up(lines))
     if not any(each.name in ("python", "pypy", "graalpy") for each in logged):
@@ -67,6 +69,7 @@ def read_versions(log: str, started: float = 0.0) -> JobVersions:
         toolchains={name: found[-1] for name, found in versions.items()},
         actions=dict(_ACTION.findall(text) + _PACKAGE.findall(text))
         | {f"{name}@{ref}": commit for name, ref, commit in _WORKFLOW.findall(text)},
+        packages={each.name: each.version for each in installed.in_log(_COLOUR.sub("", "\n".join(whole)))},
         runner=" ".join(image.groups()) if image else "",
         started=started,
         earlier_toolchains={name: tuple(found[:-1]) for name, found in versions.items() if found[:-1]},

@@ -58,8 +58,10 @@ def demo_start(commits: int, good: str) -> str:
 
 
 def demo_end(runs: int, seconds: float, kept: Path | None) -> str:
-    where = f"The repository is in {kept}." if kept else "To look around, run `firstbad demo --keep DIR`."
+    where = (
+        f"The shop's repository is in {kept}." if kept else "To look around, run `firstbad demo --keep DIR`."
+    )
     return (
-        f"\nThat is the planted break, found in {counted(runs, 'run')} and {seconds:.0f} s.\n{where}\n"
+        f"\nThose are the two planted breaks, found in {counted(runs, 'run')} and {seconds:.0f} s.\n{where}\n"
         "In your own repository, run `firstbad init`, or `firstbad run -- YOUR_TEST_COMMAND`."
     )
