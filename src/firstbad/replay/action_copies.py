@@ -35,7 +35,10 @@ class ActionCopies:
             found = dict(_walk(folder))
             if found != {path: stamp for path, stamp in self._stamps.items() if path.is_relative_to(folder)}:
                 for path, stamp in found.items():
-                    if stamp != self._stamps.get(path):
+                    # What the action itself built there is part of the install, and could not be made again.
+                    was_built = path.relative_to(folder).as_posix() not in source.files
+                    before = self._stamps.get(path)
+                    if stamp != before and not (was_built and before and before[0] == stamp[0]):
                         remove(path)
                 self._complete(folder, source)
                 self.remember()

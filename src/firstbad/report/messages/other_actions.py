@@ -16,4 +16,4 @@ class ActionNote(StrEnum):
 
 
 def without(names: tuple[str, ...]) -> str:
-    return f", without {', '.join(f'`{name}`' for name in names)}" if names else ""
+    return f", and may lack {', '.join(f'`{name}`' for name in names)}" if names else ""
