@@ -1,15 +1,15 @@
 """Whole searches of a workflow, through the engine."""
 
 import subprocess
+from functools import partial
 
 import pytest
 
 from firstbad.errors import FirstbadError
 from firstbad.hunt.dry_run import plan_lines
-from firstbad.hunt.engine import hunt
 from firstbad.model import Status
 from firstbad.request import Options, Request, WorkflowCheck
-from tests.support.workflows import CI, composite, job, jobs, replayer
+from tests.support.workflows import CI, composite, job, jobs, replayer, search_job
 
 CHECKED = """
     - uses: actions/checkout@v4
@@ -23,10 +23,7 @@ def request(history, good, options=None, **check):
     return Request(history.path, WorkflowCheck(CI, **check), options)
 
 
-def search(history, workflow, changes, options=None, **check):
-    commits = history.line(5, {**changes, 0: {CI: workflow, **changes.get(0, {})}})
-    result = hunt(request(history, commits[0], options, **check))
-    return result, result.culprit and commits.index(result.culprit.sha)
+search = partial(search_job, length=5)
 
 
 def test_lint_that_failed_for_a_while_is_not_blamed(history):
@@ -85,7 +82,7 @@ def test_a_failed_install_is_bisected_too(history):
 )
 def test_an_edit_of_the_workflow_is_found_with_each_commits_own(history, edited):
     first = job("- {name: Test, run: test $MODE = ok}", "env: {MODE: ok}")
-    assert search(history, first, {4: {CI: edited}})[1] == 4
+    assert search(history, first, {2: {CI: edited}}, length=3)[1] == 2
 
 
 def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
@@ -119,7 +116,7 @@ def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
 def test_what_cannot_be_replayed_is_named_with_the_way_round(history, workflow, words):
-    result, _ = search(history, workflow, {})
+    result, _ = search(history, workflow, {}, length=1)
     assert result.status is Status.UNSUPPORTED
     assert [word for word in words if word not in " ".join((result.summary, *result.next_steps))] == []
 
@@ -131,7 +128,7 @@ def test_what_cannot_be_replayed_is_named_with_the_way_round(history, workflow, 
 )
 def test_the_commit_that_began_to_need_what_we_leave_out_is_not_blamed(history, script, named):
     steps = "- uses: acme/setup@v1\n- {name: Test, run: sh suite, env: {API: '${{ secrets.KEY }}'}}"
-    result, _ = search(history, job(steps), {0: {"suite": ""}, 2: {"suite": f"{script}; exit 1"}})
+    result, _ = search(history, job(steps), {0: {"suite": ""}, 2: {"suite": f"{script}; exit 1"}}, length=2)
     assert result.status is Status.UNSUPPORTED
     assert named in " ".join((result.summary, *result.next_steps))
 
@@ -144,7 +141,7 @@ def test_a_command_needs_nothing_of_a_job_that_cannot_be_read(history):
 def test_drift_is_not_put_down_to_harmless_actions(history):
     steps = "- uses: actions/cache@v4\n- uses: codecov/codecov-action@v5\n- {name: Test, run: exit 1}"
     workflow = job(steps, "env: {GITHUB_TOKEN: '${{ secrets.GITHUB_TOKEN }}'}")
-    assert search(history, workflow, {})[0].status is Status.GOOD_FAILS
+    assert search(history, workflow, {}, length=1)[0].status is Status.GOOD_FAILS
 
 
 def test_the_plan_says_what_becomes_of_each_step(history):
