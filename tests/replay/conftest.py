@@ -8,7 +8,7 @@ from tests.support.history import History
 
 NODE = shutil.which("node")
 TOOLS = "bash sh git cat cp mkdir mktemp rm rmdir touch tar gzip find sleep rev tr ln chmod dirname timeout env grep"
-TOOLS += " awk sed"
+TOOLS += " awk sed ip"
 
 
 @pytest.fixture(scope="session")

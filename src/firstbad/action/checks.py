@@ -10,6 +10,7 @@ from firstbad.git import history
 from firstbad.git.repo import Repo
 from firstbad.github.types import RunJob, WorkflowRun
 from firstbad.replay.discovery import test_jobs
+from firstbad.replay.fetching import Fetcher
 from firstbad.workflow.jobs.api_jobs import ApiJob, Failed, step_conclusion
 from firstbad.workflow.jobs.legs import written_legs
 from firstbad.workflow.jobs.names import legs_named, steps_named
@@ -20,7 +21,7 @@ from firstbad.workflow.syntax.model import Workflow, load_workflow, workflow_pat
 def workflow_at(repo: Repo, sha: str, path: str) -> Workflow | None:
     """None for one of GitHub's built-in workflows, which have no file, and for a file that is broken."""
     try:
-        return load_workflow(path, partial(history.read_file, repo, sha))
+        return load_workflow(path, partial(history.read_file, repo, sha), Fetcher(repo).workflows_only)
     except FirstbadError:
         return None
 

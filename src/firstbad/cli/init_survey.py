@@ -24,7 +24,6 @@ from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from firstbad.workflow.steps.ranges import default_range
 from firstbad.workflow.syntax.document import MAX_BYTES
 from firstbad.workflow.syntax.model import Workflow, load_workflow, workflow_paths
-from firstbad.workflow.syntax.remote import Fetch, RemoteFiles, RemoteName, fetch_nothing
 from firstbad.workflow.watching import published_by, why_left
 
 
@@ -46,7 +45,7 @@ def survey(repo: Repo, root: Path, source: str, also: Sequence[str], own_file: s
     origin, branch, read = origin_of(repo), default_branch(repo), cache(partial(_read, root))
     github = {"repository": origin and f"{origin.owner}/{origin.name}", "ref_name": branch}
     github["repository_owner"] = origin and origin.owner
-    fetch = partial(_fetch_workflow, Fetcher(repo, github["repository"] or ""))
+    fetch = Fetcher(repo, github["repository"] or "").workflows_only
     found, unmatched = [], dict.fromkeys(also)
     for path in (path for path in workflow_paths(files) if path != own_file):
         try:
@@ -119,11 +118,6 @@ def _other_job_lines(workflow: Surveyed) -> Iterator[str]:
     yield from (messages.job_publishes(key, what) for key, what in others.items() if what)
     if idle := [key for key, what in others.items() if not what]:
         yield messages.other_jobs(idle)
-
-
-def _fetch_workflow(fetch: Fetch, name: RemoteName) -> RemoteFiles:
-    """Reusable workflows hold the jobs. Fetching every action too would take minutes, and change no choice."""
-    return fetch(name) if name.path.startswith(".github/workflows/") else fetch_nothing(name)
 
 
 def _read(root: Path, path: str) -> bytes | None:

@@ -13,7 +13,7 @@ from firstbad.git.repo import Repo
 from firstbad.git.store import without_password
 from firstbad.report.errors.other_actions import NotFetched
 from firstbad.report.messages.other_actions import ActionNote
-from firstbad.workflow.syntax.remote import RemoteFiles, RemoteName
+from firstbad.workflow.syntax.remote import RemoteFiles, RemoteName, fetch_nothing
 
 GITHUB = "https://github.com"
 
@@ -62,6 +62,10 @@ class Fetcher:
             self.notes[ActionNote.COMMIT_GONE.format(name=title, wanted=wanted, got=files.commit)] = None
         self.fetched[title] = files.commit
         return files
+
+    def workflows_only(self, name: RemoteName) -> RemoteFiles:
+        """Enough to list and choose jobs. Fetching every action too would take minutes."""
+        return self(name) if name.path.startswith(".github/workflows/") else fetch_nothing(name)
 
     def _is_cached(self, repository: str, ref: str) -> bool:
         """The id in a log may be an annotated tag's, and so differ from its commit's."""

@@ -50,6 +50,7 @@ def prepare(action: ActionContext, search: PlannedSearch) -> Request:
         check=_check(action, request.check, search),
         notes=tuple(notes),
         secrets=inputs.secrets,
+        registry_token="" if search.fork else inputs.token,
         run_as=user,
         on_runner=True,
     )

@@ -1,0 +1,1 @@
+require("./trace.js").add("TRACE", `pre ${process.env["INPUT_WHO-ELSE"]}`);

@@ -1,0 +1,2 @@
+const fs = require("fs");
+exports.add = (file, line) => fs.appendFileSync(process.env[file], `${line}\n`);
