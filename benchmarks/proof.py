@@ -5,7 +5,7 @@
     python -m benchmarks.proof --seeds 10000:10050 --check-truth  # The model against the real tools.
     python -m benchmarks.proof --keep 10007 /tmp/history          # One history to look at.
 
-Publish a figure from seeds below 10000 that no fix was made for; 0 to 2999 have led to fixes. Work on firstbad with
+Publish a figure from seeds below 10000 that no fix was made for; 0 to 3999 have led to fixes. Work on firstbad with
 seeds from 10000 up. Needs Linux.
 """
 

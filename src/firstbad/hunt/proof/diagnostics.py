@@ -92,7 +92,7 @@ def _scopes(session: Session, sha: str, places: Sequence[tuple[str, int]]) -> Co
     """For each place, the lines that enclose it by their indentation, such as its function and class."""
     found = Counter[_Scope]()
     for path, number in places:
-        scope, depth = [], None
+        scope, depth = list[bytes](), None
         for line in reversed((history.read_file(session.store, sha, path) or b"").split(b"\n")[:number]):
             indent = len(line) - len(line.lstrip())
             if line.strip() and (depth is None or indent < depth):
