@@ -9,6 +9,7 @@ from firstbad.action.checks import workflow_at
 from firstbad.action.context import ActionContext
 from firstbad.action.plan import PlannedSearch
 from firstbad.action.searching import isolation
+from firstbad.action.searching.skipped_steps import with_own_skips
 from firstbad.git import history
 from firstbad.git.clone import keeps_credentials
 from firstbad.git.merging import merge_commit
@@ -45,7 +46,7 @@ def prepare(action: ActionContext, search: PlannedSearch) -> Request:
     notes = [*request.notes, *clone.notes]
     if search.fork and inputs.options.env:
         notes.append(action_notes.ENV_WITHHELD.format(option="env"))
-    return replace(
+    request = replace(
         request,
         check=_check(action, request.check, search),
         notes=tuple(notes),
@@ -54,6 +55,7 @@ def prepare(action: ActionContext, search: PlannedSearch) -> Request:
         run_as=user,
         on_runner=True,
     )
+    return with_own_skips(request, action.repo, search.source or search.bad)
 
 
 def _check(
