@@ -25,16 +25,15 @@ def install(name, wanted):
     page = b"".join(iter(lambda: server.recv(65536), b"")).partition(b"\\r\\n\\r\\n")[2]
     files = eval(page, {"true": True, "false": False})["files"]
     offered = {int(file["filename"].split("-")[1].split(".")[0]): file for file in files if not file.get("yanked")}
-    version = max(each for each in offered if wanted in ("", str(each)))
-    os.makedirs(f"site/{name}-{version}.0.dist-info", exist_ok=True)
-    needs = "".join(f"Requires-Dist: {each}\\n" for each in offered[version]["needs"])
-    with open(f"site/{name}-{version}.0.dist-info/METADATA", "w") as file:
-        print(f"Name: {name}\\nVersion: {version}.0\\n{needs}", file=file)
-    print(f"{name}={version}", file=open("versions", "a"))
-    for each in offered[version]["needs"]:
-        install(*each.partition("==")[::2])
-for each in sys.argv[1:]:
-    install(*each.partition("==")[::2])
+    for version in sorted((each for each in offered if wanted in ("", str(each))), reverse=True):
+        if all(install(*each.partition("==")[::2]) for each in offered[version]["needs"]):
+            os.makedirs(f"site/{name}-{version}.0.dist-info", exist_ok=True)
+            needs = "".join(f"Requires-Dist: {each}\\n" for each in offered[version]["needs"])
+            with open(f"site/{name}-{version}.0.dist-info/METADATA", "w") as file:
+                print(f"Name: {name}\\nVersion: {version}.0\\n{needs}", file=file)
+            print(f"{name}={version}", file=open("versions", "a"))
+            return True
+sys.exit(not all(install(*each.partition("==")[::2]) for each in sys.argv[1:]))
 """
 
 

@@ -19,6 +19,9 @@ _GUARD = """\
 import os, sys
 
 class Guard(object):
+    def find_module(self, name, path=None):  # All that Python 2 asks for.
+        return None
+
     def find_spec(self, name, path=None, target=None):
         for finder in sys.meta_path:
             spec = finder is not self and hasattr(finder, "find_spec") and finder.find_spec(name, path, target)

@@ -99,6 +99,15 @@ def test_a_release_that_only_lets_another_move_is_innocent(history, index):
     assert proved(result) == [("tool", "2.0", "3.0")]
 
 
+def test_of_two_that_only_move_together_the_dependent_is_named(history, index):
+    for number, day in ((1, -9), (2, 3)):
+        index.publish("web", f"{number}.0", day, needs=[f"core=={number}"])
+        index.publish("core", f"{number}.0", day + 1)
+    result = hunt(history, good=project(history, "web", "web < 2"))
+    assert proved(result) == [("web", "1.0", "2.0")]
+    assert "but core, which moves with it" in result.summary
+
+
 def test_a_commit_and_a_release_are_both_reported_and_the_predicate_keeps_the_date(history, index):
     publish(index, "a", -9, 5)
     good = project(history, "a", "a < 2 && state == 0")

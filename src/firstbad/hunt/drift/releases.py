@@ -1,5 +1,6 @@
 """Finds the releases at fault, and proves each: the check fails with it, and passes with it alone hidden."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -101,6 +102,8 @@ class ReleaseSearch:
                 passing, failing = passing.with_limits(limits), failing.with_limits(limits)
             elif _has(apart, release) and passes(apart):
                 return self._among(limits, failing, apart, bad) if look_further else None
+            elif dependent := _dependent(bad, release, limits):
+                release = first = dependent
         return self._confirmed(release, first, passing, failing)
 
     def _later_release(self, release: Publication, common: AsOf, good: Observation) -> Publication | None:
@@ -154,6 +157,19 @@ class ReleaseSearch:
 def _has(seen: Observation, release: Publication) -> bool:
     package = installed(seen).get(release.key)
     return package is not None and version_order(release.version) in map(version_order, package.versions)
+
+
+def _dependent(seen: Observation, release: Publication, among: Iterable[str]) -> Publication | None:
+    """Of two packages that only move together, the one to name is the one that needs the other."""
+    packages = installed(seen)
+    needing = [
+        packages[key]
+        for key in among
+        if (packages[key].title or packages[key].name) in packages[release.key].needed_by
+    ]
+    if len(needing) == 1 and needing[0].published:
+        return Publication(needing[0].published, needing[0].key, needing[0].versions[-1])
+    return None
 
 
 def _limits_of(seen: Observation, keys: list[str]) -> dict[str, float]:

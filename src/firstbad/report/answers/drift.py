@@ -70,7 +70,7 @@ def _what_broke(proved: Sequence[ProvedDrift], what: str, each: int) -> str:
     named, runs = " and ".join(map(_introduced, proved)), counted(each, "run")
     along = sorted({name for one in proved for name in one.along})
     same = (
-        f"all else the same but {first_few(along, 3, str)}, which cannot stay"
+        f"all else the same but {first_few(along, 3, str)}, which moves with it"
         if along
         else "all else the same"
     )
@@ -120,14 +120,15 @@ def _cure(one: ProvedDrift) -> str:
         return f"Pin the action: `uses: {change.name.partition('@')[0]}@{change.before}`."
     if package is None:
         return f"Ask for {_title(one)} {change.before} by its number."
+    along = f" Keep {first_few(one.along, 3, lambda name: f'`{name}`')} in step with it." if one.along else ""
     if package.registry == NPM:
         where = "`overrides` (`resolutions` for Yarn)" if package.needed_by else "its dependencies"
         entry = f'"{package.name}": "<{one.limit}"'
-        return f"Add `{package.name}@<{one.limit}`: put `{entry}` under {where} in `package.json`."
+        return f"Add `{package.name}@<{one.limit}`: put `{entry}` under {where} in `package.json`.{along}"
     limit = re.sub(r"^(\d+(?:\.\d+)*?)(?:\.0)+$", r"\1", one.limit)
     where = (
         " where it is installed, such as `build-system.requires`"
         if package.temporary
         else " to your requirements"
     )
-    return f"Add `{package.name}<{limit}`{where}."
+    return f"Add `{package.name}<{limit}`{where}.{along}"
