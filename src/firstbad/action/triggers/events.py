@@ -22,9 +22,9 @@ PLANNERS = {
 
 def plan_event(action: ActionContext) -> Plan:
     event = action.runner.event_name
-    if action.inputs.options.find_fix and event != "issue_comment":
-        return find_fix.plan_from_inputs(action)
     try:
+        if action.inputs.options.find_fix and event != "issue_comment":
+            return find_fix.plan_from_inputs(action)
         return PLANNERS[event](action) if event in PLANNERS else Plan(log.OTHER_EVENT.format(event=event))
     except RunnerFailure as failure:
         return Plan(reply=posts.about(failure, posts.NOT_THE_CODE))
