@@ -13,4 +13,5 @@ jobs:
           - {tool: a, extra: added}
           - {tool: c, extra: alone}
     steps:
-      - run: echo "${{ matrix.tool }} ${{ matrix.db.name }} ${{ matrix.db.port }} ${{ matrix.extra }}" >> "$TRACE"
+      - name: Test
+        run: echo "${{ matrix.tool }} ${{ matrix.db.name }} ${{ matrix.db.port }} ${{ matrix.extra }}" >> "$TRACE"
