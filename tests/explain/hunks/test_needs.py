@@ -18,6 +18,7 @@ def test_names_signatures_and_statements_tie_hunks(history):
         "new.js": (None, "export function helper() {}\n"),
         "page.js": ("x()\n", "helper()\n"),
         "api.py": ("def send(a):\n    pass\n", "def send(a, b):\n    pass\n"),
+        "alias.py": ("# don't\nx = 1\n", "import typing as t\n# don't\nx: t.Any = 1\n"),
         "call.py": ("send(1)\n", "send(1, 2)\n"),
         "body.py": (
             "class A:\n  def f():\n    1\n    0\n    2\n  def g():\n    3\n",
@@ -31,6 +32,7 @@ def test_names_signatures_and_statements_tie_hunks(history):
     by_name, by_statement = ({(names[a], names[b]) for a, b in pairs if a != b} for pairs in needs[:2])
     assert by_name == {
         ("gone.py:2", "user.py:1"),
+        ("alias.py:3", "alias.py:1"),
         ("page.js:1", "new.js:1"),
         ("api.py:1", "call.py:1"),
         ("call.py:1", "api.py:1"),

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from firstbad.explain.files import stem
 from firstbad.explain.hunks.reduction import Needs
-from firstbad.explain.hunks.texts import HunkText, SourceText, words_in
+from firstbad.explain.hunks.texts import HunkText, SourceText, imported_in, words_in
 from firstbad.git.patches import ABSENT
 
 _FUNCTION = re.compile(r"\b(?:def|fn|fun|function\*?|func(?: \([^)]*\))?) (\w+)")
@@ -63,6 +63,8 @@ def _uses(parts: Texts, side: _Side) -> Iterator[tuple[int, int]]:
     importable: dict[str, set[int]] = {}  # Variables, which count in another file only where it imports them.
     for part, text in _each(parts):
         lines, other, whole_file = side(text)
+        # A short name, as in `import typing as t`, may be a word of some comment already.
+        local = (_local(lines) - other.words) | (imported_in(lines) - other.imported)
         shared = defined_in(lines) - other.words
         for name in assigned_in(lines) - other.words:
             importable.setdefault(name, set()).add(part)
@@ -71,7 +73,7 @@ def _uses(parts: Texts, side: _Side) -> Iterator[tuple[int, int]]:
             shared.add(posixpath.basename(posixpath.dirname(path) if is_package else path).partition(".")[0])
         for key in (
             *(("", name) for name in shared),
-            *((text.path, it) for it in _local(lines) - other.words),
+            *((text.path, it) for it in local),
         ):
             givers.setdefault(key, set()).add(part)
     for part, text in _each(parts):

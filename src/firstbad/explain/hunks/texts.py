@@ -26,6 +26,10 @@ class SourceText:
         return words_in(self.lines)
 
     @cached_property
+    def imported(self) -> set[str]:
+        return imported_in(self.lines)
+
+    @cached_property
     def statements(self) -> list[int]:
         """For each line, the first line of the function or top-level statement that it is in, by indentation."""
         starts, start, depth, is_decorated = [], 0, 1000, False
@@ -100,3 +104,7 @@ def hunk_texts(patch: Patch, hunks: Sequence[RawHunk]) -> dict[RawHunk, HunkText
 
 def words_in(lines: Sequence[str]) -> set[str]:
     return set(_WORD.findall("\n".join(lines)))
+
+
+def imported_in(lines: Sequence[str]) -> set[str]:
+    return words_in([line for line in lines if line.startswith(("import ", "from ", "use "))])
