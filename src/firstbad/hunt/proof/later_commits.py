@@ -85,6 +85,8 @@ def undone_unseen(
             + 1
         ]
         undone = _undone(first, changes.get(sha, LineChange()))
+        if _weight(first.removed) and not _weight(undone.removed):
+            undone = LineChange()  # To write those lines in a third way undoes nothing.
         later = (changes[one] for one in hidden[1:] if one in changes)
         if sha in reverts or any(
             _weight(undone.added & one.added, undone.removed & one.removed) for one in later
