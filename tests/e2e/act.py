@@ -54,6 +54,8 @@ class Act:
         (self.folder / "workflow.yml").write_text(workflow.replace("firstbad@v1", "firstbad/host@v1"))
         payload = payload or {"repository": hub.shapes.repository()}
         (self.folder / "event.json").write_text(json.dumps(payload))
+        # Every job installs the host action, and would copy NumPy and SciPy out of the cache.
+        (self.folder / "uv.toml").write_text('link-mode = "symlink"\n')
         job_env = {
             "E2E_ARTIFACTS": self.artifacts,
             "E2E_PYTHON": sys.executable,
@@ -61,6 +63,7 @@ class Act:
             "GITHUB_REPOSITORY": hub.name,
             "GITHUB_SERVER_URL": hub.url,
             "UV_CACHE_DIR": self.uv_cache,
+            "UV_CONFIG_FILE": self.folder / "uv.toml",
             "UV_OFFLINE": "1",
             **(env or {}),
         }
