@@ -108,6 +108,15 @@ def test_of_two_that_only_move_together_the_dependent_is_named(history, index):
     assert "but core, which moves with it" in result.summary
 
 
+def test_the_first_release_that_fails_is_named_when_the_error_changed_later(history, index):
+    publish(index, "a", -9, 1, 2)
+    project(history, "a", "1")
+    errors = "a=2) echo 'KeyError: colour'; exit 1;; a=3) echo 'OSError: the disk is read-only'; exit 2;;"
+    result = hunt(history, good=history.commit({"check": f"case $(cat versions) in {errors} esac"}))
+    assert proved(result) == [("a", "1.0", "2.0")]
+    assert any(note.endswith("begins with 3.0.") for note in result.notes)
+
+
 def test_a_commit_and_a_release_are_both_reported_and_the_predicate_keeps_the_date(history, index):
     publish(index, "a", -9, 5)
     good = project(history, "a", "a < 2 && state == 0")

@@ -18,7 +18,7 @@ _SET_BY_SCRIPT = re.compile(
     r"""(?:\bconfig +set +|\bnpm +set +|\b(?:echo|printf) +)["']?((?:@[\w.-]+:)?registry|//[^\s="']+)["']?[ =]+"""
     r"""["']?([^\s\0"';&|>\\]+)"""
 )
-_SETTING = re.compile(r"(?m)^[ \t]*([^\s#;=][^=\n]*?)[ \t]*=[ \t]*(.*?)[ \t]*$")
+_SETTING = re.compile(r"(?m)^[ \t]*([^\s#;=][^=\n]*?)[ \t]*=[ \t]*(.*?)(?:[ \t]+[#;].*)?[ \t]*$")
 _WORKSPACE_REGISTRY = re.compile(r"""(?m)^(registry: *["']?)([^\s"']+)""")
 
 

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from firstbad.conclusions import ProvedDrift
+from firstbad.errors import Cause
 from firstbad.hunt.drift.runs import DriftRuns, installed, moved, passes
 from firstbad.hunt.drift.timeline import Publication, Timeline, just_after
+from firstbad.hunt.modes.failure import ANY_FAILURE
 from firstbad.model import Observation, Phase
 from firstbad.packages import AsOf, version_order
 from firstbad.report.messages import drift as messages
@@ -92,6 +94,8 @@ class ReleaseSearch:
             release, failing = later, common.with_limits(later.up_to)
             if passes(seen := runs.run(common.with_limits(later.without), Phase.CONFIRM)):
                 first, passing, good = later, common.with_limits(later.without), seen
+            elif bad.verdict.cause is Cause.OTHER_FAILURE and good.exit_code == 0 and look_further:
+                return self._by_any_failure(first, later, common, bad)
             bad = runs.run(failing, Phase.CONFIRM)
         if not (runs.fails(bad) and _has(bad, release) and not _has(good, release)):
             return None
@@ -105,6 +109,19 @@ class ReleaseSearch:
             elif dependent := _dependent(bad, release, limits):
                 release = first = dependent
         return self._confirmed(release, first, passing, failing)
+
+    def _by_any_failure(
+        self, first: Publication, later: Publication, common: AsOf, bad: Observation
+    ) -> ProvedDrift | None:
+        """The check has stayed red since `first`, and only its error has changed."""
+        runs = self._runs
+        target = replace(
+            runs.target.narrowing(False), failure=replace(ANY_FAILURE, step=runs.target.failure.step)
+        )
+        search = ReleaseSearch(DriftRuns(runs.session, target, bad), self._since, self._old, self._today)
+        if proved := search._prove(first, common, look_further=False):
+            runs.session.note(messages.error_changed(proved.change.name, first.version, later.version))
+        return proved
 
     def _later_release(self, release: Publication, common: AsOf, good: Observation) -> Publication | None:
         def is_good(seen: Observation) -> bool:

@@ -86,6 +86,10 @@ def not_from_index(names: Sequence[str]) -> str:
     )
 
 
+def error_changed(name: str, first: str, later: str) -> str:
+    return f"With `{name}` {first} the check fails with another error. Today's error begins with {later}."
+
+
 def also_held_back(names: Sequence[str]) -> str:
     return f"{_names(names)} also stayed at an older release on both sides of the proof."
 
