@@ -3,8 +3,11 @@ import os
 import subprocess
 from pathlib import Path
 
+from firstbad.cli import demo_release
 from firstbad.cli.demo_project import CULPRIT
 from firstbad.cli.main import main
+from firstbad.model import Status
+from firstbad.result import Result
 from tests.support.history import FIRSTBAD
 
 
@@ -22,7 +25,10 @@ def test_it_finds_the_planted_break_offline_and_leaves_nothing_behind(tmp_path):
     assert not [*tmp_path.iterdir(), *Path(os.environ["TMPDIR"]).glob("firstbad-demo-*")]
 
 
-def test_it_keeps_the_repository_only_in_a_new_folder(tmp_path, capsys):
+def test_it_keeps_the_repository_only_in_a_new_folder(tmp_path, capsys, monkeypatch):
+    # The second story keeps nothing, and the test above runs it.
+    told = Result(Status.GOOD_FAILS, "", drift=(demo_release.PLANTED,))
+    monkeypatch.setattr(demo_release, "search", lambda *_: told)
     kept = tmp_path / "a shop"
     assert main(["demo", "--keep", str(kept)]) == 0
     [stored] = kept.glob(".git/firstbad/**/result.json")
