@@ -136,7 +136,7 @@ class ProvedDrift:
     change: Drift
     runs: tuple[Step, ...]
     package: Package | None = None  # As the failing side had it.
-    limit: str = ""  # Its first release that does not pass.
+    limit: str = ""  # The version to stay below.
     along: tuple[str, ...] = ()  # Packages that cannot stay where they are when it moves.
     together: bool = False  # It does no harm without another that is proved.
 

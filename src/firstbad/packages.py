@@ -48,6 +48,9 @@ class AsOf:
     until: tuple[tuple[str, float], ...] = ()  # Packages with a time of their own, by `Package.key`.
     toolchains: tuple[tuple[str, str], ...] = ()  # Versions by name, in place of today's.
     actions: tuple[tuple[str, str], ...] = ()  # Commits by `owner/name@ref`, likewise.
+    below: tuple[
+        tuple[str, str], ...
+    ] = ()  # By `Package.key`, a version that is hidden with all higher ones.
 
     @classmethod
     def parse(cls, text: str) -> "AsOf":

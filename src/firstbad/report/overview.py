@@ -178,7 +178,8 @@ def moved(change: Bump | Drift, with_file: bool = True) -> str:
     before, after = (_code(version) if version else "" for version in (change.before, change.after))
     if isinstance(change, Drift):
         kind = "" if change.kind == "package" else f"{change.kind} "
-        return f"{kind}{_code(change.name)} {before or 'absent'} → {after or 'absent'}"
+        move = f"{before} → {after or 'absent'}" if before else f"now {after}"  # What it was is unknown.
+        return f"{kind}{_code(change.name)} {move}"
     if change.before is None or change.after is None:
         move = f"added {after}" if change.before is None else f"removed {before}"
     else:

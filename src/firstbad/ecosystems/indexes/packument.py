@@ -1,6 +1,7 @@
 """A package's document in an npm registry."""
 
 import json
+from collections.abc import Collection
 
 from firstbad.ecosystems.indexes.page import Link, PackagePage, time_or_none
 from firstbad.ecosystems.indexes.upstream import Upstream
@@ -29,8 +30,7 @@ class Packument(PackagePage):
         }
         super().__init__({version: time_or_none(self._times.get(version)) for version in self._manifests})
 
-    def render(self, limit: float | None, accept: str, link: Link) -> tuple[str, bytes]:
-        hidden = self.later_than(limit)
+    def render(self, hidden: Collection[str], accept: str, link: Link) -> tuple[str, bytes]:
         versions = {each: json.loads(text) for each, text in self._manifests.items() if each not in hidden}
         for version, manifest in versions.items():
             if tarball := table(manifest, "dist").get("tarball"):

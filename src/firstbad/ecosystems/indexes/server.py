@@ -174,8 +174,9 @@ class _IndexRequest(BaseHTTPRequestHandler):
             raise
         if page not in (pages := view.asked.setdefault((upstream.registry, name), [])):
             pages.append(page)
-        limit, link = view.as_of.limit(f"{upstream.registry}:{name}"), partial(index.link, upstream, name)
-        kind, body = page.render(limit, self.headers.get("Accept", ""), link)
+        key, link = f"{upstream.registry}:{name}", partial(index.link, upstream, name)
+        hidden = page.later_than(view.as_of.limit(key)) | page.from_version(dict(view.as_of.below).get(key))
+        kind, body = page.render(hidden, self.headers.get("Accept", ""), link)
         return self._send(200, body, **{"Content-Type": kind})
 
     def _send_linked(self, file: _LinkedFile, only_metadata: bool) -> None:

@@ -4,7 +4,7 @@ import contextlib
 import html
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin
@@ -19,6 +19,8 @@ File = dict[str, Any]
 
 
 class SimplePage(PackagePage):
+    offers_prereleases = True
+
     def __init__(
         self, upstream: Upstream, name: str, dates: Callable[[str], float | None] | None = None
     ) -> None:
@@ -39,8 +41,7 @@ class SimplePage(PackagePage):
         yanked = {version for version, own in self._files.items() if all(file.get("yanked") for file in own)}
         super().__init__({version: dates(version) for version in times} if dates else times, yanked)
 
-    def render(self, limit: float | None, accept: str, link: Link) -> tuple[str, bytes]:
-        hidden = self.later_than(limit)
+    def render(self, hidden: Collection[str], accept: str, link: Link) -> tuple[str, bytes]:
         versions = [version for version in self._files if version not in hidden]
         files = [
             {"hashes": {}, **file, "url": link(file["url"], version)}

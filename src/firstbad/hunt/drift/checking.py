@@ -1,8 +1,30 @@
-"""Says where a run that was meant to install as of a date may not have."""
+"""What the dated runs say of themselves: where the date may not have held, and whether the check is steady."""
+
+from collections import defaultdict
+from dataclasses import replace
 
 from firstbad.ecosystems import installed
+from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
+from firstbad.model import Observation, Outcome
 from firstbad.report.messages import drift as messages
+
+
+def disagreeing_runs(session: Session) -> list[Observation]:
+    """Runs of one commit that both passed and failed with the same packages, whichever date gave them those."""
+    alike: dict[object, list[Observation]] = defaultdict(list)
+    for seen in session.dispatcher.observations:
+        if (
+            seen.key
+            and (as_of := seen.key.as_of)
+            and evidence.is_clean(seen)
+            and seen.outcome is not Outcome.SKIP
+        ):
+            had = tuple((each.key, each.versions) for each in seen.packages)
+            is_known = had and all(versions for _, versions in had)
+            install = (had, as_of.toolchains, as_of.actions) if is_known else as_of
+            alike[seen.sha, replace(seen.key, as_of=None), install].append(seen)
+    return next((runs for runs in alike.values() if len({seen.outcome for seen in runs}) > 1), [])
 
 
 def note_what_escaped(session: Session) -> None:

@@ -31,7 +31,7 @@ class DriftFindings:
         has_suspect = result.status in (Status.FOUND, Status.RANGE)
         logged = changes.in_logs(session.request.hints) if self.proved or not has_suspect else []
         drift = changes.merged((each.change for each in self.proved), logged, self.moved)
-        result = replace(result, drift=drift)
+        result = replace(result, drift=() if result.status is Status.FLAKY else drift)
         if has_suspect:
             return words.beside_commit(result, self.proved, self.tests, session.options.confirm)
         return result if self.proved else words.not_proved(result, self.advice)

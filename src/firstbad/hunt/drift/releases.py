@@ -1,13 +1,15 @@
 """Finds the releases at fault, and proves each: the check fails with it, and passes with it alone hidden."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from firstbad.conclusions import ProvedDrift
 from firstbad.errors import Cause
 from firstbad.hunt.drift.runs import DriftRuns, installed, moved, passes
-from firstbad.hunt.drift.timeline import Publication, Timeline, just_after
+from firstbad.hunt.drift.timeline import Publication, Timeline, just_after, publications
 from firstbad.hunt.modes.failure import ANY_FAILURE
 from firstbad.model import Observation, Phase
 from firstbad.packages import AsOf, version_order
@@ -15,6 +17,7 @@ from firstbad.report.messages import drift as messages
 from firstbad.result import Drift, Step
 
 MAX_HELD_BACK = 4
+MAX_LOOKS_FOR_FIX = 3
 
 
 class ReleaseSearch:
@@ -35,7 +38,7 @@ class ReleaseSearch:
             if all(pair):
                 return [replace(each, together=True) for each in pair if each]
         cure = self.cure
-        found = {each: self._prove(each, cure) for each in held}
+        found = {each: self._since_last_fix(each, cure) or self._prove(each, cure) for each in held}
         if any(found.values()) and (
             others := [each.key.partition(":")[2] for each in held if not found[each]]
         ):
@@ -52,13 +55,22 @@ class ReleaseSearch:
             if not (found := line.first_bad(good, bad)):
                 break
             release, good = found
+            known = self._releases_of(release.key)
+            bad = self._runs.run(base.with_limits(release.without), Phase.CONFIRM)
+            if not passes(bad) and any(
+                each < release for each in {*self._releases_of(release.key)} - {*known}
+            ):
+                continue  # The installer takes pre-releases, which only this run has shown.
             held.append(release)
             base, start = base.with_limits(release.without), release.without[release.key]
-            if passes(bad := self._runs.run(base, Phase.CONFIRM)):
+            if passes(bad):
                 self.cure = base
                 break
             bad = bad if self._runs.fails(bad) else self._runs.failing
         return held, good
+
+    def _releases_of(self, key: str) -> list[Publication]:
+        return [each for each in publications(self._runs.session.dispatcher.observations) if each.key == key]
 
     def _still_needed(self, held: list[Publication]) -> list[Publication]:
         """An earlier fault that its package has mended since is not today's."""
@@ -81,6 +93,36 @@ class ReleaseSearch:
         line = Timeline(self._runs, self._since, release.time, install, left_out=[release.key])
         found = line.first_bad(alone, last_good)
         return found and found[0]
+
+    def _since_last_fix(self, release: Publication, common: AsOf) -> ProvedDrift | None:
+        """A fault may have been mended and have come again. Then today's began with a later release."""
+        runs, today = self._runs, installed(self._runs.failing).get(release.key)
+        if today is None:
+            return None
+        had = installed(self._old).get(release.key, today).versions[0]
+        line = _rising(self._releases_of(release.key), today.versions[-1])
+        between = [each for each in line if version_order(each.version) > version_order(had)]
+        later = [each for each in line if each >= release]
+        for _ in range(min(MAX_LOOKS_FOR_FIX, self._spare_runs(len(between)))):
+            failed = [seen for seen in runs.session.dispatcher.observations if runs.fails(seen)]
+            tried = [at for at, each in enumerate(later) if any(_has(seen, each) for seen in failed)]
+            gaps = [(high - low, (low + high) // 2) for low, high in pairwise(sorted({0, *tried}))]
+            width, middle = max(gaps, default=(0, 0))
+            if width < 2:
+                break
+            fix = later[middle]
+            if passes(seen := runs.run(common.with_limits(fix.up_to))) and _has(seen, fix):
+                again = self._later_release(fix, common, seen)
+                if proved := again and self._prove(again, common):
+                    runs.session.note(messages.came_again(today.name, release.version, fix.version))
+                return proved or None
+        return None
+
+    def _spare_runs(self, releases: int) -> int:
+        """Of the 2·log₂ n + 10 that a search is meant to take, when the proof has had its own."""
+        session = self._runs.session
+        for_proof = 2 * session.options.confirm - 1
+        return int(2 * math.log2(max(releases, 1))) + 10 - len(session.dispatcher.observations) - for_proof
 
     def _prove(self, release: Publication, common: AsOf, look_further: bool = True) -> ProvedDrift | None:
         runs, first = self._runs, release
@@ -166,9 +208,37 @@ class ReleaseSearch:
             Drift("package", after.name, older[-1], version, proved=True),
             tuple(map(Step.of, confirmation)),
             replace(after, published=release.time),
-            first.version,
+            self._limit(first, older[-1], passing),
             tuple(installed(bad)[key].name for key in moved(good, bad, [release.key])),
         )
+
+    def _limit(self, first: Publication, before: str, passing: AsOf) -> str:
+        """An older series may have had releases since. A limit at `first` would install them, so they are tried."""
+        low, high = version_order(before), version_order(first.version)
+        since = [
+            each.version
+            for each in self._releases_of(first.key)
+            if each > first and low < version_order(each.version) < high
+        ]
+        if not since:
+            return first.version
+        until = tuple(each for each in passing.until if each[0] != first.key)
+        seen = self._runs.run(replace(passing, until=until, below=((first.key, first.version),)))
+        if passes(seen):
+            return first.version
+        if package := installed(seen).get(first.key):
+            self._runs.session.note(messages.older_series_fails(package.name, package.versions[-1]))
+        return min(since, key=version_order)
+
+
+def _rising(releases: list[Publication], last: str) -> list[Publication]:
+    """Those that were each the highest version when they came, up to this one."""
+    line: list[Publication] = []
+    for each in releases:
+        order = version_order(each.version)
+        if order <= version_order(last) and (not line or version_order(line[-1].version) < order):
+            line.append(each)
+    return line
 
 
 def _has(seen: Observation, release: Publication) -> bool:

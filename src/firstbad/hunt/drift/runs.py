@@ -1,12 +1,12 @@
 """Runs of one commit with the packages and tools of different moments."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from firstbad.errors import Cause
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.model import Observation, Outcome, Phase
-from firstbad.packages import AsOf, Package
+from firstbad.packages import AsOf, Package, Release, is_prerelease
 from firstbad.report.messages import drift as messages
 from firstbad.sandbox.runner import Reuse
 
@@ -36,12 +36,10 @@ class DriftRuns:
     def _first_hidden(self, as_of: AsOf) -> list[str]:
         """Of each package that has a limit of its own."""
         limits, runs = dict(as_of.until), self.session.dispatcher.observations
-        limited = (package for seen in runs for package in seen.packages if package.key in limits)
         hidden = sorted(
             (each.time, one.name, each.version)
-            for one in limited
-            for each in one.hidden
-            if each.time > limits[one.key]
+            for one, each in hidden_releases(runs)
+            if each.time > limits.get(one.key, each.time)
         )
         return list({name: f"{name} {version}" for _, name, version in reversed(hidden)}.values())
 
@@ -64,6 +62,18 @@ def passes(seen: Observation) -> bool:
 
 def installed(seen: Observation) -> dict[str, Package]:
     return {package.key: package for package in seen.packages if package.versions}
+
+
+def hidden_releases(runs: Sequence[Observation]) -> list[tuple[Package, Release]]:
+    """A package's pre-releases count only once a run has installed one."""
+    packages = [package for seen in runs for package in seen.packages]
+    takes_any = {one.key for one in packages if any(map(is_prerelease, one.versions))}
+    return [
+        (one, each)
+        for one in packages
+        for each in one.hidden
+        if one.key in takes_any or not is_prerelease(each.version)
+    ]
 
 
 def moved(one: Observation, other: Observation, without: Iterable[str] = ()) -> list[str]:

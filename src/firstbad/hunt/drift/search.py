@@ -10,7 +10,7 @@ from firstbad.git import history
 from firstbad.git.repo import GitError
 from firstbad.hunt.drift import changes, signs, tools
 from firstbad.hunt.drift.causes import Past, find_causes
-from firstbad.hunt.drift.checking import note_what_escaped
+from firstbad.hunt.drift.checking import disagreeing_runs, note_what_escaped
 from firstbad.hunt.drift.findings import DriftFindings
 from firstbad.hunt.drift.releases import ReleaseSearch
 from firstbad.hunt.drift.runs import DriftRuns, installed, passes
@@ -79,7 +79,7 @@ class _DriftSearch:
             self._beside_culprit()
         elif isinstance(conclusion, _NO_FLIP):
             self._without_flip()
-            self._repeat_good_end()
+            self._rule_out_flakiness()
 
     @property
     def _since(self) -> float:
@@ -327,10 +327,17 @@ class _DriftSearch:
         drifted = Drifted(tuple(proved), between, since, proof=Proof(runs, self.found.tests or None))
         self.found.answer = Answer(target, drifted)
 
-    def _repeat_good_end(self) -> None:
-        """That run was put off, since a proved change shows that the check is steady."""
-        found, good = self.found, self._good
-        if found.proved or found.mode is not self._mode or not (good and self._session.runs_at(good)):
+    def _rule_out_flakiness(self) -> None:
+        """The good end's second run was put off, since a proved change shows that the check is steady."""
+        found, good, mode = self.found, self._good, self._mode
+        if found.mode is not mode:
+            return
+        if isinstance(found.answer.conclusion, Drifted) and not found.proved:
+            self._run(self._bad, AsOf())  # To compare with the run that passed, if nothing has moved.
+        if isinstance(mode, VerdictMode) and (runs := disagreeing_runs(self._session)):
+            found.proved, found.answer = [], Answer(self._target, mode.flaky(self._target, runs[0].sha, runs))
+            return
+        if found.proved or not (good and self._session.runs_at(good)):
             return
         is_open = isinstance(self._answer.conclusion, conclusions.GoodFails | conclusions.UntestableEnd)
         if is_open and (flaky := self._mode.no_better(self._target, good, End.GOOD)):

@@ -4,11 +4,11 @@ Every point of that line is a state that the index was once in, so it resolves. 
 packages often would not.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from firstbad.hunt.drift.runs import DriftRuns, installed, passes
+from firstbad.hunt.drift.runs import DriftRuns, hidden_releases, installed, passes
 from firstbad.model import Observation
 from firstbad.packages import AsOf, Package, version_order
 
@@ -71,10 +71,9 @@ class Timeline:
         ]
 
 
-def publications(runs: Iterable[Observation]) -> list[Publication]:
+def publications(runs: Sequence[Observation]) -> list[Publication]:
     """The releases that any of these runs hid, oldest first."""
-    packages = (package for seen in runs for package in seen.packages)
-    return sorted({Publication(each.time, one.key, each.version) for one in packages for each in one.hidden})
+    return sorted({Publication(each.time, one.key, each.version) for one, each in hidden_releases(runs)})
 
 
 def just_after(runs: DriftRuns, base: AsOf, release: Publication) -> AsOf:

@@ -48,7 +48,7 @@ class VerdictMode(Mode):
             return Answer(replace(target, failure=Failure()), BadPasses(proof=proof_of(runs)))
         target = failure.hunting(target, runs[-1], asked)
         if len(runs) > 1:
-            return Answer(target, self._flaky(target, target.bad, runs))
+            return Answer(target, self.flaky(target, target.bad, runs))
         return self._try_narrowing(target, runs[-1]) if may_narrow and target.failure.tests else target
 
     def test_end(self, target: Target, sha: str, end: End) -> Outcome:
@@ -61,7 +61,7 @@ class VerdictMode(Mode):
         failed = self.session.runs_at(sha)[-1].outcome is Outcome.FAIL
         if end is End.GOOD and failed and self.session.options.repeat > 1:
             self.session.run(target, sha, Phase.ANCHOR)
-        return self._flaky(target, sha) if evidence.disagrees(self.session, target, sha) else None
+        return self.flaky(target, sha) if evidence.disagrees(self.session, target, sha) else None
 
     def outcomes(self, target: Target) -> Outcomes:
         self.session.recall(target, [Phase.SEARCH])
@@ -148,9 +148,9 @@ class VerdictMode(Mode):
                     self._run_all(target, [(sha, Reuse.NOTHING)], Phase.CONFIRM)
             if not evidence.disagrees(self.session, target, sha):
                 raise Misled
-        return self._flaky(target, sha)
+        return self.flaky(target, sha)
 
-    def _flaky(self, target: Target, sha: str, runs: Sequence[Observation] = ()) -> Flaky:
+    def flaky(self, target: Target, sha: str, runs: Sequence[Observation] = ()) -> Flaky:
         runs = runs or [seen for seen, _ in evidence.readings(self.session, target) if seen.sha == sha]
         rate = sum(seen.outcome is Outcome.FAIL for seen in runs) / len(runs) or 1 / 30
         commits = len(self.session.graph(target).parents) if target.good else 100
@@ -220,7 +220,7 @@ class VerdictMode(Mode):
             again = session.run(whole, whole.bad, Phase.ANCHOR)
         if again.outcome is not Outcome.FAIL:
             runs = [run for run in session.runs_at(whole.bad) if not run.verdict.narrowed]
-            return Answer(whole, self._flaky(whole, whole.bad, runs))
+            return Answer(whole, self.flaky(whole, whole.bad, runs))
         steady = evidence.hunted_tests([again])
         if came_and_went := [test for test in whole.failure.tests if test not in steady]:
             session.note(unsteady(came_and_went))

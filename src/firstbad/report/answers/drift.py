@@ -9,7 +9,7 @@ from firstbad.model import Status, counted, short
 from firstbad.packages import NPM
 from firstbad.report.answers import common
 from firstbad.report.answers.words import Circumstances, Words
-from firstbad.report.figures import first_few, listed
+from firstbad.report.figures import first_few, what_ran
 from firstbad.report.messages.drift import TOOL_NAMES, day
 from firstbad.result import Drift, Result
 
@@ -36,7 +36,7 @@ def _(drifted: Drifted, search: Circumstances) -> Words:
 def beside_commit(result: Result, proved: Sequence[ProvedDrift], tests: Sequence[str], each: int) -> Result:
     if not proved:
         return result
-    also = _what_broke(proved, listed(tests) or "the check", each)
+    also = _what_broke(proved, what_ran(tests, result.step, result.command), each)
     return replace(
         result,
         summary=f"{result.summary} Something outside the repository is to blame as well. {also} {_cure(proved[0])}",

@@ -48,6 +48,7 @@ def _described(as_of: AsOf) -> str:
     text = f"the packages of {when}" if when else "today's packages"
     tools = [f"{TOOL_NAMES.get(name, name)} {version}" for name, version in as_of.toolchains]
     tools += [f"`{name}` at {short(commit)}" for name, commit in as_of.actions]
+    text += "".join(f", with {key.partition(':')[2]} below {version}" for key, version in as_of.below)
     return f"{text} and {first_few(tools, 3, str)}" if tools else text
 
 
@@ -88,6 +89,14 @@ def not_from_index(names: Sequence[str]) -> str:
 
 def error_changed(name: str, first: str, later: str) -> str:
     return f"With `{name}` {first} the check fails with another error. Today's error begins with {later}."
+
+
+def came_again(name: str, first: str, fix: str) -> str:
+    return f"An earlier fault came with `{name}` {first} and was gone in {fix}."
+
+
+def older_series_fails(name: str, version: str) -> str:
+    return f"`{name}` {version}, a later release of the older series, does not pass either. The limit leaves it out."
 
 
 def also_held_back(names: Sequence[str]) -> str:
