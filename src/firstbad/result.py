@@ -19,6 +19,7 @@ class Step:
     log: str
     reason: str = ""
     value: float | None = None
+    installed: str = ""  # For a person: the packages and tools that it had, where they were chosen by date.
 
     @classmethod
     def of(cls, seen: Observation) -> "Step":

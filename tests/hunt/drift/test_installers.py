@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.locked_projects import BERRY, PNPM, POETRY, YARN
 from tests.support.package_index import PackageIndex
 from tests.support.searching import search
 
@@ -19,7 +20,7 @@ PIP = f"{sys.executable} -m pip install --no-compile --target site"
 IS_OLD = "-c 'import tool; assert tool.NUMBER == 1'"
 PROJECT = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.11"\ndependencies = ["web"]\n'
 UV_INDEX = '[[tool.uv.index]]\nname = "own"\nurl = "PLAIN"\ndefault = true\n'
-POETRY = '[tool.poetry]\npackage-mode = false\n[[tool.poetry.source]]\nname = "own"\nurl = "PLAIN"\n'
+POETRY_SOURCE = '[tool.poetry]\npackage-mode = false\n[[tool.poetry.source]]\nname = "own"\nurl = "PLAIN"\n'
 TOX = f"[testenv]\nskip_install = true\ndeps = web\ncommands = python {IS_OLD}\n"
 NOX = """import nox
 @nox.session(venv_backend="virtualenv")
@@ -64,7 +65,7 @@ PYTHON = {
     "poetry": (
         "poetry",
         f"poetry install && poetry run python {IS_OLD}",
-        {"pyproject.toml": PROJECT + POETRY},
+        {"pyproject.toml": PROJECT + POETRY_SOURCE},
         {"POETRY_HTTP_BASIC_OWN_USERNAME": "ann", "POETRY_HTTP_BASIC_OWN_PASSWORD": PASSWORD},
     ),
     "tox": ("tox", "tox", {"tox.ini": TOX}, {"PIP_INDEX_URL": "URL"}),
@@ -78,6 +79,20 @@ NODE = {
     "yarn 1": ("yarn install && node check.js", {".npmrc": NPMRC}),
     "yarn 4": ("yarn install --no-immutable && yarn node check.js", {".yarnrc.yml": YARNRC}),
 }
+
+
+TOOLS = {"poetry": POETRY, "pnpm": PNPM, "yarn 1": YARN, "yarn 4": BERRY}  # From `make tools`.
+
+
+def put_on_path(monkeypatch, folder, name):
+    program, tool = name.split()[0], TOOLS.get(name)
+    if not (tool.exists() if tool else shutil.which(program)):
+        pytest.skip(f"needs {name}")
+    if tool:
+        folder.mkdir()
+        (folder / program).write_text(f'#!/bin/sh\nexec {"node" if tool.suffix else ""} {tool} "$@"\n')
+        (folder / program).chmod(0o755)
+        monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
 
 
 def install_as_of(history, monkeypatch, command, files, env, url):
@@ -113,8 +128,7 @@ def install_as_of(history, monkeypatch, command, files, env, url):
 @pytest.mark.parametrize("case", PYTHON)
 def test_python(history, monkeypatch, tmp_path, case):
     program, command, files, env = PYTHON[case]
-    if not shutil.which(program):
-        pytest.skip(f"needs {program}")
+    put_on_path(monkeypatch, tmp_path / "tools", program)
     with PackageIndex(BASIC) as index:
         index.publish("web", "1.0.0", -9, needs=["tool"])
         for number, day in ((1, -9), (2, 5)):
@@ -158,12 +172,9 @@ def test_a_copy_of_the_users_environment_loses_todays_packages(history, monkeypa
 
 
 @pytest.mark.parametrize("case", NODE)
-def test_node(history, monkeypatch, case):
-    (program, _, major), (command, files) = case.partition(" "), NODE[case]
-    if not shutil.which(program) or (
-        major and subprocess.check_output([program, "-v"], text=True)[0] != major
-    ):
-        pytest.skip(f"needs {case}")
+def test_node(history, monkeypatch, tmp_path, case):
+    command, files = NODE[case]
+    put_on_path(monkeypatch, tmp_path / "tools", case)
     files = files | {
         "package.json": json.dumps({"name": "app", "dependencies": {"@own/web": "*"}}),
         "check.js": "require('assert').equal(require('@own/web'), 1)",

@@ -4,12 +4,14 @@ import json
 import math
 import subprocess
 import sys
+from html import unescape
 from pathlib import Path
 
 import pytest
 
 from firstbad.errors import FirstbadError
 from firstbad.options import read_options
+from firstbad.report import markdown
 from firstbad.request import Hints, JobVersions
 from firstbad.result import Drift
 from tests.support.history import START
@@ -71,6 +73,8 @@ def test_it_names_a_transitive_release_within_the_run_target_and_resumes(history
     assert result.next_steps[0].startswith("Add `tool<4`")
     assert sorted(step.outcome for step in result.confirmation) == ["fail"] * 3 + ["pass"] * 3
     assert len(result.steps) <= 2 * math.log2(8) + 10
+    assert [result.steps[0].installed, result.steps[2].installed] == ["", "the packages of 14 November 2023"]
+    assert "| today's packages, without tool 4.0 and later |" in unescape(markdown.render(result))
     assert len(list(Path(result.predicate).with_name("logs").iterdir())) == len(result.steps)
 
 
@@ -91,6 +95,42 @@ def test_two_packages(history, index, passes_if, named, words):
     assert words in result.summary
 
 
+def test_a_fault_that_was_mended_and_came_again_is_traced_to_its_return(history, index):
+    publish(index, "a", -9, *range(1, 8))
+    result = hunt(history, good=project(history, "a", "a == 1 || a == 6 || a == 7"))
+    assert proved(result) == [("a", "7.0", "8.0")]
+    assert result.notes == ("An earlier fault came with `a` 2.0 and was gone in 6.0.",)
+    assert len(result.steps) <= 2 * math.log2(7) + 10
+
+
+@pytest.mark.parametrize(("passes_if", "limit"), [("a < 3", "a<3"), ("a < 2", "a<2")])
+def test_the_limit_lets_in_a_later_release_of_the_old_series_only_if_it_passes(
+    history, index, passes_if, limit
+):
+    for version, day in (("1.0", -9), ("3.0", 2), ("2.0", 4)):
+        index.publish("a", version, day)
+    result = hunt(history, good=project(history, "a", passes_if))
+    assert proved(result) == [("a", "1.0", "3.0")]
+    assert result.next_steps[0].startswith(f"Add `{limit}`")
+
+
+@pytest.mark.parametrize(("option", "named"), [("--prerelease allow", "2.0rc1"), ("", "2.0")])
+def test_a_prerelease_counts_where_the_installer_takes_it(history, index, option, named):
+    for version, day in (("1.0", -9), ("2.0rc1", 1), ("2.0", 2)):
+        index.publish("a", version, day)
+    setup = f"uv pip install --no-config --python {sys.executable} -i $PIP_INDEX_URL {option} --target site a"
+    result = search(history, "test -d site/a-1.0.dist-info", good=history.commit(), setup=setup, confirm=1)
+    assert proved(result) == [("a", "1.0", named)]
+
+
+def test_runs_that_disagree_with_the_same_packages_are_flaky(history, index, tmp_path):
+    publish(index, "a", -9)
+    project(history, "a", "1")
+    only_second_passes = f"echo >> {tmp_path}/runs; [ $(wc -l < {tmp_path}/runs) = 2 ]"
+    result = hunt(history, good=history.commit({"check": only_second_passes}))
+    assert (result.status, result.drift) == ("flaky", ())
+
+
 def test_a_release_that_only_lets_another_move_is_innocent(history, index):
     index.publish("web", "1.0", -9, needs=["tool==1"])
     index.publish("web", "2.0", 3, needs=["tool"])
@@ -99,13 +139,27 @@ def test_a_release_that_only_lets_another_move_is_innocent(history, index):
     assert proved(result) == [("tool", "2.0", "3.0")]
 
 
-def test_of_two_that_only_move_together_the_dependent_is_named(history, index):
+@pytest.mark.parametrize("later", [0, 2])
+def test_of_two_that_only_move_together_the_dependent_is_named(history, index, later):
     for number, day in ((1, -9), (2, 3)):
         index.publish("web", f"{number}.0", day, needs=[f"core=={number}"])
         index.publish("core", f"{number}.0", day + 1)
+    for number in range(3, 3 + later):
+        index.publish("web", f"{number}.0", number + 2, needs=["core==2"])
     result = hunt(history, good=project(history, "web", "web < 2"))
     assert proved(result) == [("web", "1.0", "2.0")]
     assert "but core, which moves with it" in result.summary
+
+
+def test_a_plug_in_whose_newer_release_needs_the_guilty_one_is_innocent(history, index):
+    for number, day in ((1, -9), (2, 3)):
+        index.publish("core", f"{number}.0", day)
+        index.publish("linter", f"{number}.0", day + 1, needs=[f"core=={number}"])
+    index.publish("plug", "1.0", -9, needs=["linter"])
+    index.publish("plug", "2.0", 8, needs=["linter==2"])
+    result = hunt(history, good=project(history, "plug", "core < 2"))
+    assert proved(result) == [("linter", "1.0", "2.0")]
+    assert "but core, which" in result.summary
 
 
 def test_the_first_release_that_fails_is_named_when_the_error_changed_later(history, index):
@@ -196,6 +250,10 @@ def test_a_yanked_release_gives_the_list_and_no_name(history, index):
     index.publish("a", "2.0", 5)
     result = hunt(history, good=project(history, "a", "a < 2"))
     assert (result.status, result.drift) == ("good_fails", (Drift("package", "a", None, "2.0"),))
+    assert "is both the good end and the bad end" in result.summary
+    comment = markdown.render(result)
+    assert ("`a` now `2.0`" in comment, "not run" in comment) == (True, False)
+    assert "Its log is `logs/002-" in comment
 
 
 def test_a_failure_that_no_date_mends_names_nothing(history, index):

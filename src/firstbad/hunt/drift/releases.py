@@ -1,7 +1,7 @@
 """Finds the releases at fault, and proves each: the check fails with it, and passes with it alone hidden."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -141,16 +141,30 @@ class ReleaseSearch:
             bad = runs.run(failing, Phase.CONFIRM)
         if not (runs.fails(bad) and _has(bad, release) and not _has(good, release)):
             return None
-        if limits := _limits_of(good, moved(good, bad, [release.key])):
-            # Other packages moved with it. It is only to blame if it fails without them.
-            apart = runs.run(failing.with_limits(limits), Phase.CONFIRM)
+        # Other packages may have moved with it. It is only to blame if it fails without them.
+        limits = _limits_of(good, moved(good, bad, [release.key]))
+        brought = _needed_by(release.key, bad, limits)
+        others = {key: time for key, time in limits.items() if key not in brought}
+        for held in filter(None, (limits, others)):
+            apart = runs.run(failing.with_limits(held), Phase.CONFIRM)
             if _has(apart, release) and runs.fails(apart):
-                passing, failing = passing.with_limits(limits), failing.with_limits(limits)
-            elif _has(apart, release) and passes(apart):
-                return self._among(limits, failing, apart, bad) if look_further else None
-            elif dependent := _dependent(bad, release, limits):
-                release = first = dependent
-        return self._confirmed(release, first, passing, failing)
+                return self._confirmed(release, first, passing.with_limits(held), failing.with_limits(held))
+            if _has(apart, release) and passes(apart):
+                return self._among(held, failing, apart, bad) if look_further else None
+        if not (dependent := _dependent(bad, release, others)):
+            return self._confirmed(release, first, passing, failing)
+        skipped = (
+            each
+            for each in self._releases_of(dependent.key)
+            if limits[dependent.key] < each.time < dependent.time
+        )
+        if any(skipped) or others.keys() != {dependent.key}:
+            return (
+                self._among({dependent.key: limits[dependent.key]}, failing, good, bad)
+                if look_further
+                else None
+            )
+        return self._confirmed(dependent, dependent, passing, failing)
 
     def _by_any_failure(
         self, first: Publication, later: Publication, common: AsOf, bad: Observation
@@ -244,6 +258,17 @@ def _rising(releases: list[Publication], last: str) -> list[Publication]:
 def _has(seen: Observation, release: Publication) -> bool:
     package = installed(seen).get(release.key)
     return package is not None and version_order(release.version) in map(version_order, package.versions)
+
+
+def _needed_by(key: str, seen: Observation, among: Collection[str]) -> set[str]:
+    """Those of these packages that it needs, directly or through each other."""
+    packages, found, waiting = installed(seen), set(), [key]
+    while waiting:
+        one = packages[waiting.pop()]
+        needed = {each for each in among if (one.title or one.name) in packages[each].needed_by} - found
+        found |= needed
+        waiting += needed
+    return found
 
 
 def _dependent(seen: Observation, release: Publication, among: Iterable[str]) -> Publication | None:

@@ -28,20 +28,11 @@ class DriftRuns:
         made = self._made.setdefault((as_of, phase), [])
         while len(made) <= number:
             if not made:
-                self.session.listener.message(messages.installing(as_of, self._first_hidden(as_of)))
+                hidden = first_hidden(as_of, hidden_releases(self.session.dispatcher.observations))
+                self.session.listener.message(messages.installing(as_of, hidden))
             reuse = Reuse.SAME_COMMIT if made else Reuse.NOTHING
             made.append(self.session.installing(as_of).run(self.target, self.failing.sha, phase, reuse))
         return made[number]
-
-    def _first_hidden(self, as_of: AsOf) -> list[str]:
-        """Of each package that has a limit of its own."""
-        limits, runs = dict(as_of.until), self.session.dispatcher.observations
-        hidden = sorted(
-            (each.time, one.name, each.version)
-            for one, each in hidden_releases(runs)
-            if each.time > limits.get(one.key, each.time)
-        )
-        return list({name: f"{name} {version}" for _, name, version in reversed(hidden)}.values())
 
     def confirmed(self, passing: AsOf, failing: AsOf) -> tuple[Observation, ...]:
         """`--confirm` fresh runs a side, in both orders. Empty when one of them disagrees."""
@@ -74,6 +65,17 @@ def hidden_releases(runs: Sequence[Observation]) -> list[tuple[Package, Release]
         for each in one.hidden
         if one.key in takes_any or not is_prerelease(each.version)
     ]
+
+
+def first_hidden(as_of: AsOf, releases: Iterable[tuple[Package, Release]]) -> list[str]:
+    """Of each package that has a limit of its own."""
+    limits = dict(as_of.until)
+    hidden = sorted(
+        (each.time, one.name, each.version)
+        for one, each in releases
+        if each.time > limits.get(one.key, each.time)
+    )
+    return list({name: f"{name} {version}" for _, name, version in reversed(hidden)}.values())
 
 
 def moved(one: Observation, other: Observation, without: Iterable[str] = ()) -> list[str]:

@@ -140,6 +140,11 @@ def _(fails: conclusions.GoodFails, search: Circumstances) -> Words:
         f"The good end {short(fails.sha)} fails too, so no commit since then is to blame: "
         "the environment drifted, or the fault is older."
     )
+    if fails.sha == search.bad:
+        summary = (
+            f"{short(fails.sha)} is both the good end and the bad end, and it fails now, so no commit is to blame: "
+            "something outside the repository has changed."
+        )
     older = "If the fault may be older, leave out `--good` to search further back."
     return Words(summary, (LOOK_OUTSIDE, _tree_is_bare(search) + older))
 

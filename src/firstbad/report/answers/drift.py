@@ -70,7 +70,7 @@ def _what_broke(proved: Sequence[ProvedDrift], what: str, each: int) -> str:
     named, runs = " and ".join(map(_introduced, proved)), counted(each, "run")
     along = sorted({name for one in proved for name in one.along})
     same = (
-        f"all else the same but {first_few(along, 3, str)}, which moves with it"
+        f"all else the same but {first_few(along, 3, str)}, which {'move' if along[1:] else 'moves'} with it"
         if along
         else "all else the same"
     )

@@ -222,7 +222,9 @@ def _runs(title: str, steps: Sequence[Step], metric: MetricChange | None) -> str
             step.phase,
             f'<span class="{step.outcome}">{step.outcome}</span>',
             _text(amount(step.seconds, "s")),
-            _sentence(step.reason) if step.value is None else _text(amount(step.value, unit)),
+            _sentence("; ".join(filter(None, (step.reason, step.installed))))
+            if step.value is None
+            else _text(amount(step.value, unit)),
         )
         for step in steps
     ]

@@ -52,7 +52,8 @@ def ends(result: Result, context: Context, most: int = MOST_ROWS) -> str:
     for step in overview.runs_of_today(result):
         by_commit.setdefault(step.sha, []).append(step)
     rows = []
-    for role, commit in (("Bad end", result.bad), ("Good end", result.good)):
+    good = None if result.good == result.bad else result.good
+    for role, commit in (("Bad end", result.bad), ("Good end", good)):
         if commit:
             steps = by_commit.pop(commit.sha, [])
             rows.append((role, named(commit, context), _outcomes(steps) or "not run", _time(steps)))
@@ -167,10 +168,11 @@ def step_log(result: Result, context: Context, most: int) -> str:
             "" if step.exit_code is None else str(step.exit_code),
             duration(step.seconds),
             safe.sentence(step.reason, 120),
+            safe.sentence(step.installed, 120),
         )
         for number, step in shown
     ]
-    body = table(("Run", "Commit", "Phase", "Outcome", "Value", "Exit", "Time", "Note"), rows)
+    body = table(("Run", "Commit", "Phase", "Outcome", "Value", "Exit", "Time", "Note", "Installed"), rows)
     left = len(numbered) - len(shown)
     rest = f"`result.json` has the {counted(left, 'run')} left out here." if left else ""
     took = duration(result.seconds or sum(step.seconds for step in result.steps))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import PurePath
 
 from firstbad.model import Observation, Outcome, counted, short
 from firstbad.packages import AsOf
@@ -31,8 +32,11 @@ def day(time: float) -> str:
 
 
 def installing(as_of: AsOf, hidden: Sequence[str] = ()) -> str:
-    without = f", without {first_few(hidden, 3, str)} and later" if hidden else ""
-    return f"Installing {_described(as_of)}{without}."
+    return f"Installing {installed(as_of, hidden)}."
+
+
+def installed(as_of: AsOf, hidden: Sequence[str]) -> str:
+    return _described(as_of) + (f", without {first_few(hidden, 3, str)} and later" if hidden else "")
 
 
 def searching(as_of: AsOf) -> str:
@@ -40,7 +44,7 @@ def searching(as_of: AsOf) -> str:
 
 
 def searched(as_of: AsOf) -> str:
-    return f"The ends show no flip with what is installed today, so the search used {_described(as_of)}."
+    return f"The good end does not pass with what is installed today, so the search used {_described(as_of)}."
 
 
 def _described(as_of: AsOf) -> str:
@@ -58,7 +62,8 @@ def stopped(reason: Exception) -> str:
 
 def no_better_then(time: float, run: Observation) -> str:
     how = f"cannot be tested ({run.verdict.reason})" if run.outcome is Outcome.SKIP else "fails too"
-    return f"With what had been published by {day(time)}, {short(run.sha)} {how}. Its log is `{run.log}`."
+    log = PurePath(run.log).name  # The folder may be a runner's.
+    return f"With what had been published by {day(time)}, {short(run.sha)} {how}. Its log is `logs/{log}`."
 
 
 def index_refused(host: str, status: int) -> str:
