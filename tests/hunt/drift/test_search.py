@@ -215,6 +215,12 @@ def test_as_of_a_date_is_part_of_the_journals_key(history, index):
     assert hunt(history, good=good, as_of="2023-11-19", resume=True).status == "good_fails"
 
 
+def test_a_date_before_the_first_release_is_pointed_out(history, index):
+    publish(index, "a", -9)
+    result = hunt(history, good=project(history, "a", "1"), as_of="2023-10-01")
+    assert result.next_steps[0].startswith("The set-up had only the packages of 1 October 2023.")
+
+
 @pytest.mark.parametrize("text", ["last year", "2023-13-01", "", "0"])
 def test_as_of_takes_a_date_or_commit(text):
     with pytest.raises(FirstbadError, match="2023-09-29"):

@@ -307,6 +307,9 @@ class _DriftSearch:
             script = signs.script_of(session, self._target)
             if old := tools.of_date(session.request, as_of.time or self._since, session.observations, script):
                 self._search_commits(tools.moved_back(as_of, old))
+            not_set_up = any(seen.verdict.cause is Cause.SET_UP for seen in session.observations)
+            if not_set_up and isinstance(self.found.answer.conclusion, conclusions.UntestableEnd):
+                self.found.advice.append(messages.maybe_too_early(as_of))
 
     def _narrowed(self) -> Target:
         alone = (seen for seen in self._session.runs_at(self._bad) if seen.verdict.narrowed)

@@ -66,6 +66,12 @@ def no_better_then(time: float, run: Observation) -> str:
     return f"With what had been published by {day(time)}, {short(run.sha)} {how}. Its log is `logs/{log}`."
 
 
+def maybe_too_early(as_of: AsOf) -> str:
+    return (
+        f"The set-up had only {_described(as_of)}. If it needs a later release, give `--as-of` a later date."
+    )
+
+
 def index_refused(host: str, status: int) -> str:
     if status in (401, 403):
         return (
