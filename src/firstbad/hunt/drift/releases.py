@@ -262,7 +262,8 @@ def _has(seen: Observation, release: Publication) -> bool:
 
 def _needed_by(key: str, seen: Observation, among: Collection[str]) -> set[str]:
     """Those of these packages that it needs, directly or through each other."""
-    packages, found, waiting = installed(seen), set(), [key]
+    packages, waiting = installed(seen), [key]
+    found: set[str] = set()
     while waiting:
         one = packages[waiting.pop()]
         needed = {each for each in among if (one.title or one.name) in packages[each].needed_by} - found
