@@ -48,6 +48,24 @@ ansible-playbook -i prod site.yml
 node scripts/release.js
 bash ci/push_images.sh
 ./ci.sh deploy
+.venv/bin/python -m twine upload dist/*
+"$PYTHON" -m twine upload dist/*
+${{ steps.python.outputs.python-path }} -m twine upload dist/*
+/usr/bin/env npm.cmd publish
+yarn gh-pages -d dist
+pnpm --filter web exec wrangler deploy
+hatch run docs:mkdocs gh-deploy
+uv run --only-group docs mkdocs gh-deploy
+poetry -C pkg run twine upload dist/*
+uvx twine@latest upload dist/*
+retry 3 npm publish
+cross-env A=1 gh-pages -d dist
+find dist -name '*.whl' -exec twine upload {} +
+run-s build deploy
+concurrently "npm run build" "npm publish"
+npm publish --dry-run=$DRY
+mvn -B release:prepare
+lerna version --yes
 """
 DO_NOT_PUBLISH = """
 pytest tests/test_release_notes.py -k publish
@@ -88,6 +106,11 @@ ssh localhost true
 pushd docs
 echo "done; npm publish"
 release = 1
+yarn why gh-pages
+pnpm add -D semantic-release
+command -v twine
+find . -name deploy.sh
+lerna version --no-push
 """
 FILES = {
     "Makefile": "DOCKER = docker\nall: app\napp:\n\tcc a.c\nrelease:\n\tcargo build --release\n"

@@ -12,6 +12,11 @@ ROLES = {
         "python manage.py test",
         "bash scripts/test.sh",
         "cargo test --release",
+        "pnpm vitest --coverage",
+        "hatch run pytest",
+        ".venv/bin/python -m pytest",
+        "cross-env CI=1 nyc mocha",
+        "mix coveralls",
     ],
     Role.LINT: [
         "python -m mypy src",
@@ -24,6 +29,7 @@ ROLES = {
         "pip install pytest ruff",
         "sudo apt-get -y install x",
         "yarn --immutable",
+        "composer bin phpstan update",
         "uv sync --group test",
     ],
     Role.BUILD: ["make -j4", "npm run build", "cargo build --release", "python -m build"],
@@ -50,3 +56,7 @@ ROLES = {
 )
 def test_commands_show_what_a_step_is_for(role, script):
     assert role_of(StepDefinition({"run": script})) is role
+
+
+def test_an_action_that_is_told_to_test_is_a_test():
+    assert role_of(StepDefinition({"uses": "acme/meson-build@v1", "with": {"action": "test"}})) is Role.TEST

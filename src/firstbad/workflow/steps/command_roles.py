@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from firstbad.workflow.steps.commands import commands
+from firstbad.workflow.steps.commands import as_program, commands
 from firstbad.workflow.steps.publishing_patterns import DRY_RUN, calls_publishing_task
 from firstbad.workflow.steps.role_patterns import COMMANDS, PLAIN_BUILDS, Role
 from firstbad.workflow.syntax.model import StepDefinition
@@ -19,8 +19,14 @@ def command_role(command: str) -> Role:
     # The shell's `test` is no suite.
     if DRY_RUN.search(command) or command.partition(" ")[0] == "test":
         return Role.OTHER
-    role = next((role for role, known in _COMMANDS.items() if known.match(command)), Role.OTHER)
-    return Role.PUBLISH if role is not Role.REPORT and calls_publishing_task(command) else role
+    role, inner = _listed_role(command), _listed_role(as_program(command))
+    if inner is Role.PUBLISH or (role is not Role.REPORT and calls_publishing_task(command)):
+        return Role.PUBLISH
+    return inner if role is Role.OTHER and inner in (Role.TEST, Role.LINT) else role
+
+
+def _listed_role(command: str) -> Role:
+    return next((role for role, known in _COMMANDS.items() if known.match(command)), Role.OTHER)
 
 
 @lru_cache(maxsize=1024)

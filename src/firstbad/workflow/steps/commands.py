@@ -14,17 +14,31 @@ _TOKEN = re.compile(
     r"""'[^']*'|"(?:[^"\\]|\\.){0,2000}"|\\.|(?P<comment>(?<!\S)#[^\n]*)|(?P<end>\n|&&|\|\||[;|]|(?<=\s)&(?=\s))""",
     re.DOTALL,
 )
-_INLINE_SCRIPT = re.compile(r"""(?:\b(?:ba|z)?sh(?: -\w+)* -\w*c|^eval) (?:"([^"]*)"|'([^']*)')""")
+_QUOTED = r"""(?:"([^"]*)"|'([^']*)')"""
+_INLINE_SCRIPT = re.compile(rf"(?:\b(?:ba|z)?sh(?: -\w+)* -\w*c|^eval) {_QUOTED}")
 _SHELL_WORDS = (
     r"[A-Za-z_]\w*\+?=\(.*",  # An array.
     r"[A-Za-z_]\w*=(?:\"[^\"]*\"|'[^']*'|\S*)",
-    r"then|do|else|if|elif|while|until|!|time|exec|nohup|env|timeout(?: -\S+)* \S+|[^\s()]+\)",
+    r"then|do|else|if|elif|while|until|!|time|exec|nohup|(?:/usr/bin/)?env|command(?! -)",
+    r"timeout(?: -\S+)* \S+|[^\s()]+\)",
 )
+_OPTIONS = r"(?: (?:--(?:filter|dir|directory|project|prefix|cwd|env)|-[CFe]|workspace) \S+| -\S+){0,8}"
 _LAUNCHERS = (
-    r"sudo|xargs|npx|bunx|uvx|xvfb-run|python[\d.]*|py|bash|sh|source|\.",
-    r"(?:uv|poetry|pipenv|pipx|coverage|conda|micromamba) run|(?:pnpm|npm|yarn|bundle) (?:exec|dlx)",
-    r"--(?:python|group|extra|with|package|project|source|name|from) \S+|-[WnI] \S+|-\S+",
+    r"""(?:[^\s=]*/)?(?:sudo|xargs|npx|bunx|uvx|xvfb-run|python[\d.]*|py|bash|sh|cross-env|nyc|c8)(?:\.exe)?["']?""",
+    r"source|\.|nice|stdbuf|retry|dotenv(?: -e \S+)*(?: run)?",
+    r"""["']?(?:\$\{?\w+\}?|X)["']?(?= -m )""",  # An interpreter in a variable.
+    rf"(?:[^\s=]*/)?(?:uv(?: tool)?|poetry|pipenv|pipx|coverage|conda|micromamba){_OPTIONS} run",
+    rf"(?:pnpm|npm|yarn|bundle|lerna){_OPTIONS} (?:exec|dlx)",
+    r"--(?:python|(?:only-|no-)?group|extra|with(?:-requirements|-editable)?|package|project|directory|source|name"
+    r"|from|spec|env-file|index|reporter) \S+",
+    r"""(?:-s |--server-args[ =])(?:"[^"]*"|'[^']*')|-[WnI] \S+|-\S+|\d[\d.]*""",
 )
+# These run a task of the project, or with no task of that name a program that it has installed.
+_TASK_OR_PROGRAM = re.compile(
+    rf"(?:(?:pnpm|yarn|bun){_OPTIONS}(?: run)? |(?:hatch|pdm|pixi|rye){_OPTIONS} run{_OPTIONS} (?:[\w.-]+:)?)"
+    r"([\w.-]+(?: .*)?)"
+)
+_VERSION_OR_SUFFIX = re.compile(r"(?<=\w)(?:@\S+|\.exe|\.cmd)$")
 _BEFORE_PROGRAM = re.compile(f"(?:(?:{'|'.join(_SHELL_WORDS)}) )*")
 _BEFORE_WORK = re.compile(f"(?:(?:{'|'.join((*_SHELL_WORDS, *_LAUNCHERS))}) )*")
 
@@ -33,7 +47,14 @@ _BEFORE_WORK = re.compile(f"(?:(?:{'|'.join((*_SHELL_WORDS, *_LAUNCHERS))}) )*")
 def commands(script: str) -> Sequence[str]:
     """Each simple command, from the name of the program that does the work: `pytest` in `uv run pytest`."""
     parts = (command.partition(" ") for command in commands_with_paths(script))
-    return [f"{name} {rest}".strip() for path, _, rest in parts if (name := path.rpartition("/")[2])]
+    named = ((_VERSION_OR_SUFFIX.sub("", path.rpartition("/")[2]), rest) for path, _, rest in parts)
+    return [f"{name} {rest}".strip() for name, rest in named if name]
+
+
+def as_program(command: str) -> str:
+    """`vitest run` for `pnpm vitest run`: what a task runner starts when it has no such task."""
+    found = _TASK_OR_PROGRAM.fullmatch(command)
+    return next(iter(commands(found[1])), "") if found else ""
 
 
 def commands_with_paths(script: str) -> list[str]:
@@ -78,6 +99,18 @@ def _split(text: str, depth: int) -> Iterator[str]:
     for part in (*parts, text[start:]):
         if command := " ".join(part.strip(" \t(){}")[:_LONGEST].split()):
             yield command
-            nested += ["".join(found) for found in _INLINE_SCRIPT.findall(command)]
+            nested += _handed_on(command)
     for inner in nested if depth else ():
         yield from _split(inner, depth - 1)
+
+
+def _handed_on(command: str) -> list[str]:
+    """The scripts that a command has among its arguments."""
+    program, _, rest = _BEFORE_WORK.sub("", command, count=1).partition(" ")
+    if program == "find":
+        return re.findall(r"-exec(?:dir)? (.*?)(?= \\;| \+|$)", rest)
+    if program == "concurrently":
+        return [re.sub(r"^npm:", "npm run ", "".join(found)) for found in re.findall(_QUOTED, rest)]
+    if program in ("run-s", "run-p", "npm-run-all"):
+        return [f"npm run {task}" for task in rest.split() if not task.startswith("-")]
+    return ["".join(found) for found in _INLINE_SCRIPT.findall(command)]

@@ -18,6 +18,7 @@ PUBLISHING_COMMANDS = (
     r"npm (?:deprecate|dist-tag (?:add|rm))|(?:cargo|gem) yank|cargo (?:smart-)?release|mix hex\.publish",
     r"(?:pod trunk|gem|nuget|dotnet nuget|choco|cachix|buf|oras|cog) push|(?:publish|Publish)-(?:Module|PSResource)",
     rf"(?:mvnw?|gradlew?|sbt|lein){_END}.* (?:\S*:)?(?:deploy|perform|publish(?!\w*Local)\w*|jib|ci-release){_END}",
+    r"mvnw? (?!.*(?:dryRun|pushChanges=false)).*release:prepare|lerna version(?!.*--no-(?:push|git-tag-version))",
     r"(?:semantic-release|release-it|release-please|release-plz|jreleaser|auto shipit|fastlane (?:deliver|pilot))\b",
     r"goreleaser(?: release| -.*)?(?: (?!--snapshot|--skip\S*publish)\S+)*$(?<!check)",
     # Images and charts.
@@ -61,7 +62,7 @@ REPORTING_COMMANDS = (
     r"curl .*(?:SLACK|DISCORD|TEAMS)_\w*(?:HOOK|URL)|gh (?:pr|issue) comment|datadog-ci \S+ upload",
 )
 
-DRY_RUN = re.compile(r" --dry-?run(?!=(?:false|none))\b| --(?:version|help)$|^\S+ version$")
+DRY_RUN = re.compile(r" --dry-?run(?!=\W?(?:false|none|\$|X\b))\b| --(?:version|help)$|^\S+ version$")
 
 _TASK_RUNNER = re.compile(
     rf"(?:{_NODE}(?: workspace \S+)?|just|task|rake|mage|poe|invoke|inv|hatch|pdm|pixi|mise|composer"

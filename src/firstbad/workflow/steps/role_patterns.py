@@ -52,14 +52,14 @@ COMMANDS = {
         rf"(?:ruff|flake8|pylint|mypy|pyright|pyrefly|ty|black|isort|pycodestyle|pyflakes|bandit){_END}",
         rf"(?:eslint|prettier|biome|oxlint|stylelint|staticcheck|gofmt|shellcheck|rubocop|phpstan){_END}",
         rf"(?:codespell|typos|pre-commit|prek){_END}(?! install)|tsc .*--noEmit|cargo (?:\+\S+ )?check",
-        rf"(?:{_TASKS}|tox|nox){_words(4)} (?!-)\S*"
+        rf"(?!composer bin )(?:{_TASKS}|tox|nox){_words(4)} (?!-)\S*"
         r"(?:lint|fmt|format|type-?check|check-types|clippy|mypy|typing|phpstan)\b",
         rf"go vet|compileall|py_compile|\w*-?lint[\w-]*(?:{_SCRIPT})?{_END}",
     ),
     Role.SETUP: (
         rf"(?:{_PACKAGERS}|{_SYSTEM_PACKAGERS}|{_NODE}|uv(?: pip| tool| python)?|rustup(?: \w+)?)(?: -\S+)*"
         rf" (?:install|sync|ci|i|add|update|get|mod|fetch|venv|require){_END}",
-        r"yarn(?: --\S+)*$|venv |virtualenv |corepack |tox .*--notest|nox .*--install-only",
+        r"yarn(?: --\S+)*$|venv |virtualenv |corepack |tox .*--notest|nox .*--install-only|composer bin ",
         rf"(?:install|bootstrap|prepare|setup(?!\.py))[\w-]*{_SCRIPT}|configure{_END}",
     ),
     Role.TEST: (
@@ -67,7 +67,7 @@ COMMANDS = {
         rf"(?:jest|vitest|mocha|ava|karma|ctest|gotestsum|ginkgo|bats){_END}|node .*--test\b|cypress run",
         rf"(?:{_TASKS}|playwright|meson|manage\.py|setup\.py|django(?:-admin)?|rails|zig){_words(6)}"
         rf" (?:\w\S*[:_-])?(?:nex|run|rich|unit|doc|go)?(?:tests?|spec|e2e|coverage)(?:[:_-]\S*)?{_END}",
-        rf"make{_words(4)} check{_END}|cargo (?:\+\S+ )?(?:llvm-cov|tarpaulin)",
+        rf"make{_words(4)} check{_END}|cargo (?:\+\S+ )?(?:llvm-cov|tarpaulin)|mix coveralls",
         rf"{_JVM}.* \S*(?:[tT]est|verify|check|build){_END}",
         rf"(?:run[_-]?)?tests?(?:[_-][\w-]+)?(?:{_SCRIPT})?{_END}|[\w-]+[_-]tests?{_SCRIPT}",
         rf"node (?:\S*/)?(?:run-)?tests?(?:/\S*|{_SCRIPT})",

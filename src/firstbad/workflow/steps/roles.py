@@ -47,6 +47,8 @@ def _named_role(step: StepDefinition) -> Role:
 
 
 def _action_role(step: StepDefinition) -> Role | None:
+    if any(step.inputs.get(name) == "test" for name in ("action", "task", "goal")):
+        return Role.TEST
     return next((role for role, known in _ACTIONS.items() if known.match(step.action)), None)
 
 
