@@ -12,5 +12,5 @@ class ActionHistory:
     missing_nodes: set[tuple[int, bool]] = field(
         default_factory=set
     )  # The version, and whether in a container.
-    failed: dict[str, Unsupported] = field(default_factory=dict)  # By commit: an action made it untestable.
+    failed: dict[str, Unsupported] = field(default_factory=dict)  # By commit: a step made it untestable.
     notes: dict[str, None] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from firstbad.replay.handlers import script_steps
 from firstbad.replay.handlers.base import Handler
+from firstbad.replay.publishing import check_publishes_nothing
 from firstbad.replay.running_job import RunningJob
 from firstbad.report.errors.workflows import JobRefusal
 from firstbad.report.reasons.replay import JobSkip
@@ -41,6 +42,8 @@ class RunHandler(Handler):
         cwd = job.run.tree if step.is_given_setup else job.setup.workspace / folder
         if not cwd.is_dir():
             raise JobSkip.NO_FOLDER.reason(folder=folder, step=step.label)
+        if not step.definition.given:
+            check_publishes_nothing(step, job, script, cwd, env)
         untrusted = holds_untrusted([pieces, step.env]) or bool(_READS_EVENT.search(script))
         files = job.step_files()
         launch = job.prepared(step, Launch(script if shell.is_posix else "", env | carried | files.env, cwd))
