@@ -10,7 +10,7 @@ from firstbad.hunt.engine import hunt
 from firstbad.hunt.runs.key import Conditions
 from firstbad.model import Status
 from firstbad.request import Options, Request, WorkflowCheck
-from tests.support.workflows import CI, composite, job
+from tests.support.workflows import CI, composite, javascript, job
 
 
 def request(history, step=None, **options):
@@ -107,3 +107,10 @@ def test_a_composite_action_that_publishes_is_refused_as_the_test(history):
     action = composite("[{run: npm publish, shell: sh}, {run: ./tell, shell: sh}]")
     history.commit({CI: job("- {name: Finish, uses: ./finish}"), "finish/action.yml": action})
     assert "Unsupported: Step `Finish › Run npm publish`" in "\n".join(plan_lines(request(history, "Finish")))
+
+
+def test_an_action_that_needs_root_gets_a_warning_on_ones_own_machine(history, publish):
+    publish("shivammathur/setup-php@v2", javascript(""))
+    history.commit({CI: job("- uses: shivammathur/setup-php@v2\n- run: phpunit")})
+    assert "`shivammathur/setup-php` needs root" in " ".join(warnings(history))
+    assert warnings(history, allow_sudo=True) == []

@@ -99,7 +99,7 @@ def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
         (job("- uses: acme/prepare@v1\n- {name: Test, run: cat prepared}"), ["acme/prepare", "--setup"]),
         (job("- uses: actions/checkout@v4\n- uses: acme/run-suite@v1"), ["acme/run-suite", "command: LINE"]),
         (job("- run: 'true'\n- {name: Lint, uses: acme/thing@v1}"), ["Lint", "command: LINE"]),
-        (job("- run: make test", "runs-on: windows-latest"), ["Windows", "firstbad/host@v1"]),
+        (job("- run: make test", "runs-on: windows-latest"), ["Windows", "`/host`"]),
         (
             job("- {name: Test, run: 'test -n \"$K\"', env: {K: '${{ secrets.KEY }}'}}"),
             ["Test", "--env KEY="],

@@ -27,6 +27,7 @@ from firstbad.report.messages.replay import ReplayNote, replayed
 from firstbad.report.reasons.replay import workflow_broken
 from firstbad.request import Request, WorkflowCheck
 from firstbad.sandbox.interfaces import Exit, Install, Launch, Run
+from firstbad.workflow.jobs.host_needs import needs_root
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.job_plan import JobPlan
@@ -116,7 +117,8 @@ class WorkflowExecutor:
         certain = self._unreachable_check() or self._limitations.refusal()
         certain = certain or self._resources.toolchains.refusal()
         doubts = self._limitations.doubts(self._failure_output)
-        failed = self._resources.history.failed.get(self._bad) or self._failing_action()
+        by_commit = self._resources.history.failed
+        failed = by_commit.get(self._bad) or self._failing_action() or by_commit.get(self._good or "")
         return certain or failed or next(iter(doubts), None)
 
     def _failing_action(self) -> Unsupported | None:
@@ -124,7 +126,8 @@ class WorkflowExecutor:
         for step in self._job.steps if self._failure.step and not self._check.step else ():
             theirs = next((link for link in step.chain if link.action and link.action.source), None)
             if step.label == self._failure.step and theirs and not {step.role, theirs.role} & set(CHECKS):
-                return action_fails(theirs.label, theirs.definition.uses)
+                needs_host = self._resources.request.run_as is not None and needs_root(theirs.definition)
+                return action_fails(theirs.label, theirs.definition.uses, needs_host=needs_host)
         return None
 
     def action_commits(self) -> Mapping[str, str]:

@@ -16,7 +16,7 @@ from firstbad.report.messages.plan import Handling
 from firstbad.report.messages.plan_warnings import PlanWarning
 from firstbad.request import Request
 from firstbad.workflow.expressions.template import references
-from firstbad.workflow.jobs.host_needs import steps_need
+from firstbad.workflow.jobs.host_needs import needs_root, steps_need
 from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.plan.secrets import TOKEN, secrets_read
@@ -176,9 +176,12 @@ def _root(limitations: Limitations, job: JobPlan, replayed: Sequence[BoundStep])
         if need := steps_need(job.leg, HOST_ONLY, job.step_range.last):
             yield PlanWarning.NEEDS_HOST.words(need=need[0].value.format(need[1]))
         return
+    forbidden = limitations.resources.toolchains.forbidden_command
     for step in replayed:
+        if needs_root(step.definition) and forbidden("sudo true"):
+            yield PlanWarning.ACTION_NEEDS_RUNNER.words(action=step.definition.action)
         for called in called_scripts(step.definition):
-            if limitations.resources.toolchains.forbidden_command(called.text) == "sudo":
+            if forbidden(called.text) == "sudo":
                 yield PlanWarning.SUDO.words(step=step.label, file=called.file)
         command = next(filter(_NEEDS_ROOT.match, started_commands(step.script)), None)
         if command and os.name == "posix" and os.geteuid() != 0:

@@ -61,7 +61,7 @@ def test_a_series_that_cannot_be_had_is_named_in_the_answer(history):
     request = request_for(history, hints=logged("ubuntu-24.04 1", go="1.7.2"), good=good)
     result = hunt(replace(request, check=WorkflowCheck(CI, step="Test")))
     assert (result.status, "CI used Go 1.7.2" in result.summary) == ("unsupported", True)
-    assert "firstbad/firstbad/host@v1" in result.next_steps[0]
+    assert "`firstbad init --action host`" in result.next_steps[0]
     assert [note for note in result.notes if note.startswith("CI ran on the image ubuntu-24.04 1,")]
 
 

@@ -41,7 +41,7 @@ def test_a_program_that_cannot_be_had_is_named_with_the_way_round(history, monke
     monkeypatch.setattr(on_demand, "install_packages", lambda *_: None)
     _, result = search(history, f"{program} --version || exit", log)
     assert (result.status, f"`{program}`" in result.summary) == ("unsupported", True)
-    assert "uses: firstbad/firstbad/host@v1" in result.next_steps[0]
+    assert "`firstbad init --action host`" in result.next_steps[0]
 
 
 @pytest.mark.parametrize(("program", "log"), [("rsnyc", ""), ("rsync", "test.sh: 1: rsync: not found")])

@@ -10,6 +10,7 @@ from firstbad.replay.toolchains import Toolchains
 from firstbad.replay.toolchains.setup_step import SetupStep, SharedSetup
 from firstbad.replay.toolchains.sudo import provide_sudo
 from tests.support.bench import a_request, bench
+from tests.support.workflows import job, search_job
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="the container action runs on Linux")
 
@@ -54,3 +55,12 @@ def test_sudo_gives_the_unprivileged_user_no_rights():
         )
         ended = run.execute(["sh", "-c", "sudo -E -u root A=1 sh -c 'echo $A $(id -u)'"], env=env)
     assert ended.output.strip() == "1 54321"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the step is POSIX shell")
+@pytest.mark.parametrize(("line", "culprit"), [("sudo true", None), ("sudo -n true || true", 2)])
+def test_the_commit_that_first_calls_sudo_is_not_blamed(history, line, culprit):
+    check = "test ! -e broken"
+    changes = {0: {"test.sh": check}, 1: {"test.sh": f"{line}\n{check}"}, 2: {"broken": ""}}
+    result, found = search_job(history, job("- run: sh -e test.sh"), changes, length=2)
+    assert (found, "--allow-sudo" in " ".join(result.next_steps)) == (culprit, culprit is None)

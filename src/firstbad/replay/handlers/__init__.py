@@ -21,6 +21,7 @@ from firstbad.report.messages.other_actions import ActionNote, without
 from firstbad.report.messages.plan import Decision, Handling, Why
 from firstbad.report.messages.replay import step_heading
 from firstbad.report.reasons.replay import workflow_broken
+from firstbad.workflow.jobs.host_needs import needs_root
 from firstbad.workflow.plan.bound_step import BoundStep, StepResult
 from firstbad.workflow.plan.decisions import decide, not_run
 from firstbad.workflow.steps.ranges import StepStage
@@ -80,7 +81,10 @@ def _run(step: BoundStep, job: RunningJob) -> StepResult:
         return handler_for(step).run(step, job)
     except Untestable as reason:
         if step.action and step.action.source and not any(link.has_stand_in for link in step.chain):
-            job.setup.history.failed[job.run.sha] = action_fails(step.label, step.definition.uses, reason)
+            needs_host = job.run.user is not None and needs_root(step.definition)
+            job.setup.history.failed[job.run.sha] = action_fails(
+                step.label, step.definition.uses, reason, needs_host
+            )
         raise
 
 

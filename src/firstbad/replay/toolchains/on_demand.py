@@ -61,7 +61,7 @@ class OnDemand:
         top = step.run.state / PLACEHOLDERS
         first, last, installed = top / "first", top / "last", step.private_folder("programs")
         for folder in (first, last, step.run.state / LACKED):
-            folder.mkdir(parents=True)
+            folder.mkdir(parents=True, exist_ok=True)
         for name, program in dict(self._from_conda).items():
             (installed / name).symlink_to(program)
         step = _with_last(step, installed)

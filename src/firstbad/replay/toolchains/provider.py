@@ -20,10 +20,10 @@ from firstbad.replay.toolchains.preinstalled import (
 )
 from firstbad.replay.toolchains.private_home import expire_built_wheels, make_home
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep, SharedSetup
-from firstbad.replay.toolchains.sudo import CHANGES_MACHINE, provide_sudo
+from firstbad.replay.toolchains.sudo import CHANGES_MACHINE, provide_sudo, was_refused
 from firstbad.report.errors import toolchains as errors
 from firstbad.report.messages.toolchains import ToolNote
-from firstbad.report.reasons.toolchains import Unobtainable
+from firstbad.report.reasons.toolchains import ToolProblem, Unobtainable
 from firstbad.request import Request
 from firstbad.sandbox.interfaces import Exit, Run
 
@@ -73,6 +73,10 @@ class Toolchains:
         """Every step's process ends here, so that none is judged by a program that it lacked."""
         step = SetupStep(self._shared, run, run.env, run.tree)
         self._on_demand.install_called(step, "" if ended.code == 0 else ended.output)
+        if decisive and ended.code != 0 and was_refused(step):  # On the runner, it would have had root.
+            self._refusal = errors.changes_machine(ended.step or "", "sudo")
+            self._on_demand.forget_lacked(step)
+            raise ToolProblem.SUDO_REFUSED.reason()
         if decisive and ended.code != 0 and (lack := self._on_demand.lack_behind(step, ended)):
             reason, is_void = lack
             self.went_without(reason)

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from pathlib import Path
 
 from firstbad.replay.toolchains import apt_client
 from firstbad.replay.toolchains.apt_server import AptServer
@@ -10,7 +11,10 @@ from firstbad.replay.toolchains.setup_step import LACKED, Provided, SetupStep
 from firstbad.report.messages.toolchains import ToolNote
 
 CHANGES_MACHINE = r"(?:/usr/bin/)?sudo|(?:brew|choco|winget)\s+(?:install|upgrade|reinstall)"
-_REFUSE = f'echo "{ToolNote.NO_SUDO}" >&2; exit 1'
+# A script that only asks whether it has root is ready for a no.
+_REFUSE = """echo "{note}" >&2
+case $* in "-n true"|-v|-nv|"-n -v"|-l|"-n -l"|--version) ;; *) true > {mark} ;; esac
+exit 1"""
 _PASS_THROUGH = """while [ $# -gt 0 ]; do
   case $1 in
     -u|-g|--user|--group) shift 2 ;;
@@ -27,14 +31,25 @@ def provide_sudo(step: SetupStep, allowed: bool) -> Provided:
     if user is None and allowed and step.which("sudo"):
         return Provided()
     folder = step.private_folder("sudo")
+    mark = shlex.quote(str(_mark(step)))
     if user is None:
-        write_script(folder / "sudo", _PASS_THROUGH if allowed else _REFUSE)
+        _mark(step).parent.mkdir(exist_ok=True)
+        refuse = _REFUSE.format(note=ToolNote.NO_SUDO, mark=mark)
+        write_script(folder / "sudo", _PASS_THROUGH if allowed else refuse)
         return Provided((str(folder),))
-    mark = shlex.quote(str(step.run.state / LACKED / "sudo"))
     write_script(folder / "sudo", f"{_PASS_THROUGH} || {{ code=$?; true > {mark}; exit $code; }}")
     for name in ("apt", "apt-get"):
         write_launcher(folder / name, *apt_get(step, user))
     return Provided((str(folder),))
+
+
+def was_refused(step: SetupStep) -> bool:
+    """Whether the step that has just ended called `sudo` on a machine that we may not change."""
+    return step.run.user is None and _mark(step).exists()
+
+
+def _mark(step: SetupStep) -> Path:
+    return step.run.state / LACKED / "sudo"
 
 
 def apt_get(step: SetupStep, user: int) -> tuple[str, ...]:

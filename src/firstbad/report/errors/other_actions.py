@@ -4,6 +4,7 @@ from enum import Enum, StrEnum
 
 from firstbad.errors import FirstbadError, Unsupported, Untestable
 from firstbad.report.messages.plan import Advice
+from firstbad.report.messages.toolchains import USE_HOST
 
 
 class FetchProblem(StrEnum):
@@ -46,9 +47,13 @@ def needs_token(step: str, uses: str, advice: Advice) -> Unsupported:
     )
 
 
-def action_fails(step: str, uses: str, reason: Untestable | None = None) -> Unsupported:
+def action_fails(
+    step: str, uses: str, reason: Untestable | None = None, needs_host: bool = False
+) -> Unsupported:
     how = f": {reason}" if reason else ""
-    return Unsupported(f"The action `{uses}` of step `{step}` failed here{how}.", Advice.SKIP)
+    return Unsupported(
+        f"The action `{uses}` of step `{step}` failed here{how}.", USE_HOST if needs_host else Advice.SKIP
+    )
 
 
 def image_not_pulled(image: str, why: str) -> Unsupported:

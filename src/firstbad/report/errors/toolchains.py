@@ -20,6 +20,6 @@ def needs_host(reason: Untestable, in_our_container: bool) -> Unsupported:
         return Unsupported(f"The container action cannot replay this job: {reason}.", USE_HOST)
     return Unsupported(
         f"This machine cannot replay the job: {reason}.",
-        "Check the name. Then put it on `PATH`, or bisect on the job's own runner with "
-        "`uses: firstbad/firstbad/host@v1`.",
+        "Check the name. Then put it on `PATH`, or bisect on the job's own runner: "
+        "`firstbad init --action host` writes the workflow.",
     )

@@ -59,7 +59,7 @@ class JobRefusal(Enum):
     UNREADABLE = "Job `{job}` cannot be read. {error.cause}", Advice.COMMAND
     OTHER_SYSTEM = (
         "Job `{job}` runs on {wanted}, and this machine runs {system}.",
-        "Bisect there with the host action: `runs-on: {label}` and `uses: firstbad/firstbad/host@v1`.",
+        "Bisect there with the host action: `runs-on: {label}`, and `/host` before the `@` of firstbad's `uses:` line.",
     )
     CHECK_LEFT_OUT = (
         "The steps that can be replayed pass, and step `{step}` is a check that cannot be.",

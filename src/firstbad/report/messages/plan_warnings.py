@@ -21,6 +21,10 @@ class PlanWarning(Enum):
     )
     SHELL = "Step `{step}` needs the shell `{program}`, which is not on PATH here."
     SUDO = "Step `{step}` runs `sudo` in {file}, which fails here. Pass `--allow-sudo` to let it."
+    ACTION_NEEDS_RUNNER = (
+        "`{action}` needs root or the runner's own software, and may fail here. Pass `--allow-sudo`, or leave "
+        "it out with `--skip-step` and put what it installs on PATH."
+    )
     NOT_ROOT = "Step `{step}` runs `{command:.60}`, which needs root or `sudo`."
     NO_ENGINE = "The job needs Docker for {what}, and no engine answers: {problem}."
     NEEDS_HOST = "The container action may not do for this job: {need}. The host action does."

@@ -3,8 +3,7 @@
 from enum import StrEnum
 
 USE_HOST = (
-    "Use the host action: in the bisect workflow, change `uses: firstbad/firstbad@v1` "
-    "to `uses: firstbad/firstbad/host@v1`."
+    "Use the host action: in the bisect workflow, add `/host` before the `@` of firstbad's `uses:` line."
 )
 
 

@@ -28,6 +28,7 @@ class ToolProblem(Enum):
     NOT_AS_IN_CI = "CI used {0} {1}, and no release of that series is on this machine or on conda-forge"
     ONLY_ON_RUNNER = "it needs `{0}`, which GitHub's runners have and firstbad cannot install here"
     NEEDS_ROOT = "a command under `sudo` failed, and tested code has no root here"
+    SUDO_REFUSED = "it runs `sudo`, which needs `--allow-sudo`"
     LOOKUP_TIMED_OUT = "time ran out while looking for {0}"
     DOES_NOT_START = "{0} {1} from conda-forge does not start on this machine"
     PYTHON_NOT_PRIVATE = "a copy of Python would still install into {0}"

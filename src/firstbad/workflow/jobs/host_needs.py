@@ -81,6 +81,11 @@ def steps_need(leg: Leg, runner_programs: Collection[str], last: int | None = No
     return next(_needs(leg, steps, runner_programs), None)
 
 
+def needs_root(step: StepDefinition) -> bool:
+    """Whether it uses an action that is built for the runner: it calls `sudo`, or takes Ubuntu for granted."""
+    return not step.is_local and bool(_ROOT_ACTIONS.match(step.action))
+
+
 def _needs(leg: Leg, steps: Sequence[StepDefinition], runner_programs: Collection[str]) -> Iterator[Need]:
     for step in steps:
         yield from _action_needs(leg, step) if step.uses else _script_needs(step.run, runner_programs)
@@ -100,7 +105,7 @@ def _action_needs(leg: Leg, step: StepDefinition) -> Iterator[Need]:
         return
     if _DOCKER_ACTIONS.match(step.action):
         yield HostNeed.DOCKER, step.action
-    if _ROOT_ACTIONS.match(step.action):
+    if needs_root(step):
         yield HostNeed.ACTION, step.action
     if re.search(r"rust|actions-rs/toolchain", step.action):
         asked = [step.inputs.get(name) for name in ("toolchain", "rust-version", "channel")]
