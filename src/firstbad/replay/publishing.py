@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from firstbad.replay.running_job import RunningJob
@@ -16,14 +15,13 @@ from firstbad.workflow.plan.publishing import publishing_decision
 from firstbad.workflow.steps.publishing import publishing
 from firstbad.workflow.syntax.model import StepDefinition
 
-_FOLDERS = ("GITHUB_ACTION_PATH", "GITHUB_WORKSPACE")
 
-
-def check_publishes_nothing(
-    step: BoundStep, job: RunningJob, script: str, cwd: Path, env: Mapping[str, str]
-) -> None:
+def check_publishes_nothing(step: BoundStep, job: RunningJob, script: str, cwd: Path) -> None:
     """Makes the commit untestable: to pass over the step here alone could fail the test, and so blame it."""
-    folders = {name: env[name] for name in _FOLDERS if env.get(name)}
+    github = step.scope.contexts["github"]
+    folders = {
+        f"GITHUB_{key.upper()}": github[key] for key in ("action_path", "workspace") if github.get(key)
+    }
     for name, folder in folders.items():
         written = rf"\$\{{{name}\}}|\${name}\b|{re.escape(folder)}(?![\w.-])"
         script = f"./{_relative(folder, cwd)}".join(re.split(rf'"(?:{written})"|{written}', script))

@@ -43,7 +43,7 @@ class RunHandler(Handler):
         if not cwd.is_dir():
             raise JobSkip.NO_FOLDER.reason(folder=folder, step=step.label)
         if not step.definition.given:
-            check_publishes_nothing(step, job, script, cwd, env)
+            check_publishes_nothing(step, job, script, cwd)
         untrusted = holds_untrusted([pieces, step.env]) or bool(_READS_EVENT.search(script))
         files = job.step_files()
         launch = job.prepared(step, Launch(script if shell.is_posix else "", env | carried | files.env, cwd))
