@@ -48,7 +48,8 @@ def nothing_to_do(name: str, event: dict[str, Any]) -> str:
     if run["conclusion"] == "success":
         return "" if has_open_report(run) else "The run is green, and no report waits to be closed."
     if run["conclusion"] == "cancelled":
-        return "" if may_have_timed_out(run) else "The run was cancelled before any time limit."
+        is_needed = may_have_timed_out(run) or has_displaced_another(run)
+        return "" if is_needed else "The run was cancelled before any time limit."
     return "" if run["conclusion"] in ("failure", "timed_out") else "The run says nothing about the code."
 
 
@@ -113,6 +114,17 @@ def may_have_timed_out(run: dict[str, Any]) -> bool:
     limits = re.findall(rb"""timeout-minutes["']?\s*:\s*["']?([^\s,}"']*)""", text)
     # `float` refuses an expression.
     return max(lasted) + 1 >= 60 * min([DEFAULT_MINUTES, *map(float, limits)])
+
+
+def has_displaced_another(run: dict[str, Any]) -> bool:
+    """A job that enters a concurrency group cancels the one that waits there, and must then do its work."""
+    ours = re.search(r"\.github/workflows/([^@]+)", os.environ.get("GITHUB_WORKFLOW_REF", ""))
+    listed = get(f"/actions/workflows/{quote(ours[1])}/runs", per_page=PAGE_SIZE) if ours else {}
+    return any(
+        (other["conclusion"], other["event"]) == ("cancelled", "workflow_run")
+        and other["updated_at"] >= run["updated_at"]
+        for other in listed.get("workflow_runs", ())
+    )
 
 
 def time_of(text: str) -> datetime:

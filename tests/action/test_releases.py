@@ -52,6 +52,18 @@ def test_a_release_has_one_issue_however_many_nights_and_workflows_it_breaks(pro
     assert len(project.issues) == 2
 
 
+def test_the_package_of_a_grouped_bump_reaches_the_output_and_the_comment(project):
+    old, new = ({"requirements.txt": f"idna=={version}\npad=={version}\n"} for version in (1, 2))
+    commits = project.line(1, {0: old | {"check.sh": "grep -qx pad==1 requirements.txt\n"}, 1: new})
+    project.ci(commits[0], "success")
+    project.hub.add_pull(7, [commits[1]])
+
+    done = project.search_run(project.ci(commits[1], "failure"), no_explain="false")
+
+    assert (done.outputs["culprit"], done.outputs["dependency"]) == (commits[1], "pad==2")
+    assert "Pin `pad` to `1`" in project.comments[0]["body"]
+
+
 def test_the_output_is_the_first_proved_package():
     result = Result(Status.FOUND, "", drift=(Drift("toolchain", "python", "3.12", "3.13", proved=True),))
     bumps = (

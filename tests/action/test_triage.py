@@ -57,6 +57,17 @@ def test_a_cancelled_run_is_needed_when_a_job_may_have_run_out_of_time(project, 
     ]
 
 
+def test_a_cancelled_run_is_needed_when_it_has_displaced_a_waiting_job(project, needed, monkeypatch):
+    hub, (sha,), ours = project.hub, project.line(0), ".github/workflows/bisect.yml"
+    monkeypatch.setenv("GITHUB_WORKFLOW_REF", f"o/r/{ours}@refs/heads/main")
+    hub.add_run(sha, "cancelled", event="workflow_run", path=ours)
+    event = hub.run_event(project.ci(sha, "cancelled", jobs=[job("cancelled", seconds=5)]))
+    assert not needed("workflow_run", event)
+
+    hub.add_run(sha, "cancelled", event="workflow_run", path=ours)
+    assert needed("workflow_run", event)
+
+
 def test_a_comment_needs_the_command_and_write_permission(project, needed):
     hub = project.hub
     project.line(0)

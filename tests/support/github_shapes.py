@@ -93,13 +93,14 @@ class Shapes:
         ]
         return {
             **_resource(job["id"], f"{self.api}/actions/jobs/{job['id']}", "run html check_run"),
-            **_each("runner_id runner_group_id runner_group_name workflow_name", None),
+            **_each("runner_group_id runner_group_name workflow_name", None),
             **{key: job[key] for key in ("name", "conclusion", "labels")},
             "completed_at": stamp(started + job["seconds"]) if "seconds" in job else None,
             "head_branch": run["head_branch"],
             "head_sha": run["head_sha"],
             "run_attempt": job["attempt"],
             "run_id": run["id"],
+            "runner_id": job.get("runner_id"),
             "runner_name": job.get("runner_name"),
             "started_at": stamp(started),
             "status": _status(job["conclusion"]),

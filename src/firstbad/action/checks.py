@@ -26,6 +26,10 @@ def workflow_at(repo: Repo, sha: str, path: str) -> Workflow | None:
         return None
 
 
+def is_broken(repo: Repo, sha: str, path: str) -> bool:
+    return workflow_at(repo, sha, path) is None and history.file_size(repo, sha, path) is not None
+
+
 def has_step(workflow: Workflow, job: str, step: str) -> bool:
     """By the names that the API shows. With no step, the job is enough."""
     legs = legs_named(written_legs(workflow, this_system()), job)

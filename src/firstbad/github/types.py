@@ -59,6 +59,11 @@ class WorkflowRun:
         return self.conclusion == "cancelled"
 
     @property
+    def did_not_start(self) -> bool:
+        """GitHub refused its workflow, and shows it as red."""
+        return self.conclusion == "startup_failure"
+
+    @property
     def tested_its_commit(self) -> bool:
         """A pull request's run tests a merge, and a run that another run or a comment starts, anything."""
         return not self.fork and self.event in ("push", "schedule", "workflow_dispatch", "merge_group")
@@ -71,6 +76,7 @@ class RunJob(ApiJob):
     started: float = 0.0
     ended: float = 0.0
     step_times: tuple[tuple[float, float], ...] = ()  # Start and end of each step; 0 if unknown.
+    had_no_runner: bool = False  # The answer says so. One that only lacks the fields does not.
 
     @classmethod
     def read(cls, data: Json) -> "RunJob":
@@ -88,6 +94,7 @@ class RunJob(ApiJob):
             step_times=tuple(
                 (timestamp(s.get("started_at")), timestamp(s.get("completed_at"))) for s in steps
             ),
+            had_no_runner=not steps and (data.get("runner_id") == 0 or data.get("runner_name") == ""),
         )
 
     @property

@@ -34,3 +34,17 @@ def test_the_failed_attempt_is_read_when_a_rerun_has_begun(project):
     assert search.check.step == "Test"
     assert search.hints.log.splitlines()[1] == "FAILED t.py::test_a - assert 0"
     assert project.hub.downloads == [""]
+
+
+def test_a_red_run_is_searched_though_its_jobs_are_not_listed_as_ended(project):
+    commits = project.line(1)
+
+    assert project.plan_run(project.ci(commits[1], "failure", jobs=[job(None)])).search.check.job == "test"
+
+
+def test_a_workflow_that_github_refused_is_no_failure_of_our_job(project):
+    commits = project.line(1, {1: {".github/workflows/ci.yml": "jobs: ["}})
+
+    done = project.search_run(project.ci(commits[1], "failure", jobs=[]))
+
+    assert ("before any job" in done.summary, project.issues) == (True, [])

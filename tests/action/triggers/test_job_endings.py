@@ -90,6 +90,65 @@ def test_a_failure_of_the_runner_is_searched_by_no_trigger_and_blames_nobody(pro
     assert (project.comments, project.issues) == ([], [])
 
 
+def ended_with(step, *lines):
+    return failing_in(step, log="".join(f"2026-01-01T00:00:00.0000000Z {line}\n" for line in lines))
+
+
+def test_a_service_that_fails_is_told_from_a_commit_that_does(project):
+    actions = (
+        "actions/cache@v4",
+        "actions/upload-artifact@v4",
+        "actions/setup-node@v4",
+        "dorny/test-reporter@v2",
+    )
+    commits = project.line(1, {0: {CI: WORKFLOW + "".join(f"      - uses: {each}\n" for each in actions)}})
+    cache, upload, setup, reporter = (f"Run {each}" for each in actions)
+    checkout, exited = "Run actions/checkout@v4", "##[error]Process completed with exit code 1."
+    limited = "Error response from daemon: toomanyrequests: You have reached your pull rate limit"
+    stepless = {"name": "test", "conclusion": "failure"}
+    failed_test = (
+        "=== short test summary info ===",
+        f"FAILED t.py::test_a - {limited}",
+        "=== 1 failed in 1s ===",
+    )
+    for words, failed in (
+        ("only fetches", failing_in(checkout)),
+        ("only fetches", failing_in(cache)),
+        ("only fetches", ended_with(upload, "##[error]Failed to CreateArtifact: the quota has been hit.")),
+        ("only fetches", ended_with(setup, "##[error]Unexpected HTTP response: 503")),
+        ("pull an image", ended_with("Test", limited, exited)),
+        ("never got a runner", stepless | {"runner_id": 0, "runner_name": ""}),
+        ("never got a runner", stepless | {"annotations": ["The job was not started because of a payment."]}),
+        (
+            "lost its",
+            failing_in("Test", conclusion="cancelled", annotations=["It lost communication with the server"]),
+        ),
+        ("", ended_with(checkout, "##[error]fatal: No url found for submodule path 'a' in .gitmodules")),
+        ("", ended_with(setup, "##[error]Dependencies lock file is not found")),
+        ("", ended_with(reporter, "##[error]Failed test were found")),
+        ("", ended_with("Test", limited, *"abcd", exited)),
+        ("", ended_with("Test", *failed_test, exited)),
+        ("", stepless),
+    ):
+        plan = project.plan_run(project.ci(commits[1], "failure", jobs=[failed]))
+        assert words in plan.reply.sentences[0] if words else plan.search, failed
+
+
+def test_a_run_with_nothing_to_search_does_the_work_of_the_one_it_displaced(project):
+    commits, red = project.red_main()
+    ours = ".github/workflows/bisect.yml"
+    env = {"GITHUB_WORKFLOW_REF": f"o/r/{ours}@refs/heads/main"}
+    lost = project.ci(commits[4], "failure", jobs=[failing_in("Set up job")])
+    called_off = project.ci(commits[4], "cancelled")
+    assert project.plan_run(lost, env=env).search is None
+
+    project.hub.add_run(commits[4], "cancelled", event="workflow_run", path=ours)
+    assert [project.plan_run(run, env=env).search.run for run in (lost, called_off)] == [red, red]
+
+    project.ci(commits[4], "success")
+    assert project.plan_run(called_off, env=env) is None
+
+
 @pytest.mark.parametrize(
     ("written", "listed", "step"),
     [

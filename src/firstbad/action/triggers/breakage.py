@@ -17,6 +17,7 @@ from firstbad.git import history
 from firstbad.github.errors import ApiError
 from firstbad.github.types import RunJob, WorkflowRun
 from firstbad.model import Status
+from firstbad.report.errors import action as errors
 from firstbad.report.messages import action_log as log
 from firstbad.report.messages import action_notes as notes
 
@@ -51,6 +52,8 @@ def plan_red(action: ActionContext, red: FailedRun) -> Plan:
         raise red.runner_failure
     if red.check is None:
         return Plan(log.RUN_WAS_CANCELLED if run.cancelled else log.NO_WATCHED_JOB_FAILED)
+    if not (red.jobs or action.inputs.command) and checks.is_broken(action.repo, run.sha, run.path):
+        raise errors.workflow_refused(run.path, run.id)
     search = red.search(good)
     green = red.earlier.green if good is None else None
     seen_before = run.attempt > 1 or (good is None and red.earlier.reds)

@@ -3,7 +3,7 @@
 from firstbad.action.context import ActionContext
 from firstbad.action.plan import Plan
 from firstbad.action.triggers import find_fix, on_branch, on_comment, on_pull_request
-from firstbad.report.errors.action import RunnerFailure
+from firstbad.report.errors.action import NothingToReplay, RunnerFailure
 from firstbad.report.messages import action_log as log
 from firstbad.report.messages import action_posts as posts
 
@@ -26,5 +26,6 @@ def plan_event(action: ActionContext) -> Plan:
         if action.inputs.options.find_fix and event != "issue_comment":
             return find_fix.plan_from_inputs(action)
         return PLANNERS[event](action) if event in PLANNERS else Plan(log.OTHER_EVENT.format(event=event))
-    except RunnerFailure as failure:
-        return Plan(reply=posts.about(failure, posts.NOT_THE_CODE))
+    except NothingToReplay as failure:
+        headline = posts.NOT_THE_CODE if isinstance(failure, RunnerFailure) else posts.NOT_SEARCHED
+        return Plan(reply=posts.about(failure, headline))

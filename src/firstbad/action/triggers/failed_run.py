@@ -57,11 +57,11 @@ class FailedRun:
             workflow_source(repo, self.run, self.jobs, base, may_merge) if base else WorkflowSource()
         )
         self._timeout: float | None = None
-        self._runner_failures: list[errors.RunnerFailure] = []
+        self._runner_failures: list[errors.NothingToReplay] = []
         self.check = self._failed_check()  # None when no wanted job failed in a step of its own.
 
     @property
-    def runner_failure(self) -> errors.RunnerFailure | None:
+    def runner_failure(self) -> errors.NothingToReplay | None:
         return None if self.check else next(iter(self._runner_failures), None)
 
     @cached_property
@@ -111,6 +111,9 @@ class FailedRun:
 
     def _failed_check(self) -> CheckName | None:
         run, sha = self.run, self._source.sha or self.run.sha
+        if run.did_not_start:
+            self._runner_failures.append(errors.workflow_refused(run.path, run.id))
+            return None
         workflow = workflow_at(self._repo, sha, run.path)
         if workflow is None or not self.jobs:
             usual = workflow and usual_check(self._repo, sha, run.path, self._wanted)
@@ -157,7 +160,7 @@ class FailedRun:
             job = next(job for job in left if job is chosen.job)
             has_log = job.id not in running and len(self._runner_failures) < MOST_LOGS
             log = self._log_of(job.id) if has_log else ""
-            failure = job_endings.runner_failure(legs_named(legs, job.name), job, log)
+            failure = job_endings.runner_failure(self._api, legs_named(legs, job.name), job, log)
             if failure is None:
                 return chosen
             self._runner_failures.append(failure)
@@ -181,11 +184,13 @@ class FailedRun:
         try:
             jobs = self._api.jobs(self.run.id)
             if any(job.attempt > self.run.attempt for job in jobs):
-                return self._api.jobs(self.run.id, self.run.attempt)
+                jobs = self._api.jobs(self.run.id, self.run.attempt)
         except Unavailable as error:
             self._notes.append(notes.JOBS_UNREADABLE.format(error=error))
             return []
-        return jobs
+        shows_failure = any(job.failed or job.cancelled for job in jobs)
+        is_behind = self.run.failed and not shows_failure and not all(job.conclusion for job in jobs)
+        return [] if is_behind else jobs
 
 
 def step_log(api: Api, check: CheckName, jobs: Sequence[RunJob]) -> str:

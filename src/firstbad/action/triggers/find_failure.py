@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from firstbad.action.context import ActionContext
 from firstbad.action.triggers.failed_run import FailedRun
 from firstbad.git import history
-from firstbad.github.errors import Unavailable
+from firstbad.github.errors import Outage, Unavailable
 from firstbad.github.types import WorkflowRun
 
 UNFILTERED_PAGES = 5
@@ -23,6 +23,10 @@ def of_run(action: ActionContext, run: WorkflowRun, job: str | int = "", base: s
 
 
 def on_branch(action: ActionContext, branch: str, job: str = "", *, needed: bool = False) -> FailedRun | None:
+    return newest_failure(action, runs_on(action, branch, needed=needed), job)
+
+
+def runs_on(action: ActionContext, branch: str, *, needed: bool) -> list[WorkflowRun]:
     """`needed` says that nothing else tells what to check, so that unreadable runs are an error."""
 
     def counts(run: WorkflowRun) -> bool:
@@ -30,9 +34,29 @@ def on_branch(action: ActionContext, branch: str, job: str = "", *, needed: bool
 
     workflow = action.inputs.workflow
     runs = _recent(action, workflow, counts, needed, branch=branch)
-    with suppress(Unavailable):
+    try:
         runs += _crowded_out(action, branch, counts, runs)
-    return _newest_failure(action, runs, job)
+    except Unavailable as error:  # The workflows that were reached say nothing of the others.
+        if needed and isinstance(error, Outage) and not any(run.failed for run in _since_green(runs)):
+            raise
+    return runs
+
+
+def displaced_by(action: ActionContext, ended: WorkflowRun) -> FailedRun | None:
+    """The failure whose search was waiting in our concurrency group, until GitHub cancelled it for this one."""
+
+    def counts(run: WorkflowRun) -> bool:
+        is_alike = run.tested_its_commit and run.branch == ended.branch
+        return is_alike and (run.passed or run.failed or run.cancelled)
+
+    ours: list[WorkflowRun] = []
+    with suppress(Unavailable):
+        ours = next(action.api.runs(action.runner.workflow)) if action.runner.workflow else []
+    cancelled = [run.created for run in ours if run.cancelled and run.event == "workflow_run"]
+    if not cancelled:
+        return None
+    red = newest_failure(action, _recent(action, ended.path, counts, False, branch=ended.branch), "")
+    return red if red and red.check and red.run.created <= max(cancelled) else None
 
 
 def at_commit(action: ActionContext, sha: str, job: str, base: str = "") -> FailedRun | None:
@@ -41,11 +65,11 @@ def at_commit(action: ActionContext, sha: str, job: str, base: str = "") -> Fail
         tested = run.tested_its_commit or run.event == "pull_request"
         return run.sha == sha and tested and _is_watched(action, run)
 
-    return _newest_failure(action, _recent(action, "", counts, False, head_sha=sha), job, base)
+    return newest_failure(action, _recent(action, "", counts, False, head_sha=sha), job, base)
 
 
 def _is_watched(action: ActionContext, run: WorkflowRun) -> bool:
-    if not (run.passed or run.failed or run.cancelled):
+    if not (run.passed or run.failed or run.cancelled or run.did_not_start):
         return False
     if action.inputs.workflow:
         return run.path in ("", action.inputs.workflow)
@@ -80,9 +104,13 @@ def _recent(
 def _crowded_out(
     action: ActionContext, branch: str, counts: RunFilter, known: Iterable[WorkflowRun]
 ) -> Iterator[WorkflowRun]:
-    """The runs of workflows that have failed on the branch, and that the recent lists did not reach."""
+    """The runs of workflows that have failed or hung on the branch, and that the recent lists did not reach."""
     reached = {run.path for run in known if not run.cancelled}
-    failed = next(action.api.runs(action.inputs.workflow, branch=branch, status="failure"))
+    failed = [
+        run
+        for status in ("failure", "cancelled")
+        for run in next(action.api.runs(action.inputs.workflow, branch=branch, status=status))
+    ]
     others = {
         run.path: run
         for run in failed
@@ -96,10 +124,26 @@ def _crowded_out(
             yield from (other for other in failed if other.path == path and counts(other))
 
 
-def _newest_failure(
+def newest_failure(
     action: ActionContext, runs: Iterable[WorkflowRun], job: str, base: str = ""
 ) -> FailedRun | None:
     """Since each workflow's last green run. One that was called off, or that the runner failed, hides none."""
+    not_green = _since_green(runs)
+    cancelled = [run for run in not_green if run.cancelled][:MOST_LOOKUPS]
+    of_runner = None
+    for run in [run for run in not_green if not run.cancelled or run in cancelled][: 2 * MOST_LOOKUPS]:
+        if not run.failed and not action.clone.obtain(run.sha):
+            continue
+        red = of_run(action, run, job or action.inputs.job, base)
+        if red.runner_failure:
+            of_runner = of_runner or red
+        elif red.check or run.failed:
+            return red
+    return of_runner
+
+
+def _since_green(runs: Iterable[WorkflowRun]) -> list[WorkflowRun]:
+    """Newest first."""
     newest_first = sorted({run.id: run for run in runs}.values(), key=_order, reverse=True)
     not_green = [
         run
@@ -108,18 +152,7 @@ def _newest_failure(
             lambda run: not run.passed, (run for run in newest_first if (run.path or run.name) == workflow)
         )
     ]
-    not_green.sort(key=_order, reverse=True)
-    cancelled = [run for run in not_green if run.cancelled][:MOST_LOOKUPS]
-    of_runner = None
-    for run in [run for run in not_green if run.failed or run in cancelled][: 2 * MOST_LOOKUPS]:
-        if run.cancelled and not action.clone.obtain(run.sha):
-            continue
-        red = of_run(action, run, job or action.inputs.job, base)
-        if red.runner_failure:
-            of_runner = of_runner or red
-        elif red.check or run.failed:
-            return red
-    return of_runner
+    return sorted(not_green, key=_order, reverse=True)
 
 
 def _order(run: WorkflowRun) -> tuple[float, int]:

@@ -27,7 +27,10 @@ def plan_ended_run(action: ActionContext) -> Plan:
         return Plan(log.OTHER_WORKFLOW.format(workflow=inputs.workflow))
     if run.passed:
         return breakage.plan_green(action, run)
-    return breakage.plan_red(action, find_failure.of_run(action, run, inputs.job))
+    red = find_failure.of_run(action, run, inputs.job)
+    if red.check is None or run.attempt > 1:  # Any other run stands for the older ones that waited.
+        red = find_failure.displaced_by(action, run) or red
+    return breakage.plan_red(action, red)
 
 
 def plan_push(action: ActionContext) -> Plan:

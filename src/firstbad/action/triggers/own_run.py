@@ -68,5 +68,5 @@ def _is_unsettled(jobs: Sequence[RunJob]) -> bool:
 def _conditions(action: ActionContext) -> tuple[str, str] | None:
     """The `if:` of our own job and of our own step, where the calling workflow shows them."""
     job = action.own_job
-    ours = [step for step in job.steps if "firstbad" in step.uses.lower()] if job else []
+    ours = [step for step in job.steps if "firstbad" in f"{step.id} {step.uses}".lower()] if job else []
     return (to_text(job.data.get("if")), ours[-1].text("if")) if job and ours else None

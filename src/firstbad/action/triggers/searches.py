@@ -41,11 +41,13 @@ def at_commit(action: ActionContext, sha: str, job: str = "") -> PlannedSearch:
 def on_branch(action: ActionContext, branch: str, command: Command) -> PlannedSearch:
     bad, job = command.bad and resolve(action, command.bad), command.job
     told = bool(bad or command.good or job or command.tests or action.inputs.command)
+    runs = []
     if bad:
         red = find_failure.at_commit(action, bad, job)
     else:
         try:
-            red = find_failure.on_branch(action, branch, job, needed=not told)
+            runs = find_failure.runs_on(action, branch, needed=not told)
+            red = find_failure.newest_failure(action, runs, job)
         except Outage as error:  # Only running the test job can tell.
             action.console.warn(str(error))
             red, told = None, True
@@ -54,7 +56,8 @@ def on_branch(action: ActionContext, branch: str, command: Command) -> PlannedSe
     if bad and (red := find_failure.on_branch(action, branch, job)) and red.check:
         return replace(red.search(good_input(action) or ""), bad=bad, hints=Hints(), run=0)
     if not told:
-        raise errors.branch_is_green(branch=branch)
+        is_green = any(run.passed for run in runs)
+        raise (errors.branch_is_green if is_green else errors.no_finished_run)(branch=branch)
     return at_commit(action, bad or action.clone.tip(branch) or resolve(action, branch), job)
 
 

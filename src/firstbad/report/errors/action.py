@@ -49,6 +49,10 @@ job_did_not_fail = _error("The job `{job}` did not fail in run {run}.", _OTHER_J
 no_such_job = _error("No workflow has a job `{job}`.", _NAME_THE_CHECK)
 no_test_job = _error("No workflow has a job that runs tests.", _NAME_THE_CHECK)
 branch_is_green = _error("`{branch}` is green, so it is not known what to check.", _WHAT_TO_SUPPLY)
+no_finished_run = _error(
+    "GitHub lists no run of `{branch}` that passed or failed, so it is not known what to check.",
+    _WHAT_TO_SUPPLY,
+)
 foreign_run = _error("That run belongs to `{repository}`.", "Give a run of this repository.")
 no_command = _error("That search ran a `command`, and this workflow has none.", _WHAT_TO_SUPPLY)
 no_benchmark = _error(
@@ -85,11 +89,36 @@ unreadable_run = _error(
 )
 
 
-class RunnerFailure(FirstbadError):
+class NothingToReplay(FirstbadError):
+    """A run is red, and no search could say why. That is no failure of our own job."""
+
+
+class RunnerFailure(NothingToReplay):
     """A job failed outside the project's own steps."""
 
     def __init__(self, cause: str, *next_steps: str) -> None:
         super().__init__(f"{cause} No commit is blamed.", "Run the job again.", *next_steps)
+
+
+def workflow_refused(path: str, run: int) -> NothingToReplay:
+    return NothingToReplay(
+        f"Run {run} failed before any job of {path} started, so nothing can be replayed.",
+        "The run's page says why. See whether the file was edited.",
+    )
+
+
+def no_runner(job: str) -> RunnerFailure:
+    return RunnerFailure(
+        f"The job `{job}` never got a runner.",
+        "If that keeps happening, check its `runs-on` and the account's spending limit.",
+    )
+
+
+def service_failed(job: str, step: str) -> RunnerFailure:
+    return RunnerFailure(
+        f"The job `{job}` failed in `{step}`, a step that only fetches or sends files.",
+        "If it fails again, check that step's inputs, its token and the account's storage.",
+    )
 
 
 def runner_lost(job: str) -> RunnerFailure:
