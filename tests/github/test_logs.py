@@ -50,3 +50,15 @@ def test_a_long_log_keeps_whole_lines_of_its_head_and_tail(monkeypatch):
 
     assert logs.head_and_tail([b"version\nmid", b"dle\n" * 9, b"dle\nfai", b"led\n"]) == b"version\nfailed\n"
     assert logs.head_and_tail([b"version\nmid", b"dle\n"]) == b"version\nmiddle\n"
+
+
+def test_a_script_may_print_what_looks_like_the_start_of_an_action():
+    header = ["##[group]Run make test", "make test", "shell: /usr/bin/bash -e {0}", "##[endgroup]"]
+    printed = ["FAILED early", "##[group]Run ./silent.sh", "##[endgroup]", "late"]
+
+    by_script, by_action = (
+        failed_step_output("\n".join([*header, *printed, f"##[error]{error}"]))
+        for error in ("Process completed with exit code 2.", "An action's own error.")
+    )
+
+    assert (by_script.split("\n")[0], by_action.split("\n")[0]) == ("FAILED early", "late")

@@ -140,8 +140,8 @@ class Shapes:
             repository = self.repository(fork)
             return {"label": ref, "ref": ref, "sha": sha, "repo": repository, "user": repository["owner"]}
 
-        page = f"{self.web}/pull/{pull['number']}"
-        links = "commits diff issue patch review_comment review_comments statuses"
+        page = f"{self.repository(pull.get('upstream', False))['html_url']}/pull/{pull['number']}"
+        links = "commits diff html issue patch review_comment review_comments statuses"
         return {
             **self.issue(issue, is_pull=True),
             **{f"{name}_url": page for name in links.split()},

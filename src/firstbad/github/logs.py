@@ -16,6 +16,7 @@ _STAMP = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d+)?Z ?")
 _STEP_FAILED = re.compile(
     r"##\[error\](Process completed with exit code|The operation was canceled|The action .*has timed out)"
 )
+_SCRIPT_FAILED = re.compile(r"##\[error\]Process completed")
 _RUN, _END_GROUP, _ERROR, _POST_STEP = "##[group]Run ", "##[endgroup]", "##[error]", "Post job cleanup."
 _ACTION = re.compile(r"[\w.-]+/\S+@\S+|\./\S*|docker://\S+")
 _NO_OUTPUT = (_END_GROUP, "##[start-action ", "##[end-action ", "##[debug]")
@@ -77,11 +78,16 @@ def plain_lines(log: str) -> list[str]:
 def _steps_with_errors(stamped: Sequence[tuple[float, str]]) -> Iterator[_StepLog]:
     lines = [text for _, text in stamped]
     starts = {0: 0, **_headers(lines), **{at: at for at, text in enumerate(lines) if text == _POST_STEP}}
+    script = None  # The last one that began, unless it is known to have ended.
     for start, stop in pairwise([*sorted(starts), len(lines)]):
         first = starts[start]
+        script = start if any(text.startswith("shell: ") for text in lines[start:first]) else script
         errors = [at for at in range(first, stop) if lines[at].startswith(_ERROR)]
         if exits := [at for at in errors if _STEP_FAILED.match(lines[at])]:
-            yield _StepLog(stamped[start][0], stamped[exits[0]][0], lines[first : exits[0]], by_exit=True)
+            # Only a script ends so. What looked like an action's start, the script printed itself.
+            began = script if script is not None and _SCRIPT_FAILED.match(lines[exits[0]]) else start
+            script, end = None, exits[0]
+            yield _StepLog(stamped[began][0], stamped[end][0], lines[starts[began] : end], by_exit=True)
         elif errors:
             yield _StepLog(stamped[start][0], stamped[errors[-1]][0], lines[first:stop], by_exit=False)
 
