@@ -3,7 +3,7 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firstbad.explain.hunks.reduction import Needs, Reduction
+from firstbad.explain.hunks.reduction import LIKELIEST, MOST_SKIPS, Needs, Reduction
 from firstbad.model import Outcome
 
 
@@ -78,7 +78,7 @@ def test_where_nothing_runs_without_the_rest_the_likeliest_are_still_taken_out()
     answers = {everything - {2}: Outcome.PASS}
     reduction, asked = reduce(200, lambda parts: answers.get(parts, Outcome.SKIP))
     assert (reduction.best, reduction.proved, reduction.finished) == (everything, {2}, False)
-    assert len(asked) <= 25
+    assert len(asked) <= MOST_SKIPS + LIKELIEST < reduction.most_trials
 
 
 def test_a_wrong_guess_at_what_is_needed_only_costs_runs():

@@ -63,7 +63,9 @@ def _move_back_in_pyproject(file: ChangedFile) -> Mover:
 
 def _list_entries(text: str) -> list[str]:
     """Each line, with the hashes that continue it and the indented comments below it."""
-    return re.findall(r"(?:.*\\\n)*+.*\n(?:[ \t]++#.*\n)*+", text if text.endswith("\n") else f"{text}\n")
+    return re.findall(
+        r"(?>(?:.*\\\n)*).*\n(?>(?:[ \t]++#.*\n)*)", text if text.endswith("\n") else f"{text}\n"
+    )
 
 
 def _entry_package(entry: str) -> str:

@@ -12,7 +12,7 @@ from firstbad.ecosystems.parsing import loose_json, matches, table
 
 _lock = matches(r'^"?(@?[^@\s"]++)@.*:[ \t]*+\n++[ \t]++version:? "?([^\s"]++)')
 
-_ENTRY = re.compile(r"(?m)^(?!__metadata)([^\s#].*):[ \t]*+\n((?:[ \t].*\n)++)")
+_ENTRY = re.compile(r"(?m)^(?!__metadata)([^\s#].*):[ \t]*+\n((?>(?:[ \t].*\n)+))")
 _LINE = re.compile(r'    "?([^\s":]++)"?:? "?([^"\n]*+)')
 
 
@@ -31,7 +31,7 @@ def _field(body: str, name: str) -> str:
 
 
 def _block(body: str, name: str) -> str:
-    found = re.search(rf"(?m)^  {name}:\n(?:    .*\n)*+", body)
+    found = re.search(rf"(?m)^  {name}:\n(?>(?:    .*\n)*)", body)
     return found[0] if found else ""
 
 
