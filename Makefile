@@ -18,7 +18,7 @@ export PATH := $(CURDIR)/$(BIN):$(CURDIR)/$(CONDA):$(CURDIR)/$(NODE):$(PATH)
 install = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable $(1) \
 	|| $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable $(1)
 
-.PHONY: help demo test lint format e2e image dev tools constraints screenshot clean $(LINTERS)
+.PHONY: help demo test slow lint format e2e image dev tools constraints screenshot clean $(LINTERS)
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -28,7 +28,10 @@ demo: .venv/.runtime ## Bisect a small repository and show the comment
 	@$(BIN)/firstbad demo
 
 test: dev ## Run the tests; those that need a missing program are skipped
-	$(PYTEST) --numprocesses auto --maxprocesses 8 --ignore tests/e2e $(PYTEST_ARGS)
+	$(PYTEST) --numprocesses auto --maxprocesses 8 --ignore tests/e2e -m "not slow" $(PYTEST_ARGS)
+
+slow: dev ## Run the slow tests, which search whole projects
+	$(PYTEST) --numprocesses auto --maxprocesses 8 --ignore tests/e2e -m slow $(PYTEST_ARGS)
 
 lint: $(LINTERS) ## Run every linter
 

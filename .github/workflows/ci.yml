@@ -8,7 +8,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -20,6 +20,8 @@ jobs:
         run: conda create --quiet --yes --prefix "$RUNNER_TEMP/mamba" --override-channels --channel conda-forge micromamba
       - name: Test, lint and run end to end
         run: sudo env "HOME=$HOME" "PATH=$PATH:$RUNNER_TEMP/mamba/bin" .ci/run
+      - name: Run the slow tests
+        run: sudo env "HOME=$HOME" "PATH=$PATH" make slow
 
   host-action:
     strategy:

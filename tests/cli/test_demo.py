@@ -3,6 +3,8 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from firstbad.cli import demo_release
 from firstbad.cli.demo_project import CULPRIT
 from firstbad.cli.main import main
@@ -25,6 +27,7 @@ def test_it_finds_the_planted_break_offline_and_leaves_nothing_behind(tmp_path):
     assert not [*tmp_path.iterdir(), *Path(os.environ["TMPDIR"]).glob("firstbad-demo-*")]
 
 
+@pytest.mark.slow
 def test_it_keeps_the_repository_only_in_a_new_folder(tmp_path, capsys, monkeypatch):
     # The second story keeps nothing, and the test above runs it.
     told = Result(Status.GOOD_FAILS, "", drift=(demo_release.PLANTED,))

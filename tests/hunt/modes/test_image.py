@@ -28,6 +28,7 @@ def search(history, *flags):
     return history.bisect("--image", "out.png", "--no-explain", *flags, "--", "cp in.png out.png")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
 def test_a_renamed_class_hides_the_legend_of_a_real_page(history):
     commits = history.line(

@@ -8,6 +8,7 @@ from tests.support.judging import assert_found, search
 from tests.support.suites import function_test, need, runner_env
 
 
+@pytest.mark.slow
 def test_the_predicate_hunts_the_same_test_under_git_bisect(history, monkeypatch):
     changes = {3: function_test("x", False), 5: function_test("x", True), 7: function_test("y", False)}
     commits = history.line(8, {0: function_test("x", True) | function_test("y", True), **changes})

@@ -8,7 +8,7 @@ from firstbad.replay.services.ports import await_ports
 from tests.support.postgres import Postgres, free_port, needs_postgres
 from tests.support.projects import django_project
 
-pytestmark = needs_postgres
+pytestmark = [needs_postgres, pytest.mark.slow]
 
 
 @pytest.fixture

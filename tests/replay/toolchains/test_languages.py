@@ -8,6 +8,7 @@ import pytest
 from tests.support import projects
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("build", "program"),
     [
