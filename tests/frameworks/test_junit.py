@@ -167,6 +167,7 @@ def pom():
 </dependencies><build><plugins>{plugins}</plugins></build></project>"""
 
 
+@pytest.mark.slow
 def test_maven(history, tmp_path):
     need("mvn", "javac")
 

@@ -59,6 +59,7 @@ def wheels():
     return found
 
 
+@pytest.mark.slow
 def test_the_release_that_prefixed_the_language_class(history, wheels):
     commits = {}
     for release, file in zip(RELEASES, wheels, strict=True):

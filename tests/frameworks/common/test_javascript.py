@@ -22,6 +22,7 @@ JAVASCRIPT = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runner", JAVASCRIPT)
 def test_javascript_behind_npm(history, runner):
     script, imports, settings = JAVASCRIPT[runner]

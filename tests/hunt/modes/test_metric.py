@@ -231,6 +231,7 @@ def test_a_stopped_search_resumes_where_it_was(history):
     assert resumed["culprit"]["sha"] == commits[7]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("branch", "culprits"),
     [([100, 200, 400], [1, 2]), ([110, 120, 130, 140, 150], []), ([200, 200, 100, 200], [3])],

@@ -41,6 +41,7 @@ def test_overlaying_a_new_test_finds_the_older_cause(history):
     assert_found(search(history, commits, "make test", "--overlay", "test_new.py"), commits[2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("new_name", ["test_value", "test_renamed"], ids=["file", "file and function"])
 def test_a_renamed_test_behind_an_earlier_failure(history, new_name):
     source = "import lib\ndef {}(): assert lib.VALUE == 1\n"
