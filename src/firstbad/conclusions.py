@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import ClassVar
 
 from firstbad.errors import Stopped, Unsupported
-from firstbad.model import Status
+from firstbad.model import Outcome, Status
 from firstbad.packages import Package
 from firstbad.result import Drift, MetricChange, Odds, Pictures, Step, Tally
 
@@ -129,6 +129,11 @@ class NumberUnchanged(Conclusion):
 class GoodFails(Conclusion):
     status = Status.GOOD_FAILS
     sha: str
+
+    @property
+    def in_another_way(self) -> bool:
+        """Then it says nothing of whether the hunted failure was there."""
+        return bool(self.proof.runs) and self.proof.runs[-1].outcome is Outcome.SKIP
 
 
 @dataclass(frozen=True)

@@ -28,3 +28,12 @@ def test_the_line_that_differs_is_kept_from_a_long_comparison():
 def test_a_traceback_outlives_the_output_after_it():
     output = ["Traceback (most recent call last):", '  File "a.py", line 1', "KeyError: 'k'"]
     assert "KeyError: 'k'" in excerpt.of_output([*output, *(f"cleaning up {n}" for n in range(30))])
+
+
+def test_a_good_end_that_fails_in_another_way_shows_its_own_error(history):
+    good = history.commit({"check.py": "import nope\n"})
+    history.commit({"check.py": "assert 0\n"})
+    result = search(history, "python -S check.py", good=good, confirm=1)
+    assert result.status == "good_fails"
+    assert "in another way" in result.summary
+    assert "No module named 'nope'" in result.failure

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 
-from firstbad.conclusions import Conclusion, Found, UntestableEnd
+from firstbad.conclusions import Conclusion, Found, GoodFails, UntestableEnd
 from firstbad.frameworks.common import excerpt
 from firstbad.frameworks.common.lines import plain_lines
 from firstbad.hunt.runs.session import Session
 from firstbad.model import Observation, Outcome
 from firstbad.report.messages import runs as messages
+from firstbad.result import Step
 from firstbad.sandbox.log_reading import last_output
 
 
 def excerpt_for(session: Session, bad: str, conclusion: Conclusion, tests: Sequence[str]) -> str:
     if isinstance(conclusion, UntestableEnd):
-        return conclusion.proof.excerpt or _why_untestable(session, conclusion)
+        return conclusion.proof.excerpt or _why_untestable(session, conclusion.run)
+    if isinstance(conclusion, GoodFails) and conclusion.in_another_way:
+        return _why_untestable(session, conclusion.proof.runs[-1])
     own = conclusion.proof.excerpt if isinstance(conclusion, Found) else ""
     quoted = [seen for seen in session.observations if seen.verdict.excerpt]
     if own:
@@ -36,8 +39,8 @@ def _test_quoted(seen: Observation) -> str | None:
     return next((test for test in seen.verdict.failed if test[: excerpt.MAX_WIDTH] == heading), None)
 
 
-def _why_untestable(session: Session, end: UntestableEnd) -> str:
+def _why_untestable(session: Session, run: Step) -> str:
     """No judge has read the output of a set-up that failed."""
-    judged = next((seen.verdict.excerpt for seen in session.observations if seen.log == end.run.log), "")
-    output = last_output(end.run.log).replace(messages.untestable(end.run.reason), "")
+    judged = next((seen.verdict.excerpt for seen in session.observations if seen.log == run.log), "")
+    output = last_output(run.log).replace(messages.untestable(run.reason), "")
     return judged or excerpt.of_output(plain_lines(output))

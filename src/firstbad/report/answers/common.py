@@ -140,6 +140,15 @@ def _(fails: conclusions.GoodFails, search: Circumstances) -> Words:
         f"The good end {short(fails.sha)} fails too, so no commit since then is to blame: "
         "the environment drifted, or the fault is older."
     )
+    if fails.in_another_way and fails.sha != search.bad:
+        return Words(
+            f"The good end {short(fails.sha)} fails too, in another way than the bad end, so nobody is named.",
+            (
+                _tree_is_bare(search)
+                + "Make it pass with `--setup` or `--overlay`, or give a later commit that passes as `--good`.",
+                LOOK_OUTSIDE,
+            ),
+        )
     if fails.sha == search.bad:
         summary = (
             f"{short(fails.sha)} is both the good end and the bad end, and it fails now, so no commit is to blame: "
