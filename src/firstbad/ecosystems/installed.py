@@ -148,8 +148,9 @@ def uninstall_all_but(environment: Path, wanted: Iterable[str]) -> None:
                 file.unlink()
         # Python would import a folder that is left as an empty package.
         for folder in sorted({file.parent for file in files}, reverse=True):
-            if each.path.parent.resolve() in folder.parents:
+            if folder.is_relative_to(top):  # Bytecode would pass for another release's of that size and time.
                 shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+            if each.path.parent.resolve() in folder.parents:
                 with contextlib.suppress(OSError):
                     folder.rmdir()
         shutil.rmtree(each.path, ignore_errors=True)
