@@ -113,4 +113,4 @@ class Request:
     # Releases for a replayed job to use in place of the red log's, named as in `JobVersions.toolchains`.
     # Each serves the steps that accept it. No other stands in: without it, a commit is untestable.
     toolchains: Mapping[str, str] = field(default_factory=dict)
-    registry_token: str = field(default="", repr=False)  # The job's, for the engine to pull from cr.test.
+    registry_token: str = field(default="", repr=False)  # The job's, for GitHub's container registry.

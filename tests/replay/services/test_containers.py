@@ -262,13 +262,14 @@ def test_every_option_reaches_the_engine(engine, new_run):
     assert engine.created[0]["Cmd"] == ["a", "b"]
 
 
-def test_a_job_container_gets_what_the_runner_gives_it(engine, new_run):
-    engine.registry["cr.test/acme/ci:1"] = None
+def test_a_job_container_gets_what_the_runner_gives_it(engine, new_run, monkeypatch):
+    monkeypatch.setenv("FIRSTBAD_GITHUB_REGISTRY", "images.example")
+    engine.registry["images.example/acme/ci:1"] = None
     request = replace(a_request(), on_runner=True, registry_token="the-jobs")
-    job = {"image": "cr.test/acme/ci:1", "env": {"CI": "mine"}}
+    job = {"image": "images.example/acme/ci:1", "env": {"CI": "mine"}}
     assert Containers(request, job, {"db": "debian:12"}).start(new_run()).env["CI"] == "mine"
     logins = {name: auth and json.loads(base64.urlsafe_b64decode(auth)) for name, auth in engine.pulls}
-    assert logins["cr.test/acme/ci:1"]["password"] == "the-jobs"
+    assert logins["images.example/acme/ci:1"]["password"] == "the-jobs"
     assert not logins["debian:12"]
     assert "the-jobs" not in json.dumps(engine.created)
     sockets = [any("docker.sock" in bind for bind in made["HostConfig"]["Binds"]) for made in engine.created]

@@ -7,10 +7,10 @@ import shutil
 from pathlib import Path
 
 from firstbad.ecosystems.indexes.upstream import Tls, basic
+from firstbad.ecosystems.installers import defaults
 from firstbad.ecosystems.installers.settings import ADDRESS, InstallerSettings, expanded
 from firstbad.packages import NPM
 
-DEFAULT_REGISTRY = "https://registry.npms.test/"
 _OPTION = re.compile(
     rf"(?i)((?:--(?:@[\w.-]+:)?registry|\b(?:p?npm_config|yarn)_registry)[ \t\0=\"']+)({ADDRESS})"
 )
@@ -24,7 +24,7 @@ _WORKSPACE_REGISTRY = re.compile(r"""(?m)^(registry: *["']?)([^\s"']+)""")
 
 def redirect(settings: InstallerSettings) -> dict[str, str]:
     config = read_config(settings)
-    registry = route(settings, config.get("registry") or DEFAULT_REGISTRY)
+    registry = route(settings, config.get("registry") or defaults.npm_registry())
     env = dict.fromkeys((name for name in settings.given if name.lower() == "npm_config_registry"), registry)
     env |= {"npm_config_registry": registry, "npm_config_audit": "false"}
     env["pnpm_config_registry"] = route(settings, _of_pnpm(settings) or registry)

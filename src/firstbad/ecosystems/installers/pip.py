@@ -8,10 +8,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from firstbad.ecosystems.indexes.upstream import Tls, Upstream
+from firstbad.ecosystems.installers import defaults
 from firstbad.ecosystems.installers.settings import ADDRESS, InstallerSettings
 from firstbad.packages import PYPI
 
-DEFAULT_INDEX = "https://idx.test/simple/"
 REQUIREMENTS = r"(^|/)([^/]*(requirements|constraints)[^/]*|requirements/[^/]+)\.(txt|in)$"
 NAMES_AN_INDEX = rf"{REQUIREMENTS}|(^|/)(tox\.(ini|toml)|noxfile\.py|makefile|justfile)$|\.sh$"
 _OPTION = re.compile(
@@ -23,7 +23,7 @@ _SET_BY_SCRIPT = re.compile(rf"\bconfig\b[^\n;&|]* set +(?:global|install)\.([\w
 
 def redirect(settings: InstallerSettings) -> dict[str, str]:
     config = _config(settings)
-    main = config.get("index-url") or DEFAULT_INDEX
+    main = config.get("index-url") or defaults.python_index()
     env = {"PIP_INDEX_URL": route(settings, main)}
     if extra := config.get("extra-index-url", "").split():
         env["PIP_EXTRA_INDEX_URL"] = " ".join(_route_extra(settings, url, main) for url in extra)

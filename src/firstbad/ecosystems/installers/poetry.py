@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from firstbad.ecosystems.indexes.upstream import basic
-from firstbad.ecosystems.installers import pip
+from firstbad.ecosystems.installers import defaults, pip
 from firstbad.ecosystems.installers.settings import InstallerSettings, variable_part
 from firstbad.ecosystems.installers.uv import replace_quoted
 from firstbad.ecosystems.parsing import array, table
@@ -31,7 +31,7 @@ def _with_sources(settings: InstallerSettings, path: Path, text: str) -> str:
         for source in sources
         if isinstance(url := source.get("url"), str)
     }
-    text, default = replace_quoted(routes, text), pip.route(settings, pip.DEFAULT_INDEX)
+    text, default = replace_quoted(routes, text), pip.route(settings, defaults.python_index())
     if any(str(source.get("name")).lower() == "pypi" for source in sources):
         url = f'\nurl = "{default}"'
         return _NAMES_PYPI.sub(lambda at: f'{at[1]}"{_NAME}"{url if at[1].startswith("name") else ""}', text)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from firstbad.ecosystems.indexes.upstream import basic
-from firstbad.ecosystems.installers import pip
+from firstbad.ecosystems.installers import defaults, pip
 from firstbad.ecosystems.installers.settings import ADDRESS, InstallerSettings, variable_part
 from firstbad.ecosystems.parsing import array, table
 
@@ -51,7 +51,9 @@ def redirect(settings: InstallerSettings) -> dict[str, str]:
     if not env.keys() & {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}:
         default = next((index for index in (*project, *user) if index.is_default), None)
         if not (default in project and settings.may_edit):
-            env["UV_INDEX_URL"] = route(default or UvIndex(_of_requirements(settings) or pip.DEFAULT_INDEX))
+            env["UV_INDEX_URL"] = route(
+                default or UvIndex(_of_requirements(settings) or defaults.python_index())
+            )
     # A lock file from another index would count as out of date.
     for path in settings.files(r"(^|/)uv\.lock$"):
         settings.edit(path, partial(_LOCKED_FROM.sub, lambda at: at[1] + known.get(at[2].rstrip("/"), at[2])))

@@ -12,7 +12,6 @@ from firstbad.request import Request
 from firstbad.sandbox.interfaces import Run
 
 _SOCKET = "/var/run/docker.sock"
-_GITHUB_REGISTRIES = ("cr.test/", "docker.pkg.forge.test/")
 
 
 def writable_folders(run: Run) -> list[Path]:
@@ -37,7 +36,8 @@ def socket_mount(request: Request, own: OwnContainer) -> list[Volume]:
 
 def login_for(request: Request, image: str, credentials: Mapping[str, str]) -> Mapping[str, str]:
     """Like the runner, pull from GitHub's own registry with the job's token. Only the engine sees it."""
-    if credentials or not (request.registry_token and image.lower().startswith(_GITHUB_REGISTRIES)):
+    host = os.environ.get("FIRSTBAD_GITHUB_REGISTRY", "").lower()
+    if credentials or not (request.registry_token and host and image.lower().startswith(f"{host}/")):
         return credentials
     return {"username": "x-access-token", "password": request.registry_token}
 

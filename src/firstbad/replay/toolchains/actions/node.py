@@ -72,7 +72,7 @@ def _registry(step: SetupStep) -> Provided:
     url, scope = step.input("registry-url").rstrip("/"), step.input("scope")
     if not url:
         return Provided()
-    if not scope and "npm.pkg.forge.test" in url:
+    if not scope and "//npm.pkg." in url:
         scope = step.env.get("GITHUB_REPOSITORY", "").partition("/")[0]
     key = f"@{scope.lstrip('@').lower()}:registry" if scope else "registry"
     lines = [f"{re.sub(r'^[a-z]+:', '', url)}/:_authToken=${{NODE_AUTH_TOKEN}}"]
