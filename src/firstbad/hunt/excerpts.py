@@ -41,6 +41,7 @@ def _test_quoted(seen: Observation) -> str | None:
 
 def _why_untestable(session: Session, run: Step) -> str:
     """No judge has read the output of a set-up that failed."""
-    judged = next((seen.verdict.excerpt for seen in session.observations if seen.log == run.log), "")
+    if judged := next((seen.verdict.excerpt for seen in session.observations if seen.log == run.log), ""):
+        return judged
     output = last_output(run.log).replace(messages.untestable(run.reason), "")
-    return judged or excerpt.of_output(plain_lines(output))
+    return excerpt.of_output(plain_lines(output))

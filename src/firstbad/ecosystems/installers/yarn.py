@@ -47,7 +47,8 @@ def _later(settings: InstallerSettings) -> dict[str, str]:
     for key in ("npmRegistryServer", "npmAuthToken", "npmAuthIdent"):
         if value := settings.variable("YARN_" + re.sub(r"(?=[A-Z])", "_", key)):
             config[key] = value
-    config.setdefault("npmRegistryServer", defaults.npm_registry())
+    if "npmRegistryServer" not in config:  # Asking starts a program.
+        config["npmRegistryServer"] = defaults.npm_registry()
 
     def route(url: str) -> str:
         return npm.route(settings, url, next(_credentials(settings, config, url), ""))

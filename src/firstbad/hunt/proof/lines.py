@@ -86,7 +86,7 @@ def _tested_later(mode: Mode, target: Target, span: Span, flip: Flip, told: dict
     suspects = later_commits.may_undo(session, target, parent, line)
     undoing = _testable_from(suspects, line, lambda: {**told, **mode.outcomes(target)})
     changing = later_commits.between_symptoms(session, target, line)
-    for sha in chain(undoing, changing, _after_unseen_undoing(mode, target, flip, told)):
+    for sha in chain(undoing, changing, _after_unseen_undoing(mode, target, parent, line, told)):
         # A verdict that was borrowed from an identical tree has no symptom.
         probe = Probe((sha,), target.from_good((parent, *line)), 0, len(line), decisive=sha in known)
         told |= mode.test(target, span, probe, known)
@@ -111,10 +111,11 @@ def _testable_from(
                 break
 
 
-def _after_unseen_undoing(mode: Mode, target: Target, flip: Flip, told: Outcomes) -> Iterator[str]:
+def _after_unseen_undoing(
+    mode: Mode, target: Target, parent: str, line: Sequence[str], told: Outcomes
+) -> Iterator[str]:
     """Commits to run, until only untestable ones lie between such a commit and the next failure."""
-    line, asked = later_commits.later_line(mode.session, target, flip), dict[str, Outcome]()
-    parent, _ = target.in_order(flip.passing, flip.failing)
+    asked: dict[str, Outcome] = {}
     while True:
         known = {**asked, **told, **mode.outcomes(target)}
         hidden = later_commits.undone_unseen(mode.session, target, parent, line, known)
