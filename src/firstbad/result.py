@@ -54,6 +54,7 @@ class Hunk:
     function: str = ""
     proved: bool = False  # Runs showed that the failure needs this very hunk.
     evidence: str = ""  # What else ties it to the failure, such as the traceback.
+    decisive: bool = False  # The hunks with this mark, as a whole, turned a passing run into the failure.
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,14 @@ def test_however_much_there_is_to_say_it_fits_one_screen(name):
         assert len(text.splitlines()) <= 50
         assert "KeyError: 'k'" in text
         assert "A step." in text
+    assert comment.count("**Next:**") == 1
+    assert comment.count("A step.") == (2 if name == "turn" else 1)
+    assert comment.count("- [ ] ") <= 8
+
+
+@pytest.mark.parametrize("name", ["range", "good_fails", "incomplete"])
+def test_the_failing_step_is_named_where_no_test_is(name):
+    assert all("the step Lint" in text for text in screens(replace(EXAMPLES[name], tests=(), step="Lint")))
 
 
 def test_the_checklist_has_eight_items_of_many_kinds_in_the_order_of_evidence():
@@ -65,6 +73,13 @@ def test_guilty_is_only_what_runs_showed():
         for text in screens(result):
             assert ("guilty" in text.lower(), "Changed" in text, hunk.evidence in text) == (False, True, True)
     assert all("Guilty change" in text for text in screens(FOUND))
+
+
+def test_hunks_that_decide_only_as_a_whole_are_placed_but_not_called_guilty():
+    block = tuple(Hunk("a.py", line, line + 5, "+x", decisive=True) for line in (30, 10, 50))
+    for text in screens(replace(FOUND, hunks=(*block, Hunk("b.py", 1, 1, "+y")))):
+        assert "one of 3 hunks in lines 10-55: it fails with them and passes without" in text
+        assert "guilty" not in text.lower()
 
 
 def test_a_proved_package_stands_for_its_lock_file_and_the_other_packages():
@@ -107,4 +122,6 @@ def test_the_comment_links_the_artifact():
 
 def test_a_short_diff_keeps_both_sides():
     assert short_diff(LONG_DIFF, 4) == "-line 0\n+line 0\n+line 1\n… 117 more changed lines"
+    named = short_diff(LONG_DIFF.replace("-line 41", "-PY2 = 0"), 4, "module has no attribute 'PY2'")
+    assert named.startswith("-PY2 = 0\n+line 0\n")
     assert short_diff("@@ -1,4 +1,4 @@\n a\n b\n-c\n+d\n e", 2) == "-c\n+d"

@@ -208,7 +208,7 @@ class _Explanation:
             if search.note:
                 self.note(search.note)
             if search.found:
-                self._keep(patch, search.found, likelihood.shown(search.found, search.proved))
+                self._keep(patch, search.found, search.shown())
             else:
                 self.update(changes=tuple(likelihood.shown(likelihood.texts, most=MOST_CHANGES)))
                 self._rank_again()

@@ -85,13 +85,23 @@ def hunk_remark(result: Result, hunk: Hunk) -> str:
         return "" if hunk.proved else hunk.evidence
     together = len(result.hunks) > 1
     if hunk.proved:
-        return f"together with {counted(len(result.hunks) - 1, 'more hunk')}" if together else ""
+        how = "together with" if all(it.proved for it in result.hunks) else "it was run with"
+        return f"{how} {counted(len(result.hunks) - 1, 'more hunk')}" if together else ""
     among = (
         f"one of {len(result.hunks):,} hunks that were only run together"
         if together
         else "not run on its own"
     )
+    if (decisive := [it for it in result.hunks if it.decisive])[1:]:
+        among = f"one of {len(decisive):,} hunks {_extent(decisive)}: it fails with them and passes without"
     return "; ".join(filter(None, (hunk.evidence, among)))
+
+
+def _extent(some: Sequence[Hunk]) -> str:
+    if (files := len({hunk.path for hunk in some})) > 1:
+        return f"in {files:,} files"
+    first, last = min(hunk.start for hunk in some), max(hunk.end for hunk in some)
+    return f"in lines {first}-{last}" if first else "in this file"
 
 
 def lines_of(hunk: Hunk) -> str:
@@ -118,10 +128,19 @@ def unnamed_tests(result: Result) -> list[str]:
     return [test for test in result.tests if test not in result.summary and test != heading]
 
 
-def next_steps(result: Result) -> Sequence[str]:
-    """One for each commit or release that is named. Otherwise the options are the answer."""
-    is_named = (result.culprit and result.culprit.id is None) or proved_drift(result)
-    return result.next_steps[: max(len(proved_drift(result)), 1) if is_named else 5]
+def unnamed_step(result: Result) -> str:
+    """The workflow's failing step, when there is no test to name and the summary leaves it out."""
+    return "" if result.tests or f"`{result.step}`" in result.summary else result.step
+
+
+def next_step(result: Result) -> Sequence[str]:
+    """The sentences of the one step to take. Each release at fault has its own, and a turn is read and undone."""
+    is_turn = result.culprit is not None and result.culprit.id is not None
+    return result.next_steps[: max(len(proved_drift(result)), 2 if is_turn else 1)]
+
+
+def other_options(result: Result) -> Sequence[str]:
+    return result.next_steps[len(next_step(result)) :]
 
 
 def proved_drift(result: Result) -> list[Drift]:

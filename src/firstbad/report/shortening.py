@@ -11,6 +11,8 @@ CHATTER = re.compile(
     r"|WARNING: (Running pip|You are using pip)|DEPRECATION: |npm (warn|WARN|notice)"
     r"|Processing \S+\.(whl|gz)|WARNING: Location |━+ |go: downloading |Compiling \S+ v\d)"
 )
+_WORD = re.compile(r"[^\W\d]\w*")
+_MISSING = re.compile(r"(?:attribute|name|argument) '(\w+)'")
 _COMMENT = re.compile(r".\s*(# |//|/?\* )")
 _ALL_WELL = re.compile(r"(?i)\b(0|no) (errors?|fail\w*)\b|(\.\.\. ?|: )(ok|passed)$|^\s*(ok|pass(ed)?)\b")
 _DIFF_START = re.compile(r"--- \S|\d+(,\d+)?[acd]\d+(,\d+)?$")
@@ -33,8 +35,17 @@ def most_telling(lines: Sequence[str], most: int) -> list[str]:
     return [lines[at] for at in sorted(list(dict.fromkeys([*wanted, *range(len(lines))]))[:most])]
 
 
-def short_diff(diff: str, most: int) -> str:
-    """Context goes first, then comments. Of a long change, the start of both sides stays."""
+def is_distinctive(name: str) -> bool:
+    """Such as `flag_value` or `flagValue`: no plain word, which could mean anything."""
+    return bool(re.search(r"[a-z0-9]_[a-z]|[a-z][A-Z]|[A-Z]_[A-Z]", name)) and not name.endswith("Error")
+
+
+def names_in(error: str) -> set[str]:
+    return {*filter(is_distinctive, _WORD.findall(error)), *_MISSING.findall(error)}
+
+
+def short_diff(diff: str, most: int, error: str = "") -> str:
+    """Context goes first, then comments. Of a long change, the lines that `error` names stay, and the start."""
     lines = diff.split("\n")
     if len(lines) <= most:
         return diff
@@ -50,6 +61,9 @@ def short_diff(diff: str, most: int) -> str:
         context = (at for at, line in enumerate(lines) if not line.startswith("@@") and line[1:].strip())
         kept = list(dict.fromkeys([*removed, *added, *context]))[:most]
         return "\n".join(lines[at] for at in sorted(kept))
+    names = names_in(error)
+    for side in (removed, added):
+        side.sort(key=lambda at: names.isdisjoint(_WORD.findall(lines[at])))
     kept = removed[: max((most - 1) // 3, most - 1 - len(added))]
     kept += added[: most - 1 - len(kept)]
     return "\n".join([*(lines[at] for at in sorted(kept)), f"… {changed - len(kept):,} more changed lines"])

@@ -14,6 +14,7 @@ from firstbad.result import Result, Step
 # The most lines of a block, and rows of a list. The first with which the answer fits one screen is taken.
 _ROOMS = ((24, 20), (14, 10), (10, 10), (8, 5), (6, 3), (4, 2), (3, 1))
 MOST_NOTES = 5
+MOST_OPTIONS = 4
 
 
 def render(result: Result) -> str:
@@ -75,9 +76,12 @@ def _runs(result: Result, most: int) -> Iterator[str]:
 
 def _failure(result: Result, most: int) -> Iterator[str]:
     tests = [] if result.metric else overview.unnamed_tests(result)
-    if (output := overview.failure(result, most)) or tests:
+    step = overview.unnamed_step(result)
+    if (output := overview.failure(result, most)) or tests or step:
         yield "Failure before the fix" if overview.is_fix(result) and result.culprit else "Failure"
         yield from _indented(output, most)
+    if step:
+        yield f"  Failing: the step {step}"
     if tests:
         yield f"  Failing{' too' * (len(tests) < len(result.tests))}: {first_few(tests, 3, str)}"
 
@@ -90,7 +94,7 @@ def _changes(result: Result, most: int, rows: int) -> Iterator[str]:
     for hunk in in_view:
         inside, remark = hunk.function and f" in {hunk.function}", overview.hunk_remark(result, hunk)
         yield f"{overview.hunk_title(result, hunk)}: {overview.place(hunk)}{inside}{remark and f' ({remark})'}"
-        yield from _indented(short_diff(hunk.diff, most), most)
+        yield from _indented(short_diff(hunk.diff, most, result.failure), most)
     if result.diff:
         yield "What the turn changed"
         yield from _indented(result.diff, most)
@@ -99,7 +103,11 @@ def _changes(result: Result, most: int, rows: int) -> Iterator[str]:
 
 
 def _next(result: Result) -> Iterator[str]:
-    yield from (f"Next: {step}" for step in overview.next_steps(result))
+    if step := overview.next_step(result):
+        yield f"Next: {' '.join(step)}"
+    # A terminal has no folds. Once a commit or a release is named, the one step is enough.
+    if not ((result.culprit and result.culprit.id is None) or overview.proved_drift(result)):
+        yield from (f"      {option}" for option in overview.other_options(result)[:MOST_OPTIONS])
     if result.revert and not overview.is_fix(result):
         yield f"Revert, tried in a scratch tree: {revert_verdict(result.revert, result)}."
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from firstbad.explain.blast_radius.ranking import Affected
 from firstbad.explain.files import is_code, is_minor, is_vendored
 from firstbad.explain.hunks.functions import enclosing
-from firstbad.explain.hunks.likelihood import is_distinctive
 from firstbad.explain.hunks.needs import defined_in
 from firstbad.explain.imports import Imports
 from firstbad.git import inspection
 from firstbad.git.repo import Repo
 from firstbad.report.messages import blast_radius as reasons
+from firstbad.report.shortening import is_distinctive
 from firstbad.result import Hunk
 from firstbad.text import decode
 

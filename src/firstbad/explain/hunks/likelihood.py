@@ -13,6 +13,7 @@ from firstbad.explain.hunks.needs import assigned_in, defined_in
 from firstbad.explain.hunks.patch import Patch, RawHunk
 from firstbad.explain.hunks.texts import HunkText, hunk_texts, words_in
 from firstbad.report.messages.explaining import Clue
+from firstbad.report.shortening import names_in
 from firstbad.result import Hunk
 
 _WEIGHTS = {
@@ -29,7 +30,6 @@ _WEIGHTS = {
 LIKELY = 4  # From this weight on, a hunk is among those that are tried first.
 _PLACE = re.compile(r"""(?<![^\s"'(])([^\s"'():]{1,300}\.\w{1,8})(?:", line |:)(\d{1,7})""")
 _LITERAL = re.compile(r""""([^"{}%\\]{12,})|'([^'{}%\\]{12,})""")
-_MISSING = re.compile(r"(?:attribute|name|argument) '(\w+)'")
 _NOT_CODE = ("#", "//", "/*", "* ", '"""')
 
 
@@ -70,7 +70,7 @@ class Likelihood:
         self._names_used = words_in(
             [line for path, ran in self._ran.items() for at in ran for line in sources[path][at - 1 : at]]
         )
-        self._error_names = {*filter(is_distinctive, words_in([run.excerpt])), *_MISSING.findall(run.excerpt)}
+        self._error_names = names_in(run.excerpt)
         self._clues = {hunk: list(self._clues_of(text)) for hunk, text in self.texts.items()}
 
     def weight(self, hunk: RawHunk) -> int:
@@ -82,10 +82,14 @@ class Likelihood:
         return is_minor(path), is_lock_file(path), self._is_comment(hunk), -self.weight(hunk)
 
     def shown(
-        self, hunks: Iterable[RawHunk], proved: Collection[RawHunk] = (), most: int | None = None
+        self,
+        hunks: Iterable[RawHunk],
+        proved: Collection[RawHunk] = (),
+        most: int | None = None,
+        decisive: Collection[RawHunk] = (),
     ) -> list[Hunk]:
-        """The proved first, then the likeliest."""
-        ordered = sorted(hunks, key=lambda hunk: (hunk not in proved, self.rank(hunk)))
+        """The proved or decisive first, then the likeliest."""
+        ordered = sorted(hunks, key=lambda hunk: (hunk not in proved, hunk not in decisive, self.rank(hunk)))
         # A lock file's hunks are shown as one.
         units: dict[RawHunk | str, list[RawHunk]] = {}
         for hunk in ordered:
@@ -93,7 +97,12 @@ class Likelihood:
         chosen = list(units.values())[:most]
         shown = self._patch.shown([hunk for unit in chosen for hunk in unit])
         return [
-            replace(it, proved=unit[0] in proved, evidence=str(next(iter(self._clues[unit[0]]), "")))
+            replace(
+                it,
+                proved=unit[0] in proved,
+                decisive=unit[0] in decisive,
+                evidence=str(next(iter(self._clues[unit[0]]), "")),
+            )
             for it, unit in zip(shown, chosen, strict=True)
         ]
 
@@ -123,11 +132,6 @@ class Likelihood:
             Clue.TRACEBACK_FILE: bool(traceback),
         }
         return (clue for clue in _WEIGHTS if seen[clue])
-
-
-def is_distinctive(name: str) -> bool:
-    """Such as `flag_value` or `flagValue`: no plain word, which could mean anything."""
-    return bool(re.search(r"[a-z0-9]_[a-z]|[a-z][A-Z]|[A-Z]_[A-Z]", name)) and not name.endswith("Error")
 
 
 def _is_among(text: HunkText, numbers: Sequence[int]) -> bool:

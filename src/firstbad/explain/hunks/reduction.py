@@ -2,7 +2,8 @@
 
 The parts are put in a line, each after those that it needs, and the line is bisected like a history. The last
 part of the shortest failing stretch is kept, and so on until the kept ones fail alone. This is the binary
-reduction of Kalhauge and Palsberg.
+reduction of Kalhauge and Palsberg. Where many parts only run together, it works from the other side: it takes
+the likeliest back out, and keeps the least difference between a set that passes and one that fails.
 """
 
 import math
@@ -19,8 +20,10 @@ Pairs = Sequence[tuple[int, int]]  # The first of each needs the second.
 FEW = 3  # So few parts are simply taken out one by one.
 MOST_TAKEN_OUT = 20  # Of more parts than this, only the likeliest are.
 LIKELIEST = 6
-SKIPS_BEFORE_FILES = 3  # After so many sets that do not run, whole files are tried.
-MOST_SKIPS = 24  # After so many, bisecting ends.
+MANY = 40  # Of more parts than this, a short list is out of reach where sets keep breaking.
+# Sets that do not run, since runs last ruled out a quarter of the parts.
+SKIPS_BEFORE_FILES = 3  # After so many, whole files are tried.
+SKIPS_ONCE_LOCATED = 6  # Bisecting among many ends, once one place in the line has made the difference.
 
 
 class Needs(NamedTuple):
@@ -38,7 +41,8 @@ class _GaveUp(Exception):
 class Reduction:
     """`trial` answers FAIL for the same failure, PASS, or SKIP for a set that is broken in some other way.
 
-    Parts are numbered from the likeliest. `best` is good to use after an exception too.
+    Parts are numbered from the likeliest. `best` is good to use after an exception too. A set may pass merely
+    because it lacks one of the `tests`, which narrows nothing down.
     """
 
     def __init__(
@@ -47,12 +51,18 @@ class Reduction:
         trial: Callable[[Parts], Outcome],
         needs: Needs | None = None,
         likely: Iterable[int] = (),
+        tests: Iterable[int] = (),
     ) -> None:
         self.best = frozenset(range(count))
         self.finished = False
-        self.most_trials = 12 + 8 * math.ceil(math.log2(count))
+        halvings = math.ceil(math.log2(count))
+        self.most_trials = 12 + 8 * halvings
+        self.most_skips = 2 * halvings + 4  # Enough to find two parts that need each other unforeseen.
         self._trial, self._needs, self._likely = trial, needs or Needs(), frozenset(likely)
+        self._tests = frozenset(tests)
         self._seen = {frozenset[int](): Outcome.PASS, self.best: Outcome.FAIL}
+        self._difference = self.best  # The least between a set that passes and a larger one that fails.
+        self._progress, self._skips, self._located = (count, count), 0, False
 
     @property
     def proved(self) -> Parts:
@@ -61,6 +71,11 @@ class Reduction:
         return frozenset(
             part for part in self.best if any(self._seen.get(it | {part}) is Outcome.FAIL for it in passing)
         )
+
+    @property
+    def decisive(self) -> Parts:
+        """The fewest parts of `best` that together were seen to turn a pass into the failure."""
+        return self._difference if self._difference <= self.best else self.best
 
     def run(self) -> None:
         by_name, same_statement, same_file = self._needs
@@ -75,14 +90,13 @@ class Reduction:
             for needs in (by_name, ()):
                 self._bisect(needs)
             if len(self.best) > MOST_TAKEN_OUT:
-                for part in sorted(self.best)[:LIKELIEST]:
-                    self._fails(self.best - {part})
+                self._take_out_likeliest()
                 return
             while any(self._fails(smaller) for smaller in self._smaller()):
                 pass
             self.finished = True
 
-    def _bisect(self, pairs: Pairs, most_skips: int = MOST_SKIPS) -> bool:
+    def _bisect(self, pairs: Pairs, most_skips: int = 0) -> bool:
         """False when it led nowhere. It leaves some trials for taking the likeliest parts out."""
         if len(self.best) <= FEW or self.proved == self.best:
             return True
@@ -95,17 +109,32 @@ class Reduction:
             while high - low > 1:
                 if len(self.best) < size:
                     size, since = len(self.best), len(self._seen)
-                skips = sum(outcome is Outcome.SKIP for outcome in self._seen.values())
                 out_of_trials = len(self._seen) + LIKELIEST >= self.most_trials
-                if out_of_trials or skips >= most_skips or len(self._seen) - since >= patience:
+                is_enough = self._located and size > MANY
+                in_vain = self._skips >= (
+                    most_skips or (SKIPS_ONCE_LOCATED if is_enough else self.most_skips)
+                )
+                if out_of_trials or in_vain or len(self._seen) - since >= patience:
                     return False
                 middle = (low + high) // 2
                 tried = kept.union(*line[:middle])
                 low, high = (low, middle) if self._fails(tried) else (middle, high)
+            self._located |= self._difference <= line[low] < self.best
             kept |= _with_needs(line[low], needs)
             line = [parts for parts in line[:low] if not parts <= kept]
         self._fails(kept)
         return True
+
+    def _take_out_likeliest(self) -> None:
+        """Each alone. Failing that, with the rest of its function, and then of its file."""
+        if not self._difference <= self.best:
+            self._fails(self.best - self._difference)
+        for pairs, most in (((), LIKELIEST), (self._needs.same_statement, FEW), (self._needs.same_file, FEW)):
+            ties, among = _within(frozenset().union(*self._seen), pairs), self.decisive
+            pieces = dict.fromkeys(_with_needs([part], ties) & among for part in sorted(among))
+            for piece in list(pieces)[:most]:
+                if len(piece) < len(self.decisive):
+                    self._fails(self.best - piece)
 
     def _smaller(self) -> Iterable[Parts]:
         """Harmless parts that need each other, such as a new name and its uses, can only leave together."""
@@ -125,10 +154,24 @@ class Reduction:
         if parts not in self._seen:
             if len(self._seen) - 2 >= self.most_trials:
                 raise _GaveUp
-            self._seen[parts] = self._trial(parts)
+            self._learn(parts, self._trial(parts))
         if self._seen[parts] is Outcome.FAIL and len(parts) <= len(self.best):
             self.best = parts
         return self._seen[parts] is Outcome.FAIL
+
+    def _learn(self, parts: Parts, outcome: Outcome) -> None:
+        self._seen[parts] = outcome
+        if outcome is Outcome.SKIP:
+            self._skips += 1
+            return
+        for other, its_outcome in self._seen.items():
+            passing, failing = (parts, other) if outcome is Outcome.PASS else (other, parts)
+            differ = its_outcome not in (outcome, Outcome.SKIP) and passing < failing
+            if differ and self._tests.isdisjoint(failing - passing):
+                self._difference = min(failing - passing, self._difference, key=len)
+        sizes = len(parts if outcome is Outcome.FAIL else self.best), len(self._difference)
+        if any(4 * now <= 3 * then for now, then in zip(sizes, self._progress, strict=True)):
+            self._progress, self._skips = (min(sizes[0], len(self.best)), sizes[1]), 0
 
 
 def _within(parts: Parts, pairs: Pairs) -> dict[int, set[int]]:

@@ -10,6 +10,7 @@ from firstbad.explain.hunks.patch import Patch, RawHunk
 from firstbad.explain.hunks.reduction import Needs, Parts, Reduction
 from firstbad.model import Observation, Outcome
 from firstbad.report.messages import explaining as messages
+from firstbad.result import Hunk
 
 MOST_RELATED = 1500  # Among more hunks, working out which need which takes too long.
 
@@ -31,6 +32,7 @@ class HunkSearch:
         self.groups = sorted(groups, key=lambda group: min(map(likelihood.rank, group)))
         self.found: list[RawHunk] = []  # The smallest set that was seen to fail.
         self.proved: list[RawHunk] = []  # Those of it that were seen to turn a pass into the failure.
+        self.decisive: list[RawHunk] = []  # Where no one hunk was: a part of it that was, as a whole.
         texts = [[likelihood.texts[hunk] for hunk in group] for group in self.groups]
         self._needs = needs_of(texts) if 1 < len(groups) <= MOST_RELATED else Needs()
         self._likely = [
@@ -51,6 +53,9 @@ class HunkSearch:
         if only_tests and parts in self._seen and self._reads_differently(parts):
             self.found, self.proved = [], []
             self._prove(strict=True)
+
+    def shown(self) -> list[Hunk]:
+        return self.likelihood.shown(self.found, self.proved, decisive=self.decisive)
 
     def _prove(self, *, strict: bool) -> Parts:
         """A reused install may hold another commit's code, so only fresh runs prove anything."""
@@ -73,8 +78,9 @@ class HunkSearch:
         return frozenset()
 
     def _reduce(self, warm: bool, strict: bool) -> Reduction:
+        tests = [at for at, group in enumerate(self.groups) if is_test(group[0].change.path)]
         reduction = Reduction(
-            len(self.groups), lambda parts: self._try(parts, warm, strict), self._needs, self._likely
+            len(self.groups), lambda parts: self._try(parts, warm, strict), self._needs, self._likely, tests
         )
         try:
             reduction.run()
@@ -98,12 +104,14 @@ class HunkSearch:
 
     def _keep(self, reduction: Reduction) -> None:
         left, total = len(reduction.best), len(self.groups)
-        is_useful = bool(reduction.proved) or left < total
+        is_useful = bool(reduction.proved) or len(reduction.decisive) < total
         self.found = self._chosen(reduction.best) if is_useful else []
         self.proved = self._alone(reduction.proved)
         # Without the failing test there is no failure, but that does not make the test its cause.
         if not all(is_test(hunk.change.path) for hunk in self.found):
             self.proved = [hunk for hunk in self.proved if not is_test(hunk.change.path)]
+        is_narrower = not self.proved and reduction.decisive < reduction.best
+        self.decisive = self._chosen(reduction.decisive) if is_narrower else []
         self.note = "" if reduction.finished and is_useful else messages.hunks_unfinished(left, total)
 
     def _alone(self, parts: Parts) -> list[RawHunk]:

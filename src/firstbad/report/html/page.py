@@ -65,7 +65,7 @@ def render(result: Result) -> str:
         _next(result),
         _section(overview.checklist_title(result), _checklist(result)),
         *(_further(further, at < MAX_CHARTS) for at, further in enumerate(result.more)),
-        _fold("Other options", _list(map(_sentence, result.next_steps[len(overview.next_steps(result)) :]))),
+        _fold("Other options", _list(map(_sentence, overview.other_options(result)))),
         _fold("All changes", _changes(result)),
         _fold(
             counted(len(result.notes), "note"),
@@ -174,14 +174,15 @@ def _further(further: FurtherCulprit, chart: bool) -> str:
 
 def _failure(result: Result) -> str:
     tests = [] if result.metric else overview.unnamed_tests(result)
-    named = first_few(tests, 3, _code) and f"<p><b>Failing</b> {first_few(tests, 3, _code)}</p>"
-    return named + _block(overview.failure(result, BLOCK_LINES))
+    step = overview.unnamed_step(result)
+    named = first_few(tests, 3, _code) or (step and f"the step {_code(step)}")
+    return (named and f"<p><b>Failing</b> {named}</p>") + _block(overview.failure(result, BLOCK_LINES))
 
 
 def _hunk(result: Result, hunk: Hunk, most: int) -> str:
     inside, remark = hunk.function and f" in {_code(hunk.function)}", overview.hunk_remark(result, hunk)
     heading = f"<b>{overview.hunk_title(result, hunk)}</b> {_code(overview.place(hunk))}{inside}"
-    return f"<p>{heading}{remark and f' ({_text(remark)})'}</p>{_diff(short_diff(hunk.diff, most))}"
+    return f"<p>{heading}{remark and f' ({_text(remark)})'}</p>{_diff(short_diff(hunk.diff, most, result.failure))}"
 
 
 def _diff(diff: str) -> str:
@@ -191,12 +192,10 @@ def _diff(diff: str) -> str:
 
 
 def _next(result: Result) -> str:
-    steps = [_sentence(step) for step in overview.next_steps(result)]
+    step = " ".join(map(_sentence, overview.next_step(result)))
     tried = result.revert and not overview.is_fix(result) and revert_verdict(result.revert, result)
     revert = f" A revert was tried: {tried}." if tried else ""
-    if len(steps) == 1:
-        return f"<p><b>Next:</b> {steps[0]}{revert}</p>"
-    return _section("What to do", _list(steps) + (revert and f"<p>{revert}</p>"))
+    return (step or revert) and f"<p>{step and '<b>Next:</b> '}{step}{revert}</p>"
 
 
 def _checklist(result: Result) -> str:

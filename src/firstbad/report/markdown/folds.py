@@ -28,7 +28,7 @@ SIZES = (Sizes(40, 10, 60, 200), Sizes(16, 3, 30, 40), Sizes(6, 1, 10, 0))
 
 def folds(result: Result, context: Context, room: screen.Room, sizes: Sizes) -> list[str]:
     notes = [note for note in result.notes if note not in screen.notes_in_view(result, room)]
-    steps = result.next_steps[len(overview.next_steps(result)) : 10]
+    steps = overview.other_options(result)[:10]
     is_cut = overview.failure(result, room.failure) != overview.failure(result, sizes.lines)
     more = {
         "Other options": bullets(map(safe.sentence, steps)),

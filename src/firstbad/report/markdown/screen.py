@@ -74,7 +74,7 @@ def hunk(shown: Hunk, result: Result, context: Context, most: int) -> str:
     heading = (
         f"**{overview.hunk_title(result, shown)}** {place}{inside}{remark and f' ({safe.text(remark)})'}"
     )
-    return lines(heading, safe.block(short_diff(shown.diff, most), "diff", lines=most))
+    return lines(heading, safe.block(short_diff(shown.diff, most, result.failure), "diff", lines=most))
 
 
 def _proof(result: Result, context: Context, room: Room) -> str:
@@ -95,7 +95,7 @@ def _remarks(result: Result, context: Context) -> str:
     sentences = (
         safe.sentence(WRITTEN_BY_FORK) if WRITTEN_BY_FORK in result.notes else "",
         f"It came in with the merge {context.sha(result.merge)}." if result.merge and merged else "",
-        "A person judged each step; no check was run." if result.judged_by == "person" else "",
+        "A person judged each step." if result.judged_by == "person" else "",
         f"⏳ Still looking for {looking}." if context.explaining else "",
     )
     return " ".join(filter(None, sentences))
@@ -106,6 +106,7 @@ def _failure(result: Result, room: Room) -> str:
     verb = "Fails before the fix" if overview.is_fix(result) else "Failing"
     verb = verb if len(tests) == len(result.tests) else f"{verb} too"
     named = f"**{verb}** {first_few(tests, 3, safe.code)}" if tests and not result.metric else ""
+    named = named or ((step := overview.unnamed_step(result)) and f"**{verb}** the step {safe.code(step)}")
     return paragraphs(named, output and safe.block(output, lines=room.failure))
 
 
@@ -120,10 +121,8 @@ def _changes(result: Result, context: Context, room: Room) -> str:
 
 
 def _next(result: Result, context: Context) -> str:
-    steps = [safe.sentence(step) for step in overview.next_steps(result)]
-    if len(steps) > 1:
-        return paragraphs(lines("#### What to do", bullets(steps)), _revert(result, context))
-    return " ".join(filter(None, (*(f"**Next:** {step}" for step in steps), _revert(result, context))))
+    step = " ".join(map(safe.sentence, overview.next_step(result)))
+    return " ".join(filter(None, (step and f"**Next:** {step}", _revert(result, context))))
 
 
 def _revert(result: Result, context: Context) -> str:
