@@ -40,7 +40,7 @@ def test_twenty_turns_name_the_prompt_with_its_diff_and_the_ways_back(history):
     before, listed = files_of(history), history.firstbad("checkpoints", "--json").stdout
     result = history.bisect("--checkpoints", *CHECK)
     assert (result["culprit"]["label"], result["parent"]["label"]) == ("prompt 4", "prompt 3")
-    assert result["summary"] == "The turn “prompt 4” broke it (checkpoint 5)."
+    assert result["summary"] == f"The turn “prompt 4” broke `{CHECK[-1]}` (checkpoint 5)."
     assert result["culprit"]["sha"] == json.loads(listed)[4]["sha"]
     assert searches(result) <= 5
     assert re.findall(r"^\+.*", result["diff"], re.MULTILINE) == ["+++ b/src/4.txt", "+BROKEN"]
@@ -68,7 +68,7 @@ def test_nothing_to_bisect_when_the_present_state_passes(history):
     history.write({"src/1.txt": "mended by hand"})
     result = history.bisect(*QUICK, *CHECK)
     assert result["status"] == "bad_passes"
-    assert result["summary"] == "Nothing to bisect: the check passed 3 runs on the files as they stand."
+    assert result["summary"] == f"Nothing to bisect: `{CHECK[-1]}` passed 3 runs on the files as they stand."
 
 
 @pytest.mark.parametrize("turns", [0, 2])
@@ -90,7 +90,7 @@ def test_edits_between_turns_are_not_blamed_on_a_turn(history, turn_follows):
         agent.turn("innocent", {"src/3.txt": "fine"})
     result = history.bisect(*QUICK, *CHECK)
     assert result["culprit"]["label"] == "edits between turns"
-    assert result["summary"].startswith("No turn broke it")
+    assert result["summary"].startswith("No turn broke `")
     assert "`firstbad rewind 3`" in result["next_steps"][1]
 
 
@@ -102,7 +102,7 @@ def test_doubt_about_the_turn_is_in_the_answer(history):
     overlap = history.bisect(*QUICK, *CHECK)
     assert all(words in overlap["summary"] for words in ("uncertain", "first agent", "second agent"))
     unended = history.bisect(*QUICK, "--", "! grep -rqs EARLY src")
-    assert "“first agent” probably broke it" in unended["summary"]
+    assert "“first agent” probably broke `" in unended["summary"]
 
 
 def test_a_turn_that_only_hides_a_file_from_checkpoints_is_not_blamed_outright(history):

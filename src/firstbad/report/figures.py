@@ -70,4 +70,4 @@ def what_ran(tests: Sequence[str], step: str, command: str) -> str:
         line = re.sub(r"(?<!\S)/\S*/", "…/", re.sub(r"^(\w+=[^\s'\"]* )+", "", line))
     if len(line) > LONGEST_COMMAND:
         line = f"{line[:24]}…{line[25 - LONGEST_COMMAND :]}"
-    return listed([line]) if line else "the check"
+    return listed([line]) if line else "the command"

@@ -38,7 +38,7 @@ def test_one_of_many_is_proved_and_comes_first(history):
     result = bumped(history, names, confirm=2)
     assert [bump.proved for bump in result.bumps] == [True] + [False] * 31
     assert result.summary.endswith(
-        "The package at fault is `pad` 2 (was 1): with only that moved back, the check passed 2 fresh runs."
+        "The package at fault is `pad` 2 (was 1): with only that moved back, it passed 2 fresh runs."
     )
     assert result.next_steps[0].startswith("Pin `pad` to `1`, then adapt to `2`")
     assert [(hunk.path, hunk.start, hunk.end) for hunk in result.hunks] == [(PINS, 21, 21)]

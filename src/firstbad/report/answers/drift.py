@@ -48,8 +48,9 @@ def not_proved(result: Result, advice: Sequence[str]) -> Result:
     """What moved is more to go on than the general advice."""
     if result.drift and result.status is Status.GOOD_FAILS:
         advice = [
-            f"These moved, and none is proved to be the cause: {first_few(result.drift, 5, _move)}.",
-            *advice,
+            f"These moved, and none is proved to be the cause: {first_few(result.drift, 5, _move)}. "
+            + (advice[0] if advice else "Move them back one at a time."),
+            *advice[1:],
         ]
         result = replace(
             result, next_steps=tuple(each for each in result.next_steps if each != common.LOOK_OUTSIDE)

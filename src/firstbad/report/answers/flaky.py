@@ -20,7 +20,7 @@ def words(conclusion: Conclusion, search: Circumstances) -> Words | None:
             )
             rates = f"it failed {rate(odds.culprit)} and its parent {rate(odds.parent)}"
             summary = f"{name} {deed}, with {sure}: {rates}."
-            advice = f"Revert {name}, or fix forward: the predicate repeats the check for you."
+            advice = f"Revert {name}, or fix forward: the predicate repeats the run for you."
             together = "The merged branch alone does not fail more often: the two sides break only together."
             return Words(
                 summary, (advice, *common.older_than_test(conclusion)), (together,) * conclusion.together

@@ -12,7 +12,7 @@ SUBJECT = (
     "The culprit with some packages moved back"  # It goes into commit ids, by which `--resume` finds runs.
 )
 NO_PACKAGE_CURES = "No package is at fault: the culprit fails with all of them moved back too."
-FAILS_OTHERWISE = "the check failed in another way"
+FAILS_OTHERWISE = "it failed in another way"
 MOST_NAMED = 5
 
 
@@ -33,7 +33,7 @@ def proving(bumps: Sequence[Bump]) -> str:
 
 
 def summary(before: str, faults: Sequence[Fault], only_together: bool, runs: int) -> str:
-    passed = f"the check passed {counted(runs, 'fresh run')}"
+    passed = f"it passed {counted(runs, 'fresh run')}"
     moves = _joined([_fault(fault) for fault in faults])
     if len(faults) > 1 and only_together:
         return f"{before} {moves} break it only together: with any one of them moved back, {passed}."
@@ -94,7 +94,7 @@ def not_narrowed(left: Sequence[Bump], reason: str) -> str:
     why = (
         f"with some of them moved back, {reason}"
         if reason
-        else "no set of them moved back made the check pass"
+        else "no set of them moved back gave a passing run"
     )
     return f"No package is proved to be at fault: {why}.{among}"
 

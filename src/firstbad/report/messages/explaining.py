@@ -61,7 +61,7 @@ def revert_leaves(tests: Sequence[str]) -> str:
 
 
 def running_whole(sha: str) -> str:
-    return f"Running the whole check at {short(sha)}, for other broken tests."
+    return f"Running the whole command at {short(sha)}, for other broken tests."
 
 
 def tracing(sha: str) -> str:

@@ -73,7 +73,7 @@ def symptom_changed(first: Observation, today: Observation, tests: Sequence[str]
         for seen in (first, today)
     ]
     return (
-        f"{listed(changed) or 'The check'} has failed since {short(first.sha)}, at first with {quoted(errors[0])}. "
+        f"{listed(changed) or 'The command'} has failed since {short(first.sha)}, at first with {quoted(errors[0])}. "
         f"Today's error, {quoted(errors[1])}, begins at {short(today.sha)}: read that commit too."
     )
 

@@ -6,7 +6,7 @@ from firstbad.errors import Cause, Untestable
 
 
 def declined() -> Untestable:
-    return Untestable("the check exited with 125", Cause.DECLINED)
+    return Untestable("it exited with 125", Cause.DECLINED)
 
 
 def timed_out() -> Untestable:
