@@ -99,6 +99,7 @@ class Verdict:
     unread: tuple[str, ...] = ()  # A sentence for each report of the run that could not be read.
     # Of a traced run, by path: the numbers of the lines that ran, or else the names of the functions.
     executed: Mapping[str, tuple[int | str, ...]] = field(default_factory=dict)
+    stopped_early: bool = False  # The tests after the last hunted one did not run.
 
     @classmethod
     def because(cls, reason: Untestable, outcome: Outcome = Outcome.SKIP, excerpt: str = "") -> "Verdict":
@@ -118,9 +119,11 @@ class Observation:
     step: str | None = None
     timed_out: bool = False
     warm: bool = False  # It used an earlier run's install.
-    overlapped: bool = False  # Other runs were going on at the same time.
+    overlapped: bool = False  # Other runs, or the installs for them, were going on at the same time.
     question: str = ""  # Only in journals of format 1, where it stood for the judge.
     packages: tuple[Package, ...] = ()  # Of a run as of a date, and of an end that does not pass.
+    installed_last: bool = False  # Of two installs side by side, its own was the last to begin and to end.
+    left_out: tuple[str, ...] = ()  # The job's earlier steps that it did without.
 
     @property
     def outcome(self) -> Outcome:

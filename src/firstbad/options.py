@@ -96,7 +96,7 @@ OPTIONS = (
     Option("repeat", "N", "Runs of a passing bad end before giving up. Default: 3.", _count),
     Option("env", "NAME=VALUE", "Given to every run, and stands in for secrets.NAME.", _assignment, True),
     Option("reset", "COMMAND", "Restores outside state, such as a database, before each run."),
-    Option("jobs", "N", "Commits tested at once. Default: 1.", _count),
+    Option("jobs", "N", "Commits tested at once. Default: 1, with two installs at once.", _count),
     Option("timeout", "SECONDS", "Limit for one run. Default: none.", _seconds),
     Option("budget", "SECONDS", "Limit for the whole search.", _seconds),
     Option("max-runs", "N", "Limit on the number of runs.", _count),
@@ -124,7 +124,9 @@ def read_options(given: Mapping[str, Sequence[str]], prefix: str = "--") -> Opti
         parsed = [_read(option, text, prefix) for text in given.get(option.name, ())]
         if parsed:
             values[option.name.replace("-", "_")] = tuple(parsed) if option.repeatable else parsed[-1]
-    options = Options(**{**values, "env": dict(values.get("env", ()))})
+    options = Options(
+        **{**values, "env": dict(values.get("env", ())), "one_at_a_time": values.get("jobs") == 1}
+    )
     _check_together(options, prefix)
     return options
 

@@ -93,6 +93,7 @@ class Options:
     skip_step: tuple[str, ...] = ()
     as_of: str | None = None
     find_fix: bool = False
+    one_at_a_time: bool = False  # `jobs` was given as 1, so not even installs overlap.
 
     @property
     def measures(self) -> bool:

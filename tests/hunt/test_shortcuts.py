@@ -19,7 +19,7 @@ def test_one_install_for_each_set_of_dependency_files(history, tmp_path):
     setup = f"echo $FIRSTBAD_SHA >> {tmp_path}/installs; mkdir deps; cat requirements.txt > deps/installed"
     result = search(history, f"cmp deps/installed requirements.txt && {OK}", good=shas[0], setup=setup)
     assert culprit_of(result) == shas[21]
-    assert (tmp_path / "installs").read_text().split() == [shas[32], shas[0], shas[20], shas[21]]
+    assert (tmp_path / "installs").read_text().split() == [shas[0], shas[32], shas[20], shas[21]]
 
 
 @pytest.mark.parametrize("at", [2, 4, 7])
@@ -63,15 +63,15 @@ def test_reset_runs_before_every_run(history, tmp_path):
     assert culprit_of(result) == shas[3]
 
 
-def python_project(history, tmp_path, length, changes):
+def python_project(history, tmp_path, length, changes, more=()):
     files = {
         "calc.py": "def half(n):\n    return n / 2\n",
         "words.py": "WORD = 'a'\n",
         "test_calc.py": "from calc import half\ndef test_half():\n    assert half(4) == 2\n",
         "test_words.py": "from words import WORD\ndef test_word():\n    assert WORD == 'a'\n",
-        "test_slow.py": f"def test_slow():\n    open({str(tmp_path / 'slow')!r}, 'a').write('x')\n",
+        "test_a_slow.py": f"def test_slow():\n    open({str(tmp_path / 'slow')!r}, 'a').write('x')\n",
     }
-    return history.line(length, {0: files, **changes})
+    return history.line(length, {0: files | dict(more), **changes})
 
 
 def test_only_the_failing_test_runs_and_the_likely_commit_is_tried_first(history, tmp_path):
@@ -158,3 +158,29 @@ def test_tests_that_collide_on_a_port_give_the_right_name(history):
         )
         == shas[6]
     )
+
+
+def test_the_whole_run_at_the_culprit_stops_after_the_hunted_test(history, tmp_path):
+    last = f"def test_last():\n    open({str(tmp_path / 'last')!r}, 'a').write('x')\n"
+    shas = python_project(history, tmp_path, 3, {1: {"test_z.py": last}, 2: {"words.py": "WORD = 'b'\n"}})
+    result = search(
+        history, PYTEST, Hints(log="FAILED test_words.py::test_word - assert\n"), good=shas[0], confirm=1
+    )
+    assert culprit_of(result) == shas[2]
+    assert ((tmp_path / "slow").read_text(), (tmp_path / "last").exists()) == (
+        "xx",
+        False,
+    )  # And at its parent.
+
+
+def test_a_bystander_that_fails_by_chance_at_the_good_end_does_not_end_narrowing(history, tmp_path):
+    flaky = f"""def test_flaky():
+    with open({str(tmp_path / "calls")!r}, "a") as calls:
+        calls.write("x")
+        assert calls.tell() > 3
+"""
+    shas = python_project(history, tmp_path, 4, {3: {"words.py": "WORD = 'b'\n"}}, {"test_flaky.py": flaky})
+    result = search(history, PYTEST, good=shas[0], confirm=1)
+    assert (culprit_of(result), result.tests) == (shas[3], ("test_words.py::test_word",))
+    assert (tmp_path / "slow").read_text() == "xx"
+    assert any("flaky" in note and "test_flaky" in note for note in result.notes)

@@ -8,6 +8,12 @@ from typing import NamedTuple
 from firstbad.ecosystems.interface import InstallFolder
 from firstbad.ecosystems.managers import all_managers
 
+_MACHINE_WIDE = re.compile(
+    r"\b(?:docker|podman|psql|mysql|createdb|migrate|brew|(?:micro)?mamba|conda)\b|\s(?:-g|--global|--user|--system)\b"
+    r"|\b(?:gem|cargo|go|make|mvnw?|pipx|uv tool)(?: \S+){0,2} install\b|\bsudo\b"
+)
+_INTO_ACTIVE_PYTHON = re.compile(r"\bpip3? (?:install|sync)\b|\bsetup\.py (?:install|develop)\b")
+
 
 class ExistingInstall(NamedTuple):
     """A folder of installed packages. Paths are from the checkout's root."""
@@ -24,6 +30,18 @@ def installs_dependencies(script: str) -> bool:
 
 def installs_into(script: str, kind: InstallFolder) -> bool:
     return _runs(script, (manager.installs for manager in all_managers() if manager.folder is kind))
+
+
+def installs_outside(script: str) -> bool:
+    """Whether a set-up line is known to change the machine, and not only its own checkout."""
+    return bool(_MACHINE_WIDE.search(script) or (_INTO_ACTIVE_PYTHON.search(script) and "venv" not in script))
+
+
+def is_tools_own_install(folder: Path, command: str) -> bool:
+    """Whether tox, uv or Cargo made it on the way to the tests, and will bring it up to date when run again."""
+    if folder.name == ".venv":
+        return "venv" not in command and folder_kind(folder) is not None
+    return folder.name == ".tox" or (folder / ".rustc_info.json").is_file()
 
 
 def makes_folder(script: str, kind: InstallFolder) -> bool:

@@ -13,12 +13,13 @@ from firstbad.hunt.proof.later_commits import between_symptoms
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Answer, Target
-from firstbad.model import Outcome, TestState
+from firstbad.model import Outcome, Phase, TestState
 from firstbad.report.errors import search as errors
 from firstbad.report.messages import search as messages
-from firstbad.report.messages.proof import mended_since, never_passed
+from firstbad.report.messages.proof import mended_since, never_passed, unsteady
 from firstbad.request import WorkflowCheck
 from firstbad.result import Step
+from firstbad.sandbox.runner import Reuse
 from firstbad.search.look_back import step_back
 
 
@@ -53,6 +54,9 @@ def no_better(mode: Mode, target: Target, sha: str, end: End, outcome: Outcome) 
 def try_given_good(mode: Mode, target: Target, good: str) -> tuple[Target, Outcome]:
     session, given = mode.session, target
     outcome = mode.test_end(target, good, End.GOOD)
+    if outcome is Outcome.FAIL and (flaky := _flaky_bystanders(session, target, good)):
+        session.note(unsteady(flaky))
+        return try_given_good(mode, target.without(flaky), good)
     if outcome is Outcome.FAIL and target.narrowed:  # They may need other tests to run first.
         target = target.narrowing(False)
         outcome = mode.test_end(target, good, End.GOOD)
@@ -73,6 +77,15 @@ def try_given_good(mode: Mode, target: Target, good: str) -> tuple[Target, Outco
     if outcome is not Outcome.PASS and (own := _with_own_workflows(session, target, good)):
         return own, mode.test_end(own, good, End.GOOD)
     return target, outcome
+
+
+def _flaky_bystanders(session: Session, target: Target, good: str) -> list[str]:
+    """Some of the hunted tests failed at the good end. Before the whole command runs, they get a second turn."""
+    failed = _failing_at(session, target, good)
+    if session.options.flaky or not target.narrowed or set(failed) >= set(target.failure.tests):
+        return []
+    again = session.run(target.leaving_out_steps(False), good, Phase.ANCHOR, Reuse.SAME_COMMIT)
+    return failed if again.outcome is Outcome.PASS else []
 
 
 def _failing_at(session: Session, target: Target, sha: str) -> list[str]:

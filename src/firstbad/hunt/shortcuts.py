@@ -21,6 +21,7 @@ def choose_shortcuts(mode: Mode, target: Target) -> Target:
     if not target.shortcuts.allowed:
         return target
     target = target.overlapping(_width(mode, target))
+    target = _with_needed_steps(mode.session, target)
     shares = mode.shares_installs and _install_serves_others(mode.session, target)
     return replace(target, shortcuts=replace(target.shortcuts, shares_installs=shares))
 
@@ -39,6 +40,16 @@ def _width(mode: Mode, target: Target) -> int:
         return width
     session.note(messages.OVERLAP_FAILED)
     return 1
+
+
+def _with_needed_steps(session: Session, target: Target) -> Target:
+    """The failure has shown without the earlier steps. The good end must pass without them too."""
+    assert target.good
+    runs = [seen for seen in session.runs_at(target.good) if seen.left_out]
+    if not (target.shortcuts.leaves_out_steps and any(seen.outcome is Outcome.PASS for seen in runs)):
+        return target.leaving_out_steps(False)
+    session.note(messages.steps_left_out(runs[-1].left_out))
+    return target
 
 
 def _install_serves_others(session: Session, target: Target) -> bool:

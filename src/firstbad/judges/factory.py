@@ -14,7 +14,7 @@ from firstbad.sandbox.interfaces import Judge
 def make_judge(settings: JudgeSettings, failure: Failure, repo: Repo, out: Path) -> Judge:
     if isinstance(settings, ByTests):
         kind = FixJudge if settings.find_fix else TestJudge
-        return kind(repo, settings.ids_at, failure, settings.narrow)
+        return kind(repo, settings.ids_at, failure, settings.narrow, settings.stop_early)
     if isinstance(settings, ByNumber):
         return MetricJudge(settings)
     from firstbad.judges.picture import PictureJudge  # numpy is slow to load, and Pillow is an extra.

@@ -12,6 +12,7 @@ class ByTests:
     ids_at: str  # The commit at which the tests have the ids that the failure gives.
     narrow: bool = False  # Run only those tests.
     find_fix: bool = False  # The failing end is the older one.
+    stop_early: bool = False  # Run the whole command only as far as the last of those tests.
 
 
 @dataclass(frozen=True)

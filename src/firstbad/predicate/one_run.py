@@ -40,6 +40,7 @@ class CheckoutRun:
     """A `Run` in the user's own checkout. `predicate.sh` keeps the time limit."""
 
     scratch = False
+    leave_out: tuple[str, ...] = ()
     user: int | None = None
 
     def __init__(self, folder: Path, failure: Failure) -> None:

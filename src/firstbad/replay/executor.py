@@ -1,6 +1,7 @@
 """The executor for `firstbad run --workflow` and for the action."""
 
 import contextlib
+import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ from firstbad.sandbox.interfaces import Exit, Install, Launch, Run
 from firstbad.workflow.jobs.host_needs import needs_root
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.plan.bound_step import BoundStep
+from firstbad.workflow.plan.earlier_checks import earlier_checks
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.plan.real_actions import temp_paths
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
@@ -37,6 +39,7 @@ from firstbad.workflow.steps.ranges import StepStage
 from firstbad.workflow.steps.roles import CHECKS
 
 MAX_VERSIONS_AHEAD = 20
+_USES_ENGINE = re.compile(r"\b(?:docker|podman)\b")
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,20 @@ class WorkflowExecutor:
             return self._resources.containers(self._plan.leg).max_jobs
         except FirstbadError:
             return None
+
+    @property
+    def installs_apart(self) -> bool:
+        job, optional = self._job, earlier_checks(self._job)
+        steps = [step for step in job.steps if step.index < job.first_test and step.label not in optional]
+        ends_with_run = job.downloads or any(step.action and step.action.setting("post") for step in steps)
+        try:
+            is_shared = self._resources.containers(self._plan.leg) or any(map(temp_paths, job.fetched))
+        except FirstbadError:
+            return False
+        return not (ends_with_run or is_shared or _USES_ENGINE.search(self.setup_text))
+
+    def earlier_checks(self, failure: Failure) -> tuple[str, ...]:
+        return () if self._check.own_workflow else earlier_checks(self._plan.job(failure.step))
 
     def extras(self, sha: str) -> frozenset[str]:
         plan, job = self._plan_at(sha, self._failure.step)
@@ -183,7 +200,8 @@ class WorkflowExecutor:
         home, temp = Path(job.setup.env["HOME"]), Path(job.leg.scope.contexts["runner"]["temp"])
         folders = [job.setup.workspace, temp, *([home] if home.is_relative_to(run.state) else [])]
         installed = _InstalledJob(job, InstalledFiles(folders, run.tree), ended)
-        return Install(jobs.self_contained and job.is_sound and not ended, installed)
+        left_out = run.leave_out if self.earlier_checks(run.failure) else None
+        return Install(jobs.self_contained and job.is_sound and not ended, left_out, installed)
 
     def test(self, run: Run, install: Install, prepare: Callable[[Launch], Launch]) -> Exit:
         installed: _InstalledJob = install.memo

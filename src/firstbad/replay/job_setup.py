@@ -35,6 +35,7 @@ class NeededJobRun:
     """The `Run` of an earlier job, with its own copy of the commit and its own machine."""
 
     scratch = True
+    leave_out: tuple[str, ...] = ()
 
     def __init__(self, run: Run, number: int) -> None:
         folder = run.state / "jobs" / str(number)

@@ -17,8 +17,8 @@ from firstbad.replay.services import RunningContainers
 from firstbad.replay.toolchains import Toolchains
 from firstbad.replay.workspace import read_owned
 from firstbad.report.errors.other_actions import needs_token
-from firstbad.report.messages.plan import Decision
-from firstbad.report.messages.replay import ReplayNote
+from firstbad.report.messages.plan import Decision, Handling, Why
+from firstbad.report.messages.replay import ReplayNote, step_heading
 from firstbad.report.reasons.replay import JobSkip, ending
 from firstbad.report.safe import redact
 from firstbad.request import Request
@@ -129,7 +129,7 @@ class RunningJob(StepLoop):
                 # Inputs that need an earlier step's outputs put this off until the step's turn.
                 with contextlib.suppress(ExpressionError):
                     step = self.with_action(self.bound(index))
-                    if step.action and not step.has_stand_in:
+                    if step.action and not (step.has_stand_in or step.label in self.run.leave_out):
                         self.setup.begin_step(step, self)
 
     def finish(self, status: str) -> None:
@@ -184,6 +184,9 @@ class RunningJob(StepLoop):
         return str(self.copies.folder(source))
 
     def run_step(self, step: BoundStep) -> StepResult:
+        if step.label in self.run.leave_out:
+            self.run.note(step_heading(step.label, Decision(Handling.PASSED_OVER, Why.NEEDLESS)))
+            return StepResult()
         return self.setup.run_step(step, self)
 
     def updated(self, step: BoundStep) -> BoundStep:

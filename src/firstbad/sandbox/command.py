@@ -3,8 +3,10 @@
 import shlex
 from collections.abc import Callable, Sequence
 
+from firstbad.ecosystems.installs import installs_outside
 from firstbad.errors import Unsupported
 from firstbad.git.scratch import ALL_EXTRAS
+from firstbad.model import Failure
 from firstbad.report.messages import runs as messages
 from firstbad.report.reasons import sandbox as reasons
 from firstbad.request import CommandCheck
@@ -25,6 +27,10 @@ class CommandExecutor:
         self.setup_text = setup or ""
         self.install_inputs = [word.removeprefix("./") for word in words_of(self.setup_text)]
         self._scripts = [path for path in scripts_of(self.command) if in_bad_commit(path)]
+        self.installs_apart = not installs_outside(self.setup_text)
+
+    def earlier_checks(self, failure: Failure) -> tuple[str, ...]:
+        return ()
 
     def action_commits(self) -> dict[str, str]:
         return {}

@@ -38,6 +38,7 @@ class Run(Protocol):
     env: dict[str, str]  # The variables to start from: no token, and no path into the user's checkout.
     user: int | None  # Tested code runs as this id, so `share` what it must write to.
     failure: Failure  # Empty until the bad end has run.
+    leave_out: tuple[str, ...]  # Those of `Executor.earlier_checks` that are not to run.
 
     def execute(
         self,
@@ -81,6 +82,7 @@ class Install:
     """What `Executor.install` hands to `Executor.test`, perhaps for several runs and other commits."""
 
     reusable: bool = True  # False when it cannot outlive the run, as with rows in a fresh service.
+    steps_left_out: tuple[str, ...] | None = None  # None when no step that can be left out is part of it.
     memo: Any = field(default=None, compare=False)  # The executor's own; `test` must not change it.
 
 
@@ -106,6 +108,13 @@ class Executor(Protocol):
     @property
     def max_jobs(self) -> int | None:
         """1 when runs cannot overlap, as with a service on a fixed port."""
+
+    @property
+    def installs_apart(self) -> bool:
+        """False when two installs at once are known to disturb each other, or cannot be kept for later."""
+
+    def earlier_checks(self, failure: Failure) -> tuple[str, ...]:
+        """The steps before the test that it can probably do without, such as a linter."""
 
     def action_commits(self) -> Mapping[str, str]:
         """The commit of each `owner/name@ref` of another repository that the check runs."""

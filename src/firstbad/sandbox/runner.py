@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 
 from firstbad.ecosystems import installed
@@ -27,20 +28,23 @@ from firstbad.sandbox.as_of import DatedInstalls, Redirection
 from firstbad.sandbox.dependencies import DependencyCopier
 from firstbad.sandbox.import_guard import ImportGuard
 from firstbad.sandbox.interfaces import Executor, Exit, Install, Judge, Launch, RunAgain
-from firstbad.sandbox.log import RunLog
+from firstbad.sandbox.log import RunLog, for_judges
 from firstbad.sandbox.machine import MachineWatch
 from firstbad.sandbox.overlay import Overlay
 from firstbad.sandbox.process import Processes
 from firstbad.sandbox.scratch_area import short_way_to
 from firstbad.sandbox.secrets import Secrets
 from firstbad.sandbox.shell import shell_argv
+from firstbad.sandbox.side_by_side import InstallAlongside, Tick, cores
 from firstbad.sandbox.slots import SavedInstall, Slot, Slots
 
 SPARE_SLOTS = 3
+HEAD_START = 0.5  # Seconds for the install alongside, so that the run's own is the last to write anything.
 
 
 class Reuse(Enum):
     NOTHING = auto()
+    UNUSED = auto()  # One that was made ahead for this commit.
     SAME_COMMIT = auto()
     SAME_DEPENDENCIES = auto()
     ANY_INSTALL = auto()  # To learn whether an install holds any of its commit's code.
@@ -55,6 +59,8 @@ class RunRequest:
     failure: Failure
     reuse: Reuse = Reuse.NOTHING
     as_of: AsOf | None = None  # With a time, if it is to have one: never `of_commit`.
+    leave_out: tuple[str, ...] = ()
+    beside: "RunRequest | None" = None  # The next run, whose install may be made together with this one's.
 
 
 class ScratchRun:
@@ -84,9 +90,20 @@ class ScratchRun:
         self.redirection: Redirection | None = None
         self.reads_packages = runner.reads_packages(trial)
         self.printed: list[installed.Distribution] = []
-        self._log, self._machine = log, machine
-        limit = request.options.timeout
-        self._deadline = None if limit is None else time.monotonic() + limit
+        self.leave_out, self.tick = trial.leave_out, tick
+        self.overlapped = self.installed_last = False
+        self._log, self._machine, self._limit = log, machine, request.options.timeout
+        self.start_clock()
+
+    def start_clock(self) -> None:
+        self._deadline = None if self._limit is None else time.monotonic() + self._limit
+
+    def adopt_install(self, output: bytes) -> None:
+        """It was made alongside another run's."""
+        self.overlapped = True
+        self._log.write(output)
+        if self.reads_packages:
+            self.printed += installed.in_log(for_judges(output))
 
     def execute(
         self,
@@ -140,6 +157,8 @@ class Runner:
         self._store = store
         self.overlay = overlay
         self.dated = DatedInstalls()
+        self._overlaps_installs = cores() > 1 and not request.options.one_at_a_time
+        self._install_seconds = 0.0
         self._slots = Slots(area, store, request.run_as, request.options.jobs + SPARE_SLOTS)
 
     @property
@@ -179,7 +198,7 @@ class Runner:
             try:
                 return self._run_once(trial, log_path, tick)
             except RunAgain:
-                trial = replace(trial, reuse=Reuse.NOTHING)
+                trial = replace(trial, reuse=Reuse.NOTHING, beside=None)
 
     def _run_once(
         self, trial: RunRequest, log_path: Path, tick: Callable[[Callable[[], str]], None]
@@ -214,6 +233,14 @@ class Runner:
                         )
                     finally:
                         run.processes.end()
+                is_first = not (warm and saved and saved.unread_log is None)
+                if (
+                    is_first
+                    and trial.executor.setup_text
+                    and verdict.outcome is not Outcome.SKIP
+                    and not ended.timed_out
+                ):
+                    slot.keep_tools_own_installs(trial.executor.command)
                 self._guard.check(slot.temp, slot.tree.path)
                 for path, problem in slot.tree.missing.items():
                     if verdict.outcome is not Outcome.PASS:
@@ -242,7 +269,10 @@ class Runner:
             None,
             round(time.monotonic() - began, 3),
             str(log_path),
-            warm=warm,
+            warm=warm and not (run and run.overlapped),
+            overlapped=bool(run and run.overlapped),
+            installed_last=bool(run and run.installed_last),
+            left_out=trial.leave_out,
             packages=packages,
         )
         return (
@@ -286,6 +316,10 @@ class Runner:
     def _fits(self, saved: SavedInstall, trial: RunRequest) -> bool:
         if trial.reuse is Reuse.NOTHING or saved.executor is not trial.executor or saved.as_of != trial.as_of:
             return False
+        if saved.install.steps_left_out not in (None, trial.leave_out):
+            return False
+        if trial.reuse is Reuse.UNUSED:
+            return saved.sha == trial.sha and saved.unread_log is not None
         if trial.reuse is Reuse.ANY_INSTALL:
             return saved.sha != trial.sha
         if trial.reuse is Reuse.SAME_COMMIT:
@@ -299,8 +333,13 @@ class Runner:
         if trial.as_of and not trial.as_of.toolchains:
             self._dependencies.stand_in_for_active(run)
         if saved:
-            run.note(messages.reusing_install(saved.sha))
+            if saved.unread_log is None:
+                run.note(messages.reusing_install(saved.sha))
+            else:
+                run.adopt_install(saved.unread_log)
             install, left_out = saved.install, saved.left_out
+        elif trial.beside and self._can_install_beside(trial.beside):
+            install, left_out = self._install_side_by_side(run, trial, trial.beside, slot)
         else:
             install, left_out = self._install(run, trial, slot)
 
@@ -319,6 +358,47 @@ class Runner:
         if install.reusable and self.installs(trial.executor) and not run.processes.survivors():
             slot.save(trial.sha, trial.executor, install, left_out, self.overlay.paths, trial.as_of)
         return install, left_out
+
+    def _can_install_beside(self, other: RunRequest) -> bool:
+        executor = other.executor
+        may = self._overlaps_installs and executor.setup_text and self.installs(executor)
+        return bool(may) and executor.installs_apart and not self._slots.has(partial(self._fits, trial=other))
+
+    def _install_side_by_side(
+        self, run: ScratchRun, trial: RunRequest, other: RunRequest, slot: Slot
+    ) -> tuple[Install, ExistingInstall | None]:
+        """No test starts until both are done. Unless both can be kept, installs are made one at a time from then on."""
+        with InstallAlongside(partial(self._install_ahead, other), run.tick) as alongside:
+            alongside.give_head_start(HEAD_START + self._install_seconds / 20)
+            run.start_clock()
+            began, made = time.monotonic(), None
+            with contextlib.suppress(Untestable):
+                made = self._install(run, trial, slot)
+            self._install_seconds = time.monotonic() - began
+            run.overlapped, run.installed_last = True, alongside.is_done
+            self._overlaps_installs = alongside.worked() and slot.saved is not None
+        if not (made and self._overlaps_installs):
+            raise RunAgain
+        run.start_clock()
+        return made
+
+    def _install_ahead(self, trial: RunRequest, tick: Tick) -> bool:
+        with self._slots.take(lambda saved: False) as (slot, _):
+            slot.saved = None
+            slot.folder.mkdir(exist_ok=True)
+            path = slot.folder / "install.log"
+            with (
+                contextlib.suppress(FirstbadError, Untestable, RunAgain),
+                contextlib.closing(RunLog(path, self.secrets)) as log,
+            ):
+                self._lay_out(slot, trial, None)
+                run = ScratchRun(self, trial, slot, log, tick, MachineWatch(self.cache))
+                with run.cleanup, contextlib.ExitStack() as first:
+                    first.callback(run.processes.end)
+                    self._install(run, trial, slot)
+            if slot.saved:
+                slot.saved = replace(slot.saved, unread_log=path.read_bytes())
+            return slot.saved is not None
 
     def _reset(self, run: ScratchRun) -> None:
         line = self.request.options.reset

@@ -30,6 +30,7 @@ class SavedInstall:
     left_out: installs.ExistingInstall | None
     as_of: AsOf | None
     shared: bool = False  # Another commit has run on it.
+    unread_log: bytes | None = None  # What it printed, if it was made ahead and nothing has run on it yet.
 
 
 class Slot:
@@ -60,7 +61,7 @@ class Slot:
         if not all((self.tree.path / path).exists() for path in saved.paths):
             return False
         empty(self.temp, self._user)
-        self.saved = replace(saved, shared=saved.shared or sha != saved.sha)
+        self.saved = replace(saved, shared=saved.shared or sha != saved.sha, unread_log=None)
         try:
             self.tree.check_out(sha, extras, saved.paths)
         except GitError:
@@ -97,6 +98,14 @@ class Slot:
             edits = {path: file.read_bytes() for path, file in zip(edited, files, strict=True)}
             self.saved = SavedInstall(sha, executor, install, tuple(paths), edits, left_out, as_of)
 
+    def keep_tools_own_installs(self, command: str) -> None:
+        """Those that the test step made for itself, as tox does."""
+        if self.saved:
+            with contextlib.suppress(GitError):  # The test may have removed its own tree.
+                new = (path for path in self.tree.untracked() if path not in self.saved.paths)
+                made = [path for path in new if installs.is_tools_own_install(self.tree.path / path, command)]
+                self.saved = replace(self.saved, paths=(*self.saved.paths, *made))
+
 
 class Slots:
     """Hands out idle slots. Up to `limit` exist, so that installs for several commits can stay."""
@@ -108,6 +117,10 @@ class Slots:
         self._made = 0
         self._idle: list[Slot] = []  # The longest unused first.
         self._lock = threading.Lock()
+
+    def has(self, fits: Callable[[SavedInstall], bool]) -> bool:
+        with self._lock:
+            return any(slot.saved and fits(slot.saved) for slot in self._idle)
 
     @contextlib.contextmanager
     def take(self, fits: Callable[[SavedInstall], bool]) -> Iterator[tuple[Slot, SavedInstall | None]]:

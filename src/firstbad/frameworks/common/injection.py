@@ -37,10 +37,12 @@ class Selection(NamedTuple):
     tests: Sequence[SelectedTest] = ()
     narrow: bool = False  # Run only these.
     root: str = ""  # The folder that their files are counted from.
+    stop_early: bool = False  # The tests after the last of these need not run.
 
     def as_file(self, **more: object) -> dict[str, str]:
         cases = [{"id": test.id, **test.case._asdict(), "files": test.files} for test in self.tests]
-        return {"wanted.json": json.dumps({"narrow": self.narrow, "root": self.root, "cases": cases, **more})}
+        wanted = {"narrow": self.narrow, "stop_early": self.stop_early, "root": self.root, "cases": cases}
+        return {"wanted.json": json.dumps(wanted | more)}
 
 
 @dataclass(frozen=True)

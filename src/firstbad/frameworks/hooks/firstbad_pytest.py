@@ -85,6 +85,13 @@ def _choose(items):
     return [item for item in items if item in chosen]
 
 
+def _stop_after(items, hunted):
+    places = [at for at, item in enumerate(items) if item in hunted]
+    if places and places[-1] + 1 < len(items):
+        record("shortened")
+        del items[places[-1] + 1 :]
+
+
 def _file(item):
     return os.path.realpath(str(getattr(item, "path", None) or item.fspath))
 
@@ -144,6 +151,8 @@ class Recorder:
             if set(items) - set(hunted):
                 record("narrowed")
             items[:] = hunted
+        elif WANTED["stop_early"] and not self.in_worker:  # Among workers, a later test may run first.
+            _stop_after(items, set(hunted))
         if not self.in_worker:
             for item in set(hunted) & set(items):
                 self.record("expected", item.nodeid)

@@ -9,12 +9,13 @@ from firstbad.frameworks import read_symptoms
 from firstbad.hunt.modes import failure
 from firstbad.hunt.modes.mode import Misled, Mode, Span
 from firstbad.hunt.progress import Window
+from firstbad.hunt.proof.ci_log import is_as_logged
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.dispatch import Needed
 from firstbad.hunt.runs.target import Answer, Target
 from firstbad.model import Failure, Observation, Outcome, Phase, TestState
 from firstbad.report.messages import search as messages
-from firstbad.report.messages.proof import unsteady
+from firstbad.report.messages.proof import only_in_ci, unsteady
 from firstbad.result import Step
 from firstbad.sandbox.runner import Reuse
 from firstbad.search.line import Flip, Outcomes, Probe
@@ -38,24 +39,38 @@ class VerdictMode(Mode):
             target, as_logged = self._try_logged_tests(target)
             if as_logged:
                 return target
-        target, first = self._first_run(replace(target.narrowing(False), failure=failure.ANY_FAILURE))
-        runs = [first]
-        while len(runs) < session.options.repeat and failure.outcome_for(runs[-1], asked) is Outcome.PASS:
+        target, first = self._first_whole_run(replace(target.narrowing(False), failure=failure.ANY_FAILURE))
+        if first.overlapped and first.outcome is Outcome.SKIP:
+            first = session.run(target, target.bad, Phase.ANCHOR)
+        runs, most = [first], max(session.options.repeat, 1 + first.overlapped)
+        while len(runs) < most and failure.outcome_for(runs[-1], asked) is Outcome.PASS:
             runs.append(session.run(target, target.bad, Phase.ANCHOR))
         if first.outcome is Outcome.SKIP:
             return Answer(target, UntestableEnd(End.BAD, Step.of(first)))
         if failure.outcome_for(runs[-1], asked) is Outcome.PASS:
             return Answer(replace(target, failure=Failure()), BadPasses(proof=proof_of(runs)))
         target = failure.hunting(target, runs[-1], asked)
+        if first.overlapped and len(runs) == 2 and self._is_steady(target, target.bad):
+            raise Misled
         if len(runs) > 1:
             return Answer(target, self.flaky(target, target.bad, runs))
-        return self._try_narrowing(target, runs[-1]) if may_narrow and target.failure.tests else target
+        target = self._try_fewer_steps(target, first)
+        return self._try_narrowing(target, first) if may_narrow and target.failure.tests else target
 
     def test_end(self, target: Target, sha: str, end: End) -> Outcome:
         known = evidence.outcomes(self.session, target).get(sha)
         if known and sha != target.bad and (known is Outcome.PASS or end is End.GUESS):
             return known
-        return self._run_all(target, [(sha, Reuse.NOTHING)], Phase.ANCHOR)[0].outcome
+        (seen,) = self._run_all(target, [(sha, Reuse.UNUSED)], Phase.ANCHOR)
+        is_usual = seen.outcome is Outcome.PASS or (seen.outcome is Outcome.FAIL and end is End.GUESS)
+        if is_usual or not (seen.overlapped or seen.left_out):
+            return seen.outcome
+        (again,) = self._run_all(target.leaving_out_steps(False), [(sha, Reuse.NOTHING)], Phase.ANCHOR)
+        if seen.left_out or (seen.outcome, again.outcome) != (Outcome.FAIL, Outcome.PASS):
+            return again.outcome
+        if self._is_steady(target, sha):
+            raise Misled
+        return seen.outcome
 
     def no_better(self, target: Target, sha: str, end: End) -> Conclusion | None:
         failed = self.session.runs_at(sha)[-1].outcome is Outcome.FAIL
@@ -80,7 +95,8 @@ class VerdictMode(Mode):
             return Outcome.FAIL not in older and Outcome.PASS not in newer
 
         reuse = Reuse.NOTHING if probe.decisive else Reuse.SAME_DEPENDENCIES
-        self._run_all(target, [(sha, reuse) for sha in probe.shas], Phase.SEARCH, needed)
+        running = target.leaving_out_steps(False) if probe.decisive else target
+        self._run_all(running, [(sha, reuse) for sha in probe.shas], Phase.SEARCH, needed)
 
     def refocus(self, target: Target, flip: Flip) -> Target | None:
         """Stop hunting flaky tests, and those that this commit broke and a later one passes: they broke again."""
@@ -119,15 +135,21 @@ class VerdictMode(Mode):
         each = self.session.options.confirm
         expected = {flip.passing: Outcome.PASS, flip.failing: Outcome.FAIL}
         runs: list[Observation] = []
-        for wave in _waves(flip.passing, flip.failing, each, target.shortcuts.width):
+        # A run's own install is the last of two, and the failing side needs that more.
+        sides = [*expected][:: -1 if self.session.executor(target).setup_text else 1]
+        for wave in _waves(sides[0], sides[1], each, target.shortcuts.width):
             self.session.listener.narrowed(Window((flip.passing, flip.failing), 0, 1, 2 * each - len(runs)))
-            installed = {seen.sha for seen in runs}
-            wanted = [(sha, Reuse.SAME_COMMIT if sha in installed else Reuse.NOTHING) for sha in wave]
-            runs += self._run_all(target, wanted, Phase.CONFIRM)
+            wanted = [(sha, Reuse.SAME_COMMIT) for sha in wave]
+            runs += self._run_all(target, wanted, Phase.CONFIRM, beside=flip.passing)
             for seen in runs:
                 if seen.outcome is not expected[seen.sha]:
                     return self._contradicted(target, seen.sha)
-        failures = [evidence.hunted_tests([seen]) for seen in runs if seen.sha == flip.failing]
+        failing = [seen for seen in runs if seen.sha == flip.failing]
+        if not self._failed_on_own_install(target, flip.failing):
+            failing += self._run_all(target, [(flip.failing, Reuse.NOTHING)], Phase.CONFIRM)
+            if failing[-1].outcome is not Outcome.FAIL:
+                return self._contradicted(target, flip.failing)
+        failures = [evidence.hunted_tests([seen]) for seen in failing]
         if evidence.not_run_at(self.session, flip.passing) & set(failures[0]):
             # A side that lacks the test passes whatever its luck, so the other must make up for those runs.
             more = self._run_all(target, [(flip.failing, Reuse.SAME_COMMIT)] * each, Phase.CONFIRM)
@@ -140,15 +162,33 @@ class VerdictMode(Mode):
                 return self._contradicted(target, sha)
         return replace(proof_of(runs), tests=tests)
 
+    def _failed_on_own_install(self, target: Target, sha: str) -> bool:
+        """With `--jobs`, the user has said that runs share nothing."""
+        if target.shortcuts.width > 1 or (sha == self.session.ends[1] and self.session.request.hints.log):
+            return True
+        runs = [seen for seen in self.session.runs_at(sha) if evidence.follows_own_install(seen)]
+        hunted = set(target.failure.tests)
+        return any(
+            seen.outcome is Outcome.FAIL and (not hunted or hunted & evidence.failed_tests(seen))
+            for seen in runs
+        )
+
     def _contradicted(self, target: Target, sha: str) -> Flaky:
         """A second search is a second chance to be wrong, so a shortcut is blamed only if the commit is steady."""
-        if target.shortcuts.allowed:
-            for _ in range(self.session.options.confirm):
-                if not evidence.disagrees(self.session, target, sha):
-                    self._run_all(target, [(sha, Reuse.NOTHING)], Phase.CONFIRM)
-            if not evidence.disagrees(self.session, target, sha):
-                raise Misled
+        if target.shortcuts.allowed and self._is_steady(target, sha, Phase.CONFIRM):
+            raise Misled
         return self.flaky(target, sha)
+
+    def _is_steady(self, target: Target, sha: str, phase: Phase = Phase.ANCHOR) -> bool:
+        """Whether more than `--confirm` runs with no shortcut agree."""
+        session, plain = self.session, target.leaving_out_steps(False)
+        has_one = any(
+            seen.sha == sha and evidence.is_clean(seen) for seen, _ in evidence.readings(session, plain)
+        )
+        for _ in range(session.options.confirm + (not has_one)):
+            if not evidence.disagrees(session, target, sha):
+                self._run_all(plain, [(sha, Reuse.NOTHING)], phase)
+        return not evidence.disagrees(session, target, sha)
 
     def flaky(self, target: Target, sha: str, runs: Sequence[Observation] = ()) -> Flaky:
         runs = runs or [seen for seen, _ in evidence.readings(self.session, target) if seen.sha == sha]
@@ -162,52 +202,78 @@ class VerdictMode(Mode):
         runs: Iterable[tuple[str, Reuse]],
         phase: Phase,
         needed: Needed = lambda sha: True,
+        beside: str | None = None,
     ) -> list[Observation]:
         """Where the narrowed command did not reach the tests, the whole one gets a turn."""
         return [
             self.session.run(target.narrowing(False), seen.sha, phase, Reuse.SAME_COMMIT)
             if seen.outcome is Outcome.SKIP and seen.verdict.narrowed and seen.exit_code not in (None, 125)
             else seen
-            for seen in self.session.run_all(target, runs, phase, needed)
+            for seen in self.session.run_all(target, runs, phase, needed, beside=beside)
         ]
 
     def _try_logged_tests(self, target: Target) -> tuple[Target, bool]:
-        """When CI's log names the failing tests, the whole suite need not run here."""
+        """When CI's log names the failing tests, neither the whole suite nor the earlier checks need run here."""
         hints = self.session.request.hints
         logged = failure.logged_failure(hints)
         tests = failure.asked_for(logged.tests, hints.tests)
         if not tests:
             return target, False
-        target, seen = self._first_run(
-            replace(target, failure=logged).hunting_first_of(tests).narrowing(True)
-        )
+        target = replace(target, failure=logged).hunting_first_of(tests).narrowing(True)
+        target, seen = self._first_run(target.leaving_out_steps(True))
         failed, in_ci = evidence.hunted_tests([seen]), read_symptoms(hints.log)
         if seen.outcome is not Outcome.FAIL or not failed:
             return target, False
         for test in failed:  # Alone, a test may fail for a reason of its own.
-            if (
-                len(
-                    {symptoms[test].kind for symptoms in (in_ci, seen.verdict.symptoms) if test in symptoms}
-                    - {""}
-                )
-                > 1
-            ):
+            kinds = {symptoms[test].kind for symptoms in (in_ci, seen.verdict.symptoms) if test in symptoms}
+            if len(kinds - {""}) > 1:
                 return target, False
+        if (seen.left_out or seen.overlapped) and not is_as_logged(self.session, seen, failed):
+            return target, False
+        if passed := [test for test in target.failure.tests if test not in failed]:
+            self.session.note(only_in_ci(passed))
         shown = replace(
             logged, in_teardown=failure.in_teardown(seen), symptoms=failure.symptoms(target, seen)
         )
         target = replace(target, failure=replace(shown, tests=failed, step=seen.step))
-        return target.narrowing(bool(seen.verdict.narrowed)), True
+        return self._try_fewer_steps(target.narrowing(bool(seen.verdict.narrowed)), seen), True
+
+    def _first_whole_run(self, target: Target) -> tuple[Target, Observation]:
+        """Where there is a log to compare with, it goes without the earlier checks if it can."""
+        session = self.session
+        has_log = bool(session.request.hints.log.strip())
+        if not (has_log and session.runs_at(target.bad)):
+            target, seen = self._first_run(target.leaving_out_steps(has_log))
+            took_shortcut = has_log and (seen.left_out or seen.overlapped)
+            if not took_shortcut or is_as_logged(session, seen, seen.verdict.failed):
+                return target, seen
+        target = target.leaving_out_steps(False)
+        return target, session.run(target, target.bad, Phase.ANCHOR)
 
     def _first_run(self, target: Target) -> tuple[Target, Observation]:
-        """With several jobs, two runs of the good end go alongside: they show whether runs may overlap."""
-        width = self.session.most_at_once(target)
+        """The good end is installed alongside. With several jobs it runs twice, to show that runs may overlap."""
+        session = self.session
+        width = session.most_at_once(target)
+        target = target.leaving_out_steps(bool(session.steps_left_out(target, target.bad, Phase.ANCHOR)))
         if target.good and width > target.shortcuts.width:
             runs = [(sha, Reuse.NOTHING) for sha in (target.good, target.good, target.bad)]
-            *good, bad = self.session.run_all(target.overlapping(width), runs, Phase.ANCHOR)
+            *good, bad = session.run_all(target.overlapping(width), runs, Phase.ANCHOR)
             if all(seen.outcome is Outcome.PASS for seen in good):
                 return target.overlapping(width), bad
-        return target, self.session.run(target, target.bad, Phase.ANCHOR)
+        # Which steps its install should have is not known yet.
+        waits = session.earlier_checks(target) and not target.shortcuts.leaves_out_steps
+        return target, session.run(target, target.bad, Phase.ANCHOR, beside=None if waits else target.good)
+
+    def _try_fewer_steps(self, target: Target, first: Observation) -> Target:
+        """The job's earlier checks are left out once the failure has shown without them."""
+        session, fewer = self.session, target.leaving_out_steps(True)
+        if not (steps := session.earlier_checks(target)) or first.left_out == steps:
+            return target
+        tried = next((seen for seen in session.runs_at(target.bad) if seen.left_out == steps), None)
+        tried = tried or session.run(
+            fewer.narrowing(True), target.bad, Phase.ANCHOR, Reuse.SAME_COMMIT, target.good
+        )
+        return target.leaving_out_steps(evidence.shows_the_same(first, tried, target.failure.tests))
 
     def _try_narrowing(self, whole: Target, first: Observation) -> Target | Answer:
         session, target = self.session, whole.narrowing(True)
@@ -217,7 +283,7 @@ class VerdictMode(Mode):
         if len(fail_alone) < len(whole.failure.tests) and (
             alone.verdict.narrowed or not evidence.is_clean(alone)
         ):
-            again = session.run(whole, whole.bad, Phase.ANCHOR)
+            again = session.run(whole.leaving_out_steps(False), whole.bad, Phase.ANCHOR)
         if again.outcome is not Outcome.FAIL:
             runs = [run for run in session.runs_at(whole.bad) if not run.verdict.narrowed]
             return Answer(whole, self.flaky(whole, whole.bad, runs))
@@ -227,7 +293,7 @@ class VerdictMode(Mode):
         if set(steady) <= set(fail_alone):
             return target.hunting(steady).narrowing(bool(alone.verdict.narrowed))
         session.note(messages.NOT_NARROWED)
-        return whole.hunting(steady).among_other_tests()
+        return whole.hunting(steady).leaving_out_steps(False).among_other_tests()
 
     def _of_identical_trees(self, target: Target, shas: Sequence[str], known: Outcomes) -> Outcomes:
         """Commits with the same files share a verdict, unless the check looks at more than the files."""
@@ -249,9 +315,9 @@ def proof_of(runs: Sequence[Observation]) -> Proof:
     return Proof(tuple(map(Step.of, runs)), excerpt=excerpt, narrowed=narrowed)
 
 
-def _waves(passing: str, failing: str, each: int, width: int) -> list[list[str]]:
+def _waves(first: str, second: str, each: int, width: int) -> list[list[str]]:
     """Runs that overlap are mostly of one commit, so a collision shows as a contradiction, not as a flip."""
     if width == 1 or each < 3:  # With fewer, no commit would meet itself.
-        pairs = ((passing, failing) if turn % 2 == 0 else (failing, passing) for turn in range(each))
+        pairs = ((first, second) if turn % 2 == 0 else (second, first) for turn in range(each))
         return [[sha] for pair in pairs for sha in pair]
-    return [[failing] * (each - 1) + [passing], [passing] * (each - 1) + [failing]]
+    return [[second] * (each - 1) + [first], [first] * (each - 1) + [second]]

@@ -1,12 +1,14 @@
 """Where there is a log, the replay must fail as CI did, or the search would hunt a failure of our own making."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from firstbad import frameworks
 from firstbad.conclusions import FailsOtherwise, Proof
 from firstbad.frameworks.common.lines import plain_lines
 from firstbad.hunt.modes.mode import Mode
+from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Answer, Target
 from firstbad.judges import error_lines
 from firstbad.judges.missing import missing_programs_and_modules
@@ -28,7 +30,7 @@ def match_log(mode: Mode, target: Target) -> Target | Answer:
     if not (log.strip() and failed and target.by_tests):
         return target
     seen, named = failed[-1], frameworks.read_failure(log)
-    logged = dict.fromkeys(named.tests, Symptom()) | frameworks.read_symptoms(log)
+    logged = _logged(log)
     if own_command and named.runner != (target.failure.runner or ""):
         return target  # It is another command than CI's, whose output is bound to differ.
     missing = _missing(seen, log)
@@ -51,6 +53,21 @@ def match_log(mode: Mode, target: Target) -> Target | Answer:
     return Answer(
         target, FailsOtherwise(tuple(in_ci), tuple(here) or seen.verdict.error_lines, missing, proof=proof)
     )
+
+
+def is_as_logged(session: Session, seen: Observation, tests: Sequence[str]) -> bool:
+    """Whether CI's log has these failures of the run, or else its errors. `match_log` is less strict."""
+    log = session.request.hints.log
+    if seen.outcome is not Outcome.FAIL:
+        return False
+    if not tests:
+        return error_lines.are_in(seen.verdict.error_lines, plain_lines(log))
+    logged, missing = _logged(log), _missing(seen, log)
+    return all(_same_failure(seen, test, logged, log, missing) for test in tests)
+
+
+def _logged(log: str) -> dict[str, Symptom]:
+    return dict.fromkeys(frameworks.read_failure(log).tests, Symptom()) | frameworks.read_symptoms(log)
 
 
 def _same_failure(

@@ -174,7 +174,10 @@ def _changes_whole(session: Session, target: Target, flip: Flip) -> bool:
     alone = next((seen for seen in runs if seen.verdict.narrowed and seen.outcome is Outcome.FAIL), None)
     if alone is None:
         return True
-    whole, tests = whole_run(session, target, alone.sha), evidence.hunted_tests(session.runs_at(flip.failing))
+    whole, tests = (
+        whole_run(session, target, alone.sha, True),
+        evidence.hunted_tests(session.runs_at(flip.failing)),
+    )
     tests = tuple(test for test in evidence.hunted_tests([alone]) if test in tests)
     return whole.outcome is Outcome.SKIP or all(evidence.fails_alike(whole, alone, test) for test in tests)
 

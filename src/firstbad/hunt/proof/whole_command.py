@@ -1,12 +1,14 @@
 """The user's own command must flip at the culprit. A test may do one thing alone, and another among the others."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from firstbad.explain.files import is_test
 from firstbad.git import history
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
+from firstbad.judges.settings import ByTests
 from firstbad.model import Observation, Outcome, Phase, TestState
 from firstbad.sandbox.runner import Reuse
 from firstbad.search.line import Flip
@@ -14,15 +16,22 @@ from firstbad.search.line import Flip
 MAX_LATER = 4
 
 
-def whole_run(session: Session, target: Target, sha: str) -> Observation:
-    """One that went on after a failure, so that it names every failing test."""
+def whole_run(session: Session, target: Target, sha: str, stop_early: bool = False) -> Observation:
+    """One that went on after a failure, so that it names every failing test; or those up to the hunted ones."""
+    left_out = session.steps_left_out(target, sha, Phase.CONFIRM)
     for seen in reversed(session.runs_at(sha)):
         hunted_these = seen.verdict.tests.keys() >= set(target.failure.tests)
-        same_workflow = seen.key and seen.key.own_workflows == target.own_workflows
+        same_steps = seen.key and seen.key.own_workflows == target.own_workflows
+        same_steps = same_steps and seen.left_out in ((), left_out)
         on_another_install = seen.phase is Phase.SEARCH and seen.warm
-        if hunted_these and same_workflow and not (seen.verdict.narrowed or on_another_install):
+        is_partial = seen.verdict.narrowed or (seen.verdict.stopped_early and not stop_early)
+        if hunted_these and same_steps and not (is_partial or on_another_install):
             return seen
-    return session.run(target.narrowing(False), sha, Phase.CONFIRM, Reuse.SAME_COMMIT)
+    whole = target.narrowing(False)
+    # A shared teardown's error falls on whichever test is last.
+    if stop_early and isinstance(whole.judge, ByTests) and not (target.others or target.failure.in_teardown):
+        whole = replace(whole, judge=replace(whole.judge, stop_early=True))
+    return session.run(whole, sha, Phase.CONFIRM, Reuse.SAME_COMMIT)
 
 
 def flips_whole(session: Session, target: Target, flip: Flip, tests: Sequence[str]) -> bool:
@@ -42,17 +51,17 @@ def flips_whole(session: Session, target: Target, flip: Flip, tests: Sequence[st
         states = whole_run(session, target, flip.passing).verdict.tests
         return all(states.get(test) is TestState.PASSED for test in tests)
     if tests and tests_changed(session, target, target.good, flip.passing):
-        return not set(tests) <= set(evidence.hunted_tests([whole_run(session, target, flip.passing)]))
+        return not set(tests) <= set(evidence.hunted_tests([whole_run(session, target, flip.passing, True)]))
     return bool(tests)
 
 
 def _with_all_tests(session: Session, target: Target, flip: Flip) -> Observation:
     """The whole run at the failing commit; or, if files of tests do not load there, at the next where they do."""
-    first = whole_run(session, target, flip.failing)
+    first = whole_run(session, target, flip.failing, True)
     if target.finds_fix or not evidence.lacks_tests(session, target, first):
         return first
     later = session.graph(target).line(flip.failing, target.bad)[1:-1][:MAX_LATER]
-    runs = (whole_run(session, target, sha) for sha in later)
+    runs = (whole_run(session, target, sha, True) for sha in later)
     loaded = next((seen for seen in runs if not evidence.lacks_tests(session, target, seen)), None)
     return loaded if loaded and loaded.outcome is Outcome.PASS else first
 

@@ -93,10 +93,11 @@ class Dispatcher:
 
     def _replay(self, request: RunRequest, key: RunKey) -> JournalEntry | None:
         for seen in self._recorded:
-            fresh_enough = request.reuse is not Reuse.NOTHING or not seen.warm
+            fresh_enough = request.reuse not in (Reuse.NOTHING, Reuse.UNUSED) or not seen.warm
             if (
                 (seen.sha, seen.phase) == (request.sha, request.phase)
                 and fresh_enough
+                and seen.left_out in ((), request.leave_out)
                 and self._has_key(seen, key)
             ):
                 return self._take(seen, key)
@@ -138,7 +139,8 @@ class Dispatcher:
 
         self._listener.started(request.sha, request.phase)
         try:
-            made = replace(perform(request, log, tick), overlapped=overlapped)
+            made = perform(request, log, tick)
+            made = replace(made, overlapped=made.overlapped or overlapped)
             if self._stop.is_set():  # The same signal may have reached the test, or git.
                 raise Cancelled
         except (Cancelled, GitError) as error:

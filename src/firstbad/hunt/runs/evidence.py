@@ -7,13 +7,15 @@ from firstbad.hunt.runs.journal import JournalEntry
 from firstbad.hunt.runs.key import RunKey
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
+from firstbad.judges import error_lines
 from firstbad.model import Observation, Outcome, TestState
 
 
 def readings(session: Session, target: Target) -> list[tuple[JournalEntry, Outcome]]:
     """The runs that say something of the target, oldest first, each with what it says."""
     key = session.key(target)
-    found = [(seen, said) for seen in list(session.observations) if (said := _reading(seen, key))]
+    runs = [seen for seen in session.observations if target.shortcuts.leaves_out_steps or not seen.left_out]
+    found = [(seen, said) for seen in runs if (said := _reading(seen, key))]
     if not target.needs_other_tests:
         return found
     return [(seen, Outcome.SKIP if lacks_tests(session, target, seen) else said) for seen, said in found]
@@ -37,7 +39,12 @@ def outcomes(session: Session, target: Target) -> dict[str, Outcome]:
 
 
 def is_clean(seen: Observation) -> bool:
-    return not (seen.warm or seen.overlapped)
+    return not (seen.warm or seen.overlapped or seen.left_out)
+
+
+def follows_own_install(seen: Observation) -> bool:
+    """A set-up may write outside its tree, where a later install of another commit would replace its work."""
+    return not seen.warm and (seen.installed_last or not seen.overlapped)
 
 
 def disagrees(session: Session, target: Target, sha: str) -> bool:
@@ -86,6 +93,14 @@ def fails_alike(one: Observation, other: Observation, test: str) -> bool:
         second.kind,
         second.phase,
     )
+
+
+def shows_the_same(first: Observation, other: Observation, tests: Iterable[str]) -> bool:
+    """Whether another run of that commit fails as the first did: in one of these tests, or else with its errors."""
+    if first.verdict.failed:
+        return any(fails_alike(first, other, test) for test in tests)
+    endings = {(seen.outcome, seen.exit_code, seen.step, seen.verdict.failed) for seen in (first, other)}
+    return len(endings) == 1 and error_lines.alike(first.verdict.error_lines, other.verdict.error_lines)
 
 
 def _reading(seen: JournalEntry, key: RunKey) -> Outcome | None:

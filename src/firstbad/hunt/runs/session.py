@@ -91,8 +91,10 @@ class Session:
             self._executors[key] = make_executor(request, self.store, self.ends[1], target.own_workflows)
         return self._executors[key]
 
-    def run(self, target: Target, sha: str, phase: Phase, reuse: Reuse = Reuse.NOTHING) -> JournalEntry:
-        return self.run_all(target, [(sha, reuse)], phase)[0]
+    def run(
+        self, target: Target, sha: str, phase: Phase, reuse: Reuse = Reuse.NOTHING, beside: str | None = None
+    ) -> JournalEntry:
+        return self.run_all(target, [(sha, reuse)], phase, beside=beside)[0]
 
     def run_all(
         self,
@@ -101,16 +103,32 @@ class Session:
         phase: Phase,
         needed: Needed = lambda sha: True,
         perform: Perform | None = None,
+        beside: str | None = None,
     ) -> list[JournalEntry]:
-        executor, judge = self.executor(target), self.judge(target)
+        """`beside` is the commit that runs next. A run that needs an install makes that one's at the same time."""
+        executor, judge, width = self.executor(target), self.judge(target), target.shortcuts.width
+        ahead = beside if target.shortcuts.allowed and width == 1 and not self.as_of else None
+
+        def request(sha: str, reuse: Reuse = Reuse.SAME_COMMIT) -> RunRequest:
+            left_out = self.steps_left_out(target, sha, phase)
+            allowed, as_of = _allowed(target, reuse), self._as_of(sha, phase)
+            return RunRequest(sha, phase, executor, judge, target.failure, allowed, as_of, left_out)
+
         requests = [
-            RunRequest(
-                sha, phase, executor, judge, target.failure, _allowed(target, reuse), self._as_of(sha, phase)
-            )
+            replace(request(sha, reuse), beside=request(ahead) if ahead and ahead != sha else None)
             for sha, reuse in runs
         ]
-        width = target.shortcuts.width
         return self.dispatcher.run_all(requests, self.key(target), perform or self.runner.run, width, needed)
+
+    def earlier_checks(self, target: Target) -> tuple[str, ...]:
+        """The job's steps that runs might leave out."""
+        may = target.shortcuts.allowed and target.by_tests and not (target.finds_fix or self.as_of)
+        return self.executor(target).earlier_checks(target.failure) if may else ()
+
+    def steps_left_out(self, target: Target, sha: str, phase: Phase) -> tuple[str, ...]:
+        """A proof has every step, except at the ends: there the whole job has failed and passed already."""
+        leaves_out = target.shortcuts.leaves_out_steps and (sha in self.ends or phase is not Phase.CONFIRM)
+        return self.earlier_checks(target) if leaves_out else ()
 
     def most_at_once(self, target: Target) -> int:
         if self.options.reset or not target.shortcuts.allowed:

@@ -16,6 +16,7 @@ T = TypeVar("T")
 class Shortcuts:
     allowed: bool = True  # False once one of them has misled the search.
     shares_installs: bool = True
+    leaves_out_steps: bool = False  # Earlier steps of the job, once the failure has shown without them.
     width: int = 1  # Runs at once; more only when simultaneous runs of the good end have passed.
 
 
@@ -93,6 +94,9 @@ class Target:
 
     def overlapping(self, width: int) -> "Target":
         return replace(self, shortcuts=replace(self.shortcuts, width=width))
+
+    def leaving_out_steps(self, leave_out: bool) -> "Target":
+        return replace(self, shortcuts=replace(self.shortcuts, leaves_out_steps=leave_out))
 
     def without_shortcuts(self) -> "Target":
         return replace(self.narrowing(False), shortcuts=Shortcuts(allowed=False))

@@ -132,11 +132,14 @@ class FinishedRun:
 
 
 class TestJudge:
-    def __init__(self, repo: Repo, bad: str, failure: Failure, narrow: bool) -> None:
+    def __init__(
+        self, repo: Repo, bad: str, failure: Failure, narrow: bool, stop_early: bool = False
+    ) -> None:
         self.repo = repo
         self.bad = bad
         self.failure = failure
         self.narrow = narrow and bool(failure.tests)
+        self._stop_early = stop_early
         self._sources = cache(partial(Sources, repo, bad))
         self.runner = failure.runner or (self._guess_runner(failure.tests[0]) if failure.tests else None)
         self._framework = frameworks.named(self.runner)
@@ -174,7 +177,10 @@ class TestJudge:
                 launch = self._with_older_path(launch, run.tree / at_bad[0], run.tree / found.files[0])
         hooked = None
         if self.runner:
-            hooked, selection = self._framework, Selection(selected, self.narrow, os.path.realpath(run.tree))
+            hooked, selection = (
+                self._framework,
+                Selection(selected, self.narrow, os.path.realpath(run.tree), self._stop_early),
+            )
             launch = inject(run, launch, hooked.inject(selection))
         elif not selected:
             for framework in frameworks.FRAMEWORKS:
@@ -245,6 +251,7 @@ class TestJudge:
         verdict = Verdict(
             Outcome.PASS, tests=states, failed=results.failed, runner=framework.name, unread=output.unread
         )
+        verdict = replace(verdict, stopped_early=output.has_record("shortened"))
         failing = {test: ids[test][0] for test in states if states[test] is TestState.FAILED}
         verdict = replace(verdict, symptoms=self.symptoms(output, framework, results, failing))
         states |= (other_phase := self._in_another_phase(failing, verdict.symptoms))

@@ -30,6 +30,7 @@ class Why(Enum):
     AFTER_TEST = "it comes after the test"
     REPLACED = "`setup` takes its place"
     SKIPPED = "`skip-step` leaves it out"
+    NEEDLESS = "this run does without it"
     PUBLISHES_WITH = "it publishes with `{:.80}`"
     PUBLISHES_THROUGH = "it publishes with `{0.what:.80}`, in {0.file}"
     PUBLISHES_WITH_SECRET = "it says that it publishes, and reads the secret {:.80}"

@@ -28,6 +28,10 @@ def not_as_in_ci(tests: Sequence[str]) -> str:
     return f"Left out, for failing here and not so in CI: {listed(tests)}."
 
 
+def only_in_ci(tests: Sequence[str]) -> str:
+    return f"Left out, for failing in CI and not when run alone here: {listed(tests)}."
+
+
 def unsteady(tests: Sequence[str]) -> str:
     return f"Left out as flaky, for both passing and failing with the same code: {listed(tests)}."
 

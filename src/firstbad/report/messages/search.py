@@ -40,6 +40,10 @@ def left_out_at_good(tests: Sequence[str], outcome: Outcome) -> str:
     return f"Left out, for {why}: {listed(tests)}."
 
 
+def steps_left_out(steps: Sequence[str]) -> str:
+    return f"The failure shows without {listed(steps)}, which most runs therefore left out."
+
+
 def own_workflows(path: str) -> str:
     return f"The good end does not pass with the bad end's `{path}`, so each commit ran with its own copy."
 
