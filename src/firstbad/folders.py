@@ -90,3 +90,8 @@ def _unlock(path: str) -> None:
     if not os.path.islink(path):
         with contextlib.suppress(OSError):
             os.chmod(path, stat.S_IRWXU)
+
+
+if __name__ == "__main__":  # As `sandbox/deleting.py` starts it, with only the standard library.
+    for argument in sys.argv[1:]:
+        remove(Path(argument))

@@ -115,3 +115,5 @@ class Request:
     # Each serves the steps that accept it. No other stands in: without it, a commit is untestable.
     toolchains: Mapping[str, str] = field(default_factory=dict)
     registry_token: str = field(default="", repr=False)  # The job's, for GitHub's container registry.
+    # When the command began, as a Unix time. The budget and `Result.seconds` count from it, or else from the call.
+    started: float | None = field(default=None, compare=False)

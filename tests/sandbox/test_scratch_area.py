@@ -2,10 +2,14 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
 
+from firstbad.cli.main import main
+from firstbad.folders import remove
 from firstbad.sandbox import scratch_area as module
 from firstbad.sandbox.scratch_area import scratch_area
 from tests.support.history import FIRSTBAD
@@ -91,3 +95,48 @@ def test_two_searches_in_one_repository(history, tmp_path):
     finally:
         process.terminate()
         process.communicate()
+
+
+def test_the_answer_comes_before_any_deleting(history, monkeypatch, capsys):
+    shas = breaking_line(history, 1, 1)
+    printed, delete = [], module._delete
+    monkeypatch.setattr(
+        module, "_delete", lambda *area: (printed.append(capsys.readouterr().out), delete(*area))
+    )
+    monkeypatch.chdir(history.path)
+    assert main(["run", "--no-explain", "--confirm", "1", "--good", shas[0], "--", OK]) == 0
+    assert ([text[:6] for text in printed], scratch_areas()) == (["found:"], [])
+
+
+@pytest.mark.parametrize("why", ["large", "slow disk"])
+def test_another_process_deletes_what_would_keep_us_waiting(monkeypatch, tmp_path, why):
+    """It holds the area, so that no search deletes it twice. If it dies, the next search takes over."""
+    held_up, python = threading.Event(), sys.executable
+    if why == "large":
+        monkeypatch.setattr(module, "SMALL_AREA", 2)
+    else:
+        monkeypatch.setattr(module, "LONGEST_WAIT", 0)
+        monkeypatch.setattr(module, "remove", lambda path: held_up.wait())
+    stuck = tmp_path / "stuck"
+    stuck.write_text(f"#!/bin/sh\nenv > {tmp_path}/env; echo $$ > {tmp_path}/pid; exec /bin/sleep 600\n")
+    stuck.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(stuck))
+    monkeypatch.setenv("INPUT_TOKEN", "private")
+    with scratch_area(shared=False) as area:
+        (area / "locked/in").mkdir(parents=True)
+        (area / "locked/link").symlink_to(tmp_path)
+        (area / "locked").chmod(0o500)
+    wait_for(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
+    pid = int((tmp_path / "pid").read_text())
+    monkeypatch.setattr(sys, "executable", python)
+    monkeypatch.setattr(module, "remove", remove)
+    held_up.set()
+    try:
+        assert module._take_over(area) is None
+        assert ((area / "locked/in").is_dir(), "private" in (tmp_path / "env").read_text()) == (True, False)
+    finally:
+        os.kill(pid, signal.SIGKILL)
+    wait_for(lambda: not is_running(pid))
+    with scratch_area(shared=False):
+        wait_for(lambda: not area.exists())
+    assert stuck.exists()

@@ -1,5 +1,6 @@
 import pytest
 
+from firstbad.sandbox import deleting
 from tests.support.searching import OK, breaking_line, culprit_of, scratch_areas, search
 
 
@@ -43,3 +44,22 @@ def test_a_test_that_wrecks_its_tree(history, mischief):
     assert culprit_of(search(history, command, good=shas[0], confirm=2)) == shas[3]
     assert history.snapshot() == before
     assert scratch_areas() == []
+
+
+def test_large_leftovers_are_moved_away_before_the_next_run(history, monkeypatch):
+    monkeypatch.setattr(deleting, "FEW_FILES", 2)
+    moved, delete = [], deleting.delete_in_background
+    monkeypatch.setattr(deleting, "delete_in_background", lambda paths: moved.extend(paths) or delete(paths))
+    shas = breaking_line(history, 1, 1, {0: {"src/code": "x"}})
+    places = "src/built ../beside $TMPDIR/built"
+    command = f"for p in {places}; do mkdir $p || exit 125; touch $p/a $p/b $p/c; done; {OK}"
+    result = search(history, command, good=shas[0], confirm=1)
+    assert culprit_of(result) == shas[1]
+    assert (len(moved) > 0, len(moved) % 3) == (True, 0)
+
+
+def test_a_benchmark_does_not_overlap_the_deleting(tmp_path, monkeypatch):
+    monkeypatch.setattr(deleting, "FEW_FILES", 0)
+    (tmp_path / "built/file").mkdir(parents=True)
+    deleting.Trash(tmp_path / "trash", waits=True).discard(tmp_path / "built")
+    assert list(tmp_path.rglob("*")) == [tmp_path / "trash"]

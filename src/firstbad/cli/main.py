@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import sys
+import time
 
 from firstbad import __version__
 from firstbad.cli.exit_codes import INTERRUPTED, NO_CULPRIT, WRONG_USE
@@ -42,6 +43,7 @@ def main(argv: list[str] | None = None) -> int:
 def _dispatch(words: list[str]) -> int:
     import argparse
 
+    started = time.time()
     parser = argparse.ArgumentParser(prog="firstbad", description=DESCRIPTION, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"firstbad {__version__}")
     commands = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
@@ -54,8 +56,8 @@ def _dispatch(words: list[str]) -> int:
         parser.parse_args(words)
         from firstbad.action.main import main as run_action
 
-        return run_action()
+        return run_action(started)
     module = importlib.import_module(f"firstbad.cli.{name}")
     module.add_arguments(parsers[name])
-    code: int = module.main(parsers[name].parse_args(words[1:]))
+    code: int = module.main(parsers[name].parse_args(words[1:], argparse.Namespace(started=started)))
     return code

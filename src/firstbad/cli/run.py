@@ -24,6 +24,7 @@ from firstbad.report.result_json import to_json
 from firstbad.report.safe import log_text
 from firstbad.request import CommandCheck, Options, Request, WorkflowCheck
 from firstbad.result import Result
+from firstbad.sandbox.scratch_area import deleting_last
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    request = _request(args)
+    request = replace(_request(args), started=args.started)
     finish = None
     if args.checkpoints:
         from firstbad.hunt.checkpoints import checkpoint_search
@@ -62,8 +63,9 @@ def main(args: argparse.Namespace) -> int:
         print(json.dumps({"plan": lines}, indent=2) if args.json else log_text("\n".join(lines)))
         return 0
     stop = threading.Event()
-    result = _search(request, finish, stop)
-    print(json.dumps(to_json(result), indent=2) if args.json else terminal.render(result))
+    with stopping_on_signals(stop), deleting_last():
+        result = _search(request, finish, stop)
+        print(json.dumps(to_json(result), indent=2) if args.json else terminal.render(result), flush=True)
     if stop.is_set():
         return exit_codes.INTERRUPTED
     return exit_codes.FOUND if result.status is Status.FOUND else exit_codes.NO_CULPRIT
@@ -74,7 +76,7 @@ def _search(request: Request, finish: Callable[[Result], Result] | None, stop: t
         from firstbad.cli.manual import run_manual
 
         return run_manual(request, finish)
-    with stopping_on_signals(stop), watching(sys.stderr) as listener:
+    with watching(sys.stderr) as listener:
         return hunt(request, listener, stop, finish)
 
 

@@ -14,6 +14,7 @@ from firstbad.git import history
 from firstbad.git.repo import Repo, clean_environment
 from firstbad.git.store import without_password
 from firstbad.report.errors.other_actions import FetchProblem
+from firstbad.stopping import killed_on_stop
 
 MAX_BYTES = 500 << 20
 FETCH_SECONDS = 120
@@ -80,7 +81,8 @@ def _fetch(repo: Repo, flag: str, url: str, refspec: str) -> None:
         start_new_session=True,
     ) as process:
         try:
-            error = process.communicate(timeout=FETCH_SECONDS)[1].decode(errors="replace")
+            with killed_on_stop(process):
+                error = process.communicate(timeout=FETCH_SECONDS)[1].decode(errors="replace")
         except subprocess.TimeoutExpired:
             raise DownloadFailed(FetchProblem.TIMED_OUT.format(FETCH_SECONDS), unreachable=True) from None
         finally:

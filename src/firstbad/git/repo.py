@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from firstbad.report.errors import git as errors
 from firstbad.report.errors.git import GitError as GitError
+from firstbad.stopping import check_stop, killed_on_stop
 
 # Variables that say how to reach a server or where the user's own settings are. Any other inherited
 # `GIT_*`, as a hook or a rebase leaves behind, could point a command at the wrong repository.
@@ -96,6 +97,7 @@ class Repo:
 
     def call(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Reply:
         """Run git, whatever its exit code."""
+        check_stop()
         argv = ["git", *config_flags(_SETTINGS), *args]
         added = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **self.env, **(env or {})}
         try:
@@ -181,5 +183,6 @@ class QuickRepo(Repo):
 
 
 def _finish(process: "subprocess.Popen[bytes]", stdin: bytes) -> Reply:
-    out, error = process.communicate(stdin)
+    with killed_on_stop(process):
+        out, error = process.communicate(stdin)
     return Reply(process.returncode, out, error.decode(errors="replace").strip())

@@ -4,11 +4,12 @@ Our index and settings stay outside the tree. The `.git` inside it is a throwawa
 anew for each run, so nothing that a test does to it can mislead us or reach the user's repository.
 """
 
+import contextlib
 import errno
 import os
 import re
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from firstbad.folders import check_space, give, remove
@@ -32,10 +33,19 @@ _LFS = (
 
 
 class ScratchTree:
-    """`control` is a private folder for HEAD and the index. With `user`, the files belong to that id."""
+    """`control` is a private folder for HEAD and the index. With `user`, the files belong to that id.
+
+    `discard` takes away a folder that may be large.
+    """
 
     def __init__(
-        self, store: Store, path: Path, control: Path, submodules: Submodules, user: int | None
+        self,
+        store: Store,
+        path: Path,
+        control: Path,
+        submodules: Submodules,
+        user: int | None,
+        discard: Callable[[Path], None] = remove,
     ) -> None:
         self.path = path
         self.missing: dict[str, str] = {}  # Submodules that could not be fetched, with the reason.
@@ -43,6 +53,7 @@ class ScratchTree:
         self._control = control
         self._submodules = submodules
         self._user = user
+        self._discard = discard
         self._with_lfs = True
         self._nested: dict[str, ScratchTree] = {}
         # The other user gets none of the store's credentials.
@@ -82,7 +93,7 @@ class ScratchTree:
             if path not in self._nested:
                 control = self._control / os.urandom(4).hex()
                 self._nested[path] = ScratchTree(
-                    store, self.path / path, control, self._submodules, self._user
+                    store, self.path / path, control, self._submodules, self._user, self._discard
                 )
             inside = [kept.removeprefix(f"{path}/") for kept in keep if kept.startswith(f"{path}/")]
             self._nested[path].check_out(pinned, extras, inside)
@@ -91,8 +102,7 @@ class ScratchTree:
 
     def untracked(self) -> list[str]:
         """Ignored paths too. A folder with nothing tracked in it is listed whole."""
-        found = [path.rstrip("/") for path in self._git.paths("ls-files", "-z", "--others", "--directory")]
-        return found + [
+        return self._own_untracked() + [
             f"{path}/{inner}" for path, tree in self._nested.items() for inner in tree.untracked()
         ]
 
@@ -104,7 +114,7 @@ class ScratchTree:
         ]
 
     def wipe(self) -> None:
-        remove(self.path)
+        self._discard(self.path)
         remove(self._control)
         self._nested.clear()
 
@@ -133,8 +143,23 @@ class ScratchTree:
             self.wipe()
             raise reasons.no_lfs_files() from None
         if used:
+            self._clean(keep)
+
+    def _clean(self, keep: Collection[str]) -> None:
+        # A commit may track files inside a kept folder, whose other files are then listed one by one.
+        inside = tuple(f"{kept}/" for kept in keep)
+        left = {path for path in self._own_untracked() if not f"{path}/".startswith(inside)}
+        # A kept path may lie in a folder that this commit does not track. Git sorts such a folder out.
+        mixed = {path for path in left if any(kept.startswith(f"{path}/") for kept in keep)}
+        for path in left - mixed:
+            with contextlib.suppress(OSError):
+                self._discard(self.path / path)
+        if any(os.path.lexists(self.path / path) for path in left):
             spared = ("--exclude=/" + re.sub(r"([\\*?\[\] !#])", r"\\\1", path) for path in keep)
             self._git.run("clean", "-ffdxq", *spared)
+
+    def _own_untracked(self) -> list[str]:
+        return [path.rstrip("/") for path in self._git.paths("ls-files", "-z", "--others", "--directory")]
 
     def _lfs_settings(self) -> tuple[str, ...]:
         """git-lfs finds the user's objects through the store's alternates, and fetches the rest to here."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from firstbad.conclusions import Conclusion, Proof
-from firstbad.errors import FirstbadError
+from firstbad.errors import FirstbadError, Stopped
 from firstbad.git import history
 from firstbad.hunt.driver import drive
 from firstbad.hunt.modes.mode import Span
@@ -65,7 +65,10 @@ def _up_to_next_probe(
 ) -> list[str]:
     options = request.options
     resumed = replace(request, options=replace(options, resume=True))
-    with open_session(resumed, listener or Listener(), stop or threading.Event()) as session:
+    with (
+        contextlib.suppress(Stopped),
+        open_session(resumed, listener or Listener(), stop or threading.Event()) as session,
+    ):
         try:
             # Too noisy to judge across machines.
             if not (options.flaky or options.measures or options.image):

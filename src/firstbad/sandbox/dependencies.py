@@ -18,6 +18,7 @@ from firstbad.model import Outcome, Verdict
 from firstbad.packages import AsOf
 from firstbad.report.reasons import sandbox as reasons
 from firstbad.sandbox.interfaces import Run
+from firstbad.stopping import check_stop
 
 _STARTED = re.compile(r"(?m)(?:^|[;&|(]|\s-m|\brun)\s*(?:\w+=\S*\s+)*(?:\S*/)?([\w.-]+)")
 _INSTALLS_INTO_ACTIVE = re.compile(r"\b(pip3? (install|sync)|poetry (install|sync))\b(?!.*\s(--target|-t)\b)")
@@ -105,6 +106,7 @@ def _copy(source: Path, target: Path, root: Path, tree: Path, caches: Sequence[s
     source = source.resolve()
     moves = [(str(source), str(target)), (str(root), str(tree))]
     for folder, folders, files in os.walk(source):
+        check_stop()
         place = target / Path(folder).relative_to(source)
         place.mkdir()
         if place.name == target.name:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from firstbad.ecosystems import installs
-from firstbad.folders import empty, give, remove
+from firstbad.folders import empty, give
 from firstbad.git.repo import GitError
 from firstbad.git.scratch import ScratchTree
 from firstbad.git.store import Store
 from firstbad.git.submodules import Submodules
 from firstbad.packages import AsOf
+from firstbad.sandbox.deleting import Trash
 from firstbad.sandbox.interfaces import Executor, Install
 
 MAX_SAVED_PATHS = 300  # More than this is a build among the sources, not an install.
@@ -34,15 +35,20 @@ class SavedInstall:
 
 
 class Slot:
-    def __init__(self, folder: Path, store: Store, submodules: Submodules, user: int | None) -> None:
+    def __init__(
+        self, folder: Path, store: Store, submodules: Submodules, user: int | None, trash: Trash
+    ) -> None:
         self.folder = folder
         self.state = folder / "state"
         self.temp = folder / "tmp"
         self.saved: SavedInstall | None = None
         self._user = user
+        self._discard = trash.discard
         source = store.source
         name = (source.root or source.git_dir).name.removesuffix(".git") if source else ""
-        self.tree = ScratchTree(store, folder / "work" / (name or "repo"), folder / "git", submodules, user)
+        self.tree = ScratchTree(
+            store, folder / "work" / (name or "repo"), folder / "git", submodules, user, trash.discard
+        )
 
     def start_clean(self, sha: str, extras: frozenset[str]) -> None:
         self.saved = None
@@ -51,15 +57,17 @@ class Slot:
             empty(workspace, self._user)
         for other in workspace.iterdir():
             if other != self.tree.path:
-                remove(other)
-        empty(self.state, self._user)
-        empty(self.temp, self._user)
+                self._discard(other)
+        for folder in (self.state, self.temp):
+            self._discard(folder)
+            empty(folder, self._user)
         self.tree.check_out(sha, extras)
 
     def start_from(self, saved: SavedInstall, sha: str, extras: frozenset[str]) -> bool:
         """False when a test has removed part of the install, or left what git cannot clean."""
         if not all((self.tree.path / path).exists() for path in saved.paths):
             return False
+        self._discard(self.temp)
         empty(self.temp, self._user)
         self.saved = replace(saved, shared=saved.shared or sha != saved.sha, unread_log=None)
         try:
@@ -70,7 +78,7 @@ class Slot:
             folder = self.tree.path / path
             if not folder.is_symlink() and (kind := installs.folder_kind(folder)):
                 for cache in kind.caches:
-                    remove(folder / cache)
+                    self._discard(folder / cache)
         for path, content in saved.edits.items():
             file = self.tree.path / path
             # At this commit a link, which may lead out.
@@ -110,9 +118,14 @@ class Slot:
 class Slots:
     """Hands out idle slots. Up to `limit` exist, so that installs for several commits can stay."""
 
-    def __init__(self, area: Path, store: Store, user: int | None, limit: int) -> None:
+    def __init__(
+        self, area: Path, store: Store, user: int | None, limit: int, measures: bool = False
+    ) -> None:
+        trash = Trash(area / "trash", waits=measures)
         self.submodules = submodules = Submodules(area / "submodules")
-        self._make: Callable[[int], Slot] = lambda number: Slot(area / str(number), store, submodules, user)
+        self._make: Callable[[int], Slot] = lambda number: Slot(
+            area / str(number), store, submodules, user, trash
+        )
         self._limit = limit
         self._made = 0
         self._idle: list[Slot] = []  # The longest unused first.

@@ -1,7 +1,5 @@
 """Ending before the job's time limit, with time left to post."""
 
-import time
-
 from firstbad.action.checks import workflow_at
 from firstbad.action.context import ActionContext
 from firstbad.github.errors import ApiError
@@ -20,7 +18,7 @@ def deadline(action: ActionContext) -> float:
     limit = limit or DEFAULT_LIMIT
     end = min(job_started or started, started) + limit - min(limit / 4, LONGEST_MARGIN)
     budget = action.inputs.options.budget
-    return min(end, time.time() + budget) if budget else end
+    return min(end, started + budget) if budget else end
 
 
 def _job_start(action: ActionContext) -> float | None:

@@ -54,6 +54,7 @@ def prepare(action: ActionContext, search: PlannedSearch) -> Request:
         registry_token="" if search.fork else inputs.token,
         run_as=user,
         on_runner=True,
+        started=action.started,
     )
     return with_own_skips(request, action.repo, search.source or search.bad)
 

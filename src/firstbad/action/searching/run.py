@@ -11,28 +11,36 @@ from firstbad.action.searching.deadline import deadline
 from firstbad.action.searching.isolation import runner_files_closed
 from firstbad.action.searching.progress import LogListener, Preview
 from firstbad.action.searching.request import prepare
+from firstbad.errors import Stopped
 from firstbad.hunt import rounds
-from firstbad.hunt.engine import hunt
+from firstbad.hunt.engine import hunt, stopped_result
 from firstbad.request import Request
 from firstbad.result import Result
+from firstbad.stopping import stop_no_more
 
 
 def run_search(action: ActionContext, search: PlannedSearch, preview: Preview | None = None) -> Result:
-    request, end = prepare(action, search), deadline(action)
+    try:
+        request = _prepare(action, search)
+    except Stopped as reason:
+        return stopped_result(reason, action.started)
+    finally:
+        stop_no_more()  # Whoever was told that we are searching gets an answer.
 
     def run(request: Request, preview: Preview | None = None) -> Result:
-        return hunt(_until(end, request), LogListener(action.console.say, preview), action.stop)
+        return hunt(request, LogListener(action.console.say, preview), action.stop)
 
     with runner_files_closed(action.runner, action.folder):
         result = run(request, preview)
         if own := with_own_workflow(action.repo, search, request, result):
             request, result = own, run(own, preview)
-        return follow_up(action.repo, search, request, result, run) if search.base or search.pull else result
+        if search.base or search.pull:
+            result = follow_up(action.repo, search, request, result, run)
+    return replace(result, seconds=round(time.time() - action.started, 3))
 
 
 def run_part(action: ActionContext, search: PlannedSearch) -> None:
-    request, end = prepare(action, search), deadline(action)
-    request, inputs, listener = _until(end, request), action.inputs, LogListener(action.console.say)
+    request, inputs, listener = _prepare(action, search), action.inputs, LogListener(action.console.say)
     with runner_files_closed(action.runner, action.folder):
         if inputs.phase == "probe":
             rounds.probe_commit(request, inputs.commit, listener, action.stop)
@@ -41,5 +49,6 @@ def run_part(action: ActionContext, search: PlannedSearch) -> None:
             action.console.output({"commits": json.dumps(commits)})
 
 
-def _until(end: float, request: Request) -> Request:
-    return replace(request, options=replace(request.options, budget=max(end - time.time(), 0.001)))
+def _prepare(action: ActionContext, search: PlannedSearch) -> Request:
+    request, budget = prepare(action, search), max(deadline(action) - action.started, 0.001)
+    return replace(request, options=replace(request.options, budget=budget))

@@ -13,11 +13,13 @@ from firstbad.hunt.progress import Listener
 from firstbad.hunt.runs import format1, journal
 from firstbad.hunt.runs.journal import JournalEntry
 from firstbad.hunt.runs.key import RunKey
+from firstbad.hunt.runs.limits import Limits
 from firstbad.model import Observation, Phase, short
 from firstbad.report.errors import search as errors
 from firstbad.request import Options
 from firstbad.sandbox.process import Cancelled
 from firstbad.sandbox.runner import Reuse, RunRequest
+from firstbad.stopping import stoppable
 
 MAX_FLAKY_RUNS = 5000  # Unless `--max-runs` says otherwise.
 
@@ -33,7 +35,7 @@ class Dispatcher:
         out: Path,
         earlier: journal.Contents,
         listener: Listener,
-        stop: threading.Event,
+        limits: Limits,
     ) -> None:
         self.observations: list[JournalEntry] = []
         self._logs = out / "logs"
@@ -41,8 +43,8 @@ class Dispatcher:
         self._search, self._path = earlier.search, out / journal.FILE_NAME
         self._journal = journal.Journal(self._path, earlier)
         self._recorded = list(earlier.observations)
-        self._options, self._listener, self._stop = options, listener, stop
-        self._began = time.monotonic()
+        self._options, self._listener, self._stop = options, listener, limits.stop
+        self.limits = limits
         self._runs_begun = 0
         numbers = (log.name.partition("-")[0] for log in self._logs.iterdir())
         self._logs_before = max((int(number) for number in numbers if number.isdecimal()), default=0)
@@ -50,7 +52,7 @@ class Dispatcher:
 
     @property
     def seconds(self) -> float:
-        return time.monotonic() - self._began
+        return self.limits.seconds
 
     @property
     def interrupted(self) -> bool:
@@ -74,6 +76,7 @@ class Dispatcher:
         todo = {index: request for index, request in enumerate(requests) if index not in done}
         cancel = {index: threading.Event() for index in todo}
         overlapped = width > 1 and len(todo) > 1
+        perform = stoppable(self.limits.reason_to_stop)(perform)  # In whichever thread it is called.
 
         def run(index: int) -> None:
             if needed(todo[index].sha) and (
@@ -131,7 +134,7 @@ class Dispatcher:
 
         def tick(last_line: Callable[[], str]) -> None:
             nonlocal reported
-            if cancel.is_set() or self._reason_to_stop():
+            if cancel.is_set() or self.limits.reason_to_stop():
                 raise Cancelled
             if time.monotonic() - reported >= 1:
                 reported = time.monotonic()
@@ -156,15 +159,8 @@ class Dispatcher:
         self._listener.finished(seen)
         return seen
 
-    def _reason_to_stop(self) -> Stopped | None:
-        if self._stop.is_set():
-            return errors.interrupted()
-        if self._options.budget is not None and self.seconds >= self._options.budget:
-            return errors.budget_spent(self._options.budget)
-        return None
-
     def _check_limits(self, beginning: bool) -> None:
-        if stop := self._reason_to_stop():
+        if stop := self.limits.reason_to_stop():
             raise stop
         most = self._options.max_runs
         if beginning and most is not None and self._runs_begun >= most:

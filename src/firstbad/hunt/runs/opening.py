@@ -12,17 +12,24 @@ from firstbad.hunt.progress import Listener
 from firstbad.hunt.runs import journal, output, pruning
 from firstbad.hunt.runs.dispatch import Dispatcher
 from firstbad.hunt.runs.inputs import SearchInputs, read_inputs
+from firstbad.hunt.runs.limits import Limits
 from firstbad.hunt.runs.session import Session
 from firstbad.report.errors import search as errors
 from firstbad.report.messages import search as messages
 from firstbad.request import Request
+from firstbad.stopping import stoppable
 
 
 @contextlib.contextmanager
 def open_session(request: Request, listener: Listener, stop: threading.Event) -> Iterator[Session]:
-    with read_inputs(request) as inputs, output.locked(_choose_out(inputs)) as out:
+    limits = Limits(request, stop)
+    with (
+        stoppable(limits.reason_to_stop),
+        read_inputs(request) as inputs,
+        output.locked(_choose_out(inputs)) as out,
+    ):
         earlier = _earlier_runs(inputs, out)
-        session = Session(inputs, Dispatcher(request.options, out, earlier, listener, stop), out, listener)
+        session = Session(inputs, Dispatcher(request.options, out, earlier, listener, limits), out, listener)
         if request.options.resume:
             listener.message(messages.journal_holds(len(earlier.observations)))
         with contextlib.closing(session.runner.dated):

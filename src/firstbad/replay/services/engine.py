@@ -22,6 +22,7 @@ from docker.utils import tar
 from docker.utils.json_stream import json_stream
 
 from firstbad.report.messages import containers as messages
+from firstbad.stopping import check_stop
 from firstbad.text import decode
 
 # The SDK wraps only the engine's refusals. A lost connection comes as its HTTP libraries raise it.
@@ -39,6 +40,7 @@ class Engine(APIClient):
         except NotFound:
             pass
         for event in self.pull(name, auth_config=dict(login), stream=True, decode=True):
+            check_stop()
             if error := event.get("errorDetail", {}).get("message") or event.get("error"):
                 raise DockerException(error)
         return str(self.inspect_image(name)["Id"])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from firstbad.errors import Stopped
 from firstbad.model import Commit, Outcome, counted, short
 from firstbad.report.figures import listed
 from firstbad.report.messages.checkpoints import path_lines
@@ -88,3 +89,10 @@ def plan(
         )
         lines = [f"Good: {good}", f"Range: {counted(size, 'checkpoint' if request.line else 'commit')}{cost}"]
     return [f"Bad:  {bad}", *lines, *(f"Overlay: {path}" for path in overlays)]
+
+
+START_AGAIN = "Start it again, with a larger budget if it had one."
+
+
+def stopped_before_any_run(reason: Stopped) -> str:
+    return f"{reason} while the history or the workflow was being read, before any run."
