@@ -147,8 +147,8 @@ def test_other_broken_tests_and_a_revert_that_breaks_later_work(history):
     assert result["next_steps"][0].startswith("Fix forward in `zoo.py`")
 
 
-def test_a_check_that_stops_at_the_first_failure_hides_nothing(history, monkeypatch):
-    monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")  # Our plugin is what lifts the `-x`.
+def test_a_check_that_stops_at_the_first_failure_hides_nothing(history):
+    """Our plugin is what lifts the `-x`, though this pytest loads no plugin by itself."""
     tests = "import zoo\ndef test_a(): assert zoo.A == 1\ndef test_b(): assert zoo.A < 2\n"
     good = history.commit({"zoo.py": "A = 1\n", "test_zoo.py": tests})
     history.commit({"zoo.py": "A = 2\n"})

@@ -2,6 +2,7 @@ import pytest
 
 from firstbad.frameworks import read_failure, read_symptoms
 from firstbad.frameworks.common.ids import Case
+from firstbad.frameworks.common.symptoms import ASSERTION
 from firstbad.frameworks.pytest import FRAMEWORK
 from firstbad.model import Failure, Symptom
 from tests.support import suites
@@ -39,6 +40,15 @@ def test_outer(pytester):
 """
     output = logged_output(tmp_path, {"test_a.py": source}, "pytest -p pytester")
     assert read_failure(output).tests == ("test_a.py::test_outer",)
+
+
+def test_the_plugin_loads_where_pytest_loads_none_by_itself(history):
+    """Nothing in the output names the test. The user's own plugin stays, and ours is hidden from the test."""
+    source = "import os\ndef test_a(mine):\n    assert os.environ['PYTEST_PLUGINS'] != 'own'\n"
+    history.commit({"test_a.py": source, "own.py": "import pytest\n@pytest.fixture\ndef mine(): pass\n"})
+    env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": "own"}
+    found = Bench(history, "python -m pytest >/dev/null", **env).found
+    assert (found.failed, found.symptoms["test_a.py::test_a"].kind) == (("test_a.py::test_a",), ASSERTION)
 
 
 def test_ids_come_apart():

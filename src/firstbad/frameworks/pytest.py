@@ -202,9 +202,10 @@ def _split(test: str) -> Case:
 
 
 def _plugin() -> dict[str, str]:
-    """Found by its entry point, the plugin is simply missed when PYTHONPATH is reset."""
+    """Found by its entry point or named as Python starts, it is simply missed when PYTHONPATH is reset."""
     return {
         **{name: hook(name) for name in ("firstbad_common.py", "firstbad_pytest.py")},
+        "firstbad_startup.py": hook("firstbad_pytest_startup.py"),
         "firstbad_hook-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: firstbad-hook\nVersion: 1\n",
         "firstbad_hook-1.dist-info/entry_points.txt": "[pytest11]\nfirstbad = firstbad_pytest\n",
     }
@@ -215,7 +216,7 @@ def _listen(script: str) -> Injection | None:
     if not re.search(r"\bpytest\b", script):
         return None
     files = _plugin() | Selection().as_file(thorough=False, appended={})
-    return Injection(files, prepended={"PYTHONPATH": FOLDER})
+    return Injection(files | {"sitecustomize.py": hook("sitecustomize.py")}, prepended={"PYTHONPATH": FOLDER})
 
 
 FRAMEWORK = Framework(

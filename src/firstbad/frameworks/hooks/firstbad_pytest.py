@@ -22,6 +22,11 @@ from firstbad_common import (
 _running = []  # A session that a test starts inside this process is none of our business.
 _FOLDERS = {file[: at + 1] for file in FILES for at, letter in enumerate(file) if letter == os.sep}
 
+# Now that we are loaded, neither this pytest nor one that it starts needs our name.
+_others = [name for name in os.environ.pop("PYTEST_PLUGINS", "").split(",") if name and name != __name__]
+if _others:
+    os.environ["PYTEST_PLUGINS"] = ",".join(_others)
+
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config):
