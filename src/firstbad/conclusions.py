@@ -69,6 +69,7 @@ class Range(Conclusion):
     candidates: tuple[str, ...]
     reasons: tuple[str, ...] = ()
     undone_by: str = ""  # An untestable commit that undoes the first break, and so may have mended it.
+    fails_otherwise: bool = False  # Some of the candidates are untestable for another failure.
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def test_another_failure_is_neither_the_bug_nor_a_pass(history, command):
     shas = history.line(4, {0: first, 1: lib("2"), 2: lib("__import__('gone')"), 4: lib("4")})
     result = find_fix(history, shas[0], command)
     assert (result.status, result.candidates) == ("range", tuple(shas[2:]))
-    assert "ModuleNotFoundError" in result.summary
+    assert ("ModuleNotFoundError" in result.summary, "another form" in said(result)) == (True, True)
     history.git("checkout", "-q", shas[2])
     assert subprocess.run([result.predicate], cwd=history.path, check=False).returncode == 125
 
@@ -111,6 +111,14 @@ def test_a_skipped_or_deleted_test_is_no_fix(history):
     assert (never.status, f"skipped from {shas[1][:8]} on" in never.summary) == ("unsupported", True)
     before_it_went = find_fix(history, shas[0], UNITTEST)
     assert (culprit_of(before_it_went), before_it_went.tests) == (shas[3], ("test_lib.T.test_total",))
+
+
+def test_commits_that_only_skip_the_test_are_not_offered_as_the_bad_end(history):
+    skipped = suite(mark="    @unittest.skip('later')\n")
+    shas = history.line(2, {0: {**lib(), **suite()}, 1: skipped, 2: {**lib("4"), **suite()}})
+    result = find_fix(history, shas[0], UNITTEST)
+    assert (result.candidates, "another form" in said(result)) == (tuple(shas[1:]), False)
+    assert "`--overlay`" in result.next_steps[0]
 
 
 def test_a_renamed_test_is_followed(history):
@@ -139,9 +147,20 @@ def test_each_test_has_its_fix_and_a_loosened_one_is_pointed_out(history):
     second = "    def test_size(self):\n        self.assertTrue({})\n"
     tests = [{"test_lib.py": suite()["test_lib.py"] + second.format(value)} for value in (0, 1)]
     shas = history.line(2, {0: {**lib(), **tests[0]}, 1: lib("4"), 2: tests[1]})
-    result = find_fix(history, shas[0], UNITTEST, no_explain=False)
-    assert (culprit_of(result), "by changing the test" in result.summary) == (shas[2], True)
-    assert [(more.culprit.sha, more.tests) for more in result.more] == [(shas[1], ("test_lib.T.test_total",))]
+    result = find_fix(history, shas[0], UNITTEST)
+    assert (culprit_of(result), result.tests) == (shas[1], ("test_lib.T.test_total",))
+    assert [(more.culprit.sha, more.tests) for more in result.more] == [(shas[2], ("test_lib.T.test_size",))]
+    assert result.next_steps[0].endswith(
+        f"-x {shas[1][:8]}`. The other failing tests need {shas[2][:8]} too."
+    )
+    assert (
+        f"{shas[2][:8]} may have made `test_lib.T.test_size` pass only by changing `test_lib.py`."
+        in result.notes
+    )
+    for sha, code in ((shas[0], 1), (shas[1], 0)):
+        history.git("checkout", "-q", sha)
+        assert subprocess.run([result.predicate], cwd=history.path, check=False).returncode == code
+    assert "by changing the test" in find_fix(history, shas[1], UNITTEST, good=shas[2]).summary
 
 
 def test_ends_with_no_fix_between_them(history):
@@ -211,7 +230,7 @@ def test_the_first_release_and_the_branches_that_lack_the_fix(history):
     result = find_fix(history, shas[1], good="main", no_explain=False)
 
     listed = {(item.kind, item.target): item.reason for item in result.blast_radius}
-    backported = "lacks the fix and has the bug; a cherry-pick applies and makes the check pass"
+    backported = "lacks the fix and has the bug; a cherry-pick applies and mends it"
     assert listed == {
         ("release", "v2.0"): "the first release with the fix",
         (

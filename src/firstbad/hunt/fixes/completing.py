@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from firstbad.conclusions import Found
 from firstbad.errors import Stopped, Unsupported
 from firstbad.explain.backports import Lacking, backports
 from firstbad.git import history
@@ -20,17 +21,23 @@ _OWN_BRANCHES = ("heads", "remotes/origin")
 def complete_fix(mode: Mode, answer: Answer, result: Result) -> tuple[Answer, Result]:
     """Whatever goes wrong here, the confirmed result stands."""
     session = mode.session
-    if not session.options.no_explain:
-        answer = culprits.find_further(mode, answer)
-        result = replace(result, more=results.further_culprits(session, answer))
-    elif left := culprits.unexplained(session, answer):
-        session.note(messages.not_traced(left))
+    # The search ends at the fix after which every test passes. Only the others' fixes tell which is the earliest.
+    answer = culprits.find_further(mode, answer)
+    if isinstance(answer.conclusion, Found) and answer.conclusion.more:
+        answer = _earliest_first(mode, answer.target, answer.conclusion)
+        result = results.result_of(mode, answer)
     try:
         items = _releases_and_branches(mode, answer.target.hunting(result.tests), result)
     except GitError as error:
         session.note(messages.branches_not_read(error))
         return answer, result
     return answer, replace(result, blast_radius=tuple(items))
+
+
+def _earliest_first(mode: Mode, target: Target, last: Found) -> Answer:
+    order = mode.session.graph(target).between([], target.ends[1])
+    first, *later = sorted((replace(last, more=()), *last.more), key=lambda fix: order.index(fix.culprit))
+    return Answer(target.hunting(first.proof.tests or ()), replace(first, more=tuple(later)))
 
 
 def _releases_and_branches(mode: Mode, target: Target, result: Result) -> list[BlastItem]:

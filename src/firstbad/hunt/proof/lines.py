@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from firstbad.conclusions import Conclusion, Found, Proof, Range
-from firstbad.errors import Stopped
+from firstbad.errors import Cause, Stopped
 from firstbad.hunt.bisection import bisect
 from firstbad.hunt.modes.mode import Mode, Span
 from firstbad.hunt.proof import later_commits
@@ -204,7 +204,9 @@ def _finding(session: Session, target: Target, flip: Flip, proof: Proof) -> Foun
     reasons = _reasons(session, flip.candidates)
     if not reasons and target.needs_other_tests:
         reasons = (messages.OTHER_TESTS_DO_NOT_LOAD,)
-    return Range(flip.passing, flip.failing, flip.candidates, reasons, proof=proof)
+    causes = {seen.verdict.cause for sha in flip.candidates for seen in session.runs_at(sha)}
+    otherwise = Cause.OTHER_FAILURE in causes
+    return Range(flip.passing, flip.failing, flip.candidates, reasons, fails_otherwise=otherwise, proof=proof)
 
 
 def _reasons(session: Session, shas: Iterable[str]) -> tuple[str, ...]:

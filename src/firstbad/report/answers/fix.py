@@ -5,6 +5,7 @@ from firstbad.conclusions import Conclusion, End, Found, Range
 from firstbad.model import counted, short
 from firstbad.report.answers import flaky, manual
 from firstbad.report.answers.words import Circumstances, Words
+from firstbad.report.figures import first_few, listed
 
 _LAY_TEST = "If the test was written later, run today's copy on every commit with `--overlay PATH`."
 
@@ -34,7 +35,7 @@ def words(conclusion: Conclusion, search: Circumstances) -> Words | None:
             )
         case conclusions.EndsSwapped():
             return Words(
-                f"The ends look swapped: the good end is older than {bad}, so the check broke between them.",
+                f"The ends look swapped: the good end is older than {bad}, so {what} broke between them.",
                 ("To find the commit that broke it, leave out `--find-fix`.",),
             )
         case conclusions.BasePasses(sha):
@@ -73,7 +74,7 @@ def _untestable(conclusion: Conclusion, search: Circumstances) -> Words | None:
         case conclusions.UntestableEnd(end, run):
             name = {End.BAD: "bad end", End.BASE: "ends' merge base"}.get(end, "good end")
             ways = "another `--good` or `--setup`" if end is End.GOOD else "another `--bad` or `--setup`"
-            log = f"Its log is `{run.log}`. Make it testable with {ways}."
+            log = f"Make it testable with {ways}. Its log is `{run.log}`."
             summary = f"The {name} {short(run.sha)} cannot be tested: {run.reason}."
             return Words(summary, (log,) if end is End.GOOD else (_LAY_TEST, log))
     return None
@@ -96,10 +97,18 @@ def _found(found: Found, search: Circumstances) -> Words:
     pick = f"git cherry-pick -x {f'-m {found.mainline} ' if found.mainline else ''}{name}"
     read = f"Read its change to `{found.edits_test}`: the test may only have stopped looking for the bug."
     narrowed = f"The search and the confirmation ran {found.proof.narrowed}."
+    later = first_few(found.more, 5, lambda other: short(other.culprit))
+    backport = f"To backport it: `{pick}`.{later and f' The other failing tests need {later} too.'}"
+    loosened = (
+        f"{short(other.culprit)} may have made {listed(other.proof.tests or ())} pass only by changing "
+        f"`{other.edits_test}`."
+        for other in found.more
+        if other.edits_test
+    )
     return Words(
         summary + together,
-        (*[read] * bool(found.edits_test), f"To backport it: `{pick}`."),
-        (narrowed,) * bool(found.proof.narrowed),
+        (*[read] * bool(found.edits_test), backport),
+        (*loosened, *[narrowed] * bool(found.proof.narrowed)),
     )
 
 
@@ -109,7 +118,7 @@ def _range(hidden: Range, search: Circumstances) -> Words:
         f"{search.what} first passes after {failing}, but {short(hidden.undone_by)} undoes that change, "
         f"and from there up to {passing} nothing can be tested"
         if hidden.undone_by
-        else f"{failing} has the bug, {passing} passes, and those between cannot be tested"
+        else f"{search.what} fails at {failing} and passes at {passing}, and those between cannot be tested"
     )
     reasons = "; ".join(hidden.reasons[:3])
     return Words(
@@ -118,6 +127,6 @@ def _range(hidden: Range, search: Circumstances) -> Words:
             "Read these commits, or make them testable with `--setup` or `--overlay` and search "
             f"`--find-fix --bad {failing} --good {passing}`.",
             *["If their failure is the same bug in another form, give one of them as `--bad`."]
-            * (not search.by_person),
+            * hidden.fails_otherwise,
         ),
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from firstbad.model import Outcome, counted, short
 from firstbad.report.figures import listed
 
-PLAN = "Looking for: the commit that mended the check"
+PLAN = "Looking for: the commit that mended the failure"
 NOT_RELEASED = "No release that is tagged in this clone has the fix."
 IN_GIT_BISECT = "git bisect is looking for a fix, so it gets 0 for the bug and 1 for a pass."
 
@@ -53,14 +53,14 @@ def first_release(picked_as: str | None) -> str:
 
 
 def lacks_fix(now: Outcome | None, applies: bool, picked: Outcome | None) -> str:
-    """`now` and `picked` are the check's outcomes on the branch, without the fix and with it."""
+    """`now` and `picked` are the outcomes on the branch, without the fix and with it."""
     state: dict[Outcome | None, str] = {
         Outcome.FAIL: " and has the bug",
         Outcome.SKIP: ", and cannot be tested",
         None: "",
     }
     after = {
-        Outcome.PASS: " and makes the check pass",
+        Outcome.PASS: " and mends it",
         Outcome.FAIL: ", but is not enough",
         Outcome.SKIP: ", but the result cannot be tested",
         None: "",
@@ -73,7 +73,7 @@ def already_picked(branches: Sequence[str]) -> str:
 
 
 def passes_without(branch: str) -> str:
-    return f"`{branch}` does not have this commit, but the check passes there."
+    return f"`{branch}` does not have this commit, nor the bug."
 
 
 def more_branches(count: int) -> str:
