@@ -92,7 +92,9 @@ def _failing_run(result: Result) -> FailingRun:
 
 def _findings(result: Result, runs: Iterable[Step | Observation]) -> Findings:
     code = [hunk for hunk in result.hunks if not is_test(hunk.path)]
-    hunks = [hunk for hunk in code if hunk.proved] or code[:3] or result.hunks or result.changes[:1]
+    # Of a block that was only run whole, the hunks that nothing ties to the failure are no leads.
+    likely = code[:1] + [hunk for hunk in code[1:3] if hunk.evidence or not hunk.decisive]
+    hunks = [hunk for hunk in code if hunk.proved] or likely or result.hunks or result.changes[:1]
     packages = [bump for bump in result.bumps if bump.proved] or (result.bumps if result.hunks else ())
     outcomes = {run.sha: run.outcome for run in runs}
     outcomes |= {result.bad.sha: Outcome.FAIL} if result.bad else {}

@@ -1,5 +1,6 @@
 import random
 import subprocess
+from textwrap import indent
 
 import pytest
 
@@ -118,3 +119,11 @@ def test_a_revert_keeps_later_work_or_conflicts(history, monkeypatch, old_git):
         )
     assert store.text("show", f"{patches.revert(store, culprit, parent, later)}:f") == f"{LONG}end"
     assert patches.revert(store, culprit, parent, clash) is None
+
+
+def test_a_hunk_that_runs_through_several_functions_is_in_none(history):
+    three = "".join(f"def {name}():\n    pass\n" for name in "abc")
+    parent = history.commit({"functions.py": "x\n", "methods.py": "x\n"})
+    culprit = history.commit({"functions.py": three, "methods.py": f"class A:\n{indent(three, '  ')}"})
+    patch = Patch(store_of(history), parent, culprit)
+    assert [hunk.function for hunk in patch.shown([group[0] for group in patch.groups()])] == ["", "A"]

@@ -178,10 +178,17 @@ def _edited(path: str, edit: Edit, others: Sequence[Edit], old: list[str], new: 
         *_signed(" ", after),
     ]
     lines, span = (new, edit.new) if edit.new else (old, edit.old)
-    line = next((number for number in span if lines[number].strip()), span.start)
-    function = enclosing(lines, line) if is_code(path) or path.endswith(".sh") else ""
+    written = [number for number in span if lines[number].strip()] or [span.start]
+    function = _function_of(lines, written) if is_code(path) or path.endswith(".sh") else ""
     start = min(edit.new.start + 1, len(new))
     return Hunk(path, start, max(start, edit.new.stop), "\n".join(rows), function)
+
+
+def _function_of(lines: Sequence[str], numbers: Sequence[int]) -> str:
+    """The one in which a hunk begins, unless it runs on through several others."""
+    names = [enclosing(lines, numbers[at]) for at in (0, len(numbers) // 2, -1)]
+    others = {name for name in names if name and not f"{name}.".startswith(f"{names[0]}.")}
+    return "" if len(others) > 1 else names[0]
 
 
 def _signed(sign: str, lines: Sequence[str]) -> list[str]:
