@@ -11,7 +11,7 @@ from firstbad.report import html, markdown, overview, terminal
 from firstbad.report.shortening import short_diff
 from firstbad.result import BlastItem, Bump, Drift, Hunk
 from tests.support.rendering import Page
-from tests.support.results import CONTEXT, EXAMPLES, FOUND, URL
+from tests.support.results import CONTEXT, ENDS, EXAMPLES, FOUND, URL
 
 KINDS = ("owner", "later_commit", "branch", "release", "caller", "test", "also_broken")
 ITEMS = tuple(BlastItem(kind, f"{kind}{number}", "why") for number in range(20) for kind in KINDS)
@@ -57,6 +57,13 @@ def test_however_much_there_is_to_say_it_fits_one_screen(name):
 @pytest.mark.parametrize("name", ["range", "good_fails", "incomplete"])
 def test_the_failing_step_is_named_where_no_test_is(name):
     assert all("the step Lint" in text for text in screens(replace(EXAMPLES[name], tests=(), step="Lint")))
+
+
+def test_no_line_says_that_something_failed_which_did_not():
+    swapped = replace(EXAMPLES["good_fails"], steps=ENDS)
+    assert ["fails too" in markdown.title(it) for it in (EXAMPLES["good_fails"], swapped)] == [True, False]
+    for text in screens(replace(EXAMPLES["bad_passes"], failure="")):
+        assert ("Searched for" in text, "Failing" in text) == (True, False)
 
 
 def test_the_checklist_has_eight_items_of_many_kinds_in_the_order_of_evidence():

@@ -123,9 +123,16 @@ def failure(result: Result, most: int) -> str:
 
 
 def unnamed_tests(result: Result) -> list[str]:
-    """The failing tests that neither the summary nor the top of the excerpt names."""
-    heading = result.failure.partition("\n")[0]
-    return [test for test in result.tests if test not in result.summary and test != heading]
+    """The failing tests that the summary does not name, unless the top of the excerpt does that."""
+    tests = [test for test in result.tests if test not in result.summary]
+    return [] if tests == [result.failure.partition("\n")[0]] else tests
+
+
+def failing_label(result: Result) -> str:
+    if result.status in (Status.BAD_PASSES, Status.UNSUPPORTED):  # Any excerpt is of something else.
+        return "Searched for"
+    verb = "Fails before the fix" if is_fix(result) else "Failing"
+    return f"{verb} too" if any(test in result.summary for test in result.tests) else verb
 
 
 def unnamed_step(result: Result) -> str:

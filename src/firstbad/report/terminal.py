@@ -80,10 +80,8 @@ def _failure(result: Result, most: int) -> Iterator[str]:
     if (output := overview.failure(result, most)) or tests or step:
         yield "Failure before the fix" if overview.is_fix(result) and result.culprit else "Failure"
         yield from _indented(output, most)
-    if step:
-        yield f"  Failing: the step {step}"
-    if tests:
-        yield f"  Failing{' too' * (len(tests) < len(result.tests))}: {first_few(tests, 3, str)}"
+    if tests or step:
+        yield f"  {overview.failing_label(result)}: {first_few(tests, 3, str) or f'the step {step}'}"
 
 
 def _changes(result: Result, most: int, rows: int) -> Iterator[str]:

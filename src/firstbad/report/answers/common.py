@@ -53,7 +53,7 @@ def _(hidden: conclusions.Range, search: Circumstances) -> Words:
         f"{search.what} first breaks after {passing}, but {short(hidden.undone_by)} undoes that change, "
         f"and from there up to {failing} nothing can be tested"
         if hidden.undone_by
-        else f"{passing} passes, {failing} fails, and those between cannot be tested"
+        else f"{search.what} passes at {passing} and fails at {failing}, and those between cannot be tested"
     )
     reasons = "; ".join(hidden.reasons[:3])
     summary = f"The culprit is one of {counted(len(hidden.candidates), 'commit')}: {why} ({reasons})."
@@ -208,7 +208,7 @@ def _(untestable: conclusions.UntestableEnd, search: Circumstances) -> Words:
         "`--setup` or `--env`" if untestable.end is End.BAD else "another `--good`, `--setup` or `--overlay`"
     )
     summary = f"The {_ENDS[untestable.end]} {short(run.sha)} cannot be tested: {run.reason}."
-    return Words(summary, (f"Its log is `{run.log}`. Make it testable with {ways}.",))
+    return Words(summary, (f"Make it testable with {ways}. Its log is `{run.log}`.",))
 
 
 @words.register
@@ -251,9 +251,12 @@ def _(refused: conclusions.Refused, search: Circumstances) -> Words:
 def _(incomplete: conclusions.Incomplete, search: Circumstances) -> Words:
     suspects = len(incomplete.candidates)
     left = f", with {counted(suspects, 'suspect')} left and none confirmed" if suspects else ""
-    return Words(
-        f"{incomplete.stop}{left}.", ("Run the same command with `--resume`: no finished run is repeated.",)
+    advice = (
+        "Search again, with a higher `budget`, `max-runs` or `timeout-minutes` if a limit stopped it."
+        if search.request.on_runner  # Its journal goes with the machine.
+        else "Run the same command with `--resume`: no finished run is repeated."
     )
+    return Words(f"{incomplete.stop}{left}.", (advice,))
 
 
 def _tree_is_bare(search: Circumstances) -> str:

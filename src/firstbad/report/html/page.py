@@ -176,7 +176,9 @@ def _failure(result: Result) -> str:
     tests = [] if result.metric else overview.unnamed_tests(result)
     step = overview.unnamed_step(result)
     named = first_few(tests, 3, _code) or (step and f"the step {_code(step)}")
-    return (named and f"<p><b>Failing</b> {named}</p>") + _block(overview.failure(result, BLOCK_LINES))
+    return (named and f"<p><b>{overview.failing_label(result)}</b> {named}</p>") + _block(
+        overview.failure(result, BLOCK_LINES)
+    )
 
 
 def _hunk(result: Result, hunk: Hunk, most: int) -> str:

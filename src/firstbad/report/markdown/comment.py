@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from firstbad.model import Status, counted, short
+from firstbad.model import Outcome, Status, counted, short
 from firstbad.report import overview, safe
 from firstbad.report.figures import first_few
 from firstbad.report.markdown import folds, screen
@@ -129,6 +129,9 @@ def _verdict(result: Result) -> str:
         return f"The search stopped with {counted(left, 'candidate' if is_fix else 'suspect')} left"
     if result.status is Status.BAD_PASSES and result.metric:
         return "Nothing to bisect: the number is no worse"
+    at_good = {step.outcome for step in result.steps if result.good and step.sha == result.good.sha}
+    if result.status is Status.GOOD_FAILS and at_good <= {Outcome.PASS}:  # Such as when the ends are swapped.
+        return f"No {'fix' if is_fix else 'culprit'} was found between these ends"
     return (HEADLINES | FIX_HEADLINES if is_fix else HEADLINES)[result.status]
 
 

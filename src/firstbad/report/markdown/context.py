@@ -31,6 +31,8 @@ class Context:
         return self.link(safe.code(short(sha)), "commit", sha)
 
     def commit(self, commit: Commit) -> str:
+        if commit.id == "now":
+            return "the files as they stand"
         return self.sha(commit.sha) if commit.id is None else f"checkpoint {safe.code(commit.id)}"
 
     def link(self, label: str, *path: str, anchor: str = "") -> str:

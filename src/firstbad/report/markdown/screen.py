@@ -103,8 +103,7 @@ def _remarks(result: Result, context: Context) -> str:
 
 def _failure(result: Result, room: Room) -> str:
     tests, output = overview.unnamed_tests(result), overview.failure(result, room.failure)
-    verb = "Fails before the fix" if overview.is_fix(result) else "Failing"
-    verb = verb if len(tests) == len(result.tests) else f"{verb} too"
+    verb = overview.failing_label(result)
     named = f"**{verb}** {first_few(tests, 3, safe.code)}" if tests and not result.metric else ""
     named = named or ((step := overview.unnamed_step(result)) and f"**{verb}** the step {safe.code(step)}")
     return paragraphs(named, output and safe.block(output, lines=room.failure))

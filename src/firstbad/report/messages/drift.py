@@ -11,12 +11,12 @@ from firstbad.result import Result
 
 UNSTEADY = "Runs with the same packages gave different answers, so no release is named."
 FAILS_OTHERWISE_TODAY = (
-    "With today's packages the check fails in another way, so a later release has a fault too. "
+    "With today's packages it fails in another way, so a later release has a fault too. "
     "Add the limit and search again."
 )
 NOTHING_ASKED = (
     "No installer asked an index for a package, so the date changed nothing. A lock file may settle the versions, "
-    "or the check may install into an environment that already has them: make a new one in `--setup`."
+    "or the command may install into an environment that already has them: make a new one in `--setup`."
 )
 NEEDS_PYTHON = "This check installs as of a date, which needs Python 3.11 or later."
 DEMO_START = (
@@ -99,7 +99,7 @@ def not_from_index(names: Sequence[str]) -> str:
 
 
 def error_changed(name: str, first: str, later: str) -> str:
-    return f"With `{name}` {first} the check fails with another error. Today's error begins with {later}."
+    return f"With `{name}` {first} it fails with another error. Today's error begins with {later}."
 
 
 def came_again(name: str, first: str, fix: str) -> str:
@@ -122,7 +122,7 @@ def uses_copies(folder: str, late: Sequence[str], total: int, install_line: str)
     )
     return (
         f"The command uses your `{folder}` as it is, so older packages could not be tried. {since}"
-        f"To have a release named, let the check install: `--setup '{install_line}'`."
+        f"To have a release named, let each run install: `--setup '{install_line}'`."
     )
 
 
