@@ -269,9 +269,8 @@ class _Explanation:
         """The first runs at the bad end are the user's command as typed, which may stop at one failure."""
         for seen in self.runs.observations:
             as_typed = seen.phase is Phase.ANCHOR and seen.outcome is Outcome.FAIL
-            partial = (
-                as_typed or seen.verdict.narrowed or seen.verdict.executed or seen.outcome is Outcome.SKIP
-            )
+            cut_short = seen.verdict.narrowed or seen.verdict.stopped_early
+            partial = as_typed or cut_short or seen.verdict.executed or seen.outcome is Outcome.SKIP
             if seen.sha == sha and not seen.warm and not partial:
                 return seen
         return None
