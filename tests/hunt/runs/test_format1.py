@@ -30,9 +30,9 @@ def build(history):
     return history.line(6, {**changes, 5: {"later": ""}})
 
 
-def resumed(history, out, name, good, words):
+def resumed(history, out, name, good, words, journals=JOURNALS):
     out.mkdir(exist_ok=True)
-    shutil.copy(JOURNALS / f"{name}.jsonl", out / "journal.jsonl")
+    shutil.copy(journals / f"{name}.jsonl", out / "journal.jsonl")
     result = history.bisect("--resume", "--no-explain", "--out", out, "--good", good, *words)
     return result, [step["phase"] for step in result["steps"] if step["log"].startswith(str(out))]
 
@@ -43,6 +43,14 @@ def test_no_run_is_repeated(history, tmp_path, name):
     if name == "image":  # The pictures that its journal names.
         history.bisect("--no-explain", "--confirm", 1, "--out", out, "--good", shas[0], *SEARCHES[name])
     result, made_now = resumed(history, out, name, shas[0], SEARCHES[name])
+    assert (result["culprit"]["sha"], made_now) == (shas[3], [])
+
+
+def test_numbers_are_kept_whatever_limit_the_ends_gave_then(history, tmp_path):
+    recorded = (JOURNALS / "metric.jsonl").read_text()
+    (tmp_path / "metric.jsonl").write_text(recorded.replace("limit=150.0", "limit=151.5"))
+    shas = build(history)
+    result, made_now = resumed(history, tmp_path / "out", "metric", shas[0], SEARCHES["metric"], tmp_path)
     assert (result["culprit"]["sha"], made_now) == (shas[3], [])
 
 

@@ -8,9 +8,10 @@ from typing import TypeVar
 
 from firstbad.errors import Cause
 from firstbad.hunt.runs.key import RunKey
-from firstbad.model import Observation
+from firstbad.model import Observation, Phase
 
 BY_PERSON = "person"
+_LIMIT = re.compile(r", name=(None|'.*'|\".*\"), limit=[^,]*\)$")
 
 Entry = TypeVar("Entry", bound=Observation)
 
@@ -25,7 +26,7 @@ def question(key: RunKey) -> str:
     elif key.by_picture:
         judge = " ".join(["picture", key.by_picture.path, *key.by_picture.models])
     else:
-        fields = ("pattern", "path", "higher_is_better", "tolerated", "name", "limit")
+        fields = ("pattern", "path", "higher_is_better", "tolerated")
         judge = f"MetricJudge({', '.join(f'{name}={getattr(key.by_number, name)!r}' for name in fields)})"
     workflow, care = "own" if key.own_workflows else "given", "quick" if key.shortcuts else "careful"
     return f"{workflow}/{care}/{failure.step or ''}/{judge}"
@@ -39,4 +40,6 @@ def typed(seen: Entry) -> Entry:
         verdict = replace(verdict, cause=Cause.NOT_STARTED)
     elif re.fullmatch("a person skipped it", verdict.reason):
         verdict = replace(verdict, cause=Cause.PERSON)
-    return replace(seen, verdict=verdict)
+    # A search's numbers do not depend on its limit, which comes from as many runs as the ends happen to take.
+    asked = seen.question if seen.phase is Phase.EXPLAIN else _LIMIT.sub(")", seen.question)
+    return replace(seen, verdict=verdict, question=asked)
