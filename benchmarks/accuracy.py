@@ -36,7 +36,14 @@ FLAKY_ROWS = {
     "0 / 30%, 81 commits exit 125": (0, 0.3, 81),
     "20% / 20%, no culprit": (0.2, 0.2),
 }
+LOUD = {"noise": 0.2, "commits": 512}
 TIMED_ROWS = {
+    "25-fold step, 20% noise": {"steps": (24,), **LOUD},
+    "25-fold step, 20% noise, heavy tails": {"steps": (24,), "heavy_tails": True, **LOUD},
+    "6-fold step, 20% noise": {"steps": (5,), **LOUD},
+    "2-fold step, 20% noise": {"steps": (1,), **LOUD},
+    "25-fold and 2-fold steps, 20% noise": {"steps": (24, 1), **LOUD},
+    "No change, 20% noise": LOUD,
     "10% step": {"steps": (0.1,)},
     "10% step, drifting machine": {"steps": (0.1,), "drift": 0.01},
     "10% step, 1 run in 10 wild": {"steps": (0.1,), "outliers": 0.1},

@@ -77,11 +77,13 @@ class TimedWorld:
     drift: float = 0.0
     outliers: float = 0.0  # The share of runs that take up to twice as long.
     commits: int = 1000
+    heavy_tails: bool = False  # The noise is Student's t with three degrees of freedom, times `noise`.
+    cold: float = 0.0  # A commit's first run takes this much longer.
 
     def __post_init__(self):
         self.random = random.Random(self.seed)
         self.culprits = sorted(self.random.sample(range(1, self.commits + 1), len(self.steps)))
-        self.runs, self.slowness = 0, 0.0
+        self.runs, self.slowness, self.warm = 0, 0.0, set()
 
     def run(self, number):
         self.runs += 1
@@ -91,23 +93,31 @@ class TimedWorld:
         )
         level *= 1 + self.creep * number / self.commits
         wild = 1 + self.random.random() if self.random.random() < self.outliers else 1
-        return 100 * level * wild * math.exp(self.slowness + self.random.gauss(0, self.noise))
+        luck = self.random.gauss(0, self.noise)
+        if self.heavy_tails:
+            luck /= math.sqrt(self.random.gammavariate(1.5, 2) / 3)
+        wild *= 1 if number in self.warm else 1 + self.cold
+        self.warm.add(number)
+        return 100 * level * wild * math.exp(self.slowness + luck)
 
     def grade(self, named):
         return "right" if named == self.culprits else "wrong" if set(named) - set(self.culprits) else "none"
 
 
-def search_timed(measure, line, threshold=None, higher_is_better=False, confirm=3):
+def search_timed(measure, line, threshold=None, higher_is_better=False, confirm=3, further=True):
     """`measure` takes a commit and gives its numbers by name."""
     suite = BenchmarkSearch(
         lambda sha, phase: measure(sha), Rules(0.01, confirm, threshold), lambda name: higher_is_better
     )
     suite.compare_ends(line[0], line[-1])
     suite.search(line)
+    if further and suite.found and suite.has_more:
+        suite.search_further(line)
     return suite
 
 
 def steps_in(world, **how):
     """The numbers of the commits named, and whether the ends differ."""
+    world.run(world.commits)  # A search begins with a run of the bad end that only warms the machine.
     suite = search_timed(lambda sha: {"time": world.run(int(sha))}, numbered(world.commits), **how)
     return [int(step.proof.after) for step in suite.found], bool(suite.moved)

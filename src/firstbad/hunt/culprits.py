@@ -20,7 +20,7 @@ from firstbad.judges.settings import ByTests
 from firstbad.model import Status, TestState
 from firstbad.report.messages import proof as messages
 from firstbad.report.messages.fixes import not_traced
-from firstbad.report.messages.numbers import further_range
+from firstbad.report.messages.numbers import further_range, stopped_looking_for_steps
 
 MAX_FURTHER = 5
 
@@ -89,6 +89,18 @@ def find_further(mode: Mode, answer: Answer) -> Answer:
         mode.session.note(not_traced(left) if target.finds_fix else messages.no_culprit_for(left))
     own = target.hunting(test for test in target.failure.tests if test not in others)
     return Answer(own, replace(first, more=tuple(more)))
+
+
+def with_further_steps(mode: Mode, answer: Answer) -> Answer:
+    """The same search again, for a mode that `looks_further`. What is proved already takes no new runs."""
+    try:
+        again = find_culprit(mode, answer.target)
+    except Stopped as stop:
+        mode.session.note(stopped_looking_for_steps(stop))
+        return answer
+    except Unsupported:
+        return mode.review(answer)
+    return mode.review(again)
 
 
 def _from_good_end(mode: Mode, target: Target) -> Answer:

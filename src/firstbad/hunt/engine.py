@@ -80,8 +80,13 @@ def _search(mode: Mode, finish: Callable[[Result], Result] | None) -> Result:
                 result = add_blast_radius(session.store, result)
                 if not session.options.no_explain:
                     session.listener.confirmed(results.store(mode, answer, result, finish))
-                    answer = culprits.find_further(mode, answer)
-                    result = replace(result, more=results.further_culprits(session, answer))
+                    if mode.looks_further():  # An earlier step takes the first place.
+                        further = culprits.with_further_steps(mode, answer)
+                        answer, result = further, results.result_of(mode, further)
+                        result = add_blast_radius(session.store, result)
+                    else:
+                        answer = culprits.find_further(mode, answer)
+                        result = replace(result, more=results.further_culprits(session, answer))
                     result = explain(session.store, result, ExplainingRuns(session, answer.target))
                 elif left := culprits.unexplained(session, answer):
                     session.note(also_failing(left))

@@ -35,9 +35,12 @@ def _width(mode: Mode, target: Target) -> int:
     if width <= target.shortcuts.width:
         return width
     assert target.good
-    runs = session.run_all(target.overlapping(width), [(target.good, Reuse.SAME_COMMIT)] * 2, Phase.ANCHOR)
-    if all(seen.outcome is Outcome.PASS for seen in runs):
-        return width
+    for _ in range(mode.overlap_trials):
+        runs = session.run_all(
+            target.overlapping(width), [(target.good, Reuse.SAME_COMMIT)] * 2, Phase.ANCHOR
+        )
+        if all(seen.outcome is Outcome.PASS for seen in runs):
+            return width
     session.note(messages.OVERLAP_FAILED)
     return 1
 

@@ -4,6 +4,7 @@ import pytest
 
 from firstbad.report.answers.common import price_of_flaky
 from firstbad.search.rates.cost import expected_runs
+from tests.support.searching import culprit_of, search
 
 # Fails in `rate` of 100 runs. The luck comes from a counter outside the tree, so every search is repeatable.
 CHECK = """#!/bin/sh
@@ -145,6 +146,14 @@ def test_jobs_overlap_and_a_collision_is_not_taken_for_the_failure(history, tmp_
     words = ("--flaky", "--confidence", "0.9", "--jobs", 4, "--no-explain", "--good", commits[0])
     assert history.bisect(*words, "--", "sh serve && ! test -e bug")["culprit"]["sha"] == commits[4]
     assert met.exists()
+
+
+def test_a_flake_of_the_good_end_does_not_switch_jobs_off(history, tmp_path):
+    # The third run of the good end is one of the first two that overlap.
+    count = f"n=1; until mkdir {tmp_path}/$n 2>&-; do n=$((n + 1)); done; test $n != 3"
+    commits = history.line(2, {0: {"check": count}, 2: {"check": "false"}})
+    result = search(history, "sh check", good=commits[0], flaky=True, confidence=0.9, jobs=2)
+    assert (culprit_of(result), result.notes) == (commits[2], ())
 
 
 def test_swapped_ends_are_an_answer_and_not_wrong_use(history):

@@ -35,6 +35,7 @@ def test_a_noisy_slowdown_is_found_one_run_at_a_time(history, tmp_path, monkeypa
     result = history.bisect(*P95, "--jobs", 4, "--good", commits[0], "--", "./bench")
     assert (result["status"], result["culprit"]["sha"]) == ("found", commits[7])
     assert not (tmp_path / "luck.overlapped").exists()
+    assert len(result["steps"]) == 1 + 6 + 3 + 6
     metric = result["metric"]
     assert metric["interval"][0] < metric["change"] < metric["interval"][1]
     assert metric["change"] == pytest.approx(6.5, rel=0.05)
@@ -49,9 +50,15 @@ def test_a_noisy_slowdown_is_found_one_run_at_a_time(history, tmp_path, monkeypa
     assert "<svg" in (out / "report.html").read_text()
 
 
-def test_later_steps_are_more(history):
+def test_the_largest_step_is_reported_at_once_and_the_others_follow(history):
     commits = with_levels(history, 12, {0: 40, 3: 60, 9: 300})
     result = history.bisect(*P95, *QUICK, "--good", commits[0], "--", "./bench")
+    assert (result["culprit"]["sha"], result["more"]) == (commits[9], [])
+    assert "more than the commits named explain" in " ".join(result["notes"])
+    done = history.firstbad("run", *P95, "--confirm", 1, "--json", "--good", commits[0], "--", "./bench")
+    assert f"{commits[9][:8]} made the number worse:" in done.stderr
+    result = json.loads(done.stdout)
+    assert "more than the commits named explain" not in " ".join(result["notes"])
     assert [each["culprit"]["sha"] for each in (result, *result["more"])] == [commits[3], commits[9]]
     assert [step["value"] for step in result["more"][0]["confirmation"] if step["outcome"] == "fail"] == [300]
 
@@ -224,10 +231,10 @@ def test_a_good_end_on_another_branch(history, on_main, status):
 def test_a_stopped_search_resumes_where_it_was(history):
     commits = with_levels(history, 12, {0: 40, 7: 300})
     words = (*P95, *QUICK, "--good", commits[0], "--", "./bench")
-    stopped = history.bisect("--max-runs", 13, *words)
+    stopped = history.bisect("--max-runs", 9, *words)
     assert (stopped["status"], commits[7] in stopped["candidates"]) == ("incomplete", True)
     resumed = history.bisect("--resume", *words)
-    assert [step["log"] for step in resumed["steps"][:13]] == [step["log"] for step in stopped["steps"]]
+    assert [step["log"] for step in resumed["steps"][:9]] == [step["log"] for step in stopped["steps"]]
     assert resumed["culprit"]["sha"] == commits[7]
 
 
@@ -244,10 +251,16 @@ def test_a_merged_branch_may_hold_several_steps_or_none(history, tmp_path, monke
     inside = [history.commit({"ms": f"{level}\n", f"note{at}": ""}) for at, level in enumerate(branch)]
     history.git("checkout", "-q", "main")
     merge = history.merge("topic")
-    result = history.bisect(*P95, *QUICK, "--good", good, "--", "./bench")
+    result = history.bisect(*P95, "--confirm", 1, "--good", good, "--", "./bench")
     assert [each["culprit"]["sha"] for each in (result, *result["more"])] == (
         [inside[at] for at in culprits] or [merge]
     )
+
+
+def test_a_step_that_was_reverted_before_a_creep_names_nobody(history):
+    creep = {13 + at: 100 + 10 * at for at in range(11)}
+    commits = with_levels(history, 23, {0: 100, 1: 200, **creep})
+    assert search(history, "./bench", good=commits[0], metric=P95[1], confirm=1).status == "gradual"
 
 
 def test_a_branch_is_measured_against_its_own_base(history):
@@ -258,5 +271,5 @@ def test_a_branch_is_measured_against_its_own_base(history):
     history.git("checkout", "-q", "main")
     on_main = history.commit({"ms": "500\n"})
     history.merge("topic")
-    result = history.bisect(*P95, *QUICK, "--good", good, "--", command)
+    result = history.bisect(*P95, "--confirm", 1, "--good", good, "--", command)
     assert {each["culprit"]["sha"] for each in (result, *result["more"])} == {on_main, on_branch}

@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from statistics import median
 
 import pytest
 
@@ -7,11 +8,11 @@ from firstbad.model import Phase
 from firstbad.search.numbers.benchmarks import BenchmarkSearch
 from firstbad.search.numbers.sampler import Unmeasurable
 from firstbad.search.numbers.statistics import Shift, noise
-from firstbad.search.numbers.steps import Rules
+from firstbad.search.numbers.steps import LEAST_PATIENCE, Rules
 from tests.support.noisy import TimedWorld, numbered, search_timed, steps_in
 
 
-def grades(seeds=100, **world):
+def grades(seeds=40, **world):
     worlds = [TimedWorld(seed, **world) for seed in range(seeds)]
     return Counter(each.grade(steps_in(each)[0]) for each in worlds)
 
@@ -28,8 +29,8 @@ def wobbling(levels_at, spread=0.02, seed=0):
 @pytest.mark.parametrize("drift", [0, 0.01])
 def test_a_step_of_ten_percent_in_a_thousand_commits_is_found(drift):
     graded = grades(steps=(0.1,), drift=drift)
-    assert graded["right"] >= 97
-    assert graded["wrong"] <= 1
+    assert graded["right"] >= 39
+    assert graded["wrong"] == 0
 
 
 @pytest.mark.parametrize("world", [{}, {"drift": 0.01}, {"drift": 0.03, "outliers": 0.1}])
@@ -41,8 +42,63 @@ def test_outliers_cost_runs_and_not_the_answer():
     assert grades(15, steps=(0.1,), outliers=0.1)["right"] >= 14
 
 
-def test_every_step_is_found_even_beside_a_giant():
-    assert grades(10, steps=(6, 0.1, 0.2))["right"] == 10
+@pytest.mark.parametrize("further", [False, True])
+def test_a_large_step_takes_one_run_a_turn(further):
+    worlds = [TimedWorld(seed, steps=(24,), noise=0.2, commits=512) for seed in range(40)]
+    assert all(steps_in(world, further=further)[0] == world.culprits for world in worlds)
+    assert median(world.runs for world in worlds) == 1 + 6 + 9 + 6
+    assert max(world.runs for world in worlds) <= 30
+
+
+@pytest.mark.parametrize(
+    "trouble", [{"outliers": 0.3}, {"heavy_tails": True, "noise": 0.3}, {"drift": 0.05}, {"cold": 3}]
+)
+def test_runs_that_mislead_a_quick_search_do_not_change_its_answer(trouble):
+    assert grades(15, steps=(3,), **trouble)["right"] == 15
+
+
+def test_a_wrong_turn_is_mended():
+    for wild in ("8", "12"):
+        seen, measure = set(), wobbling(lambda sha: {"n": 1 + 9 * (int(sha) >= 14)})
+
+        def once_wild(sha, seen=seen, measure=measure, wild=wild):
+            is_wild = sha == wild and sha not in seen
+            seen.add(sha)
+            return measure("16" if is_wild else sha)
+
+        assert named(search_timed(once_wild, numbered(16), further=False)) == [("n", "14")]
+
+
+def test_steps_that_matter_are_found_beside_a_giant():
+    assert grades(10, steps=(6, 0.4, 0.5))["right"] == 10
+
+
+def test_a_small_rest_beside_a_giant_is_noted_and_not_searched():
+    world = TimedWorld(0, steps=(24, 0.2), noise=0.01)
+    suite = search_timed(lambda sha: {"t": world.run(int(sha))}, numbered(1000))
+    assert (named(suite), len(suite.unexplained())) == ([("t", str(world.culprits[0]))], 1)
+    assert world.runs <= 22
+
+
+def test_the_search_for_further_steps_gives_up():
+    world = TimedWorld(0, steps=(24,), creep=3, noise=0.2, commits=512)
+    assert steps_in(world)[0] == world.culprits
+    assert 30 < world.runs <= 30 + LEAST_PATIENCE
+
+
+def test_other_benchmarks_wait_until_the_first_culprit_is_proved():
+    def levels(sha):
+        return {"still": 1, "small": 1 + 0.1 * (int(sha) >= 5), "large": 1 + 9 * (int(sha) >= 11)}
+
+    suite = search_timed(wobbling(levels, 0.01), numbered(16), further=False)
+    assert (named(suite), suite.sampler.runs) == ([("large", "11")], 6 + 4 + 6)
+    suite.search_further(numbered(16))
+    assert named(suite) == [("small", "5"), ("large", "11")]
+
+
+def test_a_large_step_across_a_threshold_takes_one_run_a_turn():
+    world = TimedWorld(0, steps=(24,), noise=0.1, commits=512)
+    assert (steps_in(world, threshold=500)[0], world.runs) == (world.culprits, 22)
 
 
 @pytest.mark.parametrize("steps", [(7, 8), (7, 8, 9), (5, 7, 9)])
@@ -55,10 +111,11 @@ def test_a_creep_whose_first_commit_doubles_the_number_names_nobody():
     assert not search_timed(lambda sha: {"t": 1 + int(sha)}, numbered(14)).found
 
 
-def test_a_slowdown_that_was_taken_back_is_not_named():
+@pytest.mark.parametrize("further", [False, True])
+def test_a_slowdown_that_was_taken_back_is_not_named(further):
     for seed in range(5):
         world = TimedWorld(seed, steps=(0.5, -1 / 3, 0.1))
-        assert steps_in(world)[0] == world.culprits[2:]
+        assert steps_in(world, further=further)[0] == world.culprits[2:]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +133,7 @@ def test_an_exact_number_needs_one_run_a_turn_at_every_position():
             world = TimedWorld(0, steps=(0.02,), noise=0, commits=commits)
             world.culprits = [culprit]
             assert steps_in(world)[0] == [culprit]
-            assert world.runs <= 10 + commits.bit_length() + 6
+            assert world.runs <= 11 + commits.bit_length() + 6
 
 
 def test_a_coarse_clock_is_not_taken_for_an_exact_one():

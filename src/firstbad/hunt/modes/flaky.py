@@ -25,6 +25,8 @@ from firstbad.search.rates.search import CAUTION, DeadEnd, NoRise, RateSearch
 
 
 class FlakyMode(Mode):
+    overlap_trials = 4  # The good end may fail now and then by itself.
+
     def read_bad_end(self, target: Target) -> Target | Answer:
         session, hints = self.session, self.session.request.hints
         target, counts = replace(target, failure=failure.ANY_FAILURE), Counts()

@@ -26,10 +26,9 @@ from firstbad.sandbox.runner import Reuse
 from firstbad.search.line import Flip, Outcomes, Probe
 from firstbad.search.numbers.benchmarks import BenchmarkSearch
 from firstbad.search.numbers.halving import Stretch
-from firstbad.search.numbers.sampler import Comparison, Reading, Unmeasurable
+from firstbad.search.numbers.sampler import LARGE, Comparison, Reading, Unmeasurable
 from firstbad.search.numbers.steps import LevelChange, Rules
 
-RUNS_A_TURN = 6  # For the estimate on show: two rounds of three commits.
 CLEAR_STEP = 3  # Times the noise. A smaller step is sometimes missed.
 
 
@@ -44,6 +43,8 @@ class MetricMode(Mode):
         self._rows = BenchmarkRows(Verdict(Outcome.SKIP), options)  # Until the bad end has run.
         self._search = self._new_search()
         self._proved: dict[tuple[str, str], Comparison] = {}  # By benchmark and the commit that is worse.
+        self._further = False  # The first culprit has been reported.
+        self._undone: set[str] = set()  # Steps that a later commit took back, with no other step after it.
 
     def first_target(self) -> Target:
         options = self.session.options
@@ -89,15 +90,11 @@ class MetricMode(Mode):
     ) -> Sequence[Span] | Conclusion:
         search = self._search
         if merge:
-            return [self._span(line, step) for step in search.steps_on(line, self._step_of(merge))]
-        assert target.good
-        search.compare_ends(target.good, target.bad)  # Another merge base may have been compared since.
-        ends = search.ends[search.moved[0]]
-        if _judge(target).limit is None:  # So that slow runs show as failures while the search goes on.
-            middle = fmean(map(median, zip(*ends.values, strict=True)))
-            self._target = replace(target, judge=self._judge_of(target, ends.name, middle))
+            return self._within(line, merge)
+        if not self._further:
+            self._begin(target)
         try:
-            search.search(line)
+            (search.search_further if self._further else search.search)(line)
         except Stopped as stop:
             if not search.found:
                 raise
@@ -110,6 +107,31 @@ class MetricMode(Mode):
             return [self._span(line, step) for step in search.found]
         if not search.moved:
             return self._unchanged(target, looked_back=False)
+        return self._gradual()
+
+    def looks_further(self) -> bool:
+        self._further = self._search.has_more
+        return self._further
+
+    def _begin(self, target: Target) -> None:
+        search = self._search
+        assert target.good
+        search.compare_ends(target.good, target.bad)  # Another merge base may have been compared since.
+        ends = search.ends[search.moved[0]]
+        if _judge(target).limit is None:  # So that slow runs show as failures while the search goes on.
+            middle = fmean(map(median, zip(*ends.values, strict=True)))
+            self._target = replace(target, judge=self._judge_of(target, ends.name, middle))
+
+    def _within(self, line: tuple[str, ...], span: Span) -> Sequence[Span] | Conclusion:
+        steps = self._search.steps_on(line, self._step_of(span), self._further)
+        if not steps and line[0] in span.line[span.high :]:
+            self._undone.add(span.ends[1])
+            if all(step.proof.after in self._undone for step in self._search.found):
+                return self._gradual()
+        return [self._span(line, step) for step in steps]
+
+    def _gradual(self) -> Conclusion:
+        search = self._search
         ends = search.ends[search.moved[0]]
         noise = search.sampler.noise(ends.name)
         proof = replace(self._shown(ends), tests=self._labels(search.moved))
@@ -143,7 +165,8 @@ class MetricMode(Mode):
         assert target.good
         order = (target.good, *self.session.graph(target).between([], target.bad), target.bad)
         conclusion = measurements.charted(conclusion, sampler, order)
-        if conclusion.status in (Status.FOUND, Status.RANGE):
+        goes_on = conclusion.status is Status.FOUND and not (self._further or self.session.options.no_explain)
+        if conclusion.status in (Status.FOUND, Status.RANGE) and not (goes_on and self._search.has_more):
             self._note_the_rest()
         limit = self.session.options.threshold
         moved = conclusion.status in (Status.FOUND, Status.RANGE, Status.GRADUAL)
@@ -179,7 +202,8 @@ class MetricMode(Mode):
         return self._rows.values(self.session.run(self._target, sha, phase, reuse))
 
     def _watch(self, stretch: Stretch) -> None:
-        to_go = RUNS_A_TURN * (stretch.high - stretch.low - 1).bit_length() + 2 * self._rules.confirm
+        runs_a_turn = 1 if abs(stretch.change) >= 2 * LARGE else 3  # Roughly, for the estimate on show.
+        to_go = runs_a_turn * (stretch.high - stretch.low - 1).bit_length() + 2 * self._rules.confirm
         self.session.show(Window(stretch.line, stretch.low, stretch.high, to_go))
 
     def _span(self, line: tuple[str, ...], step: LevelChange) -> Span:

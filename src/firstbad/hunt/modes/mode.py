@@ -47,6 +47,7 @@ class Mode(ABC):
 
     judged_by: Literal["command", "person"] = "command"
     overlaps = True  # Several of its runs may be made at once.
+    overlap_trials = 1  # Tries at two runs of the good end that pass side by side.
     shares_installs = False  # A run may use another commit's install.
     second_looks = 3  # Commits tried between the strides, once looking back has reached the oldest.
 
@@ -98,6 +99,10 @@ class Mode(ABC):
     @abstractmethod
     def confirm(self, target: Target, span: Span, flip: Flip) -> Proof | Conclusion | None:
         """None when a commit inside a merge does not account for the merge. May raise `Misled`."""
+
+    def looks_further(self) -> bool:
+        """Asked once a culprit has been reported. When true, `narrow` will go on to further ones."""
+        return False
 
     def review(self, answer: Answer) -> Answer:
         """Add what a report shows of this mode, and settle how the predicate judges."""

@@ -1,14 +1,18 @@
 """Interleaved measurements. A run gives numbers by name; none when it failed."""
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 from firstbad.model import Phase
-from firstbad.search.numbers.statistics import Scale, Shift, noise
+from firstbad.search.numbers.statistics import Scale, Shift, noise, typical
 
-LOOKS = (5, 8, 12, 18, 27, 40)  # Pairs after which a comparison may stop. The risk is shared among them.
+LOOKS = (3, 5, 8, 12, 18, 27, 40)  # Pairs after which a comparison may stop. The risk is shared among them.
+ENOUGH = 5  # Fewer noisy pairs can show a large change, and nothing else.
+LARGE = 0.25  # In levels, or 28%. A coarse clock can pass for a smaller change.
 SMALLEST = 0.01  # A smaller change counts as none, however exact: two checkouts can differ by this much.
 RESOLUTION = 0.05  # Two commits are the same once a change of this size is ruled out.
 MAX_TRUST = 12  # Degrees of freedom lent by other commits, whose noise may differ.
@@ -23,6 +27,10 @@ class Unmeasurable(Exception):
     def __init__(self, sha: str) -> None:
         super().__init__(sha)
         self.sha = sha
+
+
+class OutOfRuns(Exception):
+    """The sampler has made `most_runs`."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Sampler:
 
     def __init__(self, run: Measure, higher_is_better: Callable[[str], bool]) -> None:
         self._run = run
+        self.runs, self.most_runs = 0, math.inf
         self.readings: dict[str, list[Reading]] = defaultdict(list)
         self._higher_is_better = higher_is_better
         self._rounds: dict[tuple[Phase, tuple[str, ...]], list[list[Reading]]] = defaultdict(list)
@@ -52,6 +61,9 @@ class Sampler:
     def values(self, name: str, sha: str) -> list[float]:
         return [reading[name] for reading in self.readings.get(sha, ()) if name in reading]
 
+    def levels(self, name: str, sha: str) -> list[float]:
+        return list(map(self.scale(name).level, self.values(name, sha)))
+
     def scale(self, name: str) -> Scale:
         return self._scales[name]
 
@@ -61,11 +73,26 @@ class Sampler:
         )
 
     def noise(self, name: str) -> float:
-        level = self.scale(name).level
-        return noise([level(value) for value in self.values(name, sha)] for sha in self.readings)
+        return noise(self.levels(name, sha) for sha in self.readings)
+
+    def wildest(self, name: str) -> float:
+        """The most by which a run has differed from its commit's usual level."""
+        series = (self.levels(name, sha) for sha in self.readings)
+        return max(abs(level - median(levels)) for levels in series for level in levels)
+
+    def seen_change(self, name: str, pair: tuple[str, str]) -> Shift:
+        """From the runs that were made anyway. They were not paired, so this includes the machine's drift."""
+        before, after = (self.levels(name, sha) for sha in pair)
+        if not (before and after):
+            return Shift(0.0, 0.0, 1)
+        error = 1.15 * self.noise(name) * math.sqrt(1 / len(before) + 1 / len(after))
+        return Shift(typical(after) - typical(before), error, len(before) + len(after))
 
     def measure(self, sha: str, phase: Phase) -> Reading:
         for _ in range(0 if sha in self._broken else 1 + RETRIES * (sha in self.readings)):
+            if self.runs >= self.most_runs:
+                raise OutOfRuns
+            self.runs += 1
             reading = self._run(sha, phase)
             if reading:
                 self.readings[sha].append(reading)
@@ -130,23 +157,36 @@ class Sampler:
         resolution: float = RESOLUTION,
         looks: Sequence[int] = LOOKS,
         smallest: float = SMALLEST,
+        trusts_exact: bool = False,
     ) -> Comparison:
         """Add pairs until the commits are different, or the same to within `resolution`."""
-        level = self.scale(name).level
+        level, each_risk = self.scale(name).level, risk / len(looks)
         # Rounds that another benchmark paid for are free.
         paid = [look for look in looks if look <= self.taken(pair, phase)]
         for look in looks[max(len(paid) - 1, 0) :]:
             values = self.rounds(name, pair, look, phase)
-            gaps = sum(len(readings) - 1 for readings in self.readings.values())
-            trust = min(max(gaps - 2 * look, 0) // 3, MAX_TRUST)
-            differences = [level(after) - level(before) for before, after in values]
-            shift = Shift.of(differences, self.noise(name), trust)
-            differs = abs(shift.size) > shift.margin(risk / len(looks)) and abs(shift.size) >= smallest
+            before, after = ([level(value) for value in side] for side in zip(*values, strict=True))
+            sigma = self.noise(name)
+            others = max(sum(len(readings) - 1 for readings in self.readings.values()) - 2 * (look - 1), 0)
+            differences = [later - earlier for earlier, later in zip(before, after, strict=True)]
+            shift = Shift.between(before, after, sigma, min(others // 2, MAX_TRUST))
+            is_plain = look >= LOOKS[0] and all(
+                each * shift.size >= shift.size**2 / 2 for each in differences
+            )
+            if is_plain and _shows_change(shift, each_risk, max(smallest, LARGE)):
+                return Comparison(name, *pair, tuple(values), shift, 1 if shift.size > 0 else -1, True)
+            shift = Shift.of(differences, sigma, min(max(others - 2, 0) // 3, MAX_TRUST))
+            may_decide = look >= ENOUGH or (trusts_exact and not sigma)
+            differs = may_decide and _shows_change(shift, each_risk, smallest)
             direction = (1 if shift.size > 0 else -1) if differs else 0
-            settled = differs or _rules_out(shift, resolution, smallest)
+            settled = differs or (may_decide and _rules_out(shift, resolution, smallest))
             if settled:
                 break
         return Comparison(name, *pair, tuple(values), shift, direction, settled)
+
+
+def _shows_change(shift: Shift, risk: float, smallest: float) -> bool:
+    return abs(shift.size) >= smallest and abs(shift.size) > shift.margin(risk)
 
 
 def _rules_out(shift: Shift, resolution: float, smallest: float) -> bool:

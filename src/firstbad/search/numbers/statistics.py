@@ -65,6 +65,16 @@ class Shift:
         variance = (squares / len(kept) + trust * learned) / (freedom + trust)
         return cls(fmean(kept), math.sqrt(max(variance, learned / 2)), freedom + trust)
 
+    @classmethod
+    def between(cls, before: Sequence[float], after: Sequence[float], sigma: float, trust: int) -> "Shift":
+        """Student's two-sample estimate. It has more degrees of freedom, and drift or a wild run widens it."""
+        sides = [(side, fmean(side)) for side in (before, after)]
+        squares = sum((value - mean) ** 2 for side, mean in sides for value in side)
+        freedom = max(len(before) + len(after) - 2, 1) + trust
+        variance = max((squares + trust * sigma**2) / freedom, sigma**2 / 2)
+        error = math.sqrt(variance * (1 / len(before) + 1 / len(after)))
+        return cls(fmean(after) - fmean(before), error, freedom)
+
     def margin(self, risk: float) -> float:
         """The truth is further than this from `size`, on one given side, with chance `risk`."""
         return -float(stdtrit(self.freedom, risk)) * self.error if self.error else 0.0
