@@ -1,5 +1,6 @@
 """The `firstbad` command. A subcommand's code is imported only when it is used: hooks run on every prompt."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -21,6 +22,9 @@ def main(argv: list[str] | None = None) -> int:
 
         return hook.main(words[1:])
 
+    if argv is None:  # The process is ours. Nearly all that it loads stays to the end, so collect seldom.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -3,14 +3,19 @@
 import os
 import re
 import shutil
+from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
-from firstbad.git.repo import OUR_IDENTITY, Repo, config_variables
+from firstbad.git.repo import OUR_IDENTITY, Reply, Repo, config_variables
 from firstbad.report.messages import git as messages
 
 _ACCESS_SETTINGS = r"^(url\.|http\.|credential\.|protocol\.|core\.sshcommand$|lfs\.url$)"
 _FILE_REFS = {"GIT_DEFAULT_REF_FORMAT": "files"}
 _NO_MERGE_DRIVERS = "* merge\n"
+# Only a fetch changes what these say: our own commits are on no branch.
+_READS = frozenset(("cat-file", "diff-tree", "for-each-ref", "log", "ls-tree", "merge-base", "rev-list"))
+_REMEMBERED_REPLIES, _LONGEST_REMEMBERED = 200, 100_000
 
 
 class Store(Repo):
@@ -60,6 +65,23 @@ class Store(Repo):
                 config.write("[core]\n\tautocrlf = false\n")
         return store
 
+    def call(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Reply:
+        """The phases of a search ask many of the same questions, so the answers are remembered."""
+        if args[0] not in _READS or env:
+            return super().call(*args, stdin=stdin, env=env)
+        if reply := self._replies.get((args, stdin)):
+            return reply
+        reply = super().call(*args, stdin=stdin)
+        if not reply.code and len(reply.out) + len(stdin) <= _LONGEST_REMEMBERED:
+            if len(self._replies) >= _REMEMBERED_REPLIES:
+                self._replies.clear()
+            self._replies[args, stdin] = reply
+        return reply
+
+    @cached_property
+    def _replies(self) -> dict[tuple[tuple[str, ...], bytes], Reply]:
+        return {}
+
     @property
     def shallow(self) -> bool:
         return (self.folder / "shallow").exists()
@@ -76,6 +98,7 @@ class Store(Repo):
             "fetch", "--quiet", "--no-recurse-submodules", *depth, "--", self.origin or "", *refspecs
         )
         self.call("pack-refs", "--all")  # Scratch trees copy that one file.
+        self._replies.clear()
         return (
             (without_password(reply.error).splitlines() or [messages.FETCH_FAILED])[0] if reply.code else None
         )

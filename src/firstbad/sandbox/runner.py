@@ -159,7 +159,9 @@ class Runner:
         self.dated = DatedInstalls()
         self._overlaps_installs = cores() > 1 and not request.options.one_at_a_time
         self._install_seconds = 0.0
-        self._slots = Slots(area, store, request.run_as, request.options.jobs + SPARE_SLOTS)
+        self._slots = Slots(
+            area, store, request.run_as, request.options.jobs + SPARE_SLOTS, request.options.measures
+        )
 
     @property
     def copies_dependencies(self) -> bool:

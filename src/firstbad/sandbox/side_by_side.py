@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
 from typing import Self
 
 from firstbad.sandbox.process import Cancelled
@@ -23,7 +24,7 @@ class InstallAlongside:
     def __init__(self, install: Callable[[Tick], bool], tick: Tick) -> None:
         self._cancelled, self._began, self._waiting = threading.Event(), 0.0, tick
         self._pool = ThreadPoolExecutor(1)
-        self._future = self._pool.submit(install, self._tick)
+        self._future = self._pool.submit(copy_context().run, install, self._tick)  # So it is `stoppable`.
 
     def __enter__(self) -> Self:
         return self

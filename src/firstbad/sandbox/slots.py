@@ -118,9 +118,7 @@ class Slot:
 class Slots:
     """Hands out idle slots. Up to `limit` exist, so that installs for several commits can stay."""
 
-    def __init__(
-        self, area: Path, store: Store, user: int | None, limit: int, measures: bool = False
-    ) -> None:
+    def __init__(self, area: Path, store: Store, user: int | None, limit: int, measures: bool) -> None:
         trash = Trash(area / "trash", waits=measures)
         self.submodules = submodules = Submodules(area / "submodules")
         self._make: Callable[[int], Slot] = lambda number: Slot(

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from firstbad.replay.toolchains import private_python
+
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the steps are POSIX shell")
 
 
@@ -40,7 +42,10 @@ def test_python_installs_stay_with_their_commit(new_job, wheel, install, monkeyp
     assert new_job().attempt("python -c 'import mark' || mark").code == 127
 
 
-def test_pip_is_shared_and_replacing_it_changes_one_install_only(new_job, tmp_path):
+@pytest.mark.parametrize("linked", [False, True])
+def test_pip_is_shared_and_replacing_it_changes_one_install_only(new_job, tmp_path, monkeypatch, linked):
+    if linked:  # As with a Python that we installed, or that tested code cannot write to.
+        monkeypatch.setattr(private_python, "_may_link", lambda *_: True)
     with zipfile.ZipFile(tmp_path / "pip-99-py3-none-any.whl", "w") as archive:
         archive.writestr("pip/__init__.py", "__version__ = '99'\n")
         archive.writestr("pip-99.dist-info/METADATA", "Metadata-Version: 2.1\nName: pip\nVersion: 99\n")
@@ -53,6 +58,8 @@ def test_pip_is_shared_and_replacing_it_changes_one_install_only(new_job, tmp_pa
     assert first.sh(show) == "99 99"
     code, listed = second.sh(show).split()
     assert code == listed != "99"
+    pip = Path(second.sh("python -c 'import pip; print(pip.__file__)'")).resolve()
+    assert pip.is_relative_to(tmp_path) != linked or not os.access(pip, os.W_OK)
 
 
 def test_a_job_that_installs_its_packages_does_not_see_this_machines(new_job):

@@ -3,7 +3,6 @@
 A program of its own, so that it has the rights of tested code and ends with the run.
 """
 
-import asyncio
 import os
 import sys
 from pathlib import Path
@@ -32,6 +31,8 @@ async def install(cache: Path, prefix: Path, specs: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    import asyncio  # Slow to load, and the search imports this file too.
+
     try:
         code = asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
     except Exception as failure:  # rattler's errors share no base class.

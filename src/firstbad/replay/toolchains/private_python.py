@@ -122,6 +122,12 @@ def _link(folder: Path, paths: Iterable[Path]) -> None:
         (folder / path.name).symlink_to(path)
 
 
+def _may_link(step: SetupStep, base: Installation, package: Path) -> bool:
+    """A step may patch pip or setuptools, which must not reach the user's own Python."""
+    is_ours = base.prefix is not None
+    return not WINDOWS and (is_ours or step.run.user is not None or not os.access(package, os.W_OK))
+
+
 def _seeds(step: SetupStep, shared: dict[str, Any], base: Installation) -> tuple[Path, dict[str, bytes]]:
     """What a new installation has: pip, and setuptools before 3.12.
 
@@ -135,7 +141,9 @@ def _seeds(step: SetupStep, shared: dict[str, Any], base: Installation) -> tuple
     for name, patterns in seeds.items():
         if (source / name).is_dir():  # Quicker than the wheel: it is compiled already.
             for path in (path for pattern in patterns for path in source.glob(pattern)):
-                if path.is_dir() and not path.is_symlink():
+                if path.is_dir() and not path.name.endswith("-info") and _may_link(step, base, path):
+                    (code / path.name).symlink_to(path)
+                elif path.is_dir() and not path.is_symlink():
                     shutil.copytree(path, code / path.name, symlinks=True)
                 else:
                     shutil.copy2(path, code, follow_symlinks=False)
