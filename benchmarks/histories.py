@@ -8,18 +8,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-WORKFLOW = """\
-name: CI
-on: push
-jobs:
-  test:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-{install}      - name: Test
-        run: {command}
-"""
-
 
 @dataclass(frozen=True)
 class Fault:
@@ -33,7 +21,6 @@ class Project:
     release: str
     source: str  # The folder to import from.
     needs: tuple[str, ...]
-    tests: str
     faults: tuple[Fault, ...]
 
 
@@ -105,3 +92,27 @@ def with_history(folder: Path, files: dict[str, bytes], fault: Fault, commits: i
             yield {path: now[path]}
 
     return import_history(folder, changes(), guilty)
+
+
+def with_fault(folder: Path, clone: Path, fault: Fault, commits: int) -> Built:
+    """The clone's last commits along its first parents, with the fault in those from 61% of the way on."""
+    subprocess.run(["git", "clone", "-q", "--shared", "--no-tags", clone, folder], check=True)
+
+    def git(*words: str, given: bytes | None = None) -> bytes:
+        person = ("-c", "user.name=Benchmark", "-c", "user.email=b@example.invalid")
+        return subprocess.check_output(["git", *person, *words], cwd=folder, input=given)
+
+    real = git("rev-list", "--first-parent", "--reverse", f"-{commits + 1}", "HEAD").decode().split()
+    guilty, shas = max(1, commits * 61 // 100), real[:1]
+    for number, sha in enumerate(real[1:], 1):
+        git("read-tree", sha)
+        if number >= guilty:
+            source = git("show", f"{sha}:{fault.path}")
+            assert fault.right.encode() in source, f"{sha} lacks {fault.right!r}"
+            wrong = source.replace(fault.right.encode(), fault.wrong.encode(), 1)
+            blob = git("hash-object", "-w", "--stdin", given=wrong).decode().strip()
+            git("update-index", "--cacheinfo", f"100644,{blob},{fault.path}")
+        tree, message = git("write-tree").decode().strip(), git("log", "-1", "--format=%B", sha)
+        shas.append(git("commit-tree", tree, "-p", shas[-1], given=message).decode().strip())
+    git("checkout", "-qf", "-B", "main", shas[-1])
+    return Built(folder, shas, shas[guilty])

@@ -1,97 +1,35 @@
 """Times firstbad beside `git bisect run`, with the same command, to a confirmed culprit.
 
-python -m benchmarks.speed [--only action,cli,priors,jobs,instant,costly]
+python -m benchmarks.speed [--only priors,jobs,instant,costly]
 """
 
 import argparse
-import json
 import math
-import os
-import platform
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import histories
 from benchmarks.histories import Built, Fault, Project
-from tests.support.github_red_run import red_run
-from tests.support.github_server import StandIn
+from benchmarks.timing import FIRSTBAD, Timing, git_bisect, machine, our_timing
 
 COMMITS = 128
 CACHE = Path(__file__).parents[1] / ".tools/sdists"
-FIRSTBAD = (sys.executable, "-m", "firstbad")
 OK = "grep -q ok state"
 
 PACKAGING = Project(
     "packaging==25.0",
     "src",
     ("pytest", "pretend", "tomli_w"),
-    "tests",
     (
         Fault("src/packaging/utils.py", '.rpartition("-")\n', '.rpartition("-")[1:]\n'),
         Fault("src/packaging/_structures.py", 'return "-Infinity"', 'return "-" + Infinity'),
     ),
 )
-MORE_ITERTOOLS = Project(
-    "more-itertools==10.8.0",
-    ".",
-    ("pytest",),
-    "tests",
-    (
-        Fault(
-            "more_itertools/recipes.py",
-            "return sum(map(pred, iterable))",
-            "return sum(map(iterable, pred))",
-        ),
-    ),
-)
-
-
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    runs: int
-    megabytes: float = 0
-    search_runs: int = 0
-
-
 Row = tuple[str, str, str, str, str]
-
-
-def timed(argv: list[str], folder: Path, env: dict[str, str] | None = None) -> tuple[float, str, float]:
-    # Python's usual caching of bytecode is part of what both sides pay for.
-    usual = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    with tempfile.TemporaryFile("w+") as output:
-        began = time.perf_counter()
-        process = subprocess.Popen(argv, cwd=folder, env=usual | (env or {}), stdout=output, stderr=output)
-        usage = os.wait4(process.pid, 0)[2]
-        seconds = time.perf_counter() - began
-        process.returncode = 0
-        output.seek(0)
-        return seconds, output.read(), usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def git_bisect(built: Built, command: str) -> Timing:
-    script = 'git bisect start "$1" "$2" && git bisect run sh -c "$3"'
-    seconds, output, _ = timed(
-        ["sh", "-c", script, "-", built.commits[-1], built.commits[0], command], built.folder
-    )
-    assert f"{built.culprit} is the first bad commit" in output, output[-2000:]
-    subprocess.run("git bisect reset && git clean -qffdx", shell=True, cwd=built.folder, capture_output=True)
-    return Timing(seconds, sum(line.startswith("running ") for line in output.splitlines()))
-
-
-def our_timing(built: Built, argv: list[str], out: Path, env: dict[str, str] | None = None) -> Timing:
-    seconds, output, megabytes = timed(argv, built.folder, env)
-    result = json.loads((out / "result.json").read_text())
-    assert (result["culprit"] or {}).get("sha") == built.culprit, output[-2000:]
-    steps = result["steps"]
-    return Timing(seconds, len(steps), megabytes, sum(step["phase"] == "search" for step in steps))
 
 
 def firstbad_run(built: Built, command: str, *options: str) -> Timing:
@@ -100,67 +38,20 @@ def firstbad_run(built: Built, command: str, *options: str) -> Timing:
     return our_timing(built, [*FIRSTBAD, *words], out)
 
 
-def firstbad_action(built: Built, log: str) -> Timing:
-    """The whole action, against the API stand-in: look-ups, clone, replay, search and comment."""
-    job = Path(tempfile.mkdtemp(dir=built.folder.parent))
-    with StandIn({"git": built.folder}) as hub:
-        env = red_run(hub, built.commits[0], built.commits[-1], built.folder, job, log)
-        env |= {"INPUT_NO-EXPLAIN": "true", "INPUT_OUT": str(job / "out")}
-        return our_timing(built, [*FIRSTBAD, "action"], job / "out", env)
-
-
-def installed_command(project: Project, work: Path, tests: str = "") -> str:
+def installed_command(project: Project, work: Path, tests: str) -> str:
     environment = work / f"env-{project.release}"
     if not environment.exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         subprocess.run(
             [environment / "bin/pip", "install", "-q", *project.needs], check=True, capture_output=True
         )
-    return f"PYTHONPATH={project.source} {environment}/bin/python -m pytest -q {tests or project.tests}"
-
-
-def install_line(project: Project) -> str:
-    return f"python3 -m venv --clear .venv && .venv/bin/pip install -q {' '.join(project.needs)}"
+    return f"PYTHONPATH={project.source} {environment}/bin/python -m pytest -q {tests}"
 
 
 def sooner(case: str, git: Timing, ours: Timing, target: str = "") -> Row:
     ratio = git.seconds / ours.seconds
     said = f"{ratio:.1f}× sooner" if ratio >= 1 else f"{1 / ratio:.1f}× later"
     return case, *(f"{side.seconds:.1f} s, {side.runs} runs" for side in (git, ours)), said, target
-
-
-def real_project(work: Path, project: Project, through_action: bool) -> Iterator[Row]:
-    files = histories.sdist_files(project, CACHE)
-    installed, install = installed_command(project, work), install_line(project)
-    own = f"PYTHONPATH={project.source} .venv/bin/python -m pytest -q {project.tests}"
-    log = ""
-    for command, setup in ((installed, ""), (own, install)):
-        steps = f"      - run: {setup}\n" if setup else ""
-        files[".github/workflows/ci.yml"] = histories.WORKFLOW.format(install=steps, command=command).encode()
-        built = histories.with_history(
-            Path(tempfile.mkdtemp(dir=work)), files, project.faults[0], COMMITS, seed=0
-        )
-        git = git_bisect(built, f"{setup} && {command}" if setup else command)
-        if through_action:
-            log = log or timed(["sh", "-c", installed], built.folder)[1]
-            ours, case, target = firstbad_action(built, log), "Action, log names the tests", "10× sooner"
-        else:
-            ours = firstbad_run(built, command, *(["--setup", setup] if setup else []))
-            case, target = "Command line, no log, one job", "3× sooner"
-        if setup:
-            yield sooner("The same, install included", git, ours)
-        else:
-            yield sooner(
-                f"{case}: {project.release}, suite of {git.seconds / git.runs:.0f} s", git, ours, target
-            )
-
-
-def action(work: Path) -> Iterator[Row]:
-    return real_project(work, PACKAGING, through_action=True)
-
-
-def cli(work: Path) -> Iterator[Row]:
-    return real_project(work, MORE_ITERTOOLS, through_action=False)
 
 
 def priors(work: Path) -> Iterator[Row]:
@@ -205,12 +96,11 @@ def costly(work: Path) -> Iterator[Row]:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (action, cli, priors, jobs, instant, costly)}
+    cases = {case.__name__: case for case in (priors, jobs, instant, costly)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default=",".join(cases))
     chosen = parser.parse_args().only.split(",")
-    git = subprocess.check_output(["git", "--version"], text=True).strip()
-    print(f"{platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}, {git}\n")
+    print(f"{machine()}\n")
     print("| Case | `git bisect run` | firstbad | Result | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as work:
         for name in chosen:

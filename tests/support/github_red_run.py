@@ -2,12 +2,15 @@
 
 import json
 
+from firstbad.request import WorkflowCheck
 
-def red_run(hub, good, bad, workspace, temp, log=None):
+
+def red_run(hub, good, bad, workspace, temp, log=None, check=None):
     """Returns the variables with which a runner would start the action once the red run has ended."""
+    check = check or WorkflowCheck(".github/workflows/ci.yml", "test", step="Test")
     for sha, conclusion in ((good, "success"), (bad, "failure")):
-        job = {"name": "test", "conclusion": conclusion, "steps": [["Test", conclusion]], "log": log}
-        run = hub.add_run(sha, conclusion, [job])
+        job = {"name": check.job, "conclusion": conclusion, "steps": [[check.step, conclusion]], "log": log}
+        run = hub.add_run(sha, conclusion, [job], path=check.path)
     (temp / "event.json").write_text(json.dumps(hub.run_event(run)))
     return {
         "GITHUB_API_URL": hub.api_url,
