@@ -11,7 +11,7 @@ from firstbad.replay.fetching import Fetcher
 from firstbad.replay.toolchains import catalog
 from firstbad.replay.toolchains.setup_step import Provided
 from firstbad.request import Hints, JobVersions, Options
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 from firstbad.workflow.jobs.api_jobs import ApiJob, ApiStep, choose_failed
 from firstbad.workflow.syntax.model import load_workflow
 from tests.support.workflows import CI, composite, job, jobs, predicate_codes, replay, replayer, search_job

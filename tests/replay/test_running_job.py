@@ -4,7 +4,7 @@ import pytest
 
 from firstbad.errors import Untestable
 from firstbad.request import Options
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 from tests.support.workflows import CI, job, predicate_codes, replay, replayer, run_script, search_job
 
 

@@ -18,7 +18,8 @@ from firstbad.replay.executor import WorkflowExecutor
 from firstbad.request import CommandCheck, Options, Request
 from firstbad.sandbox.command import CommandExecutor
 from firstbad.sandbox.overlay import Overlay
-from firstbad.sandbox.runner import Runner, RunRequest
+from firstbad.sandbox.run_request import RunRequest
+from firstbad.sandbox.runner import Runner
 
 OUTCOMES = {0: "pass", 1: "fail", 125: "skip"}
 

@@ -12,7 +12,8 @@ from firstbad.judges.exit_code import by_exit_code
 from firstbad.model import Failure, Phase
 from firstbad.request import Hints, Options, Request, WorkflowCheck
 from firstbad.sandbox.interfaces import Exit
-from firstbad.sandbox.runner import Reuse, Runner, RunRequest
+from firstbad.sandbox.run_request import Reuse, RunRequest
+from firstbad.sandbox.runner import Runner
 from firstbad.workflow.jobs.choice import choose_leg, choose_steps
 from firstbad.workflow.jobs.legs import written_legs
 from firstbad.workflow.syntax.model import load_workflow

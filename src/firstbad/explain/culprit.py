@@ -271,7 +271,8 @@ class _Explanation:
             as_typed = seen.phase is Phase.ANCHOR and seen.outcome is Outcome.FAIL
             cut_short = seen.verdict.narrowed or seen.verdict.stopped_early
             partial = as_typed or cut_short or seen.verdict.executed or seen.outcome is Outcome.SKIP
-            if seen.sha == sha and not seen.warm and not partial:
+            on_own_install = not seen.warm or seen.phase is not Phase.SEARCH
+            if seen.sha == sha and on_own_install and not partial:
                 return seen
         return None
 

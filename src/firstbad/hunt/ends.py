@@ -19,7 +19,7 @@ from firstbad.report.messages import search as messages
 from firstbad.report.messages.proof import mended_since, never_passed, unsteady
 from firstbad.request import WorkflowCheck
 from firstbad.result import Step
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 from firstbad.search.look_back import step_back
 
 

@@ -12,7 +12,7 @@ from firstbad.judges.settings import ByTests
 from firstbad.judges.tracing import TracingJudge
 from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
 from firstbad.sandbox.interfaces import Exit, Judge, Launch, Run
-from firstbad.sandbox.runner import Reuse, RunRequest
+from firstbad.sandbox.run_request import Reuse, RunRequest
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class ExplainingRuns:
 
     def run_whole(self, sha: str, failure: Failure, ids_at: str) -> Observation:
         whole = replace(self._target, judge=ByTests(ids_at), failure=replace(failure, step=self.failure.step))
-        return self._session.run(whole, sha, Phase.EXPLAIN)
+        return self._session.run(whole, sha, Phase.EXPLAIN, Reuse.SAME_COMMIT)
 
     def message(self, text: str) -> None:
         self._session.listener.message(text)

@@ -12,7 +12,7 @@ from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.model import Outcome, Phase
 from firstbad.report.messages import search as messages
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 from firstbad.sandbox.shell import builds, scripts_of, words_of
 from firstbad.text import decode
 

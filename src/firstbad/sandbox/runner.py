@@ -3,9 +3,8 @@
 import contextlib
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,26 +12,27 @@ from firstbad.ecosystems import installed
 from firstbad.ecosystems.dependency_files import is_dependency_file
 from firstbad.ecosystems.installs import ExistingInstall
 from firstbad.errors import FirstbadError, Untestable
-from firstbad.folders import empty, give
+from firstbad.folders import empty
 from firstbad.git import history, searching
 from firstbad.git.repo import GitError
 from firstbad.git.store import Store
-from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
-from firstbad.packages import AsOf, Package
+from firstbad.model import Observation, Outcome, Phase, Verdict
+from firstbad.packages import Package
 from firstbad.report.errors import sandbox as errors
 from firstbad.report.messages import runs as messages
 from firstbad.report.reasons import sandbox as reasons
 from firstbad.request import CommandCheck, Request
 from firstbad.sandbox import environment
-from firstbad.sandbox.as_of import DatedInstalls, Redirection
+from firstbad.sandbox.as_of import DatedInstalls
 from firstbad.sandbox.dependencies import DependencyCopier
 from firstbad.sandbox.import_guard import ImportGuard
-from firstbad.sandbox.interfaces import Executor, Exit, Install, Judge, Launch, RunAgain
-from firstbad.sandbox.log import RunLog, for_judges
+from firstbad.sandbox.interfaces import Executor, Exit, Install, Launch, RunAgain
+from firstbad.sandbox.log import RunLog
 from firstbad.sandbox.machine import MachineWatch
 from firstbad.sandbox.overlay import Overlay
-from firstbad.sandbox.process import Processes
+from firstbad.sandbox.run_request import Reuse, RunRequest
 from firstbad.sandbox.scratch_area import short_way_to
+from firstbad.sandbox.scratch_run import ScratchRun
 from firstbad.sandbox.secrets import Secrets
 from firstbad.sandbox.shell import shell_argv
 from firstbad.sandbox.side_by_side import InstallAlongside, Tick, cores
@@ -40,98 +40,6 @@ from firstbad.sandbox.slots import SavedInstall, Slot, Slots
 
 SPARE_SLOTS = 3
 HEAD_START = 0.5  # Seconds for the install alongside, so that the run's own is the last to write anything.
-
-
-class Reuse(Enum):
-    NOTHING = auto()
-    UNUSED = auto()  # One that was made ahead for this commit.
-    SAME_COMMIT = auto()
-    SAME_DEPENDENCIES = auto()
-    ANY_INSTALL = auto()  # To learn whether an install holds any of its commit's code.
-
-
-@dataclass(frozen=True)
-class RunRequest:
-    sha: str
-    phase: Phase
-    executor: Executor
-    judge: Judge
-    failure: Failure
-    reuse: Reuse = Reuse.NOTHING
-    as_of: AsOf | None = None  # With a time, if it is to have one: never `of_commit`.
-    leave_out: tuple[str, ...] = ()
-    beside: "RunRequest | None" = None  # The next run, whose install may be made together with this one's.
-
-
-class ScratchRun:
-    """The `Run` of `interfaces.py`."""
-
-    scratch = True
-
-    def __init__(
-        self,
-        runner: "Runner",
-        trial: RunRequest,
-        slot: Slot,
-        log: RunLog,
-        tick: Callable[[], None],
-        machine: MachineWatch,
-    ) -> None:
-        request = runner.request
-        self.sha, self.failure, self.user = trial.sha, trial.failure, request.run_as
-        self.tree, self.state, self.temp, self.cache = slot.tree.path, slot.state, slot.temp, runner.cache
-        temp = short_way_to(self.temp, slot.folder.parent)
-        self.env = environment.for_run(runner.inherited, runner.checkout, self.tree, temp)
-        if self.user is not None:
-            self.env |= environment.of_user(self.user, self.state)
-        self.env |= {**request.options.env, "FIRSTBAD_SHA": trial.sha}
-        self.processes = Processes(slot.folder, log, self.user, tick)
-        self.cleanup = contextlib.ExitStack()
-        self.redirection: Redirection | None = None
-        self.reads_packages = runner.reads_packages(trial)
-        self.printed: list[installed.Distribution] = []
-        self.leave_out, self.tick = trial.leave_out, tick
-        self.overlapped = self.installed_last = False
-        self._log, self._machine, self._limit = log, machine, request.options.timeout
-        self.start_clock()
-
-    def start_clock(self) -> None:
-        self._deadline = None if self._limit is None else time.monotonic() + self._limit
-
-    def adopt_install(self, output: bytes) -> None:
-        """It was made alongside another run's."""
-        self.overlapped = True
-        self._log.write(output)
-        if self.reads_packages:
-            self.printed += installed.in_log(for_judges(output))
-
-    def execute(
-        self,
-        argv: Sequence[str],
-        *,
-        cwd: Path | None = None,
-        env: Mapping[str, str] | None = None,
-        timeout: float | None = None,
-    ) -> Exit:
-        limits = [] if timeout is None else [timeout]
-        limits += [] if self._deadline is None else [self._deadline - time.monotonic()]
-        cwd, env = cwd or self.tree, self.env if env is None else env
-        if self.redirection:
-            argv, env = self.redirection.applied(self, argv, cwd, env)
-        ended = self.processes.execute(argv, cwd, env, min(limits, default=None))
-        if self.reads_packages:
-            self.printed += installed.in_log(ended.output)
-        self._machine.saw(ended.code, ended.output)
-        return ended
-
-    def note(self, text: str) -> None:
-        self._log.write(f"{text}\n".encode(errors="replace"))
-
-    def share(self, path: Path) -> None:
-        give(path, self.user)
-
-    def defer(self, action: Callable[[], None]) -> None:
-        self.cleanup.callback(action)
 
 
 class Runner:
@@ -221,7 +129,7 @@ class Runner:
             try:
                 warm = self._lay_out(slot, trial, saved)
                 machine.count_from_now()  # The slot's earlier files are gone.
-                run = ScratchRun(self, trial, slot, log, waiting, machine)
+                run = self._start(trial, slot, log, waiting, machine)
                 with run.cleanup:
                     if trial.as_of:
                         paths = [*history.list_files(self._store, trial.sha), *self.overlay.paths]
@@ -281,7 +189,16 @@ class Runner:
             replace(seen, exit_code=ended.code, step=ended.step, timed_out=ended.timed_out) if ended else seen
         )
 
-    def reads_packages(self, trial: RunRequest) -> bool:
+    def _start(
+        self, trial: RunRequest, slot: Slot, log: RunLog, tick: Tick, machine: MachineWatch
+    ) -> ScratchRun:
+        temp = short_way_to(slot.temp, slot.folder.parent)
+        env = environment.for_run(self.inherited, self.checkout, slot.tree.path, temp)
+        run = ScratchRun(self.request, env, self.cache, trial, slot, log, tick, machine)
+        run.reads_packages = self._reads_packages(trial)
+        return run
+
+    def _reads_packages(self, trial: RunRequest) -> bool:
         """Only where a search for drift or a note may use them, since they fill the journal."""
         options, executor = self.request.options, trial.executor
         if options.flaky or options.measures:
@@ -318,7 +235,9 @@ class Runner:
     def _fits(self, saved: SavedInstall, trial: RunRequest) -> bool:
         if trial.reuse is Reuse.NOTHING or saved.executor is not trial.executor or saved.as_of != trial.as_of:
             return False
-        if saved.install.steps_left_out not in (None, trial.leave_out):
+        # At the ends, a run must show whether the failure can do without those steps.
+        as_good = (None, trial.leave_out, None if trial.phase is Phase.ANCHOR else ())
+        if saved.install.steps_left_out not in as_good:
             return False
         if trial.reuse is Reuse.UNUSED:
             return saved.sha == trial.sha and saved.unread_log is not None
@@ -394,7 +313,7 @@ class Runner:
                 contextlib.closing(RunLog(path, self.secrets)) as log,
             ):
                 self._lay_out(slot, trial, None)
-                run = ScratchRun(self, trial, slot, log, tick, MachineWatch(self.cache))
+                run = self._start(trial, slot, log, tick, MachineWatch(self.cache))
                 with run.cleanup, contextlib.ExitStack() as first:
                     first.callback(run.processes.end)
                     self._install(run, trial, slot)

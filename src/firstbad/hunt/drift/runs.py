@@ -8,7 +8,7 @@ from firstbad.hunt.runs.target import Target
 from firstbad.model import Observation, Outcome, Phase
 from firstbad.packages import AsOf, Package, Release, is_prerelease
 from firstbad.report.messages import drift as messages
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 
 
 class DriftRuns:

@@ -16,7 +16,7 @@ from firstbad.hunt.runs.target import Answer, Target
 from firstbad.model import Failure, Outcome, Phase
 from firstbad.predicate.repeats import Repeats, repeats_for
 from firstbad.result import Odds, Step
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 from firstbad.search.line import Flip, Outcomes, Probe
 from firstbad.search.rates.cost import expected_runs, runs_to_see
 from firstbad.search.rates.counts import Counts

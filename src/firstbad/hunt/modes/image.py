@@ -18,7 +18,7 @@ from firstbad.predicate.repeats import Repeats
 from firstbad.report.errors import search as errors
 from firstbad.report.messages import search as messages
 from firstbad.result import Pictures, Step
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 from firstbad.search.line import Flip
 
 if TYPE_CHECKING:

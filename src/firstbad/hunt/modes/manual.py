@@ -19,7 +19,7 @@ from firstbad.request import CommandCheck
 from firstbad.result import Step
 from firstbad.sandbox.command import CommandExecutor
 from firstbad.sandbox.interfaces import Exit, Install, Launch, Run
-from firstbad.sandbox.runner import Reuse, RunRequest
+from firstbad.sandbox.run_request import Reuse, RunRequest
 from firstbad.search.line import Flip, Outcomes, Probe, runs_needed
 
 

@@ -22,7 +22,7 @@ from firstbad.model import Observation, Outcome, Phase, Status, Verdict
 from firstbad.predicate.repeats import Repeats
 from firstbad.report.messages import numbers as messages
 from firstbad.result import Step
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 from firstbad.search.line import Flip, Outcomes, Probe
 from firstbad.search.numbers.benchmarks import BenchmarkSearch
 from firstbad.search.numbers.halving import Stretch

@@ -5,19 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from firstbad.conclusions import BadPasses, Conclusion, End, Flaky, Proof, UntestableEnd
-from firstbad.frameworks import read_symptoms
-from firstbad.hunt.modes import failure
+from firstbad.hunt.modes import failure, first_runs
 from firstbad.hunt.modes.mode import Misled, Mode, Span
 from firstbad.hunt.progress import Window
-from firstbad.hunt.proof.ci_log import is_as_logged
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.dispatch import Needed
 from firstbad.hunt.runs.target import Answer, Target
 from firstbad.model import Failure, Observation, Outcome, Phase, TestState
 from firstbad.report.messages import search as messages
-from firstbad.report.messages.proof import only_in_ci, unsteady
+from firstbad.report.messages.proof import unsteady
 from firstbad.result import Step
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 from firstbad.search.line import Flip, Outcomes, Probe
 from firstbad.search.look_back import SECOND_LOOKS
 from firstbad.search.rates.cost import expected_runs
@@ -36,10 +34,12 @@ class VerdictMode(Mode):
         session, asked = self.session, self.session.request.hints.tests
         may_narrow = target.by_tests and target.shortcuts.allowed
         if may_narrow:
-            target, as_logged = self._try_logged_tests(target)
+            target, as_logged = first_runs.try_logged_tests(session, target)
             if as_logged:
                 return target
-        target, first = self._first_whole_run(replace(target.narrowing(False), failure=failure.ANY_FAILURE))
+        target, first = first_runs.first_whole_run(
+            session, replace(target.narrowing(False), failure=failure.ANY_FAILURE)
+        )
         if first.overlapped and first.outcome is Outcome.SKIP:
             first = session.run(target, target.bad, Phase.ANCHOR)
         runs, most = [first], max(session.options.repeat, 1 + first.overlapped)
@@ -54,7 +54,7 @@ class VerdictMode(Mode):
             raise Misled
         if len(runs) > 1:
             return Answer(target, self.flaky(target, target.bad, runs))
-        target = self._try_fewer_steps(target, first)
+        target = first_runs.try_fewer_steps(session, target, first)
         return self._try_narrowing(target, first) if may_narrow and target.failure.tests else target
 
     def test_end(self, target: Target, sha: str, end: End) -> Outcome:
@@ -211,69 +211,6 @@ class VerdictMode(Mode):
             else seen
             for seen in self.session.run_all(target, runs, phase, needed, beside=beside)
         ]
-
-    def _try_logged_tests(self, target: Target) -> tuple[Target, bool]:
-        """When CI's log names the failing tests, neither the whole suite nor the earlier checks need run here."""
-        hints = self.session.request.hints
-        logged = failure.logged_failure(hints)
-        tests = failure.asked_for(logged.tests, hints.tests)
-        if not tests:
-            return target, False
-        target = replace(target, failure=logged).hunting_first_of(tests).narrowing(True)
-        target, seen = self._first_run(target.leaving_out_steps(True))
-        failed, in_ci = evidence.hunted_tests([seen]), read_symptoms(hints.log)
-        if seen.outcome is not Outcome.FAIL or not failed:
-            return target, False
-        for test in failed:  # Alone, a test may fail for a reason of its own.
-            kinds = {symptoms[test].kind for symptoms in (in_ci, seen.verdict.symptoms) if test in symptoms}
-            if len(kinds - {""}) > 1:
-                return target, False
-        if (seen.left_out or seen.overlapped) and not is_as_logged(self.session, seen, failed):
-            return target, False
-        if passed := [test for test in target.failure.tests if test not in failed]:
-            self.session.note(only_in_ci(passed))
-        shown = replace(
-            logged, in_teardown=failure.in_teardown(seen), symptoms=failure.symptoms(target, seen)
-        )
-        target = replace(target, failure=replace(shown, tests=failed, step=seen.step))
-        return self._try_fewer_steps(target.narrowing(bool(seen.verdict.narrowed)), seen), True
-
-    def _first_whole_run(self, target: Target) -> tuple[Target, Observation]:
-        """Where there is a log to compare with, it goes without the earlier checks if it can."""
-        session = self.session
-        has_log = bool(session.request.hints.log.strip())
-        if not (has_log and session.runs_at(target.bad)):
-            target, seen = self._first_run(target.leaving_out_steps(has_log))
-            took_shortcut = has_log and (seen.left_out or seen.overlapped)
-            if not took_shortcut or is_as_logged(session, seen, seen.verdict.failed):
-                return target, seen
-        target = target.leaving_out_steps(False)
-        return target, session.run(target, target.bad, Phase.ANCHOR)
-
-    def _first_run(self, target: Target) -> tuple[Target, Observation]:
-        """The good end is installed alongside. With several jobs it runs twice, to show that runs may overlap."""
-        session = self.session
-        width = session.most_at_once(target)
-        target = target.leaving_out_steps(bool(session.steps_left_out(target, target.bad, Phase.ANCHOR)))
-        if target.good and width > target.shortcuts.width:
-            runs = [(sha, Reuse.NOTHING) for sha in (target.good, target.good, target.bad)]
-            *good, bad = session.run_all(target.overlapping(width), runs, Phase.ANCHOR)
-            if all(seen.outcome is Outcome.PASS for seen in good):
-                return target.overlapping(width), bad
-        # Which steps its install should have is not known yet.
-        waits = session.earlier_checks(target) and not target.shortcuts.leaves_out_steps
-        return target, session.run(target, target.bad, Phase.ANCHOR, beside=None if waits else target.good)
-
-    def _try_fewer_steps(self, target: Target, first: Observation) -> Target:
-        """The job's earlier checks are left out once the failure has shown without them."""
-        session, fewer = self.session, target.leaving_out_steps(True)
-        if not (steps := session.earlier_checks(target)) or first.left_out == steps:
-            return target
-        tried = next((seen for seen in session.runs_at(target.bad) if seen.left_out == steps), None)
-        tried = tried or session.run(
-            fewer.narrowing(True), target.bad, Phase.ANCHOR, Reuse.SAME_COMMIT, target.good
-        )
-        return target.leaving_out_steps(evidence.shows_the_same(first, tried, target.failure.tests))
 
     def _try_narrowing(self, whole: Target, first: Observation) -> Target | Answer:
         session, target = self.session, whole.narrowing(True)

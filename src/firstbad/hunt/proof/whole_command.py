@@ -10,7 +10,7 @@ from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.judges.settings import ByTests
 from firstbad.model import Observation, Outcome, Phase, TestState
-from firstbad.sandbox.runner import Reuse
+from firstbad.sandbox.run_request import Reuse
 from firstbad.search.line import Flip
 
 MAX_LATER = 4

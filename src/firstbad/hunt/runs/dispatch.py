@@ -18,7 +18,7 @@ from firstbad.model import Observation, Phase, short
 from firstbad.report.errors import search as errors
 from firstbad.request import Options
 from firstbad.sandbox.process import Cancelled
-from firstbad.sandbox.runner import Reuse, RunRequest
+from firstbad.sandbox.run_request import Reuse, RunRequest
 from firstbad.stopping import stoppable
 
 MAX_FLAKY_RUNS = 5000  # Unless `--max-runs` says otherwise.

@@ -20,7 +20,8 @@ from firstbad.model import Commit, Phase
 from firstbad.packages import AsOf
 from firstbad.report.messages import search as messages
 from firstbad.sandbox.interfaces import Executor, Judge
-from firstbad.sandbox.runner import Reuse, Runner, RunRequest
+from firstbad.sandbox.run_request import Reuse, RunRequest
+from firstbad.sandbox.runner import Runner
 from firstbad.sandbox.secrets import Secrets
 from firstbad.search.graph import Graph
 
