@@ -8,6 +8,7 @@ from firstbad.frameworks.common.symptoms import normalised
     [
         ("assert 3 == 2.5 for '/api/users' and 0xff", "assert 3 == 2.5 for '/api/users' and 0xff"),
         ("<tests.test_a.Cart object at 0x7f3a2c1d9e50>", "<Cart object at <address>>"),
+        ("no /scratch/firstbad-a_b/2/tmp/x in /scratch/firstbad-a_b/2/work/app/calc.py", "no <tmp> in <tmp>"),
         ("no '/tmp/pytest-7/test_a0/x' in /home/runner/work/app/app/calc.py", "no '<tmp>' in calc.py"),
         ("ECONNREFUSED 127.0.0.1:43117, pid 4711", "ECONNREFUSED 127.0.0.1:<port>, pid <number>"),
         ("src/a.js:12:3 (line 7) took 1.52s", "<place> (line <number>) took <duration>"),

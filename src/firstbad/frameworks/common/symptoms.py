@@ -18,8 +18,9 @@ WORKSPACE = (
 )
 _WORD = r"""[^\s'"`,;()<>\[\]]"""
 _HEX = "[0-9a-fA-F]"
+_TEMP_FOLDERS = "(?:/tmp|/var/tmp|/var/folders|/dev/shm|/scratch)"  # The last is our image's.
 _NEW_IN_EVERY_RUN = {
-    "<tmp>": rf"(?<![\w.])(?:(?:/private)?(?:/tmp|/var/tmp|/var/folders|/dev/shm)|(?:/[\w.-]+){{1,8}}/_temp)/{_WORD}*"
+    "<tmp>": rf"(?<![\w.])(?:(?:/private)?{_TEMP_FOLDERS}|(?:/[\w.-]+){{1,8}}/_temp)/{_WORD}*"
     rf"|\b\w:[\\/]{_WORD}{{0,100}}?[\\/]_?[Tt]emp[\\/]{_WORD}*",
     "<id>": rf"(?<!{_HEX}){_HEX}{{8}}(?:[-_]{_HEX}{{4}}){{3}}[-_]{_HEX}{{12}}"
     rf"|(?<![^\W_])(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{{12,}}(?![^\W_])",
