@@ -200,3 +200,12 @@ def test_a_reusable_workflow_of_another_repository_works_like_a_local_one(histor
 def test_a_repository_that_names_itself_needs_no_server(history, publish):
     history.git("remote", "add", "origin", "https://example.invalid/acme/ours")
     assert replay(history, job(f"- uses: acme/ours@main\n{TEST}"), sets_word("ours")).output == "ours\n"
+
+
+def test_the_owners_private_action_comes_over_ssh_when_the_clone_did(history, publish, tmp_path, monkeypatch):
+    publish("acme/word@v1", sets_word("private"))
+    (tmp_path / "server").rename(tmp_path / "over-ssh")
+    monkeypatch.setenv("GIT_SSH_COMMAND", f"""sh -c 'cd {tmp_path}/over-ssh && eval "git ${{2#git-}}"' ssh""")
+    monkeypatch.setenv("GIT_SSH_VARIANT", "simple")
+    history.git("remote", "add", "origin", "git@server.example:acme/ours.git")
+    assert replay(history, job(f"- uses: acme/word@v1\n{TEST}")).output == "private\n"

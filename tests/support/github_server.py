@@ -97,7 +97,8 @@ class _Handler(BaseHTTPRequestHandler):
         hub, url = self.server.hub, urlsplit(self.path)
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         authorization = self.headers.get("Authorization", "")
-        if git := re.fullmatch(rf"/{hub.name}(?:\.git)?(/info/refs|/git-upload-pack)", url.path):
+        # With `-actions`, the same commits stand for another repository of the same owner.
+        if git := re.fullmatch(rf"/{hub.name}(?:\.git|-actions)?(/info/refs|/git-upload-pack)", url.path):
             self._serve_git(hub, git[1], url.query, data, authorization)
         elif url.path.startswith("/_log/"):
             hub.downloads.append(authorization)

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -90,6 +91,16 @@ class Clone:
                 batch = [*([] if good else ["--all"]), "origin", *commits[start : start + _LFS_BATCH]]
                 self.repo.call("lfs", "fetch", *batch, env=self._access)
 
+    def fetch_other(self, name: str, url: str, ref: str) -> None:
+        """One ref or commit of a repository that only the token can read, into `copy_of`."""
+        if self._access is not None:
+            folder = copy_of(self.repo, name)
+            folder.mkdir(parents=True, exist_ok=True)
+            other = Repo(folder, {"GIT_DIR": str(folder)})
+            other.run("init", "--quiet", "--bare", "--template=")
+            place = "firstbad" if re.fullmatch(r"[0-9a-f]{40}", ref) else "tags"
+            self._fetch(other, url, f"+{ref}:refs/{place}/{ref}")
+
     def _create(self, other_addresses: list[str]) -> None:
         problem = messages.NO_ORIGIN
         if self._origin:
@@ -153,6 +164,11 @@ class Clone:
                         self._fetch(module, source, f"{sha}:refs/firstbad/{sha}")
             if present := [sha for sha in pinned if history.find(module, sha)]:
                 self._fetch_submodules(module, url, copy, present, present, depth - 1)
+
+
+def copy_of(clone: Repo, name: str) -> Path:
+    """Where the action keeps what it has fetched of the repository `owner/name`."""
+    return clone.git_dir / "firstbad-others" / name.lower()
 
 
 def _submodules(repo: Repo, ends: list[str], span: list[str]) -> Iterator[tuple[str, str, list[str]]]:

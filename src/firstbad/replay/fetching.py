@@ -4,18 +4,20 @@ import contextlib
 import os
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+from firstbad.git.clone import copy_of
 from firstbad.git.download import DownloadFailed, download
 from firstbad.git.repo import Repo
-from firstbad.git.store import without_password
+from firstbad.git.store import Store, without_password
 from firstbad.report.errors.other_actions import NotFetched
 from firstbad.report.messages.other_actions import ActionNote
 from firstbad.workflow.syntax.remote import RemoteFiles, RemoteName, fetch_nothing
 
 GITHUB = "https://github.com"
+_OVER_SSH = re.compile(r"(?P<host>ssh://[^/]+/|[\w.-]+@[\w.-]+:)(?P<owner>[\w.-]+/)")
 
 
 @dataclass
@@ -52,7 +54,7 @@ class Fetcher:
         self.fetched: dict[str, str] = {}  # The commit of each `owner/name@ref`.
 
     def __call__(self, name: RemoteName) -> RemoteFiles:
-        title, wanted = f"{name.repository}@{name.ref}", self._commits.get(_key(name.repository, name.ref))
+        title, wanted = f"{name.repository}@{name.ref}", self.logged_commit(name)
         try:
             files = self._first_of(name.repository, wanted, name.ref)
         except DownloadFailed as failure:
@@ -62,6 +64,9 @@ class Fetcher:
             self.notes[ActionNote.COMMIT_GONE.format(name=title, wanted=wanted, got=files.commit)] = None
         self.fetched[title] = files.commit
         return files
+
+    def logged_commit(self, name: RemoteName) -> str | None:
+        return self._commits.get(_key(name.repository, name.ref))
 
     def workflows_only(self, name: RemoteName) -> RemoteFiles:
         """Enough to list and choose jobs. Fetching every action too would take minutes."""
@@ -98,12 +103,23 @@ class Fetcher:
         except DownloadFailed as failure:
             if failure.unreachable and not any(isinstance(it, RemoteFiles) for it in downloads.done.values()):
                 downloads.unreachable = failure
-            # A private repository may call its own actions by its full name.
-            for local in (f"origin/{ref}", ref) if self._repo and repository.lower() == self._name else ():
+            for other, other_ref in self._other_ways(repository, ref, failure.unreachable):
                 with contextlib.suppress(DownloadFailed):
-                    assert self._repo
-                    return RemoteFiles(without_password(url), *download(str(self._repo.git_dir), local))
+                    return RemoteFiles(without_password(url), *download(other, other_ref))
             raise
+
+    def _other_ways(self, repository: str, ref: str, is_offline: bool) -> Iterator[tuple[str, str]]:
+        """To a private repository: it is the one under test, the action has a copy, or SSH lets the user in."""
+        if self._repo is None:
+            return
+        if repository.lower() == self._name:
+            yield from ((str(self._repo.git_dir), local) for local in (f"origin/{ref}", ref))
+        store = self._repo if isinstance(self._repo, Store) else None
+        if (copy := copy_of((store and store.source) or self._repo, repository)).exists():
+            yield str(copy), ref
+        ssh = _OVER_SSH.match((store and store.origin) or "")
+        if ssh and not is_offline and repository.lower().startswith(ssh["owner"].lower()):
+            yield ssh["host"] + repository, ref
 
 
 def _key(action: str, ref: str) -> tuple[str, str]:

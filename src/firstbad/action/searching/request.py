@@ -9,6 +9,7 @@ from firstbad.action.checks import workflow_at
 from firstbad.action.context import ActionContext
 from firstbad.action.plan import PlannedSearch
 from firstbad.action.searching import isolation
+from firstbad.action.searching.private_actions import fetch_private_actions
 from firstbad.action.searching.skipped_steps import with_own_skips
 from firstbad.git import history
 from firstbad.git.clone import keeps_credentials
@@ -31,6 +32,7 @@ def prepare(action: ActionContext, search: PlannedSearch) -> Request:
     clone.fetch_extras(older or None, newer, *filter(None, [search.base]))
     if runner.workflow and runner.workflow_sha:  # It holds our own time limit.
         clone.obtain(runner.workflow_sha)
+    fetch_private_actions(action, search)
     clone.forget_token()
     user = isolation.tested_user(runner)
     if user is None and runner.workspace and keeps_credentials(runner.workspace):
