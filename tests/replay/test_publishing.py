@@ -1,5 +1,7 @@
 """Steps that publish in a way that the plan cannot see."""
 
+import subprocess
+
 import pytest
 
 from firstbad.model import Status
@@ -32,3 +34,13 @@ def test_a_script_is_read_where_the_step_finds_it(history, tmp_path, steps, sett
     result, _ = search_job(history, job(f"{steps}\n{TEST}", settings), {0: files}, length=1)
     assert (result.status, (tmp_path / "ran").exists()) == (Status.UNSUPPORTED, False)
     assert "`npm publish`" in result.summary
+
+
+def test_the_predicate_reads_each_commits_scripts_too(history, tmp_path):
+    changes = {0: {"prepare.sh": "true"}, 1: {"broken": ""}}
+    result, _ = search_job(history, job(f"- run: sh prepare.sh\n{TEST}"), changes, length=1)
+    assert subprocess.run([result.predicate], cwd=history.path, capture_output=True).returncode == 1
+    history.commit({"prepare.sh": f"touch {tmp_path}/ran; git push"})
+    done = subprocess.run([result.predicate], cwd=history.path, capture_output=True, text=True)
+    assert (done.returncode, (tmp_path / "ran").exists()) == (125, False)
+    assert "`git push`, in prepare.sh" in done.stderr

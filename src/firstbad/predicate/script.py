@@ -15,6 +15,7 @@ from firstbad.model import Failure, Outcome
 from firstbad.predicate import one_run, shell_text
 from firstbad.predicate.packing import pack
 from firstbad.predicate.repeats import Repeats
+from firstbad.replay.publishing import PUBLISHING_CHECK
 from firstbad.report.messages import drift, fixes
 from firstbad.report.messages import runs as messages
 from firstbad.request import CommandCheck, Options, Request
@@ -65,6 +66,7 @@ def write(
             f'[ -n "${{{name}+set}}" ] || stop {shlex.quote(messages.set_variable(name))}'
             for name in request.options.env
         ),
+        *(_publishing_check(out) if PUBLISHING_CHECK in "".join(one) else ()),
         *one,
         *(_overlay(out, overlay) if overlay.paths else ()),
         *_runs(request, repeats),
@@ -93,6 +95,18 @@ def _as_of(out: Path, date: str) -> Iterator[str]:
         archive=archive,
         no_archive=shlex.quote(messages.needs_beside(archive)),
         date=shlex.quote(date),
+    )
+
+
+def _publishing_check(out: Path) -> Iterator[str]:
+    packed = pack(Path(__file__).with_name("publishing.py"))
+    archive = f"publishing-{hashlib.sha256(packed).hexdigest()[:12]}.zip"
+    write_atomically(out / archive, packed, 0o644)
+    yield shell_text.FIND_PYTHON.format(python=shlex.quote(sys.executable), imports="import sys")
+    yield shell_text.UNPACK_PUBLISHING_CHECK.format(
+        archive=archive,
+        no_archive=shlex.quote(messages.needs_beside(archive)),
+        no_python=shlex.quote(messages.NO_PUBLISHING_CHECK),
     )
 
 

@@ -28,6 +28,15 @@ export FIRSTBAD_CHECKOUT="$top" FIRSTBAD_TREE="$top" FIRSTBAD_FILES="$FIRSTBAD_S
 "$python" -I -m zipfile -e "$here/{archive}" "$FIRSTBAD_JUDGE" 2>/dev/null || stop {no_archive}
 printf '%s\\n' {settings} >"$FIRSTBAD_JUDGE/settings.json" && mkdir "$FIRSTBAD_JUDGE/objects" || exit 255"""
 
+UNPACK_PUBLISHING_CHECK = """\
+# A step whose files publish at this commit does not run.
+if [ -n "$python" ]; then
+  export FIRSTBAD_PYTHON="$python" FIRSTBAD_PUBLISHING="$spare/publishing"
+  "$python" -I -m zipfile -e "$here/{archive}" "$FIRSTBAD_PUBLISHING" 2>/dev/null || stop {no_archive}
+else
+  echo {no_python} >&2
+fi"""
+
 AS_OF = """\
 # Start again, behind an index on loopback that hides the releases which came after the date.
 if [ -z "${{FIRSTBAD_AS_OF-}}" ]; then

@@ -66,6 +66,27 @@ concurrently "npm run build" "npm publish"
 npm publish --dry-run=$DRY
 mvn -B release:prepare
 lerna version --yes
+docker run --rm -e TOKEN -v "$PWD:/my src" -w /src node:22 npm publish
+docker run -it --network=host registry.example/goreleaser/goreleaser:v2 release --clean
+docker run --entrypoint twine python upload dist/*
+podman run --rm a sh -c "make && twine upload dist/*"
+docker compose -f a.yml run --rm app make deploy
+docker exec builder cargo publish
+go run example.com/goreleaser/goreleaser/v2@latest release
+go tool goreleaser release
+go run ./cmd/deploy
+deno run -A npm:semantic-release
+nix develop .#ci -c cargo publish
+mise exec node@22 -- npm publish
+bun x wrangler deploy
+uvx twine==6.0 upload dist/*
+rustup run stable cargo publish
+curl -X POST -F file=@a.tgz https://files.example/upload
+curl -sSfX PUT --data-binary @a.tgz "$UPLOAD_URL"
+curl --request DELETE https://files.example/a
+curl -d @a.json https://files.example/
+curl -fT a.tgz https://files.example/
+wget --post-file=a.tgz https://files.example/
 """
 DO_NOT_PUBLISH = """
 pytest tests/test_release_notes.py -k publish
@@ -111,6 +132,16 @@ pnpm add -D semantic-release
 command -v twine
 find . -name deploy.sh
 lerna version --no-push
+docker run --name deploy -d redis
+docker run --rm a pytest -k publish
+docker run goreleaser/goreleaser release --snapshot
+go run example.com/goreleaser/goreleaser/v2@latest check
+go run ./cmd/gen release
+curl -X PUT http://localhost:9200/index
+curl -X POST -d @a.json http://search:9200/index
+curl -X POST "$SERVER/reset"
+curl -G -d a=1 https://files.example/
+curl -fsSL -D headers https://files.example/a.tgz
 """
 FILES = {
     "Makefile": "DOCKER = docker\nall: app\napp:\n\tcc a.c\nrelease:\n\tcargo build --release\n"
@@ -130,6 +161,10 @@ def step(**data):
 def test_commands_that_publish_are_known():
     assert [line for line in PUBLISH.strip().splitlines() if not publishing(step(run=line))] == []
     assert [line for line in DO_NOT_PUBLISH.strip().splitlines() if publishing(step(run=line))] == []
+
+
+def test_a_message_to_a_chat_is_a_report():
+    assert role_of(step(run='curl -X POST -d hi "$SLACK_WEBHOOK_URL"')) is Role.REPORT
 
 
 def test_a_here_document_is_text_unless_a_shell_reads_it():

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from firstbad.replay.handlers import script_steps
 from firstbad.replay.handlers.base import Handler
-from firstbad.replay.publishing import check_publishes_nothing
+from firstbad.replay.publishing import PUBLISHING_CHECK, check_publishes_nothing
 from firstbad.replay.running_job import RunningJob
 from firstbad.report.errors.workflows import JobRefusal
 from firstbad.report.reasons.replay import JobSkip
@@ -18,6 +18,7 @@ from firstbad.workflow.expressions.values import holds_untrusted
 from firstbad.workflow.plan.bound_step import BoundStep, StepResult
 from firstbad.workflow.plan.job_plan import TREE, JobPlan, PlannedStep
 from firstbad.workflow.plan.shell_text import IN_WORKSPACE, exports, word
+from firstbad.workflow.steps.called_files import may_call_files
 from firstbad.workflow.steps.ranges import StepStage
 from firstbad.workflow.steps.shells import Shell, default_shell, shell_for, splice
 
@@ -74,6 +75,9 @@ class RunHandler(Handler):
         folder = TREE if step.is_given_setup else step.setting("working-directory")
         enter = f"{IN_WORKSPACE} && cd {word(folder)}" if folder else IN_WORKSPACE
         variables = script_steps.own_variables(step) | carried
+        if may_call_files(script) and not step.definition.given:
+            lines = [*exports(variables), f"{enter} 2>/dev/null || exit 0", f"{PUBLISHING_CHECK} {file}"]
+            yield f"({'; '.join(lines)}) || exit 125"
         run = "; ".join([*exports(variables), f"{enter} || exit 125", limit + argv])
         if step.in_background:
             yield f"({run}) &"

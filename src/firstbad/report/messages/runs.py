@@ -5,6 +5,9 @@ from firstbad.model import counted, short
 SAME_PICTURE = "The picture matches the baseline."
 NEEDS_PYTHON = "This predicate needs Python 3.11 or later. Put it on the PATH as python3."
 EXIT_CODE_ONLY = "There is no Python 3.11 or later here, so every failure counts, whatever its error."
+NO_PUBLISHING_CHECK = (
+    "There is no Python 3.11 or later here, so this commit's scripts are not read for publishing."
+)
 NEEDS_IMAGING = "This predicate needs Python 3.11 or later on the PATH, with numpy, scipy and Pillow."
 
 
@@ -38,6 +41,10 @@ def other_pixels(path: str, pixels: int, box: tuple[int, int, int, int]) -> str:
 
 def set_variable(name: str) -> str:
     return f"Set {name} first."
+
+
+def would_publish(command: str, file: str) -> str:
+    return untestable(f"a step would publish with `{command:.80}`{file and f', in {file}'}")
 
 
 def needs_beside(name: str) -> str:

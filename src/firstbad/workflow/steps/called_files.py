@@ -38,6 +38,12 @@ def called_scripts(step: StepDefinition, follows: Callable[[str], bool] = bool) 
     return found[1:]
 
 
+def may_call_files(script: str) -> bool:
+    """Whether there may be anything to read, at some commit."""
+    programs = (command.partition(" ")[0] for command in commands_with_paths(script))
+    return any(re.search(r"^(?:g?make|npm|pnpm|yarn|bun)$|/|\.(?:ba)?sh$", program) for program in programs)
+
+
 def _called(caller: CalledScript, read: Read, follows: Callable[[str], bool]) -> Iterator[CalledScript]:
     folder = caller.folder
     for command in commands_with_paths(caller.text)[:500]:

@@ -28,7 +28,9 @@ _LAUNCHERS = (
     r"source|\.|nice|stdbuf|retry|dotenv(?: -e \S+)*(?: run)?",
     r"""["']?(?:\$\{?\w+\}?|X)["']?(?= -m )""",  # An interpreter in a variable.
     rf"(?:[^\s=]*/)?(?:uv(?: tool)?|poetry|pipenv|pipx|coverage|conda|micromamba){_OPTIONS} run",
-    rf"(?:pnpm|npm|yarn|bundle|lerna){_OPTIONS} (?:exec|dlx)",
+    rf"(?:pnpm|npm|yarn|bundle|lerna|composer(?: global)?|asdf|rbenv|pyenv|cabal|stack|opam){_OPTIONS} (?:exec|dlx)",
+    rf"pnpx|(?:npm|bun){_OPTIONS} x|pixi exec|mise (?:exec|x)(?: \S+){{0,8}}? --|rustup run \S+|dotnet tool run",
+    r"nix (?:develop|shell)(?: \S+){0,8}? (?:-c|--command)|(?:devbox|doppler|op) run|php(?: -d ?\S+)*",
     r"--(?:python|(?:only-|no-)?group|extra|with(?:-requirements|-editable)?|package|project|directory|source|name"
     r"|from|spec|env-file|index|reporter) \S+",
     r"""(?:-s |--server-args[ =])(?:"[^"]*"|'[^']*')|-[WnI] \S+|-\S+|\d[\d.]*""",
@@ -38,7 +40,19 @@ _TASK_OR_PROGRAM = re.compile(
     rf"(?:(?:pnpm|yarn|bun){_OPTIONS}(?: run)? |(?:hatch|pdm|pixi|rye){_OPTIONS} run{_OPTIONS} (?:[\w.-]+:)?)"
     r"([\w.-]+(?: .*)?)"
 )
-_VERSION_OR_SUFFIX = re.compile(r"(?<=\w)(?:@\S+|\.exe|\.cmd)$")
+_VERSION_OR_SUFFIX = re.compile(r"(?<=\w)(?:@\S+|==\S+|\.exe|\.cmd|\.phar)$")
+_WORD = r"""(?:"[^"]*"|'[^']*'|[^\s"'])+"""
+_SWITCHES = (
+    r"-[ditTP]+|--(?:rm|init|privileged|interactive|tty|detach|read-only|no-deps|no-TTY|build|service-ports)"
+)
+_IN_CONTAINER = re.compile(
+    r"(?:docker|podman|nerdctl|docker-compose)(?: (?:container|compose|-[fp] \S+))* (?:run|exec)"
+    rf"(?P<options>(?: (?>(?:{_SWITCHES})(?!\S)|--?[\w-]+[= ]{_WORD}))*+) (?P<image>{_WORD})(?P<rest>.*)"
+)
+# `go run host/owner/tool/v2@latest` and `deno run npm:tool` start a program that is named by its package.
+_FROM_PACKAGE = re.compile(
+    r"(?:go (?:run|tool)|deno (?:run|x)|nix run)(?: -\S+)* (?:\S*?[/:#])??([\w.-]+)(?:/v\d+)?(?:@\S+)?((?: .*)?)"
+)
 _BEFORE_PROGRAM = re.compile(f"(?:(?:{'|'.join(_SHELL_WORDS)}) )*")
 _BEFORE_WORK = re.compile(f"(?:(?:{'|'.join((*_SHELL_WORDS, *_LAUNCHERS))}) )*")
 
@@ -107,6 +121,15 @@ def _split(text: str, depth: int) -> Iterator[str]:
 def _handed_on(command: str) -> list[str]:
     """The scripts that a command has among its arguments."""
     program, _, rest = _BEFORE_WORK.sub("", command, count=1).partition(" ")
+    program = program.rpartition("/")[2]
+    if found := _IN_CONTAINER.fullmatch(f"{program} {rest}"):
+        # What follows the image is a command, or the arguments of the program that the image is named for.
+        entry = re.search(r"--entrypoint[= ](\S+)", found["options"])
+        own = entry[1] if entry else re.split("[:@]", found["image"].rpartition("/")[2])[0]
+        is_verb = entry or re.match(r" (?:push|release|upload)\b", found["rest"])
+        return [own + found["rest"], "" if is_verb else found["rest"]] if found["rest"] else []
+    if found := _FROM_PACKAGE.fullmatch(f"{program} {rest}"):
+        return [found[1].removesuffix(".go") + found[2].removeprefix(" --" * found[2].startswith(" -- "))]
     if program == "find":
         return re.findall(r"-exec(?:dir)? (.*?)(?= \\;| \+|$)", rest)
     if program == "concurrently":

@@ -8,6 +8,14 @@ _SOME = r"(?: \S+){0,8}?"
 _OPTIONS = r"(?: -\S+(?: (?!-)\S+)??){0,8}"
 _END = r"(?!\S)"
 _ELSEWHERE = r"(?!.*(?:localhost|127\.0\.0\.1|\[::1\]))"
+_WRITES = r"(?:POST|PUT|PATCH|DELETE)\b"
+# Tests post to their own services, which have a port or a name with no dot, and often a variable for it.
+_TO_SERVER = (
+    rf"{_ELSEWHERE}(?!(?:.* )?(?:-G|--get) )"
+    r"(?!.*(?:codecov|coveralls|codacy|slack|discord|telegram|SLACK|DISCORD|TEAMS))"
+    r"(?=.*(?:https?://[\w.-]+\.[a-z]{2,}(?![\w.:-])(?<!\.test)(?<!\.local)(?<!\.internal)"
+    r"|\$\{?\w*(?:UPLOAD|DEPLOY|HOOK|PUBLISH|RELEASE|GITHUB_API)))"
+)
 
 # Matched at the start of a command.
 PUBLISHING_COMMANDS = (
@@ -51,7 +59,10 @@ PUBLISHING_COMMANDS = (
     # Other machines.
     rf"ansible-playbook{_ELSEWHERE}(?!.*(?:--syntax-check|--check|local\b))",
     rf"(?:scp|rsync|rclone) {_ELSEWHERE}.* \S?[\w$][^\s/:]*:\S*$|(?:ssh|sftp|lftp) {_ELSEWHERE}(?!-[VQG])",
-    rf"curl {_ELSEWHERE}(?:.* )?(?:-T|--upload-file) ",
+    rf"curl {_ELSEWHERE}(?:.* )?(?:-[a-zA-Z]*T|--upload-file) ",
+    rf"curl {_TO_SERVER}(?:.* )?(?:(?:-[a-zA-Z]*X|--request)[ =]?\W?{_WRITES}"
+    r"|(?:-[sSfLk]*[dF]|--(?:data|form|json))\b)",
+    rf"wget {_TO_SERVER}.*--(?:post-(?:data|file)|method[ =]{_WRITES})|(?:https?|xh) {_TO_SERVER}(?:\S+ )*{_WRITES} ",
 )
 
 # These send results or messages. A test does not depend on them.

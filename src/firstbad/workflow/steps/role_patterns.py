@@ -19,6 +19,7 @@ class Role(Enum):
 _NODE = r"(?:npm|pnpm|yarn|bun|deno|vp|turbo|nx|lerna)\b"
 _RUNNERS = (
     "make|just|task|rake|hatch|pdm|poe|pixi|invoke|composer|mix|cargo|cross|go|dotnet|swift|bazel(?:isk)?"
+    "|rebar3|gleam|dart|flutter|cabal|stack|lein|dune|mise|mage|ant|shards|crystal|nimble|xmake|rye|uv|artisan"
 )
 _TASKS = rf"(?:{_NODE}|(?:{_RUNNERS})\b)"
 _JVM = r"(?:mvnw?|gradlew?|sbt)\b"
@@ -33,9 +34,12 @@ def _words(most: int) -> str:
 
 
 _BUILD_TASK = (
-    rf"{_TASKS}{_words(4)} (?:build|compile|docs?)(?:[:_-]\S*)?{_END}|(?:uv|poetry|docker|mkdocs) build"
+    rf"{_TASKS}{_words(4)} (?:build|compile|package|bundle|docs?)(?:[:_-]\S*)?{_END}"
+    r"|(?:uv|poetry|docker|mkdocs) build"
 )
-_COMPILERS = "cmake|ninja|meson|tsc|build|gcc|cc|clang|javac|rustc|sphinx-build"
+_COMPILERS = (
+    "cmake|ninja|meson|tsc|build|gcc|cc|clang|javac|rustc|sphinx-build|ncc|esbuild|rollup|webpack|tsup|tsdown"
+)
 
 # Builds that name no task of the project's own, and the commands that go with them.
 PLAIN_BUILDS = (
@@ -51,6 +55,12 @@ COMMANDS = {
     Role.LINT: (
         rf"(?:ruff|flake8|pylint|mypy|pyright|pyrefly|ty|black|isort|pycodestyle|pyflakes|bandit){_END}",
         rf"(?:eslint|prettier|biome|oxlint|stylelint|staticcheck|gofmt|shellcheck|rubocop|phpstan){_END}",
+        rf"(?:standardrb|steep|srb|brakeman|reek|psalm|phpcs|php-cs-fixer|pint|phan|phpmd|ecs|rector|deptrac){_END}",
+        rf"(?:basedpyright|pyre|pytype|pydocstyle|docformatter|yapf|vulture|deptry|stubtest|ufmt|zizmor){_END}",
+        rf"(?:xo|standard|dprint|knip|attw|tsd|oxfmt|svelte-check|vue-tsc|cspell|gofumpt|goimports|gosec|revive){_END}",
+        rf"(?:clang-(?:format|tidy)(?:-\d+)?|cppcheck|rustfmt|taplo|shfmt|stylua|luacheck|perlcritic|vale){_END}",
+        r"mix (?:credo|dialyzer|sobelow)|rebar3 (?:dialyzer|xref)|(?:dart|flutter) analyze|rake rubocop",
+        r"composer (?:cs|phpcs|psalm|analy[sz]e|normalize)|cargo (?:\+\S+ )?(?:machete|udeps|semver-checks|msrv)",
         rf"(?:codespell|typos|pre-commit|prek){_END}(?! install)|tsc .*--noEmit|cargo (?:\+\S+ )?check",
         rf"(?!composer bin )(?:{_TASKS}|tox|nox){_words(4)} (?!-)\S*"
         r"(?:lint|fmt|format|type-?check|check-types|clippy|mypy|typing|phpstan)\b",
@@ -59,11 +69,15 @@ COMMANDS = {
     Role.SETUP: (
         rf"(?:{_PACKAGERS}|{_SYSTEM_PACKAGERS}|{_NODE}|uv(?: pip| tool| python)?|rustup(?: \w+)?)(?: -\S+)*"
         rf" (?:install|sync|ci|i|add|update|get|mod|fetch|venv|require){_END}",
+        r"mix (?:deps\.get|local\.)|dotnet (?:tool )?restore|(?:dart|flutter) pub get|bundle(?: config.*)?$",
         r"yarn(?: --\S+)*$|venv |virtualenv |corepack |tox .*--notest|nox .*--install-only|composer bin ",
         rf"(?:install|bootstrap|prepare|setup(?!\.py))[\w-]*{_SCRIPT}|configure{_END}",
     ),
     Role.TEST: (
         rf"(?:pytest|py\.test|unittest|nose2|nosetests|trial|tox|nox|behave|doctest|rspec|phpunit){_END}",
+        rf"(?:pest|paratest|simple-phpunit|phpspec|behat|codecept|cucumber|minitest|prove|busted|stestr|ward){_END}",
+        rf"(?:tap|tape|uvu|borp|jasmine|qunit|lab|testcafe|pg_prove|molecule){_END}|rebar3 (?:eunit|ct)\b",
+        r"(?:bundle exec |appraisal )?rake(?: -\S+| default| ci)*$|ruby .*(?:\brake|_test\.rb|/test_\w+\.rb)$",
         rf"(?:jest|vitest|mocha|ava|karma|ctest|gotestsum|ginkgo|bats){_END}|node .*--test\b|cypress run",
         rf"(?:{_TASKS}|playwright|meson|manage\.py|setup\.py|django(?:-admin)?|rails|zig){_words(6)}"
         rf" (?:\w\S*[:_-])?(?:nex|run|rich|unit|doc|go)?(?:tests?|spec|e2e|coverage)(?:[:_-]\S*)?{_END}",
@@ -77,7 +91,8 @@ COMMANDS = {
         rf"{_TASKS}(?: run)? (?:\S+[:_-])?(?:check(?!out)|verify|validate|bench)|git diff .*--(?:exit-code|quiet)",
         r"twine check|terraform validate|pip3? check|(?:npm|cargo) (?:audit|deny)|pip-audit|govulncheck",
         rf"poetry check|cargo(?: \S+){{1,2}} check{_END}|\S+(?: \S+)* --(?:check|fail-under\S*){_END}",
-        r"valgrind|cibuildwheel",
+        r"valgrind|cibuildwheel|(?:composer|bundle|bundler|mix)[ -](?:hex\.|deps\.)?audit",
+        r"cargo (?:\+\S+ )?(?:hack|miri)",
     ),
     Role.BUILD: (_BUILD_TASK, rf"(?:make|{_COMPILERS})\b|{_JVM}"),
 }
@@ -90,7 +105,7 @@ ASSERTIONS = (
 HARMLESS = (
     r"(?:echo|printf|true|:|exit|fi|done|esac|for|case|set|export|cd|pushd|popd|pwd|ls|cat|head|tail|wc|sort|tr|cut|sed"
     rf"|jq|tee|touch|mkdir|cp|mv|rm|ln|chmod|sleep|date|uname|which|command -v|printenv|git (?:status|diff|log)){_END}"
-    r"|\S+ (?:--)?version$"
+    r"|\S+ (?:(?:--)?version|-v|-VV?)$"
 )
 
 # Matched against `owner/name/folder`, in lower case. Most other checks say so in their names.

@@ -11,7 +11,6 @@ from firstbad.errors import FirstbadError
 from firstbad.report.errors.other_actions import ActionFault
 from firstbad.report.errors.workflows import WorkflowFault, steps_owner
 from firstbad.workflow.expressions.values import to_text
-from firstbad.workflow.syntax.document import load_document
 from firstbad.workflow.syntax.remote import Fetch, RemoteFiles, RemoteName, fetch_nothing
 
 Read = Callable[[str], bytes | None]  # A repository path's content at one commit.
@@ -178,10 +177,17 @@ def load_workflow(path: str, read: Read, fetch: Fetch = fetch_nothing) -> Workfl
     return _workflow(path, content, read, fetch)
 
 
+def _document(content: bytes, path: str) -> Mapping[str, Any]:
+    # Not at the top: the predicate packs this module, and cannot pack PyYAML.
+    from firstbad.workflow.syntax.document import load_document
+
+    return mapping(load_document(content, path))
+
+
 def _workflow(
     path: str, content: bytes, read: Read, fetch: Fetch, origin: RemoteName | None = None
 ) -> Workflow:
-    data, jobs = mapping(load_document(content, path)), {}
+    data, jobs = _document(content, path), {}
     for key, job in mapping(data.get("jobs")).items():
         if not isinstance(job, Mapping):
             raise WorkflowFault.JOB_NOT_MAPPING.error(job=key, path=path)
@@ -195,7 +201,7 @@ def load_action(folder: str, read: Read, origin: RemoteName | None = None) -> Ac
     for name in ("action.yml", "action.yaml"):
         path = posixpath.normpath(posixpath.join(folder, name))
         if (content := read(path)) is not None:
-            data = mapping(load_document(content, path))
+            data = _document(content, path)
             runs = mapping(data.get("runs"))
             return ActionDefinition(
                 path,
