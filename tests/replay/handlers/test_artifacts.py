@@ -60,18 +60,3 @@ def test_an_artifact_that_cannot_be_rebuilt_is_refused_unless_setup_stands_in(hi
         replay(history, workflow, job="test")
     options = Options(setup="mkdir got; echo made > got/it")
     assert replay(history, workflow, options=options, job="test").output == "got/it\nmade\n"
-
-
-def test_a_source_package_can_take_the_place_of_the_checkout(history):
-    workflow = jobs("""
-        build:
-          runs-on: ubuntu-latest
-          steps:
-            - run: mkdir p-1 dist; echo generated > p-1/file; tar -czf dist/p-1.tar.gz p-1
-            - {uses: actions/upload-artifact@v4, with: {name: python-package-distributions, path: dist/*}}
-        test:
-          needs: build
-          runs-on: ubuntu-latest
-          steps: [uses: re-actors/checkout-python-sdist@release/v2, {name: Test, run: cat file}]
-        """)
-    assert replay(history, workflow).output == "generated\n"

@@ -12,7 +12,6 @@ from firstbad.workflow.plan.decisions import Offer
 from firstbad.workflow.plan.publishing import decide_publishing
 from firstbad.workflow.steps.actions import only_reports
 from firstbad.workflow.steps.ranges import StepStage
-from firstbad.workflow.steps.wrappers import COMPOSITES
 from firstbad.workflow.syntax.model import IMAGE_PREFIX, ActionDefinition, load_action
 from firstbad.workflow.syntax.remote import Fetch, RemoteFiles, RemoteName
 
@@ -29,14 +28,13 @@ def with_real_action(step: BoundStep, offer: Offer, fetch: Fetch, place: Place) 
     if offered and not offered.prefers_real:
         return step
     is_test = step.stage is StepStage.TEST
-    rewritten = COMPOSITES.get(real.definition.action)
     is_needless = only_reports(real.definition) and not (is_test or step.outputs_read)
     if is_needless or (step.replaced and not offered):
-        return replace(step, action=rewritten)
+        return step
     try:
         action = _read(real.definition.uses, fetch, place)
     except FirstbadError as error:
-        return replace(step, action=rewritten, fault=error)
+        return replace(step, fault=error)
     return replace(real, action=action, has_stand_in=bool(offered) and not is_test)
 
 

@@ -8,10 +8,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from firstbad.workflow.expressions.values import to_text
-from firstbad.workflow.syntax.model import ActionDefinition, StepDefinition
+from firstbad.workflow.syntax.model import StepDefinition
 
 Inputs = Mapping[str, str]
-_NODE_INSTALL = "if [ -f yarn.lock ]; then yarn --frozen-lockfile; else npm ci; fi"
 
 
 def _command(inputs: Inputs) -> str:
@@ -33,46 +32,28 @@ def _gradle(inputs: Inputs) -> str:
     return f"./gradlew {' '.join(inputs['arguments'].split())}" if inputs.get("arguments") else ""
 
 
-def _pre_commit(inputs: Inputs) -> str:
-    return f"python -m pip install pre-commit\npre-commit run {inputs.get('extra_args', '--all-files')}"
+def _apt_packages(inputs: Inputs) -> str:
+    packages = " ".join(inputs.get("packages", "").replace(",", " ").replace("\\", " ").split())
+    return packages and f"sudo apt-get update && sudo apt-get install --yes {packages}"
 
 
 _SCRIPTS: Mapping[str, Callable[[Inputs], str]] = {
     "actions-rs/cargo": _cargo,
-    "bahmutov/npm-install": lambda inputs: inputs.get("install-command", _NODE_INSTALL),
+    "awalsh128/cache-apt-pkgs-action": _apt_packages,
     "coactions/setup-xvfb": _under_xvfb,
     "gabrielbb/xvfb-action": _under_xvfb,
     "gradle/gradle-build-action": _gradle,
     "nick-fields/retry": _command,
     "nick-invision/retry": _command,
-    "pre-commit/action": _pre_commit,
     "wandalen/wretry.action": _command,
 }
 # The real ones install system packages, or serve GitHub's cache.
-_NEVER_REAL = ("coactions/setup-xvfb", "gabrielbb/xvfb-action", "gradle/gradle-build-action")
-
-_UNPACK_SDIST = (
-    {
-        "name": "Download",
-        "uses": "actions/download-artifact",
-        "with": {"name": "${{ inputs.workflow-artifact-name }}", "path": "${{ runner.temp }}/sdist"},
-    },
-    {
-        "name": "Unpack",
-        "run": 'tar --strip-components=1 -xzf "$RUNNER_TEMP"/sdist/$TARBALL',
-        "shell": "bash",
-        "env": {"TARBALL": "${{ inputs.source-tarball-name }}"},
-    },
+_NEVER_REAL = (
+    "awalsh128/cache-apt-pkgs-action",
+    "coactions/setup-xvfb",
+    "gabrielbb/xvfb-action",
+    "gradle/gradle-build-action",
 )
-COMPOSITES = {
-    "re-actors/checkout-python-sdist": ActionDefinition(
-        "",
-        "composite",
-        {"workflow-artifact-name": "python-package-distributions", "source-tarball-name": "*.tar.gz"},
-        {},
-        tuple(map(StepDefinition, _UNPACK_SDIST)),
-    )
-}
 
 
 @lru_cache(maxsize=1024)
