@@ -5,6 +5,8 @@ RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         bash build-essential bzip2 curl file git git-lfs jq libffi-dev libsqlite3-dev libssl-dev libyaml-dev \
         locales openssh-client pkg-config procps rsync tini tzdata unzip wget xz-utils zip zlib1g-dev zstd \
+    # Not installed: its `cargo` belongs on PATH only once a job has a toolchain.
+    && (cd /tmp && apt-get download rustup && dpkg-deb --extract rustup_*.deb /opt/rustup && rm rustup_*.deb) \
     && rm -rf /var/lib/apt/lists/* \
     && echo 'en_US.UTF-8 UTF-8' >>/etc/locale.gen \
     && locale-gen \
@@ -31,7 +33,7 @@ RUN cd /opt/firstbad \
 
 # Scratch trees live on a volume, so that the Docker engine can mount them in a job's `container:`.
 VOLUME /scratch
-ENV FIRSTBAD_RUN_AS=54321 TMPDIR=/scratch
+ENV FIRSTBAD_RUN_AS=54321 FIRSTBAD_RUSTUP=/opt/rustup/usr/bin TMPDIR=/scratch
 
 # No shell, which would drop inputs with a hyphen in their name. `-I`, or the workspace could shadow our imports.
 ENTRYPOINT ["/usr/bin/tini", "-s", "--", "/opt/firstbad/bin/python", "-I", "-m", "firstbad", "action"]

@@ -140,9 +140,9 @@ def test_a_job_for_another_machine_does_not_move_the_search_there(init, target):
 def test_it_reads_the_workflow_of_another_repository(init, target, tmp_path):
     (tmp_path / "server/acme").mkdir(parents=True)
     theirs = History(tmp_path / "server/acme/ci")
-    sha = theirs.commit({".github/workflows/all.yml": workflow(on="workflow_call", run="dotnet test")})
+    sha = theirs.commit({".github/workflows/all.yml": workflow(on="workflow_call", run="swift test")})
     _, said = init(ci=f"on: push\njobs: {{all: {{uses: acme/ci/.github/workflows/all.yml@{sha}}}}}")
-    assert "Job all/unit of ci.yml: it uses the runner's own `dotnet`" in said
+    assert "Job all/unit of ci.yml: it uses the runner's own `swift`" in said
 
 
 def used(target):

@@ -33,8 +33,10 @@ def test_jobs_that_test_come_first():
         ("run: npx playwright install --with-deps", "", HostNeed.ROOT),
         ("run: ./prepare.sh", "", HostNeed.ROOT),
         ("run: docker compose up -d", "", HostNeed.DOCKER),
-        ("run: dotnet restore", "", HostNeed.SOFTWARE),
-        ("uses: ruby/setup-ruby@v1", "", HostNeed.ACTION),
+        ("run: swift build", "", HostNeed.SOFTWARE),
+        ("uses: haskell-actions/setup@v2", "", HostNeed.ACTION),
+        ("uses: ruby/setup-ruby@v1", "", HostNeed.VERSIONS),
+        ("uses: erlef/setup-beam@v1", "", None),
         ("run: cargo fetch", "", HostNeed.RUST),
         (
             "{uses: dtolnay/rust-toolchain@master, with: {toolchain: '${{ matrix.rust }}'}}",

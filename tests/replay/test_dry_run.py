@@ -27,10 +27,12 @@ def test_the_dry_run_warns_of_what_a_run_would_trip_on(history):
         - {name: Convert, run: "if true; then acme-convert a | sort; fi"}
         - {name: Mount, run: make mount}
         - {name: Deploy fixtures, run: ./go}
+        - {name: Upload the site, uses: ./send}
         - {name: Image, run: docker push a/b}
         - {name: Diff, run: 'git diff ${{ github.event.pull_request.base.sha }}'}
         - {name: Test, run: ./suite && coveralls}
         """
+    history.commit({"send/action.yml": composite("- {run: ./go, shell: sh}")})
     history.commit(
         {CI: job(steps, "services: {db: {image: postgres}}"), "Makefile": "mount:\n\tsudo mount a\n"}
     )
@@ -41,6 +43,7 @@ def test_the_dry_run_warns_of_what_a_run_would_trip_on(history):
         "Step `Convert` calls `acme-convert`",
         "Step `Mount` runs `sudo` in Makefile",
         "Step `Deploy fixtures` will run",
+        "Step `Upload the site` will run",
         "Step `Image` was passed over",
         "Step `Diff` reads `github.event.pull_request`",
         "Step `Test` also runs `coveralls`",
@@ -109,8 +112,13 @@ def test_a_composite_action_that_publishes_is_refused_as_the_test(history):
     assert "Unsupported: Step `Finish › Run npm publish`" in "\n".join(plan_lines(request(history, "Finish")))
 
 
-def test_an_action_that_needs_root_gets_a_warning_on_ones_own_machine(history, publish):
-    publish("shivammathur/setup-php@v2", javascript(""))
-    history.commit({CI: job("- uses: shivammathur/setup-php@v2\n- run: phpunit")})
-    assert "`shivammathur/setup-php` needs root" in " ".join(warnings(history))
-    assert warnings(history, allow_sudo=True) == []
+def test_an_action_that_needs_root_gets_a_warning_or_its_stand_in_on_ones_own_machine(history, publish):
+    for name in ("haskell-actions/setup@v2", "shivammathur/setup-php@v2"):
+        publish(name, javascript(""))
+    history.commit(
+        {CI: job("[uses: haskell-actions/setup@v2, uses: shivammathur/setup-php@v2, run: phpunit]")}
+    )
+    without, allowed = ("\n".join(plan_lines(request(history, allow_sudo=root))) for root in (False, True))
+    assert "`haskell-actions/setup` needs root" in without
+    assert "provided     Run shivammathur" in without
+    assert ("Warning" in allowed, "replayed     Run shivammathur" in allowed) == (False, True)

@@ -7,6 +7,7 @@ from firstbad.errors import Unsupported
 
 @dataclass(frozen=True)
 class ActionHistory:
+    has_root: bool = False  # Actions may change this machine, as they do a runner.
     # For an action that has a stand-in too, by `uses`: whether the real one worked when it was first tried.
     works: dict[str, bool] = field(default_factory=dict)
     missing_nodes: set[tuple[int, bool]] = field(

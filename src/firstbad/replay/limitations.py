@@ -6,13 +6,19 @@ from dataclasses import dataclass, replace
 
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.replay.resources import JobResources
+from firstbad.replay.toolchains.runner_programs import HOST_ONLY
 from firstbad.report.errors.steps import no_known_check, only_publishes
+from firstbad.report.errors.toolchains import NeedsHost
 from firstbad.report.errors.workflows import JobRefusal, step_passed_over, step_refused
+from firstbad.report.messages.init import HostNeed
 from firstbad.report.messages.plan import Advice, Decision, Handling, Why
+from firstbad.workflow.jobs.host_needs import Need, certain_need, has_fewer_versions
+from firstbad.workflow.plan.bound_step import OnFailure
 from firstbad.workflow.plan.job_plan import JobPlan, PlannedStep
 from firstbad.workflow.plan.secrets import TOKEN, SecretUse, secrets_read
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from firstbad.workflow.steps.actions import is_download, is_incidental, is_third_party
+from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.publishing import publishing
 from firstbad.workflow.steps.ranges import StepStage, may_run
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
@@ -26,6 +32,7 @@ _NO_DEPENDENCY = re.compile(
     re.MULTILINE,
 )
 _END_OF_OUTPUT = 3000
+_ENDS_THE_JOB = (OnFailure.VERDICT, OnFailure.UNTESTABLE)
 
 
 @dataclass(frozen=True)
@@ -62,12 +69,36 @@ class Limitations:
             )
             advice = Advice.SETUP if prepares else Advice.ALLOW_SUDO
             return Decision(Handling.REFUSED, Why.CHANGES_MACHINE, command, advice)
+        if need := self._host_need(job, planned):
+            return Decision(Handling.REFUSED, Why.ERROR, NeedsHost(need[0].value.format(need[1])))
         if not (planned.happens and is_download(step.definition)):
             return planned.decision
         try:
             return self.plan.download_refusal(job, step) or planned.decision
         except FirstbadError as error:
             return Decision(Handling.REFUSED, Why.ERROR, error)
+
+    def _host_need(self, job: JobPlan, planned: PlannedStep) -> Need | None:
+        """What the step is sure to lack in our container. Where it may do without, a run has to show that."""
+        step = planned.step
+        if (
+            self.resources.request.run_as is None
+            or job.leg.job.data.get("container")
+            or step.definition.given
+        ):
+            return None
+        if step.stage is StepStage.TEST and has_fewer_versions(step.definition):
+            return HostNeed.ACTION, step.definition.action  # A stand-in cannot be the test.
+        if not (planned.happens or step.fault) or planned.decision.why in (Why.IF_FALSE, Why.REPLACED):
+            return None
+        if any(link.condition_is_pending for link in step.chain) or step.on_failure not in _ENDS_THE_JOB:
+            return None
+        earlier = [each.step.definition for each in job.planned[: job.planned.index(planned)]]
+        needs = (
+            certain_need(with_known_values(link.definition, link.outer), link.outer, HOST_ONLY, earlier)
+            for link in step.chain
+        )
+        return next(filter(None, needs), None)
 
     def missing_secrets(self, output: str = "") -> list[SecretUse]:
         """Many workflows pass the token to every step, so it counts only when a failure asks for it."""

@@ -12,11 +12,12 @@ from firstbad.replay.toolchains import provides
 from firstbad.replay.toolchains.preinstalled import TOOLCHAIN_PROGRAMS
 from firstbad.replay.toolchains.runner_programs import HOST_ONLY, SOURCES
 from firstbad.report.errors.workflows import step_passed_over
+from firstbad.report.messages.init import HostNeed
 from firstbad.report.messages.plan import Handling
 from firstbad.report.messages.plan_warnings import PlanWarning
 from firstbad.request import Request
 from firstbad.workflow.expressions.template import references
-from firstbad.workflow.jobs.host_needs import needs_root, steps_need
+from firstbad.workflow.jobs.host_needs import needs_root, step_needs
 from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.plan.secrets import TOKEN, secrets_read
@@ -24,8 +25,8 @@ from firstbad.workflow.steps.called_files import called_scripts
 from firstbad.workflow.steps.command_roles import command_roles
 from firstbad.workflow.steps.commands import started_commands
 from firstbad.workflow.steps.names import with_known_values
-from firstbad.workflow.steps.publishing import reporting
-from firstbad.workflow.steps.roles import Role, may_publish
+from firstbad.workflow.steps.publishing import reporting, sounds_like_publishing
+from firstbad.workflow.steps.roles import CHECKS, Role, is_harmless
 from firstbad.workflow.steps.shells import default_shell, shell_for
 
 _BUILT_IN = re.compile(
@@ -99,8 +100,9 @@ def _empty_values(request: Request, job: JobPlan, replayed: Sequence[BoundStep])
 
 def _outside_effects(replayed: Sequence[BoundStep]) -> Iterator[str]:
     for step in (step for step in replayed if not step.definition.given):
-        if may_publish(step.definition):
-            yield PlanWarning.MAY_PUBLISH.words(step=step.label)
+        named = next((link for link in step.chain if sounds_like_publishing(link.definition)), None)
+        if named and not (is_harmless(step.definition) or step.role in CHECKS):
+            yield PlanWarning.MAY_PUBLISH.words(step=named.label)
         if command := reporting(step.definition):
             yield PlanWarning.SENDS_REPORT.words(step=step.label, command=command)
 
@@ -137,7 +139,8 @@ def _programs(request: Request, job: JobPlan) -> Iterator[str]:
         shell = shell_for(step.setting("shell"), default_shell("Linux"))
         if not shell.is_posix:
             if not (shell.words[0] in seen or step.condition_is_pending or shutil.which(shell.words[0])):
-                yield PlanWarning.SHELL.words(step=step.label, program=shell.words[0])
+                warning = PlanWarning.INSTALLED_PROGRAM if shell.words[0] in SOURCES else PlanWarning.SHELL
+                yield warning.words(step=step.label, program=shell.words[0])
             continue
         script = with_known_values(step.definition, step.outer).run
         installs_unnamed = Role.SETUP in command_roles(script) and _INSTALLS_UNNAMED.search(script)
@@ -171,10 +174,22 @@ def _called_programs(step: BoundStep) -> dict[str, str]:
     return found
 
 
+def _in_our_container(job: JobPlan) -> Iterator[str]:
+    """What is sure to need the host is refused. These may do without it."""
+    steps = job.steps
+    for at, step in enumerate(steps):
+        earlier = [each.definition for each in steps[:at]]
+        definition = with_known_values(step.definition, step.outer)
+        for need, subject in step_needs(definition, step.outer, HOST_ONLY, earlier):
+            if need is HostNeed.VERSIONS:
+                yield PlanWarning.FEWER_VERSIONS.words(language=subject)
+            elif need is not HostNeed.RUST:
+                yield PlanWarning.NEEDS_HOST.words(step=step.label, need=need.value.format(subject))
+
+
 def _root(limitations: Limitations, job: JobPlan, replayed: Sequence[BoundStep]) -> Iterator[str]:
     if limitations.resources.request.run_as is not None:
-        if need := steps_need(job.leg, HOST_ONLY, job.step_range.last):
-            yield PlanWarning.NEEDS_HOST.words(need=need[0].value.format(need[1]))
+        yield from () if limitations.refusal() else _in_our_container(job)
         return
     forbidden = limitations.resources.toolchains.forbidden_command
     for step in replayed:

@@ -14,7 +14,7 @@ class JobResources:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.toolchains = Toolchains(request)
-        self.history = ActionHistory()
+        self.history = ActionHistory(self.toolchains.has_root)
         self._containers: dict[str, Containers] = {}
 
     def containers(self, leg: Leg) -> Containers:

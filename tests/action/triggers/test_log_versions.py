@@ -35,6 +35,12 @@ def stamped(text):
     return "\ufeff" + "".join(f"2026-06-11T11:16:21.3782060Z {line}\r\n" for line in text.splitlines())
 
 
+def test_ruby_and_php():
+    ruby = "ruby 3.1.7p261 (2025-03-26 revision 0a3704f218) [x86_64-linux]"
+    php = "\x1b[32;1m✓ \x1b[0m\x1b[34;1mPHP \x1b[0m\x1b[90;1mSwitched to PHP 8.3.6\x1b[0m"
+    assert read_versions(stamped(f"{ruby}\n{php}")).toolchains == {"ruby": "3.1.7", "php": "8.3.6"}
+
+
 def test_toolchains_actions_and_the_image():
     assert read_versions(stamped(JOB), 5.0) == JobVersions(
         toolchains={"python": "3.13.1", "node": "22.12.0"},

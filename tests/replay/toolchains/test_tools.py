@@ -41,3 +41,11 @@ def test_a_version_that_is_not_here_is_installed_once_for_overlapping_runs(new_j
     assert [job.sh("just --version") for job in jobs] == ["just 1.39.0"] * 2
     assert len({job.sh('readlink "$(command -v just)"') for job in jobs}) == 1
     assert sum(job.run.log_path.read_text().count("from conda-forge") for job in jobs) == 1
+
+
+def test_a_path_that_an_error_may_quote_is_the_same_in_every_install(new_job, tool_cache):
+    places = set()
+    for job in (new_job(), new_job()):
+        job.uses("actions/setup-go@v5", go_version="1.6")
+        places.add(job.sh("command -v go").removeprefix(str(job.run.state)))
+    assert len(places) == 1

@@ -20,6 +20,8 @@ _SET_UP = (
     ("node", re.compile(rf"(?:Found in cache @ \S*[/\\]node[/\\]|Acquiring (?=\S+ - .*/node-)){_NUMBER}")),
     ("go", re.compile(rf"go version go{_NUMBER} ")),
     ("java", re.compile(rf"(?:Resolved |Setting |Installing )?Java {_NUMBER} (?:from|as|was|\(not) ")),
+    ("ruby", re.compile(r"ruby (?P<version>\d\.\d{1,2}\.\d{1,3})(?:p\d+)? \(\d{4}-")),
+    ("php", re.compile(rf"\S+ PHP (?:Found|Installed|Switched to|Updated to) PHP {_NUMBER}")),
     ("rust", re.compile(rf"(?:\S+ (?:unchanged|updated|installed) - )?rustc {_NUMBER} \(")),
 )
 # Where no step sets Python up, the programs that use it still say which. The first that matches counts.
@@ -79,7 +81,7 @@ def read_versions(log: str, started: float = 0.0) -> JobVersions:
 
 def _set_up(lines: Sequence[str]) -> Iterator[_Logged]:
     asked: list[str] = []
-    for line in lines:
+    for line in (_COLOUR.sub("", line) for line in lines):
         if line.startswith(_STEP_START):
             asked = []
         elif number := _ASKED.match(line):

@@ -14,7 +14,7 @@ from firstbad.replay.handlers.node import NodeHandler
 from firstbad.replay.handlers.run import RunHandler
 from firstbad.replay.handlers.setup import SetupHandler
 from firstbad.replay.running_job import RunningJob, StepFailed
-from firstbad.replay.toolchains import lacking, provides
+from firstbad.replay.toolchains import lacking, provides, runs_real_first
 from firstbad.report.errors.other_actions import action_fails
 from firstbad.report.errors.workflows import step_refused
 from firstbad.report.messages.other_actions import ActionNote, without
@@ -52,7 +52,8 @@ def offer(step: BoundStep, history: ActionHistory | None = None) -> Decision | N
     lacks = lacking(definition.uses, definition.inputs, step.outputs_read)
     has_failed = history is not None and history.works.get(definition.uses) is False
     is_test = step.stage is StepStage.TEST and "cache" not in definition.action
-    return replace(decision, lacks=lacks, prefers_real=is_test or (bool(lacks) and not has_failed))
+    tries_real = bool(lacks) or runs_real_first(definition.uses, history is not None and history.has_root)
+    return replace(decision, lacks=lacks, prefers_real=is_test or (tries_real and not has_failed))
 
 
 def begin_step(step: BoundStep, job: RunningJob) -> None:

@@ -2,11 +2,32 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 
-from firstbad.replay.toolchains.actions import go, java, micromamba, node, programs, python, rust
+from firstbad.replay.toolchains.actions import (
+    beam,
+    dotnet,
+    go,
+    java,
+    micromamba,
+    node,
+    php,
+    programs,
+    python,
+    ruby,
+    rust,
+)
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep
 from firstbad.report.messages.toolchains import Gives
+
+
+class RealFirst(Enum):
+    """Where the real action runs, with the stand-in only for when that cannot be fetched or fails."""
+
+    NOWHERE = auto()
+    WITH_ROOT = auto()
+    EVERYWHERE = auto()
 
 
 @dataclass(frozen=True)
@@ -19,6 +40,8 @@ class StandIn:
     # A step that uses any other gets the real action, and the stand-in only if that fails. None means all.
     inputs: str | None = None
     outputs: str | None = None
+    real_first: RealFirst = RealFirst.NOWHERE
+    without_root: Callable[[SetupStep], Provided] | None = None  # Prepares the machine for the real action.
 
 
 def _program(name: str) -> StandIn:
@@ -97,6 +120,18 @@ _ACTIONS = {
     "taiki-e/install-action taiki-e/cache-cargo-install-action baptiste0928/cargo-install": StandIn(
         Gives.NAMED_TOOLS, programs.install_action
     ),
+    "ruby/setup-ruby": StandIn(Gives.RUBY, ruby.setup_ruby, ruby.FILES, real_first=RealFirst.WITH_ROOT),
+    "shivammathur/setup-php": StandIn(Gives.PHP, php.setup_php, php.FILES, real_first=RealFirst.WITH_ROOT),
+    "erlef/setup-beam erlef/setup-elixir": StandIn(
+        Gives.BEAM, beam.setup_beam, real_first=RealFirst.EVERYWHERE
+    ),
+    "actions/setup-dotnet": StandIn(
+        ".NET",
+        dotnet.setup_dotnet,
+        ("global.json",),
+        real_first=RealFirst.EVERYWHERE,
+        without_root=dotnet.without_root,
+    ),
     "extractions/setup-just": _program("just"),
     "arduino/setup-task go-task/setup-task": _program("task"),
     "mamba-org/setup-micromamba": StandIn(Gives.CONDA, micromamba.setup_micromamba),
@@ -125,6 +160,11 @@ def provides(uses: str) -> str | None:
 def ignores_inputs(uses: str) -> bool:
     stand_in = stand_in_for(uses)
     return stand_in is not None and not stand_in.reads_inputs
+
+
+def runs_real_first(uses: str, has_root: bool) -> bool:
+    where = stand_in.real_first if (stand_in := stand_in_for(uses)) else RealFirst.NOWHERE
+    return where is RealFirst.EVERYWHERE or (has_root and where is RealFirst.WITH_ROOT)
 
 
 def lacking(uses: str, inputs: Iterable[str], outputs: Iterable[str]) -> tuple[str, ...]:

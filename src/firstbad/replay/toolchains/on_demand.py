@@ -15,11 +15,11 @@ from pathlib import Path
 
 from firstbad.errors import Untestable
 from firstbad.judges.missing import missing_programs
-from firstbad.replay.toolchains.launchers import write_script
+from firstbad.replay.toolchains.launchers import write_launcher, write_script
 from firstbad.replay.toolchains.preinstalled import TOOLCHAIN_PROGRAMS
 from firstbad.replay.toolchains.runner_programs import HOST_ONLY, SOURCES, ProgramSource
 from firstbad.replay.toolchains.setup_step import LACKED, PLACEHOLDERS, Provided, SetupStep
-from firstbad.replay.toolchains.sudo import apt_get
+from firstbad.replay.toolchains.sudo import install_from_debian
 from firstbad.replay.toolchains.tools import install_packages, program_in
 from firstbad.report.messages.toolchains import ToolNote
 from firstbad.report.reasons.toolchains import ToolProblem, Unobtainable
@@ -63,7 +63,9 @@ class OnDemand:
         for folder in (first, last, step.run.state / LACKED):
             folder.mkdir(parents=True, exist_ok=True)
         for name, program in dict(self._from_conda).items():
-            (installed / name).symlink_to(program)
+            write_launcher(
+                installed / name, program
+            )  # Through a link, a script would not find its own files.
         step = _with_last(step, installed)
         known = {*SOURCES, *TOOLCHAIN_PROGRAMS, *HOST_ONLY} - self._missing_in_ci
         missing = {name for name in known if not step.which(name)}
@@ -110,11 +112,9 @@ class OnDemand:
 
     def _install(self, step: SetupStep, source: ProgramSource) -> None:
         names = ", ".join(source.debian)
-        if step.run.user is not None and source.debian:
-            install = (*apt_get(step, step.run.user), "install", "--no-install-recommends", *source.debian)
-            if step.execute(*install).code == 0:
-                step.report(ToolNote.FROM_DEBIAN.format(names))
-                return
+        if source.debian and install_from_debian(step, *source.debian):
+            step.report(ToolNote.FROM_DEBIAN.format(names))
+            return
         with contextlib.suppress(Untestable):
             if prefix := source.conda and install_packages(step, [source.conda]):
                 programs = {name: program_in(prefix, (name,)) for name in source.programs}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains.actions import go, java, node, programs, python, rust
+from firstbad.replay.toolchains.actions import dotnet, go, java, node, programs, python, rust
 from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, image_series
 from firstbad.replay.toolchains.private_python import private_python
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep
@@ -28,6 +28,8 @@ _RUST = ("cargo", "rustc", "rustup")
 # The program, the commands that need it, and its source.
 _PROGRAMS: tuple[tuple[str, str, Provide], ...] = (
     ("yarn", "yarn", lambda step: node.npm_program(step, "yarn", "1", "yarn")),
+    *((name, name, node.bazelisk) for name in ("bazel", "bazelisk")),
+    ("dotnet", "dotnet", dotnet.setup_dotnet),
     ("mvn", "mvn", java.setup_maven),
     ("gradle", "gradle", lambda step: java.setup_gradle(step.with_inputs({"gradle-version": "*"}))),
     *((name, name, partial(programs.setup_program, name)) for name in ("pipx", "cmake", "jq")),

@@ -17,6 +17,7 @@ _DROPPED = re.compile(
     r"|UV_(TOOL_DIR|TOOL_BIN_DIR|PYTHON_BIN_DIR|PROJECT_ENVIRONMENT)|POETRY_(HOME|CACHE_DIR|VIRTUALENVS_PATH)"
     r"|XDG_(CACHE|CONFIG|DATA|STATE|BIN)_HOME|(?i:npm_config_(prefix|cache|userconfig))|PNPM_HOME|BUN_INSTALL"
     r"|GO(BIN|ROOT|ENV)|CARGO_(TARGET_DIR|INSTALL_ROOT)|RUSTUP_(HOME|TOOLCHAIN)|GEM_HOME|AGENT_TOOLSDIRECTORY"
+    r"|BUNDLE_PATH|COMPOSER_HOME"
 )
 _SETTINGS = (
     ".config/pip/pip.conf",
@@ -41,6 +42,10 @@ _SETTINGS = (
     ".gradle/init.gradle",
     ".poetry/config.toml",
     ".poetry/auth.toml",
+    ".gemrc",
+    ".bundle/config",
+    ".composer/config.json",
+    ".composer/auth.json",
     ".condarc",
     ".curlrc",
     ".netrc",
@@ -49,6 +54,7 @@ _MOVED_BY = {".config": "XDG_CONFIG_HOME", ".cargo": "CARGO_HOME", ".gradle": "G
 _MOVED_BY |= {".npmrc": "NPM_CONFIG_USERCONFIG", ".poetry": "POETRY_CONFIG_DIR"}
 _INSTALL_PLACES = re.compile(
     rb"(?m)^ *(GOBIN|GOPATH|prefix|target|user|require-virtualenv|target-dir|global-(bin-)?dir) *=.*\n?"
+    rb"|^(BUNDLE_(PATH|BIN)|:?gemhome):.*\n?"
 )
 # Their shims stay on PATH, and would look for themselves under the new HOME.
 _MANAGERS = {

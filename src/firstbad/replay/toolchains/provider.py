@@ -64,7 +64,15 @@ class Toolchains:
 
     def refusal(self) -> Unsupported | None:
         """The way round a program or version that a run went without."""
-        return self._refusal
+        lacking = ", ".join(self._shared.lacking)
+        if self._refusal or not lacking:
+            return self._refusal
+        return errors.needs_host(ToolProblem.WENT_WITHOUT.reason(lacking), self._unprivileged)
+
+    @property
+    def has_root(self) -> bool:
+        """Whether tested code may change the machine, as on a runner."""
+        return self._may_change_machine and not self._unprivileged
 
     def went_without(self, reason: Unobtainable) -> None:
         self._refusal = errors.needs_host(reason, in_our_container=self._unprivileged)
@@ -97,7 +105,8 @@ class Toolchains:
         called = self._on_demand.called
         text = "\n".join((*scripts, *called.intersection(TOOLCHAIN_PROGRAMS)))
         self._refusal = None  # The answer is about the latest install.
-        set_up = {stand_in.provide for name in uses if (stand_in := stand_in_for(name))}
+        stand_ins = [stand_in for name in uses if (stand_in := stand_in_for(name))]
+        set_up = {stand_in.provide for stand_in in stand_ins}
         set_up -= needed_before_set_up(called)
         home = run.state / _HOME
         home.mkdir()
@@ -109,6 +118,8 @@ class Toolchains:
             (run.state / _INHERITS).touch()
         step = replace(step, env=env)
         step = step.after(provide_sudo(step, self._may_change_machine))
+        for stand_in in () if self._shared.on_runner and self.has_root else stand_ins:
+            step = step.after(stand_in.without_root(step)) if stand_in.without_root else step
         hidden = in_other_version(step, text, set_up)
         return dict(self._on_demand.prepare(add_preinstalled(step, text, set_up), called, hidden).env)
 

@@ -14,6 +14,8 @@ class ProgramSource:
 _TABLE = """
 7z 7za                              | 7zip                          | p7zip
 aclocal automake                    | automake                      |
+ansible ansible-playbook            | ansible                       |
+ant                                 | ant                           |
 aria2c                              | aria2                         | aria2
 autoconf autoheader autoreconf      | autoconf automake libtool     |
 bc                                  | bc                            | bc
@@ -23,6 +25,11 @@ bundle gem irb rake ruby            | ruby ruby-dev ruby-bundler    |
 bzip2 bunzip2                       | bzip2                         | bzip2
 certutil                            | libnss3-tools                 |
 clang clang++                       | clang                         |
+clang-17 clang++-17                 | clang-17                      |
+clang-18 clang++-18                 | clang-18                      |
+clang-format-17                     | clang-format-17               |
+clang-format-18                     | clang-format-18               |
+clang-tidy-18                       | clang-tidy-18                 |
 clang-format                        | clang-format                  | clang-format
 clang-tidy                          | clang-tidy                    |
 composer                            | composer                      |
@@ -35,6 +42,8 @@ fakeroot                            | fakeroot                      |
 file                                | file                          |
 flex lex                            | flex                          | flex
 gawk                                | gawk                          | gawk
+gcc-12 g++-12                       | gcc-12 g++-12                 |
+gcc-13 g++-13                       | gcc-13 g++-13                 |
 getfacl setfacl                     | acl                           |
 gfortran                            | gfortran                      |
 gh                                  | gh                            | gh
@@ -68,6 +77,7 @@ php                                 | php-cli php-curl php-mbstring php-xml |
 pigz                                | pigz                          | pigz
 ping                                | iputils-ping                  |
 psql pg_isready pg_dump pg_restore createdb dropdb createuser | postgresql-client | postgresql
+pwsh                                |                               | powershell
 rpm rpmbuild                        | rpm                           |
 rsync                               | rsync                         | rsync
 shellcheck                          | shellcheck                    | shellcheck
@@ -98,8 +108,8 @@ SOURCES = {
 }
 # These need root, a daemon or the runner's own installation.
 _HOST_ONLY = """
-ansible ansible-playbook ant aws az bazel bazelisk buildah cabal chromedriver chromium chromium-browser conda
-docker dotnet firefox gcloud geckodriver ghc ghcup google-chrome julia kind kotlinc minikube nginx packer
-podman pulumi pwsh skopeo snap stack swift systemctl vcpkg
+aws az buildah cabal chromedriver chromium chromium-browser conda
+docker firefox gcloud geckodriver ghc ghcup google-chrome julia kind kotlinc minikube nginx packer
+podman pulumi skopeo snap stack swift systemctl vcpkg
 """
 HOST_ONLY = frozenset(_HOST_ONLY.split())

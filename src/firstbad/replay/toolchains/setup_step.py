@@ -1,10 +1,11 @@
 """What the stand-in for an action is given, and what it gives back."""
 
+import contextlib
+import itertools
 import os
 import re
 import shlex
 import shutil
-import tempfile
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 
 from firstbad.replay.toolchains.ci_versions import CiVersions
 from firstbad.replay.toolchains.version_file import read_versions
+from firstbad.report.messages.toolchains import ToolNote
 from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
 from firstbad.sandbox.interfaces import Exit, Run
 
@@ -49,6 +51,7 @@ class SharedSetup:
     ci: CiVersions = field(default_factory=CiVersions)
     ci_log: str = ""  # The failed step's output in CI.
     notes: dict[str, None] = field(default_factory=dict)
+    lacking: dict[str, None] = field(default_factory=dict)  # What a step asked for, and went on without.
     made: dict[Hashable, Any] = field(default_factory=dict)
     locks: dict[Hashable, threading.Lock] = field(default_factory=dict)
 
@@ -131,7 +134,11 @@ class SetupStep:
 
     def private_folder(self, name: str, parent: Path | None = None) -> Path:
         """A new folder that tested code may write to, kept for one install."""
-        made = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=parent or self.run.state))
+        # Not a random name: an error that quotes it must read the same in every run.
+        for number in itertools.count(1):
+            with contextlib.suppress(FileExistsError):
+                (made := (parent or self.run.state) / f"{name}-{number}").mkdir()
+                break
         made.chmod(0o755)
         self.run.share(made)
         return made
@@ -144,3 +151,8 @@ class SetupStep:
         """Say in the log and in the report how the replay differs from the job."""
         self.run.note(note)
         self.shared.notes[note] = None
+
+    def go_without(self, what: str, note: str = "") -> None:
+        """The test may not need it. If the ends then show no flip, the answer gives this as the cause."""
+        self.shared.lacking[what] = None
+        self.report(note or ToolNote.WENT_WITHOUT.format(what))

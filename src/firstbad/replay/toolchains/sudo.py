@@ -39,7 +39,7 @@ def provide_sudo(step: SetupStep, allowed: bool) -> Provided:
         return Provided((str(folder),))
     write_script(folder / "sudo", f"{_PASS_THROUGH} || {{ code=$?; true > {mark}; exit $code; }}")
     for name in ("apt", "apt-get"):
-        write_launcher(folder / name, *apt_get(step, user))
+        write_launcher(folder / name, *_apt_get(step, user))
     return Provided((str(folder),))
 
 
@@ -52,7 +52,15 @@ def _mark(step: SetupStep) -> Path:
     return step.run.state / LACKED / "sudo"
 
 
-def apt_get(step: SetupStep, user: int) -> tuple[str, ...]:
+def install_from_debian(step: SetupStep, *packages: str) -> bool:
+    """Only in our container, and once. False when that failed, or may not be done here."""
+    if (user := step.run.user) is None or step.in_container:
+        return False
+    install = (*_apt_get(step, user), "install", "--no-install-recommends", *packages)
+    return step.once(("debian", *packages), lambda: step.execute(*install).code == 0)
+
+
+def _apt_get(step: SetupStep, user: int) -> tuple[str, ...]:
     """The command with which this user, who has no rights, installs system packages."""
     server = step.once("apt", lambda: AptServer(user))
     return sys.executable, "-IS", apt_client.__file__, server.address

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import platform
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,13 +19,14 @@ from firstbad.replay.toolchains.versions import (
     Version,
     VersionRange,
     dotted,
+    parse_range,
     version_in,
 )
 from firstbad.report.messages.toolchains import ToolNote
-from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
+from firstbad.report.reasons.toolchains import SetupTask, ToolProblem, Unobtainable
 
 _ARCHITECTURES = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}
-_PROGRAM_FOLDERS = ("bin", "", "Library/bin", "Contents/Home/bin")
+_PROGRAM_FOLDERS = ("bin", "", "Library/bin", "Contents/Home/bin", "lib/dotnet")
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,36 @@ class Tool:
     takes_newest: bool = False  # A range such as `3.x` means its newest match, and not any.
 
 
+def parse_identity(kind: str, _: Path, output: str) -> Installation | None:
+    """For a program that we ask to print `kind|version|its real path`."""
+    said = re.search(rf"(?m)^{kind}\|(.+)\|(.+?)\s*$", output)
+    return Installation(Path(said[2]), version_in(said[1]) or ()) if said else None
+
+
 def find(step: SetupStep, tool: Tool, wanted: VersionRange = ANY) -> Installation:
     found = step.once((tool, wanted, step.in_container), lambda: _choose(step, tool, wanted))
     step.run.note(f"{tool.title} {dotted(found.version)}: {found.program}")
     return found
+
+
+def find_or_nearest(step: SetupStep, tool: Tool, wanted: VersionRange) -> Installation:
+    """For a language of which few series can be had here. The next newer one stands in for the others.
+
+    On someone's own machine that takes CI's log, which shows whether the failure is still the same.
+    """
+    try:
+        return find(step, tool, wanted)
+    except Unobtainable:
+        start = max((limit for sign, limit in wanted.choices[-1] if sign == ">="), default=())
+        if not start or not (step.shared.ci_log or step.shared.on_runner):
+            raise
+        *major, last = (*start, 0)[: tool.series]
+        for text in (dotted((*major, last + 1)), f">={dotted(start)}"):
+            if found := _obtain(step, tool, parse_range(text)):
+                note = ToolNote.STOOD_IN.format(tool.title, dotted(found.version), wanted.text)
+                step.go_without(f"{tool.title} {wanted.text}", note)
+                return found
+        raise
 
 
 def find_any(step: SetupStep, tool: Tool) -> Installation:

@@ -17,6 +17,9 @@ _KEYS = {
     ("package.json", "node"): ("volta.node", "devEngines.runtime", "engines.node"),
     ("package.json", "pnpm"): ("packageManager", "devEngines.packageManager", "engines.pnpm"),
     ("package.json", "bun"): ("packageManager", "engines.bun"),
+    ("composer.json", "php"): ("config.platform.php",),
+    ("composer.lock", "php"): ("platform-overrides.php",),
+    ("global.json", "dotnet"): ("sdk.version",),
     ("pyproject.toml", "python"): ("project.requires-python", "tool.poetry.dependencies.python"),
     ("pyproject.toml", "uv"): ("tool.uv.required-version",),
     ("uv.toml", "uv"): ("required-version",),
@@ -61,8 +64,8 @@ def _versions(kind: str, text: str, tool: str) -> list[str]:
         return list(filter(None, locked))[:1]
     if tool == "uv" and kind.endswith(".txt"):
         return _required(text.split("\n"), tool)
-    if kind.endswith((".json", ".toml")) or kind == "pipfile":
-        document = json.loads(text) if kind.endswith(".json") else tomllib.loads(text)
+    if kind.endswith((".json", ".toml")) or kind in ("pipfile", "composer.lock"):
+        document = json.loads(text) if kind.endswith((".json", ".lock")) else tomllib.loads(text)
         keys = _KEYS.get((kind, tool), (f"tools.{tool}",))  # The default is mise's layout.
         named = [version for key in keys if (version := _entry(_at(document, key), tool))][:1]
         return named or (_required(_dependencies(document), tool) if tool == "uv" else [])

@@ -4,6 +4,12 @@ from firstbad.errors import Unsupported, Untestable
 from firstbad.report.messages.toolchains import USE_HOST
 
 
+class NeedsHost(Unsupported):
+    def __init__(self, need: str) -> None:
+        skip = "If the test can do without the step, give `skip-step: NAME` instead."
+        super().__init__(f"The container action will not do, since {need}.", USE_HOST, skip)
+
+
 def changes_machine(step: str, command: str) -> Unsupported:
     return Unsupported(
         f"The step `{step}` runs `{command}`, which would change this machine.",

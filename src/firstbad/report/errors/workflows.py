@@ -6,6 +6,7 @@ from enum import Enum
 
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.model import short
+from firstbad.report.errors.toolchains import NeedsHost
 from firstbad.report.messages.plan import Advice, Decision, Why, because
 
 MAX_OFFERED = 12
@@ -110,9 +111,10 @@ def _offer(kind: str, names: Sequence[str], asked: str) -> str:
 
 def step_refused(label: str, decision: Decision) -> Unsupported:
     sudo = [Advice.ALLOW_SUDO] if decision.why is Why.CHANGES_MACHINE else []
-    return Unsupported(
-        f"Step `{label}` cannot be replayed: {because(decision)}.", *dict.fromkeys([*sudo, decision.advice])
+    ways = (
+        decision.subject.next_steps if isinstance(decision.subject, NeedsHost) else [*sudo, decision.advice]
     )
+    return Unsupported(f"Step `{label}` cannot be replayed: {because(decision)}.", *dict.fromkeys(ways))
 
 
 def step_passed_over(label: str, decision: Decision) -> Unsupported:

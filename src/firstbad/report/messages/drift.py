@@ -23,7 +23,15 @@ DEMO_START = (
     "\nSometimes no commit is to blame. This project has one commit, which passed a month ago and fails today.\n"
     "Its packages come from a small index on this machine."
 )
-TOOL_NAMES = {"python": "Python", "node": "Node", "go": "Go", "java": "Java", "rust": "Rust"}
+TOOL_NAMES = {
+    "python": "Python",
+    "node": "Node",
+    "go": "Go",
+    "java": "Java",
+    "rust": "Rust",
+    "ruby": "Ruby",
+    "php": "PHP",
+}
 
 
 def day(time: float) -> str:

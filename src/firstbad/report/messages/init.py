@@ -33,7 +33,7 @@ class Left(Enum):
 
 
 class HostNeed(Enum):
-    """Why the container action will not do for a job."""
+    """Why a job is better off with the host action."""
 
     SYSTEM = "it runs on {}"
     ARCHITECTURE = "it runs on Arm"
@@ -41,7 +41,9 @@ class HostNeed(Enum):
     ROOT = "it needs root, for `{:.60}`"
     DOCKER = "it uses Docker, in `{:.60}`"
     SERVICE = "it gives its container `{:.60}`"
-    RUST = "it uses {} Rust, which needs the runner's rustup"
+    RUST = "it uses {} Rust, which is best left to the runner's own rustup"
+    VERSIONS = "it uses {}, of which the container has only some versions"
+    BUILD = "it uses {:.60}, which only the runner can install"
     SOFTWARE = "it uses the runner's own `{:.60}`"
     ACTION = "`{:.80}` needs root or the runner's own software"
 
@@ -118,7 +120,7 @@ def chose_host(needs: Sequence[tuple[str, HostNeed, str]]) -> str:
 
 
 def container_despite(needs: Sequence[tuple[str, HostNeed, str]]) -> str:
-    return _with_needs("These jobs need the host action, and may get no answer:", needs)
+    return _with_needs("These jobs are better off with the host action, and may get no answer:", needs)
 
 
 def _with_needs(heading: str, needs: Sequence[tuple[str, HostNeed, str]]) -> str:

@@ -27,7 +27,11 @@ class PlanWarning(Enum):
     )
     NOT_ROOT = "Step `{step}` runs `{command:.60}`, which needs root or `sudo`."
     NO_ENGINE = "The job needs Docker for {what}, and no engine answers: {problem}."
-    NEEDS_HOST = "The container action may not do for this job: {need}. The host action does."
+    NEEDS_HOST = "The container action may not do for step `{step}`: {need}. The host action does."
+    FEWER_VERSIONS = (
+        "If the container cannot get the job's version of {language}, the next newer one stands in and the "
+        "answer says so. The host action has every version."
+    )
     LEFT_OUT = "{error.cause} The test may need what it does."
     MAY_PUBLISH = (
         "Step `{step}` will run. Its name speaks of publishing, but no command is known to publish. " + _SKIP

@@ -19,6 +19,9 @@ class Gives(StrEnum):
     GRADLE = "Gradle, if a version is named"
     NAMED_TOOLS = "the tools that it names"
     CONDA = "a conda environment"
+    RUBY = "Ruby, and the bundle if it asks for that"
+    PHP = "PHP, its extensions and tools"
+    BEAM = "Erlang and Elixir"
 
 
 class ToolNote(StrEnum):
@@ -43,9 +46,12 @@ class ToolNote(StrEnum):
     INSTALLING = "Installing {0} from conda-forge"
     BUILDING = "Building {0} with cargo: {1}"
     WITHOUT_TOOL = "The replay went on without a tool: {0}."
+    WENT_WITHOUT = "The job asks for `{0}`, which could not be installed here. The replay went on without it."
+    OWN_RUBYGEMS = "The job asks for RubyGems `{0}`. The replay used the one that comes with its Ruby."
+    ONE_DOTNET = "The replay had only the .NET SDK {0}, and ran projects for older versions on its runtime."
     LEFT_TO_UV = "Python was left to uv: {0}."
 
-    NO_RUSTUP = "firstbad: rustup is not here, so {0} cannot be installed. Use the host action."
+    NO_RUSTUP = "firstbad: {0} cannot be installed, since rustup does not work here. Use the host action."
     NO_SUDO = "firstbad: this step runs sudo on your machine. Pass --allow-sudo to let it."
     APT_LEFT_OUT = "firstbad: `apt-get {0}` is left out; the lists are fetched before an install."
     APT_ONLY_INSTALL = "firstbad: only `apt-get install` works here. Use the host action for more."

@@ -27,13 +27,14 @@ class ToolProblem(Enum):
     NOT_FOUND = "{0} {1} is neither on this machine nor on conda-forge"
     NOT_AS_IN_CI = "CI used {0} {1}, and no release of that series is on this machine or on conda-forge"
     ONLY_ON_RUNNER = "it needs `{0}`, which GitHub's runners have and firstbad cannot install here"
+    WENT_WITHOUT = "it asks for {0}, which could not be installed here"
     NEEDS_ROOT = "a command under `sudo` failed, and tested code has no root here"
     SUDO_REFUSED = "it runs `sudo`, which needs `--allow-sudo`"
     LOOKUP_TIMED_OUT = "time ran out while looking for {0}"
     DOES_NOT_START = "{0} {1} from conda-forge does not start on this machine"
     PYTHON_NOT_PRIVATE = "a copy of Python would still install into {0}"
     NO_MICROMAMBA = "conda-forge has no micromamba for this machine"
-    NEEDS_RUSTUP = "Rust {0} comes only through rustup"
+    NEEDS_RUSTUP = "Rust {0} comes only through rustup, which is not here or could not download it"
     NO_RUST_TARGET = "conda-forge has no Rust {0} for {1}"
 
     def reason(self, *values: object) -> Untestable:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from firstbad.errors import FirstbadError
 from firstbad.report.messages.init import HostNeed
 from firstbad.text import decode
+from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill_text
 from firstbad.workflow.expressions.values import to_text
 from firstbad.workflow.jobs.legs import Leg
@@ -17,17 +18,22 @@ from firstbad.workflow.steps.ranges import default_range, may_run
 from firstbad.workflow.syntax.model import StepDefinition, mapping
 
 Need = tuple[HostNeed, str]
+_PREFERRED = (
+    HostNeed.RUST,
+    HostNeed.VERSIONS,
+)  # The container can replay such a job, and the host does so better.
 
 _HOSTED_LABEL = re.compile(r"(?i)ubuntu|windows|macos|\ue000|\$\{\{")
 _DOCKER = re.compile(r"(?:docker|docker-compose|podman|cross|cibuildwheel|kind|k3d|minikube|act)(?: |$)")
 # The container action installs system packages for tested code. Making room on the disk is needless there.
 _SUDO_NOT_NEEDED = re.compile(
     r"sudo(?: -\w+| \w+=\S*| env)* (?:apt(?:-get)?(?: -\S+| \S+=\S+)* (?:install(?!.*\.deb)|update|clean|upgrade)"
-    r"|rm -\w*f|pip3? |npm |python3? -m pip)"
+    r"|rm -\w*f|pip3? |npm |python3? -m pip|apt(?:-get)?(?: -\S+)* (?:autoremove|autoclean|dist-upgrade))"
 )
 _CALLS_SUDO = re.compile(r"playwright install(?:-deps| .*--with-deps)|snap install")
 _RUNNER_SOFTWARE = re.compile(
-    r"(?:service|brew|sdkmanager|cypress run|karma|wdio|g(?:cc|\+\+|fortran)-(?!14)\d+|clang[\w+-]*-(?!19)\d+)(?= |$)"
+    r"(?:service|brew|sdkmanager|cypress run|karma|wdio|g(?:cc|\+\+|fortran)-(?!1[2-4])\d+|clang[\w+-]*-(?!1[7-9])\d+)"
+    r"(?= |$)"
 )
 _RUNNER_FOLDERS = re.compile(
     r"\$\{?(?:CONDA|ANDROID_\w+|VCPKG_INSTALLATION_ROOT|CHROMEWEBDRIVER|JAVA_HOME_\d+\w*)\b"
@@ -37,12 +43,24 @@ _DOCKER_ACTIONS = re.compile(
     r"|supercharge/|.*compose-action|addnab/docker-run|devcontainers/ci|pyo3/maturin-action|localstack/"
 )
 _ROOT_ACTIONS = re.compile(
-    r"ruby/setup-ruby|shivammathur/setup-php|erlef/setup-beam|actions/setup-dotnet|haskell(?:-actions|/actions)/setup"
-    r"|r-lib/actions/setup-r|ocaml/setup-ocaml|.*/(?:install-nix|nix-installer|nix-quick-install|setup-swift|setup-lxd)"
+    r"haskell(?:-actions|/actions)/setup|r-lib/actions/setup-r|ocaml/setup-ocaml|.*/(?:install-nix|nix-installer|nix-quick-install|setup-swift|setup-lxd)"
     r"|conda-incubator/setup-miniconda|browser-actions/|nanasess/setup-chromedriver|cypress-io/|.*android|vmactions/"
-    r"|cross-platform-actions/|awalsh128/cache-apt-pkgs|ankane/setup-|ikalnytskyi/action-setup-postgres|homebrew/"
+    r"|cross-platform-actions/|ankane/setup-|ikalnytskyi/action-setup-postgres|homebrew/"
     r"|egor-tensin/setup-|aminya/setup-cpp|taiki-e/setup-cross-toolchain|.*/setup-(?:mysql|postgresql|texlive)"
 )
+# The container has some of their versions, and none that these patterns match.
+_LANGUAGE_ACTIONS = {
+    "ruby/setup-ruby": ("Ruby", "ruby-version", re.compile(r"jruby|truffleruby|head|debug|asan")),
+    "shivammathur/setup-php": ("PHP", "php-version", re.compile(r"nightly|master")),
+}
+# These often do without what they seem to need.
+_MAY_DO_WITHOUT = re.compile(
+    r"pyo3/maturin-action|browser-actions/|cypress|karma|wdio|playwright|cibuildwheel .*--print|.* (?:--)?version$"
+)
+# The lines of a script that may not run, or whose failure it expects.
+_BLOCK_START = re.compile(r"(?:^|[\s;])(?:if|case|while|until) |\(\) *\{|^\s*function ")
+_BLOCK_END = re.compile(r"(?:^|;)\s*(?:fi|esac|done|\})(?![\w-])")
+_GUARDED = re.compile(r"\|\||(?:\]|\btest [^;&]*|\b(?:which|command -v) [^;&]*) *&&|\$\(")
 _CHANNEL = re.compile(r"\b(nightly|beta)\b")
 _PICKS_RUST = re.compile(
     r"(?:cargo|rustc|rustdoc) \+\S+|rustup (?:toolchain|default|override|update|install|run) .*"
@@ -60,8 +78,8 @@ def runner_need(leg: Leg) -> Need | None:
     return (HostNeed.ARCHITECTURE, "") if re.search(r"\barm(?:64)?\b|aarch64", labels) else None
 
 
-def steps_need(leg: Leg, runner_programs: Collection[str], last: int | None = None) -> Need | None:
-    """Of the steps up to `last`, or to the last check. Only the runner has `runner_programs`."""
+def steps_need(leg: Leg, runner_programs: Collection[str]) -> Need | None:
+    """Of the steps up to the last check. Only the runner has `runner_programs`."""
     data = leg.job.data
     for container in (data.get("container"), *mapping(data.get("services")).values()):
         if found := _REACHES_HOST.search(to_text(mapping(container).get("options"))):
@@ -69,8 +87,7 @@ def steps_need(leg: Leg, runner_programs: Collection[str], last: int | None = No
     if data.get("container"):  # Its steps run as root in that image, under either action.
         return None
     whole = default_range(leg.job.steps, leg.name_scope)
-    last = whole.last if last is None else last
-    own = [step for step in whole.steps[: last + 1 or None] if may_run(step, leg.name_scope)]
+    own = [step for step in whole.steps[: whole.last + 1 or None] if may_run(step, leg.name_scope)]
     inner = [
         each
         for step in own
@@ -83,33 +100,88 @@ def steps_need(leg: Leg, runner_programs: Collection[str], last: int | None = No
 
 def needs_root(step: StepDefinition) -> bool:
     """Whether it uses an action that is built for the runner: it calls `sudo`, or takes Ubuntu for granted."""
-    return not step.is_local and bool(_ROOT_ACTIONS.match(step.action))
+    own_conda = any(name.startswith(("miniforge", "miniconda", "installer")) for name in step.inputs)
+    return not (step.is_local or own_conda) and bool(_ROOT_ACTIONS.match(step.action))
+
+
+def has_fewer_versions(step: StepDefinition) -> bool:
+    """Whether it sets up a language with an action that needs root, so that the container has a stand-in."""
+    return step.action in _LANGUAGE_ACTIONS
+
+
+def step_needs(
+    step: StepDefinition, scope: Scope, runner_programs: Collection[str], earlier: Sequence[StepDefinition]
+) -> Iterator[Need]:
+    """All that it may need, itself or through the files that it calls, and that no earlier step installs."""
+    needs = [*(_action_needs(step, scope) if step.uses else _script_needs(step.run, runner_programs))]
+    for called in called_scripts(step):
+        # A script that also serves developers mentions `brew` and the like for their machines.
+        needs += [need for need in _script_needs(called.text, runner_programs) if need[1] != "brew"]
+    before = "\n".join(f"{each.uses} {each.inputs} {each.run}" for each in (*earlier, step)) if needs else ""
+    for kind, subject in needs:
+        installs = rf"(?i)(?:install|setup|download|curl|wget)\b.*{re.escape(subject.lstrip('$'))}"
+        if not (kind is HostNeed.SOFTWARE and re.search(installs, before)):
+            yield kind, subject
+
+
+def certain_need(
+    step: StepDefinition, scope: Scope, runner_programs: Collection[str], earlier: Sequence[StepDefinition]
+) -> Need | None:
+    """One without which the step is sure to fail."""
+
+    def read(path: str) -> bytes | None:
+        content = step.read(path) if step.read else None
+        return content and (content if path.endswith(".json") else _unconditional(decode(content)).encode())
+
+    plain = StepDefinition({**step.data, "run": _unconditional(step.run)}, read)
+    needs = step_needs(plain, scope, runner_programs, (*earlier, step))
+    return next(
+        (need for need in needs if not (need[0] in _PREFERRED or _MAY_DO_WITHOUT.match(need[1]))), None
+    )
+
+
+def _unconditional(script: str) -> str:
+    kept, depth = [], 0
+    for line in script.replace("\\\n", " ").split("\n"):
+        code = "" if line.lstrip().startswith("#") else line
+        depth += len(_BLOCK_START.findall(code)) + bool(depth and re.search(r"\bfor .*\bin\b", code))
+        depth += bool(re.match(r"ifn?(?:eq|def)\b", code))
+        if not depth and not _GUARDED.search(code):
+            kept.append(line)
+        depth = max(depth - len(_BLOCK_END.findall(code)) - (code.strip() == "endif"), 0)
+    return "\n".join(kept).partition("set +e")[0]
 
 
 def _needs(leg: Leg, steps: Sequence[StepDefinition], runner_programs: Collection[str]) -> Iterator[Need]:
-    for step in steps:
-        yield from _action_needs(leg, step) if step.uses else _script_needs(step.run, runner_programs)
-        if step.text("shell").startswith("pwsh"):
-            yield HostNeed.SOFTWARE, "pwsh"
-    for step in steps:
-        for called in called_scripts(step):
-            # A script that also serves developers mentions `brew` and the like for their machines.
-            yield from (need for need in _script_needs(called.text, runner_programs) if need[1] != "brew")
+    found = [
+        need
+        for at, step in enumerate(steps)
+        for need in step_needs(step, leg.name_scope, runner_programs, steps[:at])
+    ]
+    yield from sorted(found, key=lambda need: need[0] in _PREFERRED)
     uses_cargo = any(re.search(r"\bcargo\b", step.run) for step in steps)
     if uses_cargo and (channel := _CHANNEL.search(_default_toolchain(leg))):
         yield HostNeed.RUST, channel[1]
 
 
-def _action_needs(leg: Leg, step: StepDefinition) -> Iterator[Need]:
+def _action_needs(step: StepDefinition, scope: Scope) -> Iterator[Need]:
     if step.is_local:
         return
     if _DOCKER_ACTIONS.match(step.action):
         yield HostNeed.DOCKER, step.action
     if needs_root(step):
         yield HostNeed.ACTION, step.action
+    if has_fewer_versions(step):
+        language, name, only_there = _LANGUAGE_ACTIONS[step.action]
+        version = _filled(scope, step.inputs.get(name))
+        yield (
+            (HostNeed.BUILD, f"{language} {version}")
+            if only_there.search(version)
+            else (HostNeed.VERSIONS, language)
+        )
     if re.search(r"rust|actions-rs/toolchain", step.action):
         asked = [step.inputs.get(name) for name in ("toolchain", "rust-version", "channel")]
-        text = " ".join(_filled(leg, each) for each in asked).strip() or step.uses.partition("@")[2]
+        text = " ".join(_filled(scope, each) for each in asked).strip() or step.uses.partition("@")[2]
         if channel := _CHANNEL.search(text):
             yield HostNeed.RUST, channel[1]
 
@@ -128,7 +200,7 @@ def _script_needs(script: str, runner_programs: Collection[str]) -> Iterator[Nee
             yield HostNeed.RUST, channel[1]
         elif program in runner_programs or _RUNNER_SOFTWARE.match(command):
             yield HostNeed.SOFTWARE, program
-    if folder := _RUNNER_FOLDERS.search(script):
+    if folder := _RUNNER_FOLDERS.search(re.sub(r"\b(?:rm|du|echo) .*", "", script)):
         yield HostNeed.SOFTWARE, folder[0].replace("{", "")
 
 
@@ -139,8 +211,8 @@ def _default_toolchain(leg: Leg) -> str:
     return re.sub(r"#.*", "", "\n".join(texts))
 
 
-def _filled(leg: Leg, value: object) -> str:
+def _filled(scope: Scope, value: object) -> str:
     try:
-        return fill_text(value, leg.name_scope)
+        return fill_text(value, scope)
     except FirstbadError:
         return ""

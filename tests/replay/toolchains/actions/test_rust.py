@@ -52,3 +52,20 @@ def test_of_several_toolchains_all_are_installed_and_the_last_is_chosen(new_job,
     job.uses("actions-rust-lang/setup-rust-toolchain@v1", toolchain="nightly,stable")
     assert (tmp_path / "installed").read_text().split() == ["nightly", "stable"]
     assert job.env["RUSTUP_TOOLCHAIN"] == "stable"
+
+
+def test_the_images_rustup_comes_on_path_only_with_a_toolchain(new_job, tmp_path, monkeypatch):
+    rustup = tmp_path / "image/rustup"
+    rustup.parent.mkdir()
+    rustup.write_text('#!/bin/sh\necho "$*" >> "$RUSTUP_HOME/asked"\n')
+    rustup.chmod(0o755)
+    monkeypatch.setenv("FIRSTBAD_RUSTUP", str(rustup.parent))
+    monkeypatch.setenv("RUSTUP_HOME", str(tmp_path / "none"))
+    job = new_job()
+    assert str(rustup.parent) not in job.env["PATH"]
+    job.uses("dtolnay/rust-toolchain@nightly", components="miri")
+    assert job.sh('command -v rustup; cat "$RUSTUP_HOME/asked"').splitlines() == [
+        str(rustup),
+        "toolchain install nightly --profile=minimal --no-self-update --component=miri",
+        "default nightly",
+    ]

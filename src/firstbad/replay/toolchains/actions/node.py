@@ -146,6 +146,11 @@ def setup_bun(step: SetupStep) -> Provided:
     return npm_program(step, "bun", asked[0] or "latest", "bun", "bunx")
 
 
+def bazelisk(step: SetupStep) -> Provided:
+    """The runner's `bazel`, which downloads the release that a commit names."""
+    return npm_program(step, "@bazel/bazelisk", "1", "bazel", "bazelisk")
+
+
 def _run_installs(step: SetupStep, program: str, text: str, recursive: list[str]) -> None:
     """The input is YAML: a switch, or one or several of `{cwd, args, recursive}`."""
     try:

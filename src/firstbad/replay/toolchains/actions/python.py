@@ -4,7 +4,6 @@ import os
 import re
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from firstbad.errors import Untestable
 from firstbad.replay.toolchains.actions.package_metadata import package_outputs
@@ -17,6 +16,7 @@ from firstbad.replay.toolchains.tools import (
     find,
     find_any,
     find_installed,
+    parse_identity,
     program_in,
     release_in_ci,
 )
@@ -40,17 +40,12 @@ if pip and not v('PYTHONFRAMEWORK'): print('|'.join([kind, platform.python_versi
 """  # noqa: E501
 
 
-def _parse(implementation: str, _: Path, output: str) -> Installation | None:
-    said = re.search(rf"(?m)^{implementation}\|(.+)\|(.+?)\s*$", output)
-    return Installation(Path(said[2]), version_in(said[1]) or ()) if said else None
-
-
 PYTHON = Tool(
     "Python",
     ("python3", "python"),
     "python",
     ("-Esc", f"exec({_IDENTIFY!r})"),
-    partial(_parse, "CPython"),
+    partial(parse_identity, "CPython"),
     tool_cache_name="Python",
     manager_folders=("$PYENV_ROOT/versions/*", ".pyenv/versions/*", ".local/share/uv/python/cpython-*"),
     extras=("pip",),
@@ -58,13 +53,16 @@ PYTHON = Tool(
     takes_newest=True,
 )
 FREE_THREADED = replace(
-    PYTHON, title="Free-threaded Python", package="python-freethreading", parse=partial(_parse, "free")
+    PYTHON,
+    title="Free-threaded Python",
+    package="python-freethreading",
+    parse=partial(parse_identity, "free"),
 )
 PYPY = replace(
     PYTHON,
     title="PyPy",
     programs=("pypy3",),
-    parse=partial(_parse, "PyPy"),
+    parse=partial(parse_identity, "PyPy"),
     tool_cache_name="PyPy",
     log_name="pypy",
 )

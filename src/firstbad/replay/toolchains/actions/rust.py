@@ -59,17 +59,24 @@ RUST = Tool(
 )
 
 
+def image_rustup() -> Provided:
+    """Our image has rustup and its proxies off PATH: with no toolchain, they would hide a missing `cargo`."""
+    folder = os.environ.get("FIRSTBAD_RUSTUP", "")
+    return Provided((folder,) if folder and os.path.exists(f"{folder}/rustup") else ())
+
+
 def private_rustup(step: SetupStep, home: Path, will_change: bool) -> dict[str, str]:
     """A RUSTUP_HOME whose default and overrides are this install's, and whose toolchains are the search's."""
     real = Path(step.run.env.get("RUSTUP_HOME") or Path.home() / ".rustup")
-    if not os.path.isdir(real / "toolchains"):
+    has_own = os.path.isdir(real / "toolchains")
+    if not (has_own or image_rustup().path):
         return {}
     if WINDOWS:  # Links need a privilege there.
         return {"RUSTUP_HOME": str(real)}
 
     def link_toolchains() -> Path:
         shared = step.shared_folder("rustup")
-        for toolchain in (real / "toolchains").iterdir():
+        for toolchain in (real / "toolchains").iterdir() if has_own else ():
             (shared / toolchain.name).symlink_to(toolchain)
             if will_change:
                 _replace_link(step, shared / toolchain.name)
@@ -117,6 +124,8 @@ def setup_rust(step: SetupStep) -> Provided:
     override = bool(name) and step.boolean("override")
     name = _plain_name(step, name if override else next(iter(in_file), name or "stable"))
     components = step.listed("components") + [step.ref] * (step.ref in ("clippy", "miri"))
+    if image_rustup().path and (not step.ref or name == "stable"):
+        components += ["clippy", "rustfmt"]  # The runner's own toolchain has them, so jobs seldom ask.
     targets = step.listed("targets", "target")
     # Of `nightly,stable` the last is the default. Without rustup, the others matter only once they are called.
     for other in others:
@@ -160,6 +169,8 @@ def _plain_name(step: SetupStep, name: str) -> str:
 def _with_rustup(
     step: SetupStep, name: str, components: list[str], targets: list[str], override: bool
 ) -> Provided | None:
+    proxies = image_rustup()
+    step = step.after(proxies)
     if step.in_container or "RUSTUP_HOME" not in step.env or not step.which("rustup"):
         return None
     toolchains = Path(step.env["RUSTUP_HOME"], "toolchains")
@@ -180,9 +191,9 @@ def _with_rustup(
     if not step.once(("rustup", name, *components, *targets), install):
         return None
     if override or WINDOWS:
-        return Provided(env={"RUSTUP_TOOLCHAIN": name})
+        return proxies.then(Provided(env={"RUSTUP_TOOLCHAIN": name}))
     step.check(SetupTask.CHOOSE_RUST, name, "rustup", "default", name)
-    return Provided()
+    return proxies
 
 
 def _without_rustup(step: SetupStep, name: str, targets: list[str]) -> Provided:
@@ -207,6 +218,8 @@ def default_rust(step: SetupStep) -> Provided:
     """What a runner has before any step asks: the commit's toolchain file, or stable."""
     if any((step.workspace / file).exists() for file in TOOLCHAIN_FILES) or release_in_ci(step, RUST):
         return Provided(setup_rust(step).path)
+    if image_rustup().path and (provided := _with_rustup(step, "stable", ["clippy", "rustfmt"], [], False)):
+        return provided
     return Provided() if step.which("cargo") else _with_proxies(step, find(step, RUST), "stable")
 
 

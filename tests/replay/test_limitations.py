@@ -1,0 +1,70 @@
+"""What the container action refuses before any run."""
+
+from pathlib import Path
+
+import pytest
+
+from firstbad.replay import handlers
+from firstbad.replay.dry_run import dry_run_lines
+from firstbad.replay.limitations import Limitations
+from firstbad.replay.resources import JobResources
+from firstbad.request import Options, Request, WorkflowCheck
+from firstbad.workflow.plan.workflow_plan import WorkflowPlan
+from tests.support.workflows import CI, job, parsed
+
+FILES = {
+    "Makefile": "up:\n\tdocker compose up -d\nifdef MAC\nmac:\n\tbrew install a\nendif\n",
+    "maybe.sh": "if command -v docker; then\n  for a in b; do\n    :\n  done\n  docker pull a\nfi\n",
+}
+
+
+def in_container(steps, **options):
+    check = WorkflowCheck(CI, step="Test")
+    request = Request(Path(), check, Options(**options), run_as=54321, on_runner=True)
+    workflow = parsed(job(f"[{steps}, {{name: Test, run: pytest}}, run: sudo reboot]"), FILES)
+    plan = WorkflowPlan(workflow, check, request.options, handlers.offer)
+    return Limitations(JobResources(request), plan, plan.job())
+
+
+@pytest.mark.parametrize(
+    ("step", "need"),
+    [
+        ("run: docker compose up -d", "uses Docker"),
+        ("run: make up", "uses Docker, in `docker compose up -d`"),
+        ("run: sudo systemctl start mysql", "needs root"),
+        ("run: swift build", "the runner's own `swift`"),
+        ("uses: helm/kind-action@v1", "uses Docker"),
+        ("uses: ruby/setup-ruby@v1, with: {ruby-version: jruby-9.4}", "Ruby jruby-9.4"),
+    ],
+)
+def test_a_step_that_is_sure_to_need_the_host_is_refused_with_the_line_to_change(step, need):
+    steps = f"{{name: Prepare, {step}}}"
+    refusal = in_container(steps).refusal()
+    assert ("`Prepare`" in refusal.cause, need in refusal.cause) == (True, True)
+    assert "add `/host`" in refusal.next_steps[0]
+    assert need in next(line for line in dry_run_lines(in_container(steps)) if line.startswith("Unsupported"))
+    assert in_container(steps, skip_step=("Prepare",)).refusal() is None
+
+
+@pytest.mark.parametrize(
+    ("steps", "warned"),
+    [
+        ("run: sudo apt-get install -y a", False),
+        ("uses: dtolnay/rust-toolchain@nightly", False),
+        ("uses: erlef/setup-beam@v1", False),
+        ("run: dotnet restore", False),
+        ("{run: docker pull a, if: runner.os == 'macOS'}", False),
+        ("{uses: shivammathur/setup-php@v2, with: {php-version: '8.2'}}", True),
+        ("run: sudo sysctl -w a=1 || true", True),
+        ("{run: docker pull a, continue-on-error: true}", True),
+        ("run: sh maybe.sh", True),
+        ("""run: 'if [ -n "$MAC" ]; then brew install a; fi'""", True),
+        ("run: pip install awscli, run: aws --endpoint-url http://localhost:1 s3 ls", False),
+        ("run: sudo rm -rf $ANDROID_HOME", False),
+        ("{run: Get-Date, shell: pwsh}", False),
+    ],
+)
+def test_a_step_that_may_do_without_the_host_runs(steps, warned):
+    limitations = in_container(steps)
+    assert limitations.refusal() is None
+    assert ("host action" in "".join(dry_run_lines(limitations))) is warned
