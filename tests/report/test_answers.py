@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from firstbad.conclusions import BadPasses, Incomplete, Proof
+from firstbad.conclusions import Incomplete
 from firstbad.errors import Stopped
 from firstbad.report.answers import Circumstances, words_for
-from firstbad.request import CommandCheck, Hints, Request
-from tests.support.results import BAD, runs
+from firstbad.request import CommandCheck, Request
+from tests.support.results import BAD
 
 
 def first_step(conclusion, **request):
@@ -19,9 +19,3 @@ def first_step(conclusion, **request):
 @pytest.mark.parametrize(("on_runner", "advice"), [(False, "`--resume`"), (True, "`budget`")])
 def test_only_a_search_on_ones_own_machine_can_be_resumed(on_runner, advice):
     assert advice in first_step(Incomplete(Stopped("Out of time"), ()), on_runner=on_runner)
-
-
-@pytest.mark.parametrize(("ci_failed", "advice"), [(False, "`--repeat 100`"), (True, "Re-run the CI job")])
-def test_a_failure_that_only_ci_saw_is_run_there_again_first(ci_failed, advice):
-    passes = BadPasses(proof=Proof(runs(BAD, "anchor", "pass")))
-    assert advice in first_step(passes, hints=Hints(ci_failed=ci_failed))

@@ -70,7 +70,9 @@ def hunks_in_view(result: Result, most: int) -> Sequence[Hunk]:
     unproved = {hunk.path for hunk in first if not hunk.proved}
     if any(bump.proved or bump.path in unproved for bump in result.bumps):
         return ()
-    return (*first, *(hunk for hunk in rest if hunk.proved or not first[0].proved))
+    if first and not first[0].proved:  # Beside a hunk with evidence, one with none only distracts.
+        return (*first, *(hunk for hunk in rest if hunk.evidence or not first[0].evidence))
+    return (*first, *(hunk for hunk in rest if hunk.proved))
 
 
 def hunk_title(result: Result, hunk: Hunk) -> str:

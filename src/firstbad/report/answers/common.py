@@ -110,8 +110,7 @@ def _(passes: conclusions.BadPasses, search: Circumstances) -> Words:
         "Look harder with `--repeat 100`, then search with `--flaky`."
     )
     summary = f"Nothing to bisect: the bad end {short(search.bad)} {what} {counted(runs, 'run')}{search.despite_ci}."
-    steps = [look_harder, *where_it_does_fail(search)]
-    return Words(summary, (*(steps[::-1] if search.request.hints.ci_failed else steps), *_if_mended(search)))
+    return Words(summary, (look_harder, *where_it_does_fail(search), *_if_mended(search)))
 
 
 def _add_find_fix(search: Circumstances) -> list[str]:
