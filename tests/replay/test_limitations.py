@@ -13,7 +13,9 @@ from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from tests.support.workflows import CI, job, parsed
 
 FILES = {
-    "Makefile": "up:\n\tdocker compose up -d\nifdef MAC\nmac:\n\tbrew install a\nendif\n",
+    "package.json": '{"scripts": {"db": "docker start db || true"}}',
+    "Makefile": "app:\n\tcc a.c\nimage: $(FILES)\n\tdocker build .\n"
+    "up:\n\tdocker compose up -d\nifdef MAC\nmac:\n\tbrew install a\nendif\n",
     "maybe.sh": "if command -v docker; then\n  for a in b; do\n    :\n  done\n  docker pull a\nfi\n",
 }
 
@@ -57,6 +59,9 @@ def test_a_step_that_is_sure_to_need_the_host_is_refused_with_the_line_to_change
         ("{uses: shivammathur/setup-php@v2, with: {php-version: '8.2'}}", True),
         ("run: sudo sysctl -w a=1 || true", True),
         ("{run: docker pull a, continue-on-error: true}", True),
+        ("run: make app", False),
+        ("run: make mac", False),
+        ("run: npm run db", True),
         ("run: sh maybe.sh", True),
         ("""run: 'if [ -n "$MAC" ]; then brew install a; fi'""", True),
         ("run: pip install awscli, run: aws --endpoint-url http://localhost:1 s3 ls", False),

@@ -131,7 +131,11 @@ def certain_need(
 
     def read(path: str) -> bytes | None:
         content = step.read(path) if step.read else None
-        return content and (content if path.endswith(".json") else _unconditional(decode(content)).encode())
+        if content and path.endswith(".json"):  # Each package script is one string.
+            return re.sub(rb'"[^"\n]*\|\|[^"\n]*"', b'""', content)
+        return (
+            content and _unconditional(decode(content), path.lower().endswith(("makefile", ".mk"))).encode()
+        )
 
     plain = StepDefinition({**step.data, "run": _unconditional(step.run)}, read)
     needs = step_needs(plain, scope, runner_programs, (*earlier, step))
@@ -140,13 +144,14 @@ def certain_need(
     )
 
 
-def _unconditional(script: str) -> str:
+def _unconditional(script: str, is_makefile: bool = False) -> str:
+    """The lines that are sure to run, and to end it if they fail. A Makefile keeps the heads of its rules."""
     kept, depth = [], 0
     for line in script.replace("\\\n", " ").split("\n"):
         code = "" if line.lstrip().startswith("#") else line
         depth += len(_BLOCK_START.findall(code)) + bool(depth and re.search(r"\bfor .*\bin\b", code))
         depth += bool(re.match(r"ifn?(?:eq|def)\b", code))
-        if not depth and not _GUARDED.search(code):
+        if (not depth and not _GUARDED.search(code)) or (is_makefile and not line.startswith("\t")):
             kept.append(line)
         depth = max(depth - len(_BLOCK_END.findall(code)) - (code.strip() == "endif"), 0)
     return "\n".join(kept).partition("set +e")[0]
