@@ -64,6 +64,8 @@ def _versions(kind: str, text: str, tool: str) -> list[str]:
         return list(filter(None, locked))[:1]
     if tool == "uv" and kind.endswith(".txt"):
         return _required(text.split("\n"), tool)
+    if kind == "global.json":  # .NET allows comments in it.
+        text = re.sub(r'("(?:[^"\\]|\\.)*")|//.*|/\*(?s:.*?)(?:\*/|\Z)', r"\1", text)
     if kind.endswith((".json", ".toml")) or kind in ("pipfile", "composer.lock"):
         document = json.loads(text) if kind.endswith((".json", ".lock")) else tomllib.loads(text)
         keys = _KEYS.get((kind, tool), (f"tools.{tool}",))  # The default is mise's layout.
