@@ -1,4 +1,9 @@
+import subprocess
+
+import pytest
+
 from firstbad.folders import remove
+from firstbad.git import scratch
 from firstbad.git.repo import Repo
 from firstbad.git.scratch import ALL_EXTRAS, ScratchTree
 from firstbad.git.store import Store
@@ -42,3 +47,35 @@ def test_only_the_kept_paths_outlast_a_checkout(history, tmp_path):
     folders = {"app", "app/modules", "src", "vendor"}
     assert found == {*kept, *folders, ".gitignore", "src/code", "vendor/tracked"}
     assert (tree.path / "src/code").read_text() == (history.path / "src/code").read_text() == "x"
+
+
+@pytest.mark.parametrize("is_fresh", [True, False])
+def test_a_large_tree_starts_clean_however_little_was_done_to_it(history, tmp_path, monkeypatch, is_fresh):
+    monkeypatch.setattr(scratch, "LARGE_INDEX", 0)
+    first = history.commit({"a/b/one": "1", "a/b/two": "2", "state": "x"})
+    second = history.commit({"a/new/three": "3", "state": "y"})
+    store = Store.of(Repo(history.path), tmp_path / "store")
+    tree = ScratchTree(store, tmp_path / "tree", tmp_path / "control", Submodules(tmp_path / "modules"), None)
+    cleaned, clean = [], tree._clean
+    monkeypatch.setattr(tree, "_clean", lambda keep: (cleaned.append(keep), clean(keep)))
+
+    def after(script, sha, keep=()):
+        subprocess.run(script, shell=True, cwd=tree.path, check=True)
+        tree._first_written = 2**40 if is_fresh else 0
+        tree.check_out(sha, ALL_EXTRAS, keep)
+        found = (path for path in tree.path.rglob("*") if ".git" not in path.parts)
+        return {path.relative_to(tree.path).as_posix(): path.is_file() and path.read_text() for path in found}
+
+    tree.check_out(first, ALL_EXTRAS)
+    at_first, at_second = after("true", first), after("true", second)
+    assert (at_second["state"], cleaned) == ("y", [])
+    for script in (
+        "touch a/new/junk; touch -r a/b a/new",
+        "mkdir a/b/empty",
+        "printf 9 > a/b/one; touch -r a/b/two a/b/one",
+        "printf z > state",
+        "rm a/new/three; mkdir a/new/three; touch a/new/three/junk",
+    ):
+        assert (after(script, first), after("true", second)) == (at_first, at_second), script
+    assert "kept" in after("touch kept", first, ["kept"])
+    assert after("true", first) == at_first

@@ -9,16 +9,19 @@ import errno
 import os
 import re
 import shutil
-from collections.abc import Callable, Collection
+import time
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from firstbad.folders import check_space, give, remove
+from firstbad.git.change_times import ChangeTimes
 from firstbad.git.repo import GitError, Repo, config_flags
 from firstbad.git.store import Store, without_password
 from firstbad.git.submodules import Submodules
 from firstbad.report.reasons import git as reasons
 
 ALL_EXTRAS = frozenset({"submodules", "lfs"})
+LARGE_INDEX = 200_000  # Bytes, for about 2,000 files. Git looks through a smaller tree in no time.
 _SETTINGS = (
     *("core.sparseCheckout=false", "core.splitIndex=false", "core.ignoreStat=false"),
     *("core.trustctime=true", "core.checkStat=default", "core.longpaths=true"),
@@ -55,6 +58,8 @@ class ScratchTree:
         self._user = user
         self._discard = discard
         self._with_lfs = True
+        self._times = ChangeTimes(path, control)
+        self._first_written = 0  # The second in which the whole tree was written.
         self._nested: dict[str, ScratchTree] = {}
         # The other user gets none of the store's credentials.
         access = store.env if user is None else {"HOME": str(control), "XDG_CONFIG_HOME": str(control)}
@@ -66,6 +71,7 @@ class ScratchTree:
         if self._with_lfs != ("lfs" in extras):
             self._with_lfs = "lfs" in extras
             remove(self._control / "index")  # Or git would keep the files that it wrote the other way.
+            self._times.forget()
         try:
             self._switch(sha, keep)
         except GitError:
@@ -99,6 +105,9 @@ class ScratchTree:
             self._nested[path].check_out(pinned, extras, inside)
             self.missing |= {f"{path}/{inner}": why for inner, why in self._nested[path].missing.items()}
         self._write_git_folder(sha)
+        is_large = (self._control / "index").stat().st_size >= LARGE_INDEX
+        if is_large and os.name == "posix" and not (keep or self._nested):
+            self._times.mark()
 
     def untracked(self) -> list[str]:
         """Ignored paths too. A folder with nothing tracked in it is listed whole."""
@@ -127,13 +136,17 @@ class ScratchTree:
             # It is to the store what a linked worktree's folder is to a repository.
             (self._control / "commondir").write_bytes(os.fsencode(self._store.folder) + b"\n")
             (self._control / "HEAD").write_bytes(b"ref: refs/heads/nothing-checked-out\n")
+        is_fresh = self._index_time() <= self._first_written
+        untouched = self._times.untouched(files_too=is_fresh)
+        self._times.forget()
         remove(self.path / ".git")
         used = any(self.path.iterdir())
         smudge = {"GIT_LFS_SKIP_SMUDGE": "0" if self._with_lfs else "1"}
         try:
-            self._git.run(
-                *self._flags, "checkout", "-qf", "--detach", "--no-recurse-submodules", sha, env=smudge
-            )
+            with self._trusting_index() if untouched and is_fresh else contextlib.nullcontext():
+                self._git.run(
+                    *self._flags, "checkout", "-qf", "--detach", "--no-recurse-submodules", sha, env=smudge
+                )
         except GitError as error:
             if re.search("unable to write file", error.stderr):  # Git has removed the part that it wrote.
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.path)) from None
@@ -142,8 +155,27 @@ class ScratchTree:
                 raise
             self.wipe()
             raise reasons.no_lfs_files() from None
-        if used:
+        if not used:
+            self._first_written = self._index_time()
+        elif not untouched:
             self._clean(keep)
+
+    def _index_time(self) -> int:
+        with contextlib.suppress(OSError):
+            return int((self._control / "index").lstat().st_mtime)
+        return 0
+
+    @contextlib.contextmanager
+    def _trusting_index(self) -> Iterator[None]:
+        """Git reads the files that are as new as the index, since it cannot tell that they are untouched."""
+        index, written = self._control / "index", self._index_time()
+        ahead = int(time.time()) + 60
+        os.utime(index, (ahead, ahead), follow_symlinks=False)
+        try:
+            yield
+        finally:
+            if self._index_time() == ahead:  # Git has not written a new one.
+                os.utime(index, (written, written), follow_symlinks=False)
 
     def _clean(self, keep: Collection[str]) -> None:
         # A commit may track files inside a kept folder, whose other files are then listed one by one.
