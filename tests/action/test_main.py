@@ -1,6 +1,8 @@
 """A red run on the default branch, through the real command."""
 
 import json
+import os
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -9,6 +11,7 @@ import pytest
 
 from tests.support.github_action import BREAK, TOKEN, WORKFLOW, job
 from tests.support.history import History
+from tests.support.searching import wait_for
 
 
 def test_the_culprit_is_posted_on_its_pull_request_and_then_explained(project):
@@ -205,3 +208,21 @@ def test_a_report_of_the_users_in_the_output_folder_is_kept(project, tmp_path):
     (tmp_path / "report.md").write_text("mine\n")
     done = project.after_run(run, out=tmp_path, code=2)
     assert ((tmp_path / "report.md").read_text(), "is in the way" in done.log) == ("mine\n", True)
+
+
+def test_a_cancelled_job_does_not_wait_for_its_clone(project, tmp_path):
+    _, run = project.red_main()
+    (tmp_path / "bin").mkdir()
+    hang = f"touch {tmp_path}/begun; sleep 600"
+    (tmp_path / "bin/git").write_text(
+        f'#!/bin/sh\ncase " $* " in *" clone "*) {hang};; esac\nexec {shutil.which("git")} "$@"\n'
+    )
+    (tmp_path / "bin/git").chmod(0o755)
+    env = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    process, finish = project.start("workflow_run", project.hub.run_event(run), env=env)
+    wait_for((tmp_path / "begun").exists)
+
+    process.terminate()
+    done = finish(process.communicate()[0])
+
+    assert (done.code, done.log.strip()) == (130, "::error title=firstbad::The search was interrupted")
