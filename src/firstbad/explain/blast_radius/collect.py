@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from firstbad.errors import Stopped
 from firstbad.explain.blast_radius import from_history
 from firstbad.explain.blast_radius.callers import callers
 from firstbad.explain.blast_radius.from_code import Dependants, changed_files
@@ -60,6 +61,8 @@ def blast_radius(
         """One topic's failure, such as an object that a partial clone lacks, leaves the others standing."""
         try:
             yield
+        except Stopped:
+            raise
         except Exception as error:
             notes.append(reasons.left_out(topic, error))
 

@@ -23,6 +23,7 @@ from firstbad.replay.toolchains.sudo import install_from_debian
 from firstbad.replay.toolchains.tools import install_packages, program_in
 from firstbad.report.messages.toolchains import ToolNote
 from firstbad.report.reasons.toolchains import ToolProblem, Unobtainable
+from firstbad.sandbox.installed_copies import names_in
 from firstbad.sandbox.interfaces import Exit, RunAgain
 
 # pip runs these if it finds them, only to describe the machine. They are installed when a step fails for them.
@@ -68,7 +69,8 @@ class OnDemand:
             )  # Through a link, a script would not find its own files.
         step = _with_last(step, installed)
         known = {*SOURCES, *TOOLCHAIN_PROGRAMS, *HOST_ONLY} - self._missing_in_ci
-        missing = {name for name in known if not step.which(name)}
+        listed = {name for folder in step.env["PATH"].split(os.pathsep) for name in names_in(Path(folder))}
+        missing = {name for name in known if not (name in listed and step.which(name))}
         obtainable = {name for name in missing if name not in called and _can_get(step, name)}
         self._missing[step.run.state] = _Missing(
             frozenset((*obtainable, *other_version)), frozenset(missing - obtainable - {*other_version})
