@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from firstbad import result
 from firstbad.cli.main import COMMANDS
 from firstbad.model import Status
 from firstbad.options import OPTIONS
@@ -24,6 +25,29 @@ def test_the_reference_is_complete():
     wanted += [f"`firstbad {name}" for name in COMMANDS]
     wanted += [f"`{name}`" for name in (*Status, *(field.name for field in dataclasses.fields(Result)))]
     assert [text for text in wanted if text not in reference] == []
+
+
+def test_the_reference_has_every_field_inside_a_result():
+    shapes = re.findall(r"`\{(.*?)\}`", (ROOT / "docs/reference.md").read_text())
+    records = [each for each in vars(result).values() if dataclasses.is_dataclass(each)]
+    wanted = [
+        ", ".join(field.name for field in dataclasses.fields(record))
+        for record in records
+        if record.__module__ == result.__name__ and record is not Result
+    ]
+    assert wanted
+    assert [shape for shape in wanted if shape not in shapes] == []
+
+
+def test_the_reference_has_every_input_and_output_of_the_action():
+    reference = (ROOT / "docs/reference.md").read_text()
+    inputs, outputs = (ROOT / "action.yml").read_text().partition("\nruns:")[0].split("\noutputs:")
+    options = {option.name for option in OPTIONS}
+    for heading, declared, known in (("inputs", inputs, options), ("outputs", outputs, set())):
+        section = reference.partition(f"## Action {heading}")[2].partition("\n## ")[0]
+        names = set(re.findall(r"^  ([\w-]+):$", declared, re.MULTILINE))
+        assert names
+        assert [name for name in names - known if f"`{name}`" not in section] == []
 
 
 def test_the_readme_shows_the_example_that_is_tested():
