@@ -1,4 +1,7 @@
-"""The rule for merges, in every mode: along the first parents, then into the merge where the check flips."""
+"""The rule for merges, in every mode: along the first parents, then into the merge where the check flips.
+
+First parents come first because the commits inside a pull request may never have passed.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,4 +1,7 @@
-"""The actions that we stand in for."""
+"""The actions that we stand in for.
+
+The real ones download from hosts that may be out of reach.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
