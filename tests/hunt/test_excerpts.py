@@ -37,3 +37,21 @@ def test_a_good_end_that_fails_in_another_way_shows_its_own_error(history):
     assert result.status == "good_fails"
     assert "in another way" in result.summary
     assert "No module named 'nope'" in result.failure
+
+
+def test_a_missing_install_at_both_ends_asks_for_setup_first(history):
+    good = history.line(1, {})[0]
+    steps = [
+        search(history, command, good=good).next_steps[0]
+        for command in ("echo 'Error: Cannot find module pad'; exit 1", "false")
+    ]
+    assert ["--setup" in step for step in steps] == [True, False]
+
+
+def test_the_frames_of_node_itself_are_left_out():
+    own = ["TypeError: no", "    at serialize (index.js:107:11)"]
+    inner = [
+        "    at Module.load (node:internal/modules/cjs/loader:1266:32)",
+        "    at node:internal/main/run:28:49",
+    ]
+    assert excerpt.of_output([*own, *inner]).split("\n") == own

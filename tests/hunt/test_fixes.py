@@ -10,6 +10,7 @@ from firstbad.errors import FirstbadError
 from firstbad.hunt.dry_run import plan_lines
 from firstbad.hunt.engine import hunt
 from firstbad.model import Outcome
+from firstbad.report import terminal
 from firstbad.request import Options, Request, WorkflowCheck
 from tests.support.searching import OK, culprit_of, request_for, search
 
@@ -243,3 +244,21 @@ def test_the_first_release_and_the_branches_that_lack_the_fix(history):
         ("branch", "2.x"): backported,
     }
     assert ("already on `1.3.x`" in said(result), "`1.0.x` does not have" in said(result)) == (True, True)
+
+
+def test_the_lines_of_the_fix_are_shown_and_each_fix_has_its_release(history):
+    second = "    def test_more(self):\n        self.assertEqual(lib.more, 1)\n"
+    bad = history.commit({**lib(more="more = 0\n"), "test_lib.py": suite()["test_lib.py"] + second})
+    history.commit({**lib("4", "more = 0\n"), "CHANGES": "Mended.\n"})
+    history.git("tag", "v1.1")
+    other = history.commit(lib("4", "more = 1\n"))
+    history.git("tag", "v1.2")
+    result = find_fix(history, bad, UNITTEST)
+    assert [(hunk.path, hunk.proved) for hunk in result.changes] == [("lib.py", False), ("CHANGES", False)]
+    screen = terminal.render(result)
+    assert ("+    return 4" in screen, "Mended." in screen) == (True, False)
+    assert [(item.target, other[:8] in item.reason) for item in result.blast_radius] == [
+        ("v1.1", False),
+        ("v1.2", True),
+    ]
+    assert said(result).count("ran only") <= 1

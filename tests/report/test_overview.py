@@ -8,8 +8,9 @@ import pytest
 
 from firstbad.model import Status
 from firstbad.report import html, markdown, overview, terminal
+from firstbad.report.messages.next_steps import next_steps
 from firstbad.report.shortening import short_diff
-from firstbad.result import BlastItem, Bump, Drift, Hunk
+from firstbad.result import BlastItem, Bump, Drift, Hunk, Revert
 from tests.support.rendering import Page
 from tests.support.results import CONTEXT, ENDS, EXAMPLES, FOUND, URL
 
@@ -132,3 +133,18 @@ def test_a_short_diff_keeps_both_sides():
     named = short_diff(LONG_DIFF.replace("-line 41", "-PY2 = 0"), 4, "module has no attribute 'PY2'")
     assert named.startswith("-PY2 = 0\n+line 0\n")
     assert short_diff("@@ -1,4 +1,4 @@\n a\n b\n-c\n+d\n e", 2) == "-c\n+d"
+
+
+def test_a_conflicting_revert_is_told_once():
+    result = replace(FOUND, revert=Revert(False, None))
+    steps = next_steps(result, "git revert", ["a.py"], False, (), ())
+    for told in (result, replace(result, next_steps=tuple(steps))):
+        assert [text.count("conflicts") for text in screens(told)] == [1, 1, 1]
+
+
+def test_the_hunks_that_a_guilty_one_was_run_with_are_placed():
+    hunks = (Hunk("a.py", 9, 9, "+x", proved=True), Hunk("b.py", 1, 5, "+y"))
+    assert all(
+        "run with 1 more hunk: b.py:1-5" in text.replace("\u2060", "")
+        for text in screens(replace(FOUND, hunks=hunks))
+    )

@@ -29,12 +29,12 @@ class Backports(NamedTuple):
 
 def backports(store: Repo, fix: Commit, parent: str, merge: str | None) -> Backports:
     maintained = maintained_branches(store, fix.sha)
-    reverted = [branch for branch in maintained.having if _is_reverted(store, fix, branch)]
+    reverted = [branch for branch in maintained.having if is_reverted(store, fix, branch)]
     branches = [*maintained.lacking, *reverted]
     commits, having, lacking = [fix.sha], [], []
     for branch in branches[:MAX_BRANCHES]:
         copies = _copies(store, fix.sha, parent, merge, branch)
-        kept = [copy.sha for copy in history.describe(store, copies) if not _is_reverted(store, copy, branch)]
+        kept = [copy.sha for copy in history.describe(store, copies) if not is_reverted(store, copy, branch)]
         picked = patches.revert(
             store, parent, fix.sha, branch.sha
         )  # To take back its reverse is to apply it.
@@ -67,7 +67,7 @@ def _holds(change: LineChange, wanted: LineChange) -> bool:
     return any(wanted) and wanted.added <= change.added and wanted.removed <= change.removed
 
 
-def _is_reverted(store: Repo, commit: Commit, branch: Ref) -> bool:
+def is_reverted(store: Repo, commit: Commit, branch: Ref) -> bool:
     """A later commit says so, and the change can be made again."""
     later = list(history.parents_between(store, commit.sha, branch.sha))[:MAX_COMMITS]
     if not saying(store, later, "revert", (commit.sha[:7], f'"{commit.subject}"')):

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from firstbad.errors import Stopped
 from firstbad.explain.blast_radius.collect import LARGEST_DIFF, Findings, blast_radius
+from firstbad.explain.blast_radius.from_history import renamed_since
 from firstbad.explain.blast_radius.ranking import ranked
 from firstbad.explain.bumps.hunks import hunks_of_packages
 from firstbad.explain.bumps.listing import bumps
@@ -62,8 +63,7 @@ def add_blast_radius(store: Repo, result: Result) -> Result:
     if result.status is not Status.FOUND or not (result.culprit and result.parent and result.bad):
         return result
     culprit, parent, bad = result.culprit, result.parent.sha, result.bad.sha
-    with suppress(Exception):  # Such as a file that a partial clone lacks. What follows makes a note of it.
-        result = _with_changes(Patch(store, parent, culprit.sha), result)
+    result = add_changes(store, result)
     try:
         found = blast_radius(store, culprit, parent, bad, _findings(result, result.confirmation))
     except Exception as error:
@@ -71,11 +71,24 @@ def add_blast_radius(store: Repo, result: Result) -> Result:
     return replace(result, blast_radius=found.items, bumps=found.bumps, notes=result.notes + found.notes)
 
 
+def add_changes(store: Repo, result: Result) -> Result:
+    """Add the likeliest hunks of a culprit or a fix."""
+    with suppress(
+        Exception
+    ):  # Such as a file that a partial clone lacks. The blast radius makes a note of it.
+        if result.culprit and result.parent:
+            return _with_changes(Patch(store, result.parent.sha, result.culprit.sha), result)
+    return result
+
+
 def _with_changes(patch: Patch, result: Result) -> Result:
     groups = patch.groups() if len(patch.changes) <= LARGEST_DIFF else []
     hunks = [hunk for group in groups for hunk in group]
     # The confirming runs were those with and without a commit's only hunk.
     proved = hunks if len(hunks) == 1 else ()
+    if result.direction == "fix":  # Its failing run was of the parent, whose lines have other numbers.
+        shown = Likelihood(patch, hunks, FailingRun()).shown(hunks, proved, MOST_CHANGES)
+        return replace(result, changes=tuple(shown))
     likelihood = Likelihood(patch, hunks, _failing_run(result))
     result = replace(result, changes=tuple(likelihood.shown(hunks, proved, MOST_CHANGES)))
     new_tests = files_with_new_tests(likelihood.texts.values(), result.tests)
@@ -285,10 +298,12 @@ class _Explanation:
         parents = history.parents_of(self.store, self.culprit.sha)
         side = f"-m {parents.index(self.parent) + 1} " if parents[1:] and self.parent in parents else ""
         changed = (item.target for item in result.blast_radius if item.kind == "changed")
+        code = [hunk.path for hunk in result.hunks if not is_test(hunk.path)]
+        moved = renamed_since(self.store, self.culprit.sha, self.bad, code[:1])
         steps = next_steps(
             result,
             revert_command=f"git revert {side}{short(self.culprit.sha)}",
-            code=[hunk.path for hunk in result.hunks if not is_test(hunk.path)],
+            code=[moved.get(path, path) for path in code],
             only_dependencies={role(hunk.path) for hunk in result.hunks} == {FileRole.DEPENDENCY},
             migrations=[path for path in changed if role(path) is FileRole.MIGRATION],
             new_tests=self._new_tests(),

@@ -85,7 +85,9 @@ def edits_along(
     """What each commit of these (commit, parent) pairs did to these paths: itself, the blobs, the edits."""
     for first in range(0, len(pairs), PATCHES_AT_ONCE):
         wanted = "".join(f"{commit} {parent}\n" for commit, parent in pairs[first : first + PATCHES_AT_ONCE])
-        yield from _read_patch(repo.run(*PATCH, "--stdin", "--", *paths, stdin=wanted.encode(), env=OFFLINE))
+        yield from _read_patch(
+            repo.run(*PATCH, "-M", "--stdin", "--", *paths, stdin=wanted.encode(), env=OFFLINE)
+        )
 
 
 def _read_patch(patch: bytes) -> list[tuple[str, tuple[str, str], list[Edit]]]:

@@ -18,6 +18,7 @@ from firstbad.report.answers import Circumstances, words_for
 from firstbad.report.messages import search as messages
 from firstbad.report.reproduce import reproduce_line
 from firstbad.report.safe import redact
+from firstbad.report.shortening import NOT_INSTALLED
 from firstbad.result import FurtherCulprit, Odds, Result
 
 SUSPECTS_DESCRIBED = 20
@@ -38,7 +39,8 @@ def result_of(mode: Mode, answer: Answer) -> Result:
     candidates = (
         conclusion.candidates if isinstance(conclusion, Range | Incomplete | conclusions.FailedBefore) else ()
     )
-    words = words_for(conclusion, _circumstances(mode, target, conclusion, tests))
+    failure = excerpt_for(session, target.bad, conclusion, tests)
+    words = words_for(conclusion, _circumstances(mode, target, conclusion, tests, failure))
     read = (
         *session.runs_at(target.bad),
         *session.runs_at(conclusion.culprit if isinstance(conclusion, Found) else ""),
@@ -55,7 +57,7 @@ def result_of(mode: Mode, answer: Answer) -> Result:
         suspects=session.describe(candidates[:SUSPECTS_DESCRIBED]),
         confirmation=proof.runs,
         tests=tests,
-        failure=excerpt_for(session, target.bad, conclusion, tests),
+        failure=failure,
         step=target.failure.step or "",
         command=redact(command, session.runner.secrets),
         judged_by=mode.judged_by,
@@ -123,7 +125,7 @@ def _or_refusal(session: Session, target: Target, conclusion: Conclusion) -> Con
 
 
 def _circumstances(
-    mode: Mode, target: Target, conclusion: Conclusion, tests: tuple[str, ...]
+    mode: Mode, target: Target, conclusion: Conclusion, tests: tuple[str, ...], failure: str
 ) -> Circumstances:
     session, good, bad, root = mode.session, target.good, target.bad, mode.session.repo.root
     swapped = (
@@ -144,4 +146,5 @@ def _circumstances(
         bool(names_checkout),
         target.failure.step or "",
         redact(session.executor(target).command, session.runner.secrets),
+        bool(NOT_INSTALLED.search(failure)),
     )

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from firstbad.model import Outcome, Status, counted, short
-from firstbad.report.shortening import most_telling
-from firstbad.result import BlastItem, Bump, Drift, Hunk, Result, Step
+from firstbad.report.figures import first_few
+from firstbad.report.messages.next_steps import REVERT_CONFLICTS
+from firstbad.report.shortening import most_telling, places_in, short_diff, traceback_in
+from firstbad.result import BlastItem, Bump, Drift, Hunk, Result, Revert, Step
 
 MOST_LINES = 50
 MOST_ITEMS = 8
@@ -70,6 +72,8 @@ def hunks_in_view(result: Result, most: int) -> Sequence[Hunk]:
     unproved = {hunk.path for hunk in first if not hunk.proved}
     if any(bump.proved or bump.path in unproved for bump in result.bumps):
         return ()
+    if is_fix(result):  # Its tests and its changelog are for the fold.
+        return (*first, *(hunk for hunk in rest if hunk.path == first[0].path))
     if first and not first[0].proved:  # Beside a hunk with evidence, one with none only distracts.
         return (*first, *(hunk for hunk in rest if hunk.evidence or not first[0].evidence))
     return (*first, *(hunk for hunk in rest if hunk.proved))
@@ -87,8 +91,11 @@ def hunk_remark(result: Result, hunk: Hunk) -> str:
         return "" if hunk.proved else hunk.evidence
     together = len(result.hunks) > 1
     if hunk.proved:
-        how = "together with" if all(it.proved for it in result.hunks) else "it was run with"
-        return f"{how} {counted(len(result.hunks) - 1, 'more hunk')}" if together else ""
+        more = counted(len(result.hunks) - 1, "more hunk")
+        if all(it.proved for it in result.hunks):
+            return f"together with {more}" if together else ""
+        # The line to mend is often in one of them, such as a new function that this hunk calls.
+        return f"it was run with {more}: {first_few(result.hunks[1:], 2, place)}"
     among = (
         f"one of {len(result.hunks):,} hunks that were only run together"
         if together
@@ -97,6 +104,12 @@ def hunk_remark(result: Result, hunk: Hunk) -> str:
     if (decisive := [it for it in result.hunks if it.decisive])[1:]:
         among = f"one of {len(decisive):,} hunks {_extent(decisive)}: it fails with them and passes without"
     return "; ".join(filter(None, (hunk.evidence, among)))
+
+
+def diff_of(result: Result, hunk: Hunk, most: int) -> str:
+    # The failure before a fix has the parent's line numbers.
+    numbers = [] if is_fix(result) else traceback_in(places_in(result.failure), hunk.path)
+    return short_diff(hunk.diff, most, result.failure, numbers)
 
 
 def _extent(some: Sequence[Hunk]) -> str:
@@ -146,6 +159,12 @@ def next_step(result: Result) -> Sequence[str]:
     """The sentences of the one step to take. Each release at fault has its own, and a turn is read and undone."""
     is_turn = result.culprit is not None and result.culprit.id is not None
     return result.next_steps[: max(len(proved_drift(result)), 2 if is_turn else 1)]
+
+
+def revert_to_tell(result: Result) -> Revert | None:
+    """The revert that was tried, unless the next step has said all there is to say of it."""
+    is_told = any(REVERT_CONFLICTS in step for step in next_step(result))
+    return None if is_told or is_fix(result) else result.revert
 
 
 def other_options(result: Result) -> Sequence[str]:

@@ -1,7 +1,7 @@
 """Cuts output and diffs down to the lines that matter."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 _TROUBLE = re.compile(r"(?i)error\b|\bfail|\bfatal\b|\bpanic|\bassert|exception\b|\bexpected\b")
 CHATTER = re.compile(
@@ -13,6 +13,11 @@ CHATTER = re.compile(
 )
 _WORD = re.compile(r"[^\W\d]\w*")
 _MISSING = re.compile(r"(?:attribute|name|argument) '(\w+)'")
+_PLACE = re.compile(r"""(?<![^\s"'(])([^\s"'():]{1,300}\.\w{1,8})(?:", line |:)(\d{1,7})""")
+_HUNK_HEADER = re.compile(r"@@ -\S+ \+(\d+)")
+NOT_INSTALLED = re.compile(
+    r"No module named|Cannot find (module|package)|: (command )?not found$", re.MULTILINE
+)
 _COMMENT = re.compile(r".\s*(# |//|/?\* )")
 _ALL_WELL = re.compile(r"(?i)\b(0|no) (errors?|fail\w*)\b|(\.\.\. ?|: )(ok|passed)$|^\s*(ok|pass(ed)?)\b")
 _DIFF_START = re.compile(r"--- \S|\d+(,\d+)?[acd]\d+(,\d+)?$")
@@ -44,8 +49,27 @@ def names_in(error: str) -> set[str]:
     return {*filter(is_distinctive, _WORD.findall(error)), *_MISSING.findall(error)}
 
 
-def short_diff(diff: str, most: int, error: str = "") -> str:
-    """Context goes first, then comments. Of a long change, the lines that `error` names stay, and the start."""
+def places_in(output: str) -> dict[str, set[int]]:
+    """The line numbers that it gives for each path."""
+    found: dict[str, set[int]] = {}
+    for line in output.replace("\\", "/").split("\n"):
+        for path, number in () if "Warning: " in line else _PLACE.findall(line[:1000]):
+            found.setdefault(path.removeprefix("./"), set()).add(int(number))
+    return found
+
+
+def traceback_in(places: Mapping[str, set[int]], path: str) -> list[int]:
+    """The output may give a file's name alone, or the path of an installed copy."""
+    installed = f"-packages/{path.removeprefix('src/')}"
+    named = (it for it in places if f"/{path}".endswith(f"/{it}") or it.endswith((f"/{path}", installed)))
+    return sorted({number for it in named for number in places[it]})
+
+
+def short_diff(diff: str, most: int, error: str = "", traceback: Collection[int] = ()) -> str:
+    """Context goes first, then comments.
+
+    Of a long change, the lines around those numbered in `traceback` stay, then those that `error` names, or the start.
+    """
     lines = diff.split("\n")
     if len(lines) <= most:
         return diff
@@ -64,6 +88,34 @@ def short_diff(diff: str, most: int, error: str = "") -> str:
     names = names_in(error)
     for side in (removed, added):
         side.sort(key=lambda at: names.isdisjoint(_WORD.findall(lines[at])))
+    if passed := [at for at, number in _new_numbers(lines).items() if number in traceback]:
+        added.sort(key=lambda at: min(abs(at - it) for it in passed))
     kept = removed[: max((most - 1) // 3, most - 1 - len(added))]
     kept += added[: most - 1 - len(kept)]
-    return "\n".join([*(lines[at] for at in sorted(kept)), f"… {changed - len(kept):,} more changed lines"])
+    apart = added if passed else []  # Lines from far apart must not read as neighbours.
+    while kept and len(_with_gaps(lines, kept, apart)) >= most:
+        kept.pop()
+    # A diff that was cut before does not tell how long it is.
+    count = "" if any(line.startswith("…") for line in lines) else f"{changed - len(kept):,} "
+    return "\n".join([*_with_gaps(lines, kept, apart), f"… {count}more changed lines"])
+
+
+def _with_gaps(lines: Sequence[str], kept: Sequence[int], marked: Sequence[int]) -> list[str]:
+    """The kept lines, and a sign between two that have some of `marked` left out between them."""
+    rows: list[str] = []
+    for at in sorted({*kept, *marked}):
+        if at in kept or rows[-1:] != ["…"]:
+            rows.append(lines[at] if at in kept else "…")
+    return rows[:-1] if rows[-1:] == ["…"] else rows
+
+
+def _new_numbers(lines: Sequence[str]) -> dict[int, int]:
+    """The number in the new file of each added line, by its place in the diff."""
+    numbers, number = {}, 1
+    for at, line in enumerate(lines):
+        if header := _HUNK_HEADER.match(line):
+            number = int(header[1])
+        elif line.startswith("+"):
+            numbers[at] = number
+        number += line.startswith(("+", " "))
+    return numbers

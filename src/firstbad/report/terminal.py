@@ -8,7 +8,6 @@ from firstbad.report import overview
 from firstbad.report.figures import first_few, movement
 from firstbad.report.messages.next_steps import revert_verdict
 from firstbad.report.safe import log_text
-from firstbad.report.shortening import short_diff
 from firstbad.result import Result, Step
 
 # The most lines of a block, and rows of a list. The first with which the answer fits one screen is taken.
@@ -92,7 +91,7 @@ def _changes(result: Result, most: int, rows: int) -> Iterator[str]:
     for hunk in in_view:
         inside, remark = hunk.function and f" in {hunk.function}", overview.hunk_remark(result, hunk)
         yield f"{overview.hunk_title(result, hunk)}: {overview.place(hunk)}{inside}{remark and f' ({remark})'}"
-        yield from _indented(short_diff(hunk.diff, most, result.failure), most)
+        yield from _indented(overview.diff_of(result, hunk, most), most)
     if result.diff:
         yield "What the turn changed"
         yield from _indented(result.diff, most)
@@ -106,8 +105,8 @@ def _next(result: Result) -> Iterator[str]:
     # A terminal has no folds. Once a commit or a release is named, the one step is enough.
     if not ((result.culprit and result.culprit.id is None) or overview.proved_drift(result)):
         yield from (f"      {option}" for option in overview.other_options(result)[:MOST_OPTIONS])
-    if result.revert and not overview.is_fix(result):
-        yield f"Revert, tried in a scratch tree: {revert_verdict(result.revert, result)}."
+    if revert := overview.revert_to_tell(result):
+        yield f"Revert, tried in a scratch tree: {revert_verdict(revert, result)}."
 
 
 def _checklist(result: Result) -> Iterator[str]:

@@ -225,3 +225,25 @@ def test_the_checklist_has_only_what_evidence_ties_to_the_lines_at_fault(history
     }
     assert "not tested" in reasons(found, "release")["v2.0"]
     assert set(reasons(found, "branch")) == {"2.x", "main", "someones-idea"}
+
+
+def test_a_file_is_followed_through_a_rename_and_a_revert_is_seen(history):
+    code = "def total_price():\n    return {}\n" + LONG
+    parent = history.commit(
+        {"cart.py": code.format(1), "shop.py": "from cart import total_price\ntotal_price()\n"}
+    )
+    culprit = history.commit({"cart.py": code.format(2)}, "Double it")
+    history.git("branch", "2.x")
+    history.git("switch", "-qc", "1.x")
+    history.git("revert", "--no-edit", culprit)
+    history.git("tag", "v1.1")
+    history.git("switch", "-q", "main")
+    history.commit({"cart.py": None, "basket.py": code.format(2)})
+    edit = history.commit({"basket.py": code.format(3)}, "Treble it")
+    store = Store.of(Repo(history.path), history.path.parent / "store")
+    findings = Findings([Hunk("cart.py", 2, 2, "", "total_price")])
+    found = blast_radius(store, Commit(culprit, "Double it", ""), parent, edit, findings)
+    assert reasons(found, "later_commit") == {edit[:8]: "edits the culprit's lines in `basket.py`: Treble it"}
+    assert list(reasons(found, "caller")) == ["shop.py"]
+    assert "a revert of it" in reasons(found, "release")["v1.1"]
+    assert [item.target for item in found.items if item.kind == "branch" and item.checklist] == ["2.x"]

@@ -1,5 +1,7 @@
 import random
+import re
 import subprocess
+from dataclasses import replace
 from textwrap import indent
 
 import pytest
@@ -8,7 +10,9 @@ from firstbad.explain.hunks.patch import Patch
 from firstbad.git import patches
 from firstbad.git.repo import Repo
 from firstbad.git.store import Store
+from firstbad.report import overview
 from tests.support.history import History
+from tests.support.results import FOUND
 
 LONG = "".join(f"line {number}\n" for number in range(30))
 
@@ -127,3 +131,20 @@ def test_a_hunk_that_runs_through_several_functions_is_in_none(history):
     culprit = history.commit({"functions.py": three, "methods.py": f"class A:\n{indent(three, '  ')}"})
     patch = Patch(store_of(history), parent, culprit)
     assert [hunk.function for hunk in patch.shown([group[0] for group in patch.groups()])] == ["", "A"]
+
+
+@pytest.mark.parametrize("old", [{"m.py": "X = 1\n"}, {"other": ""}])
+def test_a_huge_hunk_shows_the_lines_that_the_traceback_passes_through(history, old):
+    parent = history.commit(old)
+    culprit = history.commit(
+        {"m.py": "".join(f"def g{n}():\n    return {n}\n" for n in range(1, 601)) + "g450()\n"}
+    )
+    patch = Patch(store_of(history), parent, culprit)
+    [hunk] = patch.shown(patch.groups()[0], {"m.py": [900, 1201]})
+    shown = overview.diff_of(
+        replace(FOUND, failure='File "m.py", line 1201\nFile "m.py", line 900'), hunk, 12
+    )
+    assert re.search(
+        r"(?s)\+def g450\(\):\n\+    return 450\n.*\n…\n.*\+g450\(\)\n… more changed lines$", shown
+    )
+    assert (hunk.function, len(shown.split("\n")) <= 12) == ("", True)

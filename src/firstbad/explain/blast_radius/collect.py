@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from firstbad.errors import Stopped
@@ -54,6 +54,7 @@ def blast_radius(
     notes: list[str] = []
     edits: patches.Edits = {}
     untested: set[str] = set()
+    renamed: dict[str, str] = {}
     moved: tuple[Bump, ...] = ()
 
     @contextmanager
@@ -69,7 +70,9 @@ def blast_radius(
     with optional(Topic.LINE_COUNTS):
         edits = patches.edits(store, parent, sha) if len(changes) <= LARGEST_DIFF else {}
     with optional(Topic.CALLERS):
-        found += callers(store, bad, findings.hunks)
+        renamed = from_history.renamed_since(store, sha, bad, [hunk.path for hunk in findings.hunks])
+        today = [replace(hunk, path=renamed.get(hunk.path, hunk.path)) for hunk in findings.hunks]
+        found += callers(store, bad, today)
     with optional(Topic.IMPORTERS):
         dependants = Dependants(inspection.Tree(store, sha), changes)
         found += dependants.items(at_fault, findings.failure, with_importers=not found)
@@ -86,9 +89,9 @@ def blast_radius(
             found += from_history.co_changes(store, parent, changes, QUICK_WINDOW if quick else WINDOW)
         if not quick or inspection.is_recent(store, sha, bad, QUICK_WINDOW):
             with optional(Topic.LATER_COMMITS):
-                found += from_history.later_commits(store, sha, bad, changes, edits, findings.hunks)
+                found += from_history.later_commits(store, sha, bad, changes, edits, findings.hunks, renamed)
             with optional(Topic.REFS):
-                found += from_history.tags_and_branches(store, sha, bad, findings.outcomes)
+                found += from_history.tags_and_branches(store, culprit, bad, findings.outcomes)
     counts = Counter(item.kind for item in found).items()
     notes += (
         reasons.shortened(kind, MOST_OF_A_KIND, count) for kind, count in counts if count > MOST_OF_A_KIND

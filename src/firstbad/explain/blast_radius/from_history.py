@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from firstbad.ecosystems.dependency_files import is_lock_file
+from firstbad.explain.backports import is_reverted
 from firstbad.explain.blast_radius.ranking import Affected
 from firstbad.explain.files import is_minor
 from firstbad.explain.refs import first_release, is_main, maintained_branches
 from firstbad.git import history, inspection, patches
 from firstbad.git.patches import ABSENT, Edit, Edits, FileChange
-from firstbad.git.repo import Repo
-from firstbad.model import Outcome, short
+from firstbad.git.repo import GitError, Repo
+from firstbad.model import Commit, Outcome, short
 from firstbad.report.messages import blast_radius as reasons
 from firstbad.result import Hunk
 
@@ -39,8 +41,23 @@ def co_changes(repo: Repo, parent: str, changes: Sequence[FileChange], window: i
             yield Affected("co_change", other, reasons.changes_with(path, together, total), path)
 
 
+def renamed_since(repo: Repo, culprit: str, bad: str, paths: Sequence[str]) -> dict[str, str]:
+    """The names that these files of the culprit have at the bad commit, where they differ."""
+    asked = list(dict.fromkeys(paths))[:MOST_NAMED] if culprit != bad else []
+    if all(history.file_size(repo, bad, path) is not None for path in asked):
+        return {}
+    changes = patches.file_changes(repo, culprit, bad)
+    return {old.path: new.path for old, new in changes if old.path in asked and old.path != new.path}
+
+
 def later_commits(
-    repo: Repo, culprit: str, bad: str, changes: Sequence[FileChange], edits: Edits, hunks: Sequence[Hunk]
+    repo: Repo,
+    culprit: str,
+    bad: str,
+    changes: Sequence[FileChange],
+    edits: Edits,
+    hunks: Sequence[Hunk],
+    renamed: Mapping[str, str],
 ) -> Iterator[Affected]:
     """One item for each file, code first. Lines are followed from blob to blob, which holds across merges.
 
@@ -61,7 +78,8 @@ def later_commits(
     merges = {commit[0] for commit in commits if len(commit) > 2}
     pairs = [(sha, parent) for sha, *parents in commits for parent in parents]
     touched: dict[str, list[str]] = {change.path: [] for change in files}
-    for sha, (before, after), later in patches.edits_along(repo, pairs, [change.path for change in files]):
+    paths = [*touched, *renamed.values()]
+    for sha, (before, after), later in patches.edits_along(repo, pairs, paths):
         if before in tracked:
             path, spans = tracked[before]
             tracked.setdefault(after, (path, [_moved(span, later) for span in spans]))
@@ -75,7 +93,7 @@ def later_commits(
             listed.update(new_ones)
     for commit in history.describe(repo, groups):
         path, others = groups[commit.sha]
-        why = reasons.edits_later(path, commit.subject, others, MOST_NAMED)
+        why = reasons.edits_later(renamed.get(path, path), commit.subject, others, MOST_NAMED)
         yield Affected("later_commit", short(commit.sha), why, path, path in at_fault)
 
 
@@ -96,20 +114,27 @@ def _moved(span: range, edits: Sequence[Edit]) -> range:
 
 
 def tags_and_branches(
-    repo: Repo, culprit: str, bad: str, outcomes: Mapping[str, Outcome]
+    repo: Repo, commit: Commit, bad: str, outcomes: Mapping[str, Outcome]
 ) -> Iterator[Affected]:
     """The first release and the maintained branches, then a few of the other refs that contain the culprit."""
+    culprit = commit.sha
+
+    def has_revert(ref: inspection.Ref) -> bool:
+        with suppress(GitError):  # A partial clone may lack the files.
+            return ref.sha not in outcomes and is_reverted(repo, commit, ref)
+        return False
+
     release = first_release(repo, culprit)
     if release:
-        yield Affected(
-            "release", release.name, reasons.first_release(outcomes.get(release.sha)), checklist=True
-        )
+        why = reasons.first_release(outcomes.get(release.sha), has_revert(release))
+        yield Affected("release", release.name, why, checklist=True)
     maintained = maintained_branches(repo, culprit).having
-    for branch in maintained:
+    for number, branch in enumerate(maintained):
         # Everyone knows that the branch which was searched has it.
         searched = branch.sha == bad or (is_main(branch) and history.is_ancestor(repo, bad, branch.sha))
-        why = reasons.maintained_branch(outcomes.get(branch.sha))
-        yield Affected("branch", branch.name, why, checklist=not searched)
+        reverted = not searched and number < MOST_NAMED and has_revert(branch)
+        why = reasons.maintained_branch(outcomes.get(branch.sha), reverted)
+        yield Affected("branch", branch.name, why, checklist=not (searched or reverted))
     listed = {(ref.is_tag, ref.name) for ref in (release, *maintained) if ref}
     refs = [ref for ref in inspection.refs_containing(repo, culprit) if (ref.is_tag, ref.name) not in listed]
     for kind, is_tag in (("release", True), ("branch", False)):

@@ -13,7 +13,7 @@ from firstbad.explain.hunks.needs import assigned_in, defined_in
 from firstbad.explain.hunks.patch import Patch, RawHunk
 from firstbad.explain.hunks.texts import HunkText, hunk_texts, words_in
 from firstbad.report.messages.explaining import Clue
-from firstbad.report.shortening import names_in
+from firstbad.report.shortening import names_in, places_in, traceback_in
 from firstbad.result import Hunk
 
 _WEIGHTS = {
@@ -28,7 +28,6 @@ _WEIGHTS = {
     Clue.TRACEBACK_FILE: 1,
 }
 LIKELY = 4  # From this weight on, a hunk is among those that are tried first.
-_PLACE = re.compile(r"""(?<![^\s"'(])([^\s"'():]{1,300}\.\w{1,8})(?:", line |:)(\d{1,7})""")
 _LITERAL = re.compile(r""""([^"{}%\\]{12,})|'([^'{}%\\]{12,})""")
 _NOT_CODE = ("#", "//", "/*", "* ", '"""')
 
@@ -43,19 +42,7 @@ class FailingRun:
 
     @cached_property
     def places(self) -> dict[str, set[int]]:
-        found: dict[str, set[int]] = {}
-        for line in f"{self.excerpt}\n{self.output}".replace("\\", "/").split("\n"):
-            for path, number in () if "Warning: " in line else _PLACE.findall(line[:1000]):
-                found.setdefault(path.removeprefix("./"), set()).add(int(number))
-        return found
-
-    def traceback_in(self, path: str) -> list[int]:
-        """The output may give a file's name alone, or the path of an installed copy."""
-        installed = f"-packages/{path.removeprefix('src/')}"
-        named = (
-            it for it in self.places if f"/{path}".endswith(f"/{it}") or it.endswith((f"/{path}", installed))
-        )
-        return sorted({number for it in named for number in self.places[it]})
+        return places_in(f"{self.excerpt}\n{self.output}")
 
 
 class Likelihood:
@@ -63,7 +50,7 @@ class Likelihood:
         self.texts = hunk_texts(patch, hunks)
         self._patch, self._run = patch, run
         sources = {text.path: text.new.lines for text in self.texts.values()}
-        self._traceback = {path: run.traceback_in(path) for path in sources}
+        self._traceback = {path: traceback_in(run.places, path) for path in sources}
         self._ran = {
             path: sorted(it for it in run.executed.get(path, ()) if isinstance(it, int)) for path in sources
         }
@@ -95,7 +82,7 @@ class Likelihood:
         for hunk in ordered:
             units.setdefault(hunk.change.path if is_lock_file(hunk.change.path) else hunk, []).append(hunk)
         chosen = list(units.values())[:most]
-        shown = self._patch.shown([hunk for unit in chosen for hunk in unit])
+        shown = self._patch.shown([hunk for unit in chosen for hunk in unit], self._traceback)
         return [
             replace(
                 it,

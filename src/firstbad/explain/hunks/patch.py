@@ -1,7 +1,7 @@
 """A commit split into hunks, any set of which can be applied to its parent."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -20,6 +20,7 @@ LARGEST_FILE = 4_000_000  # Bytes. A larger file is not shown.
 CONTEXT = 2
 MOST_LOCK_HUNKS = 50
 MOST_LINES = 200  # Of one side of a hunk, in the result.
+MOST_FRAMES, AROUND_FRAME = 5, 10  # Past those lines, the ones around a traceback's are kept too.
 
 
 class RawHunk(NamedTuple):
@@ -102,8 +103,10 @@ class Patch:
             self._written[chosen] = patches.write_blob(self.store, b"".join(lines))
         return self._written[chosen]
 
-    def shown(self, hunks: Sequence[RawHunk]) -> list[Hunk]:
-        """The hunks as people read them. Line numbers are the culprit's."""
+    def shown(
+        self, hunks: Sequence[RawHunk], traceback: Mapping[str, Sequence[int]] | None = None
+    ) -> list[Hunk]:
+        """The hunks as people read them. Line numbers are the culprit's, as are those of `traceback`, by path."""
         blobs = (entry.blob for hunk in hunks for entry in hunk.change if entry.is_file)
         texts = {
             blob: [decode(line).rstrip("\r\n") for line in _lines(content)]
@@ -113,20 +116,26 @@ class Patch:
         shown = []
         for path, group in groupby(hunks, key=lambda hunk: hunk.change.path):
             first = list(group)[: MOST_LOCK_HUNKS if is_lock_file(path) else None]
-            own = [self._shown(hunk, *(texts.get(entry.blob) for entry in hunk.change)) for hunk in first]
+            frames = (traceback or {}).get(path, ())
+            own = [
+                self._shown(hunk, frames, *(texts.get(entry.blob) for entry in hunk.change)) for hunk in first
+            ]
             if is_lock_file(path):  # It was tried whole, so it is one hunk.
                 own = [Hunk(path, own[0].start, own[-1].end, "\n".join(it.diff for it in own))]
             shown += own
         return shown
 
-    def _shown(self, hunk: RawHunk, old: list[str] | None, new: list[str] | None) -> Hunk:
+    def _shown(
+        self, hunk: RawHunk, frames: Sequence[int], old: list[str] | None, new: list[str] | None
+    ) -> Hunk:
         change, edit = hunk.change, hunk.edit
         if edit and old is not None and new is not None:
             others = [other.edit for other in self._hunks_of(change) if other.edit and other != hunk]
-            return _edited(change.path, edit, others, old, new)
+            return _edited(change.path, edit, others, old, new, frames)
         added, deleted = change.old.mode == ABSENT, change.new.mode == ABSENT
         lines = (new if added else old if deleted else None) or []
-        diff = "\n".join([_heading(hunk), *_signed("+" if added else "-", lines)])
+        rows = _added(lines, Edit(range(0), range(len(lines))), frames) if added else _signed("-", lines)
+        diff = "\n".join([_heading(hunk), *rows])
         return Hunk(change.path, 1 if lines else 0, len(lines), diff)
 
 
@@ -157,7 +166,9 @@ def _heading(hunk: RawHunk) -> str:
     return messages.NO_TEXT_DIFF if new.is_file else messages.LINK_DIFF
 
 
-def _edited(path: str, edit: Edit, others: Sequence[Edit], old: list[str], new: list[str]) -> Hunk:
+def _edited(
+    path: str, edit: Edit, others: Sequence[Edit], old: list[str], new: list[str], frames: Sequence[int]
+) -> Hunk:
     """Context stops short of the file's other hunks, so the text applies to the parent as it stands."""
     first = max(
         [0, edit.old.start - CONTEXT, *(it.old.stop for it in others if it.old.stop <= edit.old.start)]
@@ -174,7 +185,7 @@ def _edited(path: str, edit: Edit, others: Sequence[Edit], old: list[str], new: 
         f"@@ -{old_range} +{new_range} @@",
         *_signed(" ", before),
         *_signed("-", old[edit.old.start : edit.old.stop]),
-        *_signed("+", new[edit.new.start : edit.new.stop]),
+        *_added(new, edit, frames),
         *_signed(" ", after),
     ]
     lines, span = (new, edit.new) if edit.new else (old, edit.old)
@@ -186,9 +197,19 @@ def _edited(path: str, edit: Edit, others: Sequence[Edit], old: list[str], new: 
 
 def _function_of(lines: Sequence[str], numbers: Sequence[int]) -> str:
     """The one in which a hunk begins, unless it runs on through several others."""
-    names = [enclosing(lines, numbers[at]) for at in (0, len(numbers) // 2, -1)]
+    names = [enclosing(lines, numbers[(len(numbers) - 1) * step // 4]) for step in range(5)]
     others = {name for name in names if name and not f"{name}.".startswith(f"{names[0]}.")}
     return "" if len(others) > 1 else names[0]
+
+
+def _added(new: Sequence[str], edit: Edit, frames: Sequence[int]) -> list[str]:
+    """The start, and under a header each, the later lines that a traceback passes through."""
+    rows, done = _signed("+", new[edit.new.start : edit.new.stop]), edit.new.start + MOST_LINES
+    for frame in [it for it in frames if done < it <= edit.new.stop][:MOST_FRAMES]:
+        start, done = max(done, frame - 1 - AROUND_FRAME), min(edit.new.stop, frame + AROUND_FRAME)
+        if start < done:
+            rows += [f"@@ -{edit.old.stop},0 +{start + 1},{done - start} @@", *_signed("+", new[start:done])]
+    return rows
 
 
 def _signed(sign: str, lines: Sequence[str]) -> list[str]:

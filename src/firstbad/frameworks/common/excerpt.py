@@ -16,6 +16,7 @@ SEARCHED_LINES = 2000
 
 _WRAPPER = re.compile(
     r"make(\[\d+\])?: |npm (error|ERR!)|error Command failed| ?ELIFECYCLE|Process completed"
+    r"|\s+at (.* \()?node:internal/"  # Frames of Node.js itself.
 )
 _INCIDENTAL = re.compile(r"\b[\d.]+ ?m?s(?:econds)?\b|\d\d:\d\d:[\d.,]+|0x[0-9a-f]+|(?:line |:)\d+")
 _FOREIGN_FRAME = r"at .*(node:|node_modules|org\.junit\.|java\.base/|org\.apache\.maven\.)"

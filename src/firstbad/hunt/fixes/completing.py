@@ -6,6 +6,7 @@ from dataclasses import replace
 from firstbad.conclusions import Found
 from firstbad.errors import Stopped, Unsupported
 from firstbad.explain.backports import Lacking, backports
+from firstbad.explain.refs import first_release
 from firstbad.git import history
 from firstbad.git.repo import GitError
 from firstbad.hunt import culprits, results
@@ -20,12 +21,15 @@ _OWN_BRANCHES = ("heads", "remotes/origin")
 
 def complete_fix(mode: Mode, answer: Answer, result: Result) -> tuple[Answer, Result]:
     """Whatever goes wrong here, the confirmed result stands."""
+    from firstbad.explain.culprit import add_changes  # Slow to load, and most searches are for no fix.
+
     session = mode.session
     # The search ends at the fix after which every test passes. Only the others' fixes tell which is the earliest.
     answer = culprits.find_further(mode, answer)
     if isinstance(answer.conclusion, Found) and answer.conclusion.more:
         answer = _earliest_first(mode, answer.target, answer.conclusion)
         result = results.result_of(mode, answer)
+    result = add_changes(session.store, result)
     try:
         items = _releases_and_branches(mode, answer.target.hunting(result.tests), result)
     except GitError as error:
@@ -51,6 +55,9 @@ def _releases_and_branches(mode: Mode, target: Target, result: Result) -> list[B
     ]
     if not items:
         session.note(messages.NOT_RELEASED)
+    for other in result.more:
+        if (later := first_release(session.store, other.culprit.sha)) and later not in found.releases:
+            items.append(BlastItem("release", later.name, messages.first_release_of_other(other.culprit.sha)))
     if found.having:
         session.note(messages.already_picked([branch.name for branch in found.having]))
     for lacking in found.lacking:

@@ -155,6 +155,8 @@ def _(fails: conclusions.GoodFails, search: Circumstances) -> Words:
             "something outside the repository has changed."
         )
     older = "If the fault may be older, leave out `--good` to search further back."
+    if search.lacks_install and (bare := _tree_is_bare(search)):
+        return Words(summary, (bare.strip(), LOOK_OUTSIDE, older))
     return Words(summary, (LOOK_OUTSIDE, _tree_is_bare(search) + older))
 
 

@@ -8,6 +8,7 @@ from firstbad.report.answers.words import Circumstances, Words
 from firstbad.report.figures import first_few, listed
 
 _LAY_TEST = "If the test was written later, run today's copy on every commit with `--overlay PATH`."
+_OTHER_BAD = "Give a `--bad` that has the bug, such as the release that it was reported for."
 
 
 def words(conclusion: Conclusion, search: Circumstances) -> Words | None:
@@ -21,7 +22,10 @@ def words(conclusion: Conclusion, search: Circumstances) -> Words | None:
             runs = counted(len(conclusion.proof.runs), "run")
             return Words(
                 f"There is no fix to find: the bad end {bad} passed {runs}{search.despite_ci}.",
-                (_LAY_TEST, "If the bug comes and goes, look harder with `--repeat 100` or `--flaky`."),
+                (
+                    _OTHER_BAD if search.request.options.overlay else _LAY_TEST,
+                    "If the bug comes and goes, look harder with `--repeat 100` or `--flaky`.",
+                ),
             )
         case conclusions.NotMended(sha) | conclusions.GoodFails(sha):
             return Words(
@@ -76,7 +80,9 @@ def _untestable(conclusion: Conclusion, search: Circumstances) -> Words | None:
             ways = "another `--good` or `--setup`" if end is End.GOOD else "another `--bad` or `--setup`"
             log = f"Make it testable with {ways}. Its log is `{run.log}`."
             summary = f"The {name} {short(run.sha)} cannot be tested: {run.reason}."
-            return Words(summary, (log,) if end is End.GOOD else (_LAY_TEST, log))
+            return Words(
+                summary, (log,) if end is End.GOOD or search.request.options.overlay else (_LAY_TEST, log)
+            )
     return None
 
 
@@ -96,7 +102,8 @@ def _found(found: Found, search: Circumstances) -> Words:
         summary = f"{who} {deed}: it passed {counted(each, 'fresh run')} and its parent failed {each}."
     pick = f"git cherry-pick -x {f'-m {found.mainline} ' if found.mainline else ''}{name}"
     read = f"Read its change to `{found.edits_test}`: the test may only have stopped looking for the bug."
-    narrowed = f"The search and the confirmation ran {found.proof.narrowed}."
+    # With no count, which differs from one fix to the next.
+    narrowed = "The search and the confirmation ran only part of the command's tests."
     later = first_few(found.more, 5, lambda other: short(other.culprit))
     backport = f"To backport it: `{pick}`.{later and f' The other failing tests need {later} too.'}"
     loosened = (

@@ -17,6 +17,7 @@ class Circumstances:
     names_checkout: bool  # The command has a full path into the user's checkout.
     step: str = ""
     command: str = ""
+    lacks_install: bool = False  # The failure is that a module or a program is missing.
 
     @property
     def what(self) -> str:

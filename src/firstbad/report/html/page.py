@@ -14,7 +14,6 @@ from firstbad.report.figures import amount, first_few, movement
 from firstbad.report.html.chart import metric_svg
 from firstbad.report.messages.next_steps import revert_verdict
 from firstbad.report.safe import printable
-from firstbad.report.shortening import short_diff
 from firstbad.result import Bump, Drift, FurtherCulprit, Hunk, MetricChange, Odds, Pictures, Result, Step
 
 MAX_PICTURE_BYTES = 32 * 1024 * 1024
@@ -184,7 +183,7 @@ def _failure(result: Result) -> str:
 def _hunk(result: Result, hunk: Hunk, most: int) -> str:
     inside, remark = hunk.function and f" in {_code(hunk.function)}", overview.hunk_remark(result, hunk)
     heading = f"<b>{overview.hunk_title(result, hunk)}</b> {_code(overview.place(hunk))}{inside}"
-    return f"<p>{heading}{remark and f' ({_text(remark)})'}</p>{_diff(short_diff(hunk.diff, most, result.failure))}"
+    return f"<p>{heading}{remark and f' ({_text(remark)})'}</p>{_diff(overview.diff_of(result, hunk, most))}"
 
 
 def _diff(diff: str) -> str:
@@ -195,8 +194,8 @@ def _diff(diff: str) -> str:
 
 def _next(result: Result) -> str:
     step = " ".join(map(_sentence, overview.next_step(result)))
-    tried = result.revert and not overview.is_fix(result) and revert_verdict(result.revert, result)
-    revert = f" A revert was tried: {tried}." if tried else ""
+    tried = overview.revert_to_tell(result)
+    revert = f" A revert was tried: {revert_verdict(tried, result)}." if tried else ""
     return (step or revert) and f"<p>{step and '<b>Next:</b> '}{step}{revert}</p>"
 
 

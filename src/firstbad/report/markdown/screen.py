@@ -11,7 +11,6 @@ from firstbad.report.markdown.context import Context
 from firstbad.report.markdown.layout import bullets, lines, paragraphs
 from firstbad.report.messages.action_notes import WRITTEN_BY_FORK
 from firstbad.report.messages.next_steps import revert_verdict
-from firstbad.report.shortening import short_diff
 from firstbad.result import Hunk, Result
 
 
@@ -74,7 +73,7 @@ def hunk(shown: Hunk, result: Result, context: Context, most: int) -> str:
     heading = (
         f"**{overview.hunk_title(result, shown)}** {place}{inside}{remark and f' ({safe.text(remark)})'}"
     )
-    return lines(heading, safe.block(short_diff(shown.diff, most, result.failure), "diff", lines=most))
+    return lines(heading, safe.block(overview.diff_of(result, shown, most), "diff", lines=most))
 
 
 def _proof(result: Result, context: Context, room: Room) -> str:
@@ -125,8 +124,8 @@ def _next(result: Result, context: Context) -> str:
 
 
 def _revert(result: Result, context: Context) -> str:
-    revert = result.revert
-    if revert is None or overview.is_fix(result):
+    revert = overview.revert_to_tell(result)
+    if revert is None:
         return ""
     outcome = revert.outcome if revert.applies else Outcome.FAIL
     sign = f"{evidence.SIGNS[outcome]} " if outcome else ""

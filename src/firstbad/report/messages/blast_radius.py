@@ -106,18 +106,18 @@ def edits_later(path: str, subject: str, later: Sequence[str], most: int) -> str
     return f"edits the culprit's lines in `{path}`{then}: {subject.replace('`', '')}"
 
 
-def first_release(outcome: Outcome | None) -> str:
-    return f"the first release that contains this commit; {_seen_there(outcome)}"
+def first_release(outcome: Outcome | None, reverted: bool) -> str:
+    return f"the first release that contains this commit; {_seen_there(outcome, reverted)}"
 
 
-def maintained_branch(outcome: Outcome | None) -> str:
-    return f"a maintained branch that contains this commit; {_seen_there(outcome)}"
+def maintained_branch(outcome: Outcome | None, reverted: bool) -> str:
+    return f"a maintained branch that contains this commit; {_seen_there(outcome, reverted)}"
 
 
-def _seen_there(outcome: Outcome | None) -> str:
+def _seen_there(outcome: Outcome | None, reverted: bool) -> str:
     if outcome in (Outcome.PASS, Outcome.FAIL):
         return f"it {'passed' if outcome is Outcome.PASS else 'failed'} there"
-    return "not tested, so it may have a fix too"
+    return "not tested, but it has a revert of it too" if reverted else "not tested, so it may have a fix too"
 
 
 def contains_culprit(is_tag: bool, others: int = 0) -> str:

@@ -52,6 +52,10 @@ def first_release(picked_as: str | None) -> str:
     return f"the first release with {f'its cherry-pick {short(picked_as)}' if picked_as else 'the fix'}"
 
 
+def first_release_of_other(fix: str) -> str:
+    return f"the first release with the other fix {short(fix)}"
+
+
 def lacks_fix(now: Outcome | None, applies: bool, picked: Outcome | None) -> str:
     """`now` and `picked` are the outcomes on the branch, without the fix and with it."""
     state: dict[Outcome | None, str] = {

@@ -7,6 +7,7 @@ from firstbad.report.figures import first_few, listed
 from firstbad.result import Result, Revert
 
 _WITH_PREDICATE = "with `predicate.sh` as the failing test"
+REVERT_CONFLICTS = "A revert conflicts with later changes."
 
 
 def next_steps(
@@ -39,11 +40,7 @@ def next_steps(
         else:
             steps = [f"Revert: `{revert_command}`.{others}", f"Or fix forward, {_WITH_PREDICATE}."]
         return steps + [f"A revert does not undo `{path}` where it has run." for path in migrations[:1]]
-    why = ""
-    if revert and not revert.applies:
-        why = " A revert conflicts with later changes."
-    elif revert and revert.outcome is Outcome.FAIL:
-        why = " A revert is not enough."
+    why = f" {REVERT_CONFLICTS}" if revert and not revert.applies else ""
     return first or [f"Fix forward{where}, {_WITH_PREDICATE}.{why}"]
 
 
