@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from firstbad.explain.bumps.search import NONE, Attempt, OutOfRuns, PackageSearch
+from firstbad.explain.bumps.search import NONE, Attempt, PackageRunsSpent, PackageSearch
 from firstbad.model import Outcome
 
 
@@ -58,7 +58,7 @@ def test_many_clashes_are_learnt_from_the_installer():
 
 
 def test_when_nothing_between_the_ends_installs_it_gives_up():
-    with pytest.raises(OutOfRuns):
+    with pytest.raises(PackageRunsSpent):
         searched(30, lambda new: 3 in new, pairs=[range(30)], hints=False)
 
 

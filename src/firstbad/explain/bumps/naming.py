@@ -8,7 +8,14 @@ from typing import NamedTuple
 from firstbad.explain.bumps import installs
 from firstbad.explain.bumps.commits import PackageCommits, move_of
 from firstbad.explain.bumps.runs import PackageRuns
-from firstbad.explain.bumps.search import NONE, Attempt, OutOfRuns, PackageFlip, Packages, PackageSearch
+from firstbad.explain.bumps.search import (
+    NONE,
+    Attempt,
+    PackageFlip,
+    PackageRunsSpent,
+    Packages,
+    PackageSearch,
+)
 from firstbad.explain.hunks import same_failure
 from firstbad.git.repo import Repo
 from firstbad.model import Observation, Outcome
@@ -63,7 +70,7 @@ class _Naming:
                     messages.NO_PACKAGE_CURES if is_clear else messages.not_narrowed((), self._reason)
                 )
             flips = search.cure(passing)
-        except OutOfRuns as stop:
+        except PackageRunsSpent as stop:
             return noting(messages.not_narrowed(self._bumps(stop.left), self._reason))
         partners = search.partners(flips[0]) if len(flips) == 1 else []
         if not all(map(self._confirm, flips)):

@@ -13,7 +13,7 @@ MOST_GUESSES = 8
 MOST_TOGETHER = 4
 
 
-class OutOfRuns(Exception):
+class PackageRunsSpent(Exception):
     """`left` holds the fault, if it is known at all."""
 
     def __init__(self, left: Packages = NONE) -> None:
@@ -55,7 +55,7 @@ class PackageSearch:
     def outcome(self, back: Packages) -> Outcome:
         if back not in self._seen:
             if len(self._seen) > self._most_runs:
-                raise OutOfRuns
+                raise PackageRunsSpent
             self._seen[back], clashing = self.attempt(back)
             if clashing & back and clashing - back:
                 self._clashes.append(clashing)
@@ -106,7 +106,7 @@ class PackageSearch:
                 if self.outcome(rest) is Outcome.FAIL or len(flips := self.cure(rest)) > 1:
                     break
                 found += flips
-        except OutOfRuns:
+        except PackageRunsSpent:
             pass  # What was found stands by itself.
         return found[1:]
 
@@ -129,7 +129,7 @@ class PackageSearch:
             runs_before = len(self._seen)
             for back in self._between(flip):
                 if len(self._seen) - runs_before >= MOST_SKIPS:
-                    raise OutOfRuns(flip.packages)
+                    raise PackageRunsSpent(flip.packages)
                 outcome = self.outcome(back)
                 if outcome is not Outcome.SKIP:
                     flip = (
