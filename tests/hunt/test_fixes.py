@@ -249,12 +249,16 @@ def test_the_first_release_and_the_branches_that_lack_the_fix(history):
 def test_the_lines_of_the_fix_are_shown_and_each_fix_has_its_release(history):
     second = "    def test_more(self):\n        self.assertEqual(lib.more, 1)\n"
     bad = history.commit({**lib(more="more = 0\n"), "test_lib.py": suite()["test_lib.py"] + second})
-    history.commit({**lib("4", "more = 0\n"), "CHANGES": "Mended.\n"})
+    history.commit({**lib("4", "more = 0\n"), "a.py": "import os\n", "CHANGES": "Mended.\n"})
     history.git("tag", "v1.1")
     other = history.commit(lib("4", "more = 1\n"))
     history.git("tag", "v1.2")
     result = find_fix(history, bad, UNITTEST)
-    assert [(hunk.path, hunk.proved) for hunk in result.changes] == [("lib.py", False), ("CHANGES", False)]
+    assert [(hunk.path, hunk.proved) for hunk in result.changes] == [
+        ("lib.py", False),
+        ("a.py", False),
+        ("CHANGES", False),
+    ]
     screen = terminal.render(result)
     assert ("+    return 4" in screen, "Mended." in screen) == (True, False)
     assert [(item.target, other[:8] in item.reason) for item in result.blast_radius] == [

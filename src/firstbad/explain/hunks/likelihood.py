@@ -29,6 +29,7 @@ _WEIGHTS = {
 }
 LIKELY = 4  # From this weight on, a hunk is among those that are tried first.
 _LITERAL = re.compile(r""""([^"{}%\\]{12,})|'([^'{}%\\]{12,})""")
+_IMPORT = re.compile(r"^(?:from \S+ )?import\b|= require\(")
 _NOT_CODE = ("#", "//", "/*", "* ", '"""')
 
 
@@ -63,10 +64,12 @@ class Likelihood:
     def weight(self, hunk: RawHunk) -> int:
         return sum(_WEIGHTS[clue] for clue in self._clues[hunk])
 
-    def rank(self, hunk: RawHunk) -> tuple[bool, bool, bool, int]:
+    def rank(self, hunk: RawHunk) -> tuple[bool, bool, bool, int, bool]:
         """The likeliest is the least. A test is always in its own traceback, which says nothing against it."""
         path = hunk.change.path
-        return is_minor(path), is_lock_file(path), self._is_comment(hunk), -self.weight(hunk)
+        text = self.texts[hunk]
+        imports = not text.function and any(map(_IMPORT.search, (*text.added, *text.removed)))
+        return is_minor(path), is_lock_file(path), self._is_comment(hunk), -self.weight(hunk), imports
 
     def shown(
         self,

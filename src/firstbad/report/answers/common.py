@@ -205,8 +205,9 @@ def _(swapped: conclusions.EndsSwapped, search: Circumstances) -> Words:
 @words.register
 def _(untestable: conclusions.UntestableEnd, search: Circumstances) -> Words:
     run = untestable.run
+    setup = "another `--setup`" if search.request.options.setup else "`--setup`"
     ways = (
-        "`--setup` or `--env`" if untestable.end is End.BAD else "another `--good`, `--setup` or `--overlay`"
+        f"{setup} or `--env`" if untestable.end is End.BAD else "another `--good`, `--setup` or `--overlay`"
     )
     summary = f"The {_ENDS[untestable.end]} {short(run.sha)} cannot be tested: {run.reason}."
     return Words(summary, (f"Make it testable with {ways}. Its log is `{run.log}`.",))
