@@ -1,9 +1,9 @@
 """Accuracy and run counts of the statistical searches, beside `git bisect run` and git-bayesect.
 
     python -m pip install git-bayesect
-    python -m benchmarks.accuracy [--seeds 200]
+    python -m benchmarks.accuracy [--seeds 200] [--first-seed 0]
 
-Every tool meets the same simulated histories of 1,000 commits: a seed fixes the culprit and the luck of the
+Every tool meets the same simulated histories, of up to 1,000 commits: a seed fixes the culprit and the luck of the
 nth run. Git is the real program on a real repository. git-bayesect's own `Bisector` is driven as its `run`
 command drives it.
 """
@@ -11,6 +11,7 @@ command drives it.
 import argparse
 import functools
 import importlib.util
+import math
 import os
 import subprocess
 import tempfile
@@ -41,6 +42,7 @@ TIMED_ROWS = {
     "25-fold step, 20% noise": {"steps": (24,), **LOUD},
     "25-fold step, 20% noise, heavy tails": {"steps": (24,), "heavy_tails": True, **LOUD},
     "6-fold step, 20% noise": {"steps": (5,), **LOUD},
+    "6-fold step, 20% noise, busy machine": {"steps": (5,), "busy": 0.15, **LOUD},
     "2-fold step, 20% noise": {"steps": (1,), **LOUD},
     "25-fold and 2-fold steps, 20% noise": {"steps": (24, 1), **LOUD},
     "No change, 20% noise": LOUD,
@@ -77,26 +79,26 @@ class GitBisect:
         options = {"cwd": self.folder, "env": self.env, "text": True, "capture_output": True}
         return subprocess.run(["git", *args], input=stdin, check=True, **options).stdout
 
-    def search(self, outcome_at):
+    def search(self, outcome_at, commits):
         """Git's next move follows from the answers so far, so it is only run for answers that are new."""
         answers = []
-        while isinstance(move := self.moves.get(tuple(answers)), int):
+        while isinstance(move := self.moves.get((commits, *answers)), int):
             answers.append(outcome_at(move))
         if move is not None:
             return move
         given = []
 
         def answer(number):
-            self.moves[tuple(given)] = number
+            self.moves[(commits, *given)] = number
             given.append(answers[len(given)] if len(given) < len(answers) else outcome_at(number))
             return given[-1]
 
-        named = self.run(answer)
-        self.moves[tuple(given)] = named
+        named = self.run(answer, commits)
+        self.moves[(commits, *given)] = named
         return named
 
-    def run(self, outcome_at):
-        self.git("bisect", "start", "--no-checkout", "main", f"main~{COMMITS}")
+    def run(self, outcome_at, commits):
+        self.git("bisect", "start", "--no-checkout", f"main~{COMMITS - commits}", f"main~{COMMITS}")
         named = []
         with subprocess.Popen(
             ["git", "bisect", "run", "eval", self.CHECK],
@@ -116,33 +118,33 @@ class GitBisect:
         return named
 
 
-def bayesect(outcome_at, patience=100 * PEER_PATIENCE):
+def bayesect(outcome_at, commits, patience=100 * PEER_PATIENCE):
     """None when it was stopped."""
     import numpy as np
     from git_bayesect import Bisector
 
-    bisector = Bisector(np.ones(COMMITS + 1))  # Its index 0 is the newest commit.
+    bisector = Bisector(np.ones(commits + 1))  # Its index 0 is the newest commit.
     for _ in range(patience):
         index = bisector.select()
-        bisector.record(index, outcome_at(COMMITS - index) is not Outcome.PASS)
+        bisector.record(index, outcome_at(commits - index) is not Outcome.PASS)
         if bisector.distribution.max() >= CONFIDENCE:
-            return [COMMITS - int(bisector.distribution.argmax())]
+            return [commits - int(bisector.distribution.argmax())]
     return None
 
 
 def flaky_search(tool, world):
     if tool is bayesect and (world.rates[0] == world.rates[1] or world.untestable):
-        return bayesect(world.run, PEER_PATIENCE)
-    return tool(world.run) if tool else search_flaky(world, CONFIDENCE)
+        return bayesect(world.run, world.commits, PEER_PATIENCE)
+    return tool(world.run, world.commits) if tool else search_flaky(world, CONFIDENCE)
 
 
 def timed_search(tool, world):
-    """The peers need an exit code, so they are told a limit: halfway up the first step, or 5% up."""
+    """The peers need an exit code, so they are told a limit: halfway up the first step as a ratio, or 5% up."""
     if tool is None:
         return steps_in(world)[0]
-    limit = 100 * (1 + (world.steps[0] if world.steps else world.creep or 0.1) / 2)
+    limit = 100 * math.sqrt(1 + (world.steps[0] if world.steps else world.creep or 0.1))
     tool = functools.partial(bayesect, patience=PEER_PATIENCE) if tool is bayesect else tool
-    return tool(lambda number: Outcome.FAIL if world.run(number) > limit else Outcome.PASS)
+    return tool(lambda number: Outcome.FAIL if world.run(number) > limit else Outcome.PASS, world.commits)
 
 
 def table(title, rows, search, tools):
@@ -163,10 +165,11 @@ def table(title, rows, search, tools):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seeds", type=int, default=200, help="searches for each row (default: 200)")
+    parser.add_argument("--first-seed", type=int, default=0, help="seeds under 10,000 were tuned on")
     parser.add_argument("--only", choices=("flaky", "metric"), help="print one of the two tables")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS, help="the columns to print")
     args = parser.parse_args()
-    seeds = range(args.seeds)
+    seeds = range(args.first_seed, args.first_seed + args.seeds)
     with tempfile.TemporaryDirectory() as folder:
         tools = {"firstbad": None} if "firstbad" in args.tools else {}
         if "git" in args.tools:
@@ -181,7 +184,7 @@ def main():
             table("Failure rate before / after", rows, flaky_search, tools)
         if args.only != "flaky":
             rows = {k: lambda row=row: (TimedWorld(s, **row) for s in seeds) for k, row in TIMED_ROWS.items()}
-            table("Timing with 2.66% noise", rows, timed_search, tools)
+            table("Timing", rows, timed_search, tools)
 
 
 if __name__ == "__main__":

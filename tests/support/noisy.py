@@ -78,12 +78,13 @@ class TimedWorld:
     outliers: float = 0.0  # The share of runs that take up to twice as long.
     commits: int = 1000
     heavy_tails: bool = False  # The noise is Student's t with three degrees of freedom, times `noise`.
+    busy: float = 0.0  # The chance at each run that the machine's load changes, by up to three times.
     cold: float = 0.0  # A commit's first run takes this much longer.
 
     def __post_init__(self):
         self.random = random.Random(self.seed)
         self.culprits = sorted(self.random.sample(range(1, self.commits + 1), len(self.steps)))
-        self.runs, self.slowness, self.warm = 0, 0.0, set()
+        self.runs, self.slowness, self.load, self.warm = 0, 0.0, 1.0, set()
 
     def run(self, number):
         self.runs += 1
@@ -98,7 +99,9 @@ class TimedWorld:
             luck /= math.sqrt(self.random.gammavariate(1.5, 2) / 3)
         wild *= 1 if number in self.warm else 1 + self.cold
         self.warm.add(number)
-        return 100 * level * wild * math.exp(self.slowness + luck)
+        if self.busy and self.random.random() < self.busy:
+            self.load = 3 ** self.random.random()
+        return 100 * level * wild * self.load * math.exp(self.slowness + luck)
 
     def grade(self, named):
         return "right" if named == self.culprits else "wrong" if set(named) - set(self.culprits) else "none"

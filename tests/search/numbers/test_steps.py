@@ -1,6 +1,6 @@
 import random
 from collections import Counter
-from statistics import median
+from statistics import fmean, median
 
 import pytest
 
@@ -51,10 +51,27 @@ def test_a_large_step_takes_one_run_a_turn(further):
 
 
 @pytest.mark.parametrize(
-    "trouble", [{"outliers": 0.3}, {"heavy_tails": True, "noise": 0.3}, {"drift": 0.05}, {"cold": 3}]
+    "trouble",
+    [{"outliers": 0.3}, {"heavy_tails": True, "noise": 0.3}, {"drift": 0.05}, {"cold": 3}, {"busy": 0.15}],
 )
 def test_runs_that_mislead_a_quick_search_do_not_change_its_answer(trouble):
     assert grades(15, steps=(3,), **trouble)["right"] == 15
+
+
+@pytest.mark.parametrize(("trouble", "most_runs"), [({}, 1.5), ({"busy": 0.15}, 4)])
+def test_a_commit_of_a_branch_is_placed_in_few_runs(trouble, most_runs):
+    spent = []
+    for seed in range(10):
+        world = TimedWorld(seed, steps=(5,), noise=0.2, commits=512, **trouble)
+        suite = search_timed(
+            lambda sha, world=world: {"t": world.run(int(sha))}, numbered(512), further=False
+        )
+        step = suite.found[0].proof
+        for sha, is_slow in (("-1", False), ("513", True)):
+            before = world.runs
+            assert suite.has_step(step.before, sha, step) == is_slow
+            spent.append(world.runs - before)
+    assert fmean(spent) <= most_runs
 
 
 def test_a_wrong_turn_is_mended():

@@ -95,6 +95,15 @@ class Halving:
             change = sampler.seen_change(name, pair).size
             if abs(change - size / 2) >= size / 4:
                 return change > size / 2
+        level = sampler.scale(name).level
+        for count in range(1 if size >= LARGE else 2, MAX_ALONE + 1) if sampler.noise(name) else ():
+            pairs = sampler.rounds(name, pair, count, Phase.SEARCH)
+            tilt = typical(level(after) - level(before) for before, after in pairs) - size / 2
+            # One wild run can turn a pair, but hardly all the runs of both commits.
+            agrees = tilt * (sampler.seen_change(name, pair).size - size / 2) > 0
+            odds = count * size * min(abs(tilt), size / 2) / (2 * sampler.noise(name) ** 2)
+            if agrees and abs(tilt) >= size / 4 and odds >= SURE:
+                return tilt > 0
         return sampler.change(name, pair, size / 2) >= size / 2
 
     def toward_change(self, stretch: Stretch, at: int) -> Stretch:
