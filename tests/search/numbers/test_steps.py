@@ -97,6 +97,13 @@ def test_a_small_rest_beside_a_giant_is_noted_and_not_searched():
     assert world.runs <= 22
 
 
+@pytest.mark.parametrize(("steps", "noted"), [((24,), range(2)), ((24, 1.5), range(30, 41))])
+def test_a_rest_that_stands_out_from_loud_noise_is_noted(steps, noted):
+    worlds = (TimedWorld(seed, steps=steps, noise=0.2) for seed in range(40))
+    suites = (search_timed(lambda sha, w=w: {"t": w.run(int(sha))}, numbered(1000), further=False) for w in worlds)
+    assert sum(len(suite.unexplained()) for suite in suites) in noted
+
+
 def test_the_search_for_further_steps_gives_up():
     world = TimedWorld(0, steps=(24,), creep=3, noise=0.2, commits=512)
     assert steps_in(world)[0] == world.culprits

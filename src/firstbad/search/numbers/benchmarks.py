@@ -149,7 +149,8 @@ class BenchmarkSearch:
             explained = sum(step.proof.shift.size for step in self.found if step.proof.name == name)
             doubt = ends.shift.margin(0.025) + 2 * self.sampler.noise(name)
             allowed = min((1 - EXPLAINED) * ends.shift.size, RESOLUTION)
-            if name not in unsearched and ends.shift.size - explained > allowed + doubt:
+            is_plain = name in self._searches and self._searches[name].leaves_change
+            if is_plain or (name not in unsearched and ends.shift.size - explained > allowed + doubt):
                 left.append(ends)
         return left
 

@@ -91,6 +91,12 @@ class StepSearch:
         """Whether `run_further` has anything to measure."""
         return self._next_rest(further=True) is not None
 
+    @property
+    def leaves_change(self) -> bool:
+        """Whether a part that was not searched is plainly worse, and not only by the machine's drift."""
+        parts = (self._sampler.seen_change(self._name, rest.stretch.ends) for rest in self._waiting)
+        return any(max(RESOLUTION, 3.5 * seen.error) < seen.size < 2 * self._unexplained for seen in parts)
+
     def run(self, change: float) -> None:
         """Up to the first culprit that was not taken back."""
         self._whole_change = change
