@@ -74,6 +74,11 @@ def test_a_commit_of_a_branch_is_placed_in_few_runs(trouble, most_runs):
     assert fmean(spent) <= most_runs
 
 
+def test_wild_runs_on_one_side_of_a_confirmation_name_nobody():
+    world = TimedWorld(10152, steps=(0.1,), outliers=0.1)
+    assert steps_in(world)[0] == world.culprits
+
+
 def test_a_wrong_turn_is_mended():
     for wild in ("8", "12"):
         seen, measure = set(), wobbling(lambda sha: {"n": 1 + 9 * (int(sha) >= 14)})
@@ -100,7 +105,9 @@ def test_a_small_rest_beside_a_giant_is_noted_and_not_searched():
 @pytest.mark.parametrize(("steps", "noted"), [((24,), range(2)), ((24, 1.5), range(30, 41))])
 def test_a_rest_that_stands_out_from_loud_noise_is_noted(steps, noted):
     worlds = (TimedWorld(seed, steps=steps, noise=0.2) for seed in range(40))
-    suites = (search_timed(lambda sha, w=w: {"t": w.run(int(sha))}, numbered(1000), further=False) for w in worlds)
+    suites = (
+        search_timed(lambda sha, w=w: {"t": w.run(int(sha))}, numbered(1000), further=False) for w in worlds
+    )
     assert sum(len(suite.unexplained()) for suite in suites) in noted
 
 

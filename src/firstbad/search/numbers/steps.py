@@ -9,6 +9,7 @@ import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean, median
 
 from firstbad.model import Phase
@@ -31,6 +32,7 @@ LOCAL_SHARE = 0.4  # with this share of their change.
 MAJOR_SHARE = 0.2  # Or, beside other steps, it has this share of the whole range's change for sure.
 MAX_MISSES = 3  # Halvings that confirm nothing, for one benchmark.
 MAX_STEPS = 12
+SURPRISED_PAIRS = 12
 LEAST_REST = 0.03  # Beside a proved step, a noisy change matters from `LEAST_SHARE` of the whole,
 MOST_REST = 0.35  # but within these bounds.
 PATIENCE = 3  # A further step may take this many times the runs of the first,
@@ -237,7 +239,14 @@ class StepSearch:
         self._first_step(Stretch(self._line, 0, len(self._line) - 1, stretch.change))
 
     def _confirm(self, stretch: Stretch, resolution: float, smallest: float) -> Comparison:
-        return confirm_step(self._sampler, self._name, stretch.ends, self._rules, resolution, smallest)
+        confirm = partial(confirm_step, self._sampler, self._name, stretch.ends)
+        proof = confirm(self._rules, resolution, smallest)
+        # A step far larger than what led to it may be a few wild runs that fell on one side.
+        expected = min(abs(stretch.change), self._whole_change)
+        if abs(proof.shift.size) > 2 * expected and self._sampler.noise(self._name):
+            more = replace(self._rules, confirm=max(self._rules.confirm, SURPRISED_PAIRS))
+            return confirm(more, resolution, smallest)
+        return proof
 
     def _stands_out(self, step: Stretch, shift: Shift) -> bool:
         size = shift.size
