@@ -53,7 +53,8 @@ def _verdict(result: Result, most: int) -> Iterator[str]:
     if len(result.candidates) > len(suspects):
         yield f"  and {len(result.candidates) - len(suspects):,} more"
     for further in result.more[:most]:
-        yield f"  also    {_named(further.culprit)}: {', '.join(further.tests[:3])}"
+        what = (*further.tests[:3], *([movement(further.metric)] if further.metric else ()))
+        yield f"  also    {_named(further.culprit)}: {', '.join(what)}"
     if result.more[most:]:
         yield f"  and {len(result.more) - most:,} more in the report"
     if result.metric:
