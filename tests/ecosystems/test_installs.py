@@ -3,7 +3,13 @@ import sys
 
 import pytest
 
-from firstbad.ecosystems.installs import install_at, installs_dependencies, makes_folder
+from firstbad.ecosystems.installs import (
+    changes_machine,
+    install_at,
+    installs_dependencies,
+    installs_outside,
+    makes_folder,
+)
 from firstbad.ecosystems.managers import all_managers
 from firstbad.ecosystems.managers.npm import NODE_MODULES
 from firstbad.ecosystems.managers.pip import VIRTUAL_ENVIRONMENT
@@ -59,3 +65,23 @@ def test_no_two_managers_claim_one_file():
 def test_the_managers_need_only_the_standard_library(request):
     program = "from firstbad.ecosystems.installs import installs_dependencies as f; assert f('npm ci')"
     subprocess.run([sys.executable, "-BS", "-c", program], cwd=request.config.rootpath / "src", check=True)
+
+
+@pytest.mark.parametrize(
+    ("script", "in_job", "as_command"),
+    [
+        ("npm ci > /dev/null 2>&1; echo done >> /tmp/log; cp /etc/hosts here", False, False),
+        ("/usr/bin/python3 -m venv .venv && .venv/bin/pip install -r /etc/requirements.txt", False, False),
+        ("npm ci && cp docker/env .env && cp docker-compose.yml build", False, False),
+        ("sudo make install", True, True),
+        ("apt-get install -y libpq-dev", True, True),
+        ("cat lib >/tmp/built", True, True),
+        ("cp -r dist \\\n  '/opt/app' && true", True, True),
+        ("cc -o /tmp/tool tool.c", True, True),
+        ("./configure --prefix=/opt/app", True, True),
+        ("cp tool ~/bin/", False, True),
+        ("pip install .", False, True),
+    ],
+)
+def test_set_ups_that_write_outside_their_tree(script, in_job, as_command):
+    assert (changes_machine(script), installs_outside(script)) == (in_job, as_command)

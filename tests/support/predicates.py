@@ -38,7 +38,7 @@ class Check:
         check = CommandCheck((check,)) if is_line else check
         self.request = Request(history.path, check, Options(**options), line=line)
         self.executor = (
-            CommandExecutor(check, options.get("setup"), lambda path: False)
+            CommandExecutor(check, options.get("setup"), lambda path: None)
             if is_line
             else WorkflowExecutor(self.request, self.store, self.bad)
         )

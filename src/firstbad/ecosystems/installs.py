@@ -8,9 +8,16 @@ from typing import NamedTuple
 from firstbad.ecosystems.interface import InstallFolder
 from firstbad.ecosystems.managers import all_managers
 
-_MACHINE_WIDE = re.compile(
-    r"\b(?:docker|podman|psql|mysql|createdb|migrate|brew|(?:micro)?mamba|conda)\b|\s(?:-g|--global|--user|--system)\b"
-    r"|\b(?:gem|cargo|go|make|mvnw?|pipx|uv tool)(?: \S+){0,2} install\b|\bsudo\b"
+_MACHINE_WIDE = re.compile(r"\b(?:docker|podman|psql|mysql|createdb|brew|sudo|apt-get|apt|dpkg)\b(?![./-])")
+_USER_WIDE = re.compile(
+    r"\b(?:migrate|(?:micro)?mamba|conda)\b|\s(?:-g|--global|--user|--system)\b"
+    r"|\b(?:gem|cargo|go|make|mvnw?|pipx|uv tool)(?: \S+){0,2} install\b"
+)
+# A path that is overwritten: by a redirection, as an option's value, or as the last word of a copy.
+_WRITTEN = re.compile(
+    r"""(?:(?<![>=-])> *|(?:\s-[oCt]|--(?:prefix|target|root|out\w*|out-dir|dest\w*)|PREFIX|DESTDIR)[ =])["']?(\S+)"""
+    r"""|\b(?:cp|mv|ln|rsync|tee) (?:[^\n;&|>]{0,500} )?["']?([^\s;&|>]+) *(?:$|[;&|)>])""",
+    re.MULTILINE,
 )
 _INTO_ACTIVE_PYTHON = re.compile(r"\bpip3? (?:install|sync)\b|\bsetup\.py (?:install|develop)\b")
 
@@ -33,8 +40,20 @@ def installs_into(script: str, kind: InstallFolder) -> bool:
 
 
 def installs_outside(script: str) -> bool:
-    """Whether a set-up line is known to change the machine, and not only its own checkout."""
-    return bool(_MACHINE_WIDE.search(script) or (_INTO_ACTIVE_PYTHON.search(script) and "venv" not in script))
+    """Whether a set-up is known to change more than its own checkout."""
+    into_python = _INTO_ACTIVE_PYTHON.search(script) and "venv" not in script
+    into_home = any(path.startswith(("~", "$HOME", "${HOME}")) for path in _written_paths(script))
+    return bool(changes_machine(script) or _USER_WIDE.search(script) or into_python or into_home)
+
+
+def changes_machine(script: str) -> bool:
+    """The same for a replayed job, which has a home folder and a Python of its own."""
+    paths = _written_paths(script)
+    return bool(_MACHINE_WIDE.search(script)) or any(re.match(r"/(?!dev/(?!shm))", path) for path in paths)
+
+
+def _written_paths(script: str) -> list[str]:
+    return [first or second for first, second in _WRITTEN.findall(script.replace("\\\n", " "))]
 
 
 def is_tools_own_install(folder: Path, command: str) -> bool:

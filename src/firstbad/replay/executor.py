@@ -1,13 +1,13 @@
 """The executor for `firstbad run --workflow` and for the action."""
 
 import contextlib
-import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from firstbad.ecosystems.installs import changes_machine
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.git import history
 from firstbad.git.repo import Repo
@@ -35,11 +35,11 @@ from firstbad.workflow.plan.earlier_checks import earlier_checks
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.plan.real_actions import temp_paths
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
+from firstbad.workflow.steps.called_files import called_scripts
 from firstbad.workflow.steps.ranges import StepStage
 from firstbad.workflow.steps.roles import CHECKS
 
 MAX_VERSIONS_AHEAD = 20
-_USES_ENGINE = re.compile(r"\b(?:docker|podman)\b")
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,8 @@ class WorkflowExecutor:
             is_shared = self._resources.containers(self._plan.leg) or any(map(temp_paths, job.fetched))
         except FirstbadError:
             return False
-        return not (ends_with_run or is_shared or _USES_ENGINE.search(self.setup_text))
+        called = (script.text for step in steps for script in called_scripts(step.definition))
+        return not (ends_with_run or is_shared or changes_machine("\n".join([self.setup_text, *called])))
 
     def earlier_checks(self, failure: Failure) -> tuple[str, ...]:
         return () if self._check.own_workflow else earlier_checks(self._plan.job(failure.step))

@@ -21,13 +21,15 @@ class CommandExecutor:
     files = ()
     max_jobs = None
 
-    def __init__(self, check: CommandCheck, setup: str | None, in_bad_commit: Callable[[str], bool]) -> None:
+    def __init__(self, check: CommandCheck, setup: str | None, at_bad: Callable[[str], str | None]) -> None:
+        """`at_bad` reads a file of the bad commit."""
         self._words = check.words
         self.command = check.line
         self.setup_text = setup or ""
         self.install_inputs = [word.removeprefix("./") for word in words_of(self.setup_text)]
-        self._scripts = [path for path in scripts_of(self.command) if in_bad_commit(path)]
-        self.installs_apart = not installs_outside(self.setup_text)
+        self._scripts = [path for path in scripts_of(self.command) if at_bad(path) is not None]
+        called = (at_bad(path) or "" for path in scripts_of(self.setup_text))
+        self.installs_apart = not installs_outside("\n".join([self.setup_text, *called]))
 
     def earlier_checks(self, failure: Failure) -> tuple[str, ...]:
         return ()

@@ -134,7 +134,7 @@ class _Person(CommandExecutor):
     """Asks where the test would start."""
 
     def __init__(self, setup: str | None, look: Callable[[Path], Outcome | Action]) -> None:
-        super().__init__(CommandCheck(()), setup, lambda path: False)
+        super().__init__(CommandCheck(()), setup, lambda path: None)
         self._look = look
         self.answer: Outcome | Action | None = None
 

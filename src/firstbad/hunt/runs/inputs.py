@@ -19,6 +19,9 @@ from firstbad.sandbox.command import CommandExecutor
 from firstbad.sandbox.interfaces import Executor
 from firstbad.sandbox.overlay import Overlay
 from firstbad.sandbox.scratch_area import scratch_area
+from firstbad.text import decode
+
+MAX_SCRIPT_BYTES = 200_000
 
 
 @dataclass(frozen=True)
@@ -84,14 +87,16 @@ def make_executor(request: Request, store: Store, bad: str, own_workflows: bool 
     check, setup = request.check, request.options.setup
     if isinstance(check, CommandCheck):
 
-        def is_committed(path: str) -> bool:
-            return history.file_size(store, bad, path) is not None
+        def at_bad(path: str) -> str | None:
+            if (size := history.file_size(store, bad, path)) is None:
+                return None
+            return decode(history.read_file(store, bad, path) or b"") if size <= MAX_SCRIPT_BYTES else ""
 
         if not request.toolchains:
-            return CommandExecutor(check, setup, is_committed)
+            return CommandExecutor(check, setup, at_bad)
         from firstbad.replay.toolchains.for_command import CommandWithToolchains
 
-        return CommandWithToolchains(request, is_committed)
+        return CommandWithToolchains(request, at_bad)
     from firstbad.replay.executor import WorkflowExecutor  # Slow to load, and a command has no use for it.
 
     check = replace(check, own_workflow=check.own_workflow or own_workflows)

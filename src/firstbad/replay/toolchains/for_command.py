@@ -11,9 +11,9 @@ from firstbad.sandbox.interfaces import Exit, Install, Launch, Run
 
 
 class CommandWithToolchains(CommandExecutor):
-    def __init__(self, request: Request, in_bad_commit: Callable[[str], bool]) -> None:
+    def __init__(self, request: Request, at_bad: Callable[[str], str | None]) -> None:
         assert isinstance(request.check, CommandCheck)
-        super().__init__(request.check, request.options.setup, in_bad_commit)
+        super().__init__(request.check, request.options.setup, at_bad)
         self._versions: Mapping[str, str] = request.toolchains
         self._shared = SharedSetup(request.on_runner)
 
