@@ -1,11 +1,15 @@
 """Installs are made side by side, and used again, without a wrong name."""
 
+from dataclasses import replace
+
 import pytest
 
+from firstbad.hunt.engine import hunt
 from firstbad.options import read_options
-from firstbad.request import Hints
+from firstbad.request import Hints, WorkflowCheck
 from firstbad.sandbox.side_by_side import cores
-from tests.support.searching import OK, breaking_line, culprit_of, search
+from tests.support.searching import OK, breaking_line, culprit_of, request_for, search
+from tests.support.workflows import CI, job
 
 pytestmark = pytest.mark.skipif(cores() < 2, reason="installs overlap only with two cores")
 
@@ -55,7 +59,7 @@ def test_an_install_that_fails_beside_another_is_made_again_alone(history, tmp_p
 def test_a_set_up_that_writes_outside_its_tree_blames_no_commit_for_a_stale_build(history, tmp_path, late):
     changes = {0: {"lib": "1\n", "wanted": "1\n"}, 2: {"lib": "2\n", "wanted": "2\n"}, 4: {"lib": "3\n"}}
     shas = history.line(4, changes)
-    setup = f"grep -q 1 lib && {{ {late}; }}; cat lib > {tmp_path}/built"
+    setup = f"grep -q 1 lib && {{ {late}; }}; to={tmp_path}/built; cat lib > $to"
     result = search(history, f"cmp -s wanted {tmp_path}/built", good=shas[0], setup=setup, confirm=1)
     assert culprit_of(result) == shas[4]
 
@@ -64,16 +68,36 @@ def test_a_new_test_is_not_blamed_on_the_install_of_its_parent(history, tmp_path
     """The parent's install ends last. Only a run on the commit's own shows that it is innocent."""
     changes = {0: {"lib": "old\n", "wanted": "old\n"}, 2: {"lib": "old new\n", "wanted": "new\n"}}
     shas = history.line(4, changes | {4: {"lib": "old\n"}})
-    setup = f"grep -q new lib || sleep 0.8; cat lib > {tmp_path}/built"
+    setup = f"grep -q new lib || sleep 0.8; to={tmp_path}/built; cat lib > $to"
     result = search(history, f"grep -qf wanted {tmp_path}/built", good=shas[0], setup=setup, confirm=1)
     assert culprit_of(result) == shas[4]
+
+
+@pytest.mark.parametrize("as_job", [False, True])
+def test_a_parent_that_passes_only_on_a_later_install_does_not_shift_the_blame(history, tmp_path, as_job):
+    """The check wants `new` from c1 on. c2 brings that, and wants something else that is not there."""
+    test = f"grep -qf wanted {tmp_path}/built"
+    first = {"lib": "old\n", "wanted": "old\n", "build.sh": f"cp lib {tmp_path}/built\n"}
+    first[CI] = job(f"- run: sh build.sh\n- {{name: Test, run: {test}}}")
+    shas = history.line(2, {0: first, 1: {"wanted": "new\n"}, 2: {"lib": "old new\n", "wanted": "other\n"}})
+    request = request_for(history, test, good=shas[0], setup=None if as_job else "sh build.sh", confirm=1)
+    check = WorkflowCheck(CI, step="Test") if as_job else request.check
+    assert culprit_of(hunt(replace(request, check=check))) == shas[1]
+
+
+def test_the_hunks_of_a_lone_commit_share_an_install(history, events):
+    shas = history.line(1, {0: {"state": "ok\n"}, 1: {"state": "bad\n", **dict.fromkeys("abcz", "new\n")}})
+    result = search(history, good=shas[0], setup=f"echo >> {events}", confirm=1, no_explain=False)
+    assert culprit_of(result) == shas[1]
+    assert [hunk.path for hunk in result.hunks] == ["state"]
+    assert len(events.read_text()) == 4  # The ends, the revert, and the proof of the hunk.
 
 
 def test_a_server_that_the_set_up_leaves_running_is_never_another_commits(history, tmp_path):
     shas = breaking_line(history, 2, 1)
     served = tmp_path / "served"
     serve = f"(trap 'rm -r {served}; exit' TERM; while :; do sleep 0.05; done) &"
-    setup = f"if mkdir {served}; then cp state {served}; {serve} sleep 0.6; fi"
+    setup = f"to={served}; if mkdir $to; then cp state $to; {serve} sleep 0.6; fi"
     result = search(history, f"grep -q ok {served}/state", good=shas[0], setup=setup, confirm=1)
     assert (culprit_of(result), result.notes) == (shas[1], ())
 

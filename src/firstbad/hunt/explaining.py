@@ -8,6 +8,7 @@ from firstbad.explain.bumps.runs import InstallCheck
 from firstbad.hunt.runs.dispatch import Tick
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
+from firstbad.hunt.shortcuts import try_sharing_installs
 from firstbad.judges.settings import ByTests
 from firstbad.judges.tracing import TracingJudge
 from firstbad.model import Failure, Observation, Outcome, Phase, Verdict
@@ -42,6 +43,8 @@ class ExplainingRuns:
         return self._session.observations
 
     def run(self, sha: str, warm: bool = False) -> Observation:
+        if warm:
+            self._target = try_sharing_installs(self._session, self._target)
         return self._session.run(
             self._target, sha, Phase.EXPLAIN, Reuse.SAME_DEPENDENCIES if warm else Reuse.NOTHING
         )

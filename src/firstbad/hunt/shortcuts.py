@@ -22,7 +22,15 @@ def choose_shortcuts(mode: Mode, target: Target) -> Target:
         return target
     target = target.overlapping(_width(mode, target))
     target = _with_needed_steps(mode.session, target)
-    shares = mode.shares_installs and _install_serves_others(mode.session, target)
+    shares = mode.shares_installs and _install_serves_others(mode.session, target, Phase.ANCHOR)
+    return replace(target, shortcuts=replace(target.shortcuts, shares_installs=shares))
+
+
+def try_sharing_installs(session: Session, target: Target) -> Target:
+    """For the hunks of a culprit that was the only commit, so that the search had no use for the trial."""
+    if target.shortcuts.shares_installs is not None:
+        return target
+    shares = _install_serves_others(session, target, Phase.EXPLAIN)
     return replace(target, shortcuts=replace(target.shortcuts, shares_installs=shares))
 
 
@@ -55,15 +63,15 @@ def _with_needed_steps(session: Session, target: Target) -> Target:
     return target
 
 
-def _install_serves_others(session: Session, target: Target) -> bool:
+def _install_serves_others(session: Session, target: Target, phase: Phase) -> bool | None:
     """It does when the bad end still fails on the good end's."""
     executor = session.executor(target)
     if not (executor.setup_text and session.runner.installs(executor)):
         return True
-    if len(session.graph(target).parents) <= 2:  # The trial would cost as much as it can save.
-        return False
+    if phase is Phase.ANCHOR and len(session.graph(target).parents) <= 2:
+        return None  # The trial would cost as much as it can save.
     assert target.good
-    if session.run(target, target.bad, Phase.ANCHOR, Reuse.ANY_INSTALL).outcome is not Outcome.FAIL and (
+    if session.run(target, target.bad, phase, Reuse.ANY_INSTALL).outcome is not Outcome.FAIL and (
         builds(executor.setup_text)
         or session.runner.same_dependencies(executor, target.good, target.bad)
         or not _may_read_dependency_files(session, target)

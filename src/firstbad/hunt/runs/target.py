@@ -15,7 +15,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Shortcuts:
     allowed: bool = True  # False once one of them has misled the search.
-    shares_installs: bool = True
+    shares_installs: bool | None = True  # None until a run has tried it.
     leaves_out_steps: bool = False  # Earlier steps of the job, once the failure has shown without them.
     width: int = 1  # Runs at once; more only when simultaneous runs of the good end have passed.
 
