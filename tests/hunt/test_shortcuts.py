@@ -184,3 +184,33 @@ def test_a_bystander_that_fails_by_chance_at_the_good_end_does_not_end_narrowing
     assert (culprit_of(result), result.tests) == (shas[3], ("test_words.py::test_word",))
     assert (tmp_path / "slow").read_text() == "xx"
     assert any("flaky" in note and "test_flaky" in note for note in result.notes)
+
+
+def two_checks(history, changes, first):
+    """Two diagnostics, `a.py` while this shell test fails and `b.py` while the state is bad."""
+    shas = history.line(4, changes | {0: {"state": "ok\n", "a.py": "", "b.py": "", **changes.get(0, {})}})
+    lines = [
+        f"{test} || {{ echo '{file}:1:1: {error}'; code=1; }}"
+        for file, error, test in (("a.py", "E1 too long", first), ("b.py", "F2 unused name", OK))
+    ]
+    return shas, f"code=0; {'; '.join(lines)}; exit $code"
+
+
+def test_a_bystander_that_fails_by_chance_in_the_confirmation_costs_no_shortcut(history, tmp_path):
+    installs = tmp_path / "installs"
+    once = f"{{ [ $(wc -l < {installs}) -lt 4 ] || ! mkdir {tmp_path}/once; }}"
+    shas, command = two_checks(
+        history, {2: {"state": "bad\n"}, 4: {"a.py": "x"}}, f"[ ! -s a.py ] && {{ ! {OK} || {once}; }}"
+    )
+    result = search(history, command, good=shas[0], setup=f"echo >> {installs}", confirm=1)
+    assert (culprit_of(result), len(installs.read_text())) == (shas[2], 4)
+    assert not any("without any" in note for note in result.notes)
+
+
+def test_a_failure_that_a_shared_install_misplaced_still_gets_its_culprit(history):
+    changes = {0: {"lib": "1\n", "wanted": "1\n"}, 1: {"lib": "2\n", "wanted": "2\n"}}
+    shas, command = two_checks(
+        history, changes | {3: {"state": "bad\n"}, 4: {"lib": "3\n"}}, "cmp -s wanted made"
+    )
+    result = search(history, command, good=shas[0], setup="cat lib > made", confirm=1, no_explain=False)
+    assert (culprit_of(result), [each.culprit.sha for each in result.more]) == (shas[3], [shas[4]])

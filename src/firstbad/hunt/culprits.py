@@ -77,7 +77,7 @@ def find_further(mode: Mode, answer: Answer) -> Answer:
     try:
         while left and len(more) < MAX_FURTHER:
             explained = [test for test in (*target.failure.tests, *target.others) if test not in left]
-            found = _from_good_end(mode, target.without(explained)).conclusion
+            found = _even_if_misled(mode, target.without(explained)).conclusion
             if not isinstance(found, Found) or set(left).isdisjoint(found.proof.tests or ()):
                 break
             if found.culprit not in (first.culprit, *(each.culprit for each in more)):
@@ -101,6 +101,13 @@ def with_further_steps(mode: Mode, answer: Answer) -> Answer:
     except Unsupported:
         return mode.review(answer)
     return mode.review(again)
+
+
+def _even_if_misled(mode: Mode, target: Target) -> Answer:
+    try:
+        return _from_good_end(mode, target)
+    except Misled:
+        return _from_good_end(mode, target.without_shortcuts().narrowing(target.narrowed))
 
 
 def _from_good_end(mode: Mode, target: Target) -> Answer:

@@ -110,6 +110,8 @@ class VerdictMode(Mode):
             return target.hunting(test for test in target.failure.tests if test not in flaky)
         if target.finds_fix:  # The last of their fixes is wanted, and the search finds that one.
             return None
+        if steady := self._steady_part(target, (flip.passing, flip.failing)):
+            return steady
         runs = [seen for seen, _ in evidence.readings(self.session, target)]
         broken = set(evidence.hunted_tests(seen for seen in runs if seen.sha == flip.failing))
         mended: set[str] = set()
@@ -175,9 +177,17 @@ class VerdictMode(Mode):
 
     def _contradicted(self, target: Target, sha: str) -> Flaky:
         """A second search is a second chance to be wrong, so a shortcut is blamed only if the commit is steady."""
-        if target.shortcuts.allowed and self._is_steady(target, sha, Phase.CONFIRM):
+        may_blame = target.shortcuts.allowed and not self._steady_part(target, [sha])
+        if may_blame and self._is_steady(target, sha, Phase.CONFIRM):
             raise Misled
         return self.flaky(target, sha)
+
+    def _steady_part(self, target: Target, shas: Sequence[str]) -> Target | None:
+        """When only some of the tests contradict themselves, they wait for a search of their own."""
+        doubted = evidence.contradictory_tests(self.session, target, shas)
+        if target.finds_fix or not 0 < len(doubted) < len(target.failure.tests):
+            return None
+        return target.hunting(test for test in target.failure.tests if test not in doubted)
 
     def _is_steady(self, target: Target, sha: str, phase: Phase = Phase.ANCHOR) -> bool:
         """Whether more than `--confirm` runs with no shortcut agree."""

@@ -8,7 +8,7 @@ from firstbad.hunt.runs.key import RunKey
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
 from firstbad.judges import error_lines
-from firstbad.model import Observation, Outcome, TestState
+from firstbad.model import Observation, Outcome, Phase, TestState
 
 
 def readings(session: Session, target: Target) -> list[tuple[JournalEntry, Outcome]]:
@@ -82,6 +82,18 @@ def unsteady_tests(session: Session) -> set[str]:
             failed |= {(test, run) for test in failed_tests(seen)}
             passed |= {(test, run) for test in hunted_tests([seen], TestState.PASSED)}
     return {test for test, run in passed if (test, run) in failed}
+
+
+def contradictory_tests(session: Session, target: Target, shas: Iterable[str]) -> set[str]:
+    """Hunted tests that both passed and failed at one of these commits, by chance or through a shortcut."""
+    found: set[str] = set()
+    for sha in shas:
+        runs = [seen for seen, _ in readings(session, target) if seen.sha == sha]
+        alike = [seen for seen in runs if bool(seen.verdict.narrowed) == bool(runs[-1].verdict.narrowed)]
+        if sha == target.bad:  # It may have run on the good end's install, as a trial.
+            alike = [seen for seen in alike if not (seen.warm and seen.phase is Phase.ANCHOR)]
+        found |= set(hunted_tests(alike)) & set(hunted_tests(alike, TestState.PASSED))
+    return found.intersection(target.failure.tests)
 
 
 def fails_alike(one: Observation, other: Observation, test: str) -> bool:
