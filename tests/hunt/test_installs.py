@@ -85,6 +85,15 @@ def test_a_parent_that_passes_only_on_a_later_install_does_not_shift_the_blame(h
     assert culprit_of(hunt(replace(request, check=check))) == shas[1]
 
 
+def test_an_install_that_another_spoilt_without_an_error_blames_nobody(history, tmp_path):
+    """The second install finds the lock taken, leaves out its work, and ends last."""
+    shas, lock, met = history.line(1, {}), tmp_path / "lock", tmp_path / "met"
+    first = f"until [ -e {met} ]; do sleep 0.02; done; touch made; rmdir {lock}"
+    second = f"touch {met}; while [ -e {lock} ]; do sleep 0.02; done; sleep 0.5"
+    setup = f"if mkdir {lock}; then {first}; else {second}; fi"
+    assert search(history, "test -e made", good=shas[0], setup=setup, confirm=1).status == "bad_passes"
+
+
 def test_the_hunks_of_a_lone_commit_share_an_install(history, events):
     shas = history.line(1, {0: {"state": "ok\n"}, 1: {"state": "bad\n", **dict.fromkeys("abcz", "new\n")}})
     result = search(history, good=shas[0], setup=f"echo >> {events}", confirm=1, no_explain=False)

@@ -147,7 +147,7 @@ class VerdictMode(Mode):
                 if seen.outcome is not expected[seen.sha]:
                     return self._contradicted(target, seen.sha)
         failing = [seen for seen in runs if seen.sha == flip.failing]
-        if not self._failed_on_own_install(target, flip.failing):
+        if not self._failed_on_own_install(target, flip.failing) or self._may_be_spoilt(target, flip):
             failing += self._run_all(target, [(flip.failing, Reuse.NOTHING)], Phase.CONFIRM)
             if failing[-1].outcome is not Outcome.FAIL:
                 return self._contradicted(target, flip.failing)
@@ -174,6 +174,18 @@ class VerdictMode(Mode):
             seen.outcome is Outcome.FAIL and (not hunted or hunted & evidence.failed_tests(seen))
             for seen in runs
         )
+
+    def _may_be_spoilt(self, target: Target, flip: Flip) -> bool:
+        """An install beside another may end well and lack something. Without a log, that may be all we hunt."""
+        session, bad = self.session, target.bad
+        if flip.failing != bad or target.shortcuts.width > 1 or session.request.hints.log:
+            return False
+        installs = [seen for seen in session.runs_at(bad) if not seen.warm and seen.outcome is Outcome.FAIL]
+        if not (installs and all(seen.overlapped for seen in installs)):
+            return False
+        if not session.runner.same_dependencies(session.executor(target), flip.passing, bad):
+            return True
+        return session.run(target, bad, Phase.ANCHOR, Reuse.ANY_INSTALL).outcome is not Outcome.FAIL
 
     def _contradicted(self, target: Target, sha: str) -> Flaky:
         """A second search is a second chance to be wrong, so a shortcut is blamed only if the commit is steady."""
