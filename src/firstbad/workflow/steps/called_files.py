@@ -1,4 +1,4 @@
-"""What a script runs through the repository's own files: shell scripts, Makefile rules and package scripts."""
+"""What a script runs through the repository's own files: shell scripts, and the tasks of Make, npm, tox and Nox."""
 
 import json
 import posixpath
@@ -10,6 +10,7 @@ from firstbad.errors import FirstbadError
 from firstbad.text import decode
 from firstbad.workflow.steps.commands import commands_with_paths
 from firstbad.workflow.steps.publishing_patterns import make_targets
+from firstbad.workflow.steps.python_tasks import TOX_FILES, named_tasks, nox_script, tox_script
 from firstbad.workflow.syntax.model import Read, StepDefinition, mapping
 
 MAX_FOLLOWED = 40
@@ -30,10 +31,13 @@ class CalledScript:
 def called_scripts(step: StepDefinition, follows: Callable[[str], bool] = bool) -> list[CalledScript]:
     """The nearest first. `follows` says which shell scripts to read, by the command that calls each."""
     found = [CalledScript("", step.run, step.text("working-directory"))]
+    chosen = str(mapping(step.data.get("env")).get("TOXENV") or "")
     for caller in found:
         if step.read and len(found) <= MAX_FOLLOWED:
             found += [
-                each for each in dict.fromkeys(_called(caller, step.read, follows)) if each not in found
+                each
+                for each in dict.fromkeys(_called(caller, step.read, follows, chosen))
+                if each not in found
             ]
     return found[1:]
 
@@ -41,10 +45,14 @@ def called_scripts(step: StepDefinition, follows: Callable[[str], bool] = bool) 
 def may_call_files(script: str) -> bool:
     """Whether there may be anything to read, at some commit."""
     programs = (command.partition(" ")[0] for command in commands_with_paths(script))
-    return any(re.search(r"^(?:g?make|npm|pnpm|yarn|bun)$|/|\.(?:ba)?sh$", program) for program in programs)
+    return any(
+        re.search(r"^(?:g?make|npm|pnpm|yarn|bun|[tn]ox)$|/|\.(?:ba)?sh$", program) for program in programs
+    )
 
 
-def _called(caller: CalledScript, read: Read, follows: Callable[[str], bool]) -> Iterator[CalledScript]:
+def _called(
+    caller: CalledScript, read: Read, follows: Callable[[str], bool], tox_env: str
+) -> Iterator[CalledScript]:
     folder = caller.folder
     for command in commands_with_paths(caller.text)[:500]:
         program, _, rest = command.partition(" ")
@@ -52,6 +60,11 @@ def _called(caller: CalledScript, read: Read, follows: Callable[[str], bool]) ->
             folder = posixpath.join(folder, rest)
         elif program in ("make", "gmake"):
             yield from _make_rules(command, folder, read)
+        elif program == "tox" and not re.match(r"(?:e|exec|l|list|c|config)\b|.*--(?:notest|version)", rest):
+            yield from _tox_commands(command, folder, read, tox_env)
+        elif program == "nox" and "--install-only" not in rest:
+            path, text = _text(read, folder, "noxfile.py")
+            yield CalledScript(path, nox_script(text, named_tasks(command, "-[se]|--sessions?")), folder)
         elif task := _PACKAGE_SCRIPT.match(command):
             yield from _package_scripts(task[1], folder, read)
         elif re.fullmatch(r"[\w./-]*(?:\.sh|\.bash|/[\w-]+)", program) and follows(command):
@@ -81,6 +94,15 @@ def _make_rules(command: str, folder: str, read: Read) -> Iterator[CalledScript]
                 # `$(DOCKER) push` is taken to mean what it says.
                 recipe = re.sub(r"(?<!\$)\$[({](\w+)[)}]", lambda name: name[1].lower(), recipe)
                 yield CalledScript(path, recipe, folder)
+
+
+def _tox_commands(command: str, folder: str, read: Read, tox_env: str) -> Iterator[CalledScript]:
+    names = named_tasks(command, "-e") or re.findall(r"[\w.-]+", tox_env)
+    for name in re.findall(r" (?:-c|--conf)[ =](\S+)", command) or TOX_FILES:
+        path, text = _text(read, folder, name)
+        if (script := tox_script(path, text, names)) is not None:
+            yield CalledScript(path, script, folder)
+            return
 
 
 def _package_scripts(name: str, folder: str, read: Read) -> Iterator[CalledScript]:
