@@ -105,3 +105,9 @@ def test_a_long_step_name_is_cut_and_still_names_its_step():
     text = job(f"[run: pytest {LONG * 9}, run: pytest]")
     label = choose(text)[1].labels[0]
     assert (len(label), choose(text, step=label)[1].last) == (200, 0)
+
+
+def test_the_default_leg_is_not_a_cross_build():
+    matrix = "strategy: {matrix: {target: [aarch64-unknown-linux-gnu, x86_64-unknown-linux-gnu]}}"
+    text = jobs(f"test: {{runs-on: ubuntu-latest, {matrix}, steps: [run: cargo test]}}")
+    assert choose(text)[0].matrix == {"target": "x86_64-unknown-linux-gnu"}

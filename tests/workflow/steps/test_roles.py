@@ -24,6 +24,8 @@ ROLES = {
         "make lint",
         "go vet ./...",
         "cargo clippy --tests",
+        "vendor/bin/php-cs-fixer fix --diff --dry-run",
+        "clang-format-18 --dry-run -Werror a.c",
     ],
     Role.SETUP: [
         "pip install pytest ruff",
@@ -60,3 +62,9 @@ def test_commands_show_what_a_step_is_for(role, script):
 
 def test_an_action_that_is_told_to_test_is_a_test():
     assert role_of(StepDefinition({"uses": "acme/meson-build@v1", "with": {"action": "test"}})) is Role.TEST
+
+
+def test_a_linters_action_lints_whatever_the_step_is_called_unless_it_only_installs():
+    step = {"name": "Install golangci-lint", "uses": "golangci/golangci-lint-action@v9"}
+    assert role_of(StepDefinition(step)) is Role.LINT
+    assert role_of(StepDefinition({**step, "with": {"install-only": True}})) is Role.SETUP

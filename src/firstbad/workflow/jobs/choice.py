@@ -20,7 +20,7 @@ from firstbad.workflow.syntax.model import StepDefinition, mapping
 
 _UNUSUAL = re.compile(
     r"pypy|graal|nightly|beta|alpha|-dev|\brc\d|canary|\bnext\b|\btip\b|\d\.\d+t\b|musl|i686|wasm"
-    r"|jruby|truffleruby|\bhead\b"
+    r"|jruby|truffleruby|\bhead\b|\b(?:aarch64|arm|armv\d|powerpc\w*|riscv\w*|s390x)-unknown"
 )
 _SIDE_JOBS = re.compile(
     r"release|publish|deploy|bench|fuzz|docs?\b|nightly|miri|wasm|cross|downstream|third.party|coverage|native"

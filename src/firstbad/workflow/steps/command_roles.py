@@ -17,12 +17,19 @@ _SCRIPT_INPUTS = ("run", "script", "command", "commands", "cmd")
 @lru_cache(maxsize=4096)
 def command_role(command: str) -> Role:
     # The shell's `test` is no suite.
-    if DRY_RUN.search(command) or command.partition(" ")[0] == "test":
+    if command.partition(" ")[0] == "test":
         return Role.OTHER
+    if DRY_RUN.search(command):
+        return Role.LINT if _formats_dry(command) else Role.OTHER
     role, inner = _listed_role(command), _listed_role(as_program(command))
     if inner is Role.PUBLISH or (role is not Role.REPORT and calls_publishing_task(command)):
         return Role.PUBLISH
     return inner if role is Role.OTHER and inner in (Role.TEST, Role.LINT) else role
+
+
+def _formats_dry(command: str) -> bool:
+    """`--dry-run` is how a formatter is told to check."""
+    return "--dry-run" in command and _listed_role(command) is Role.LINT
 
 
 def _listed_role(command: str) -> Role:
@@ -31,7 +38,8 @@ def _listed_role(command: str) -> Role:
 
 @lru_cache(maxsize=1024)
 def command_roles(script: str) -> frozenset[Role]:
-    return frozenset(command_role(command) for command in commands(script) if not DRY_RUN.search(command))
+    acting = (each for each in commands(script) if not DRY_RUN.search(each) or _formats_dry(each))
+    return frozenset(map(command_role, acting))
 
 
 def is_plain_build(command: str) -> bool:

@@ -92,7 +92,7 @@ COMMANDS = {
         r"twine check|terraform validate|pip3? check|(?:npm|cargo) (?:audit|deny)|pip-audit|govulncheck",
         rf"poetry check|cargo(?: \S+){{1,2}} check{_END}|\S+(?: \S+)* --(?:check|fail-under\S*){_END}",
         r"valgrind|cibuildwheel|(?:composer|bundle|bundler|mix)[ -](?:hex\.|deps\.)?audit",
-        r"cargo (?:\+\S+ )?(?:hack|miri)",
+        r"cargo (?:\+\S+ )?(?:hack|miri|outdated)",
     ),
     Role.BUILD: (_BUILD_TASK, rf"(?:make|{_COMPILERS})\b|{_JVM}"),
 }
@@ -117,7 +117,7 @@ ACTIONS = {
     Role.LINT: (
         r"(?!.*(?:setup|install|matcher|cache))[^./][^/]*/.*(?:ruff|flake8|mypy|pyright|black$|isort|codespell|typos|zizmor"
         r"|shellcheck|shfmt|staticcheck|govulncheck|gosec|bandit|clippy|rustfmt|prettier|biome|rubocop|phpstan|lychee"
-        r"|cargo-(?:deny|machete|udeps|semver-checks)|audit|vale-action|prek-action|reuse-action)",
+        r"|cargo-(?:deny|machete|udeps|semver-checks)|audit|lint(?:er)?-action|vale-action|prek-action|reuse-action)",
         r"pre-commit/action|psf/black|tox-dev/action-pre-commit",
     ),
     Role.BUILD: (

@@ -49,6 +49,8 @@ def _named_role(step: StepDefinition) -> Role:
 def _action_role(step: StepDefinition) -> Role | None:
     if any(step.inputs.get(name) == "test" for name in ("action", "task", "goal")):
         return Role.TEST
+    if step.inputs.get("install-only") in (True, "true"):
+        return Role.SETUP
     return next((role for role, known in _ACTIONS.items() if known.match(step.action)), None)
 
 
