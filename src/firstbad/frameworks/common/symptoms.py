@@ -31,6 +31,8 @@ _NEW_IN_EVERY_RUN = {
 _INCIDENTAL = {
     "": rf"(?:file://)?(?<![\w.]){WORKSPACE}|(?<=<)(?:\w+\.|<locals>\.)+(?=\w+ (?:object|instance) at )",
     "<id>...": rf"\b{_HEX}{{8}}-[0-9a-f-]{{1,20}}\.\.\.[0-9a-f-]{{1,27}}",  # A UUID that pytest shortened.
+    # One that is made from the commit, as by `git describe`, setuptools-scm or Versioneer.
+    "<version>": r"(?<![\d.])\d{1,9}(?:\.\w{1,20}){1,5}(?:\+|\+\d+\.|-\d+-)g[0-9a-f]{7,40}(?:\.d\d{8}|[.-]dirty)?",
     **_NEW_IN_EVERY_RUN,
     "<port>": r"(?:(?<=localhost:)|(?<=\.0\.[01]:)|(?<=::1\]:)|(?<=::1:)|(?<=\b[Pp]ort[ =])"
     r"|(?<=\.0\.[01]', ))\d{4,5}\b",
