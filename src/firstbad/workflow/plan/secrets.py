@@ -8,11 +8,12 @@ from typing import Any
 from firstbad.errors import Unsupported
 from firstbad.report.errors.workflows import missing_secret
 from firstbad.workflow.expressions.template import references
+from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.syntax.model import mapping
 
 TOKEN = "GITHUB_TOKEN"
-_FOR_REPORTS = re.compile(r"CODECOV|COVERALLS|SLACK|SONAR")
+_FOR_REPORTS = re.compile(r"CODECOV|CODACY|COVERALLS|SLACK|SONAR")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,15 @@ def secrets_read(job: JobPlan) -> list[SecretUse]:
         for read in _read(settings):
             variables = (key for key, value in mapping(settings.get("env")).items() if read in _read(value))
             found.setdefault(read[1], SecretUse(*read, kind, owner, tuple(variables)))
-    return [use for use in found.values() if not _FOR_REPORTS.search(use.name)]
+    return [use for use in found.values() if not _FOR_REPORTS.search(use.name) and _is_passed(use, job.leg)]
+
+
+def _is_passed(use: SecretUse, leg: Leg) -> bool:
+    """A reusable workflow has only the secrets that its caller gives it, and those of its environment."""
+    if not leg.caller or use.context != "secrets" or use.name == TOKEN or leg.job.data.get("environment"):
+        return True
+    given = leg.caller.job.data.get("secrets")
+    return given == "inherit" or use.name in map(str.upper, mapping(given))
 
 
 def _readers(job: JobPlan) -> Iterator[tuple[str, str, Any]]:
