@@ -1,5 +1,6 @@
 """What a user hears before a search starts: the dry run's warnings, and the refusals."""
 
+import re
 import subprocess
 
 import pytest
@@ -10,7 +11,7 @@ from firstbad.hunt.engine import hunt
 from firstbad.hunt.runs.key import Conditions
 from firstbad.model import Status
 from firstbad.request import Options, Request, WorkflowCheck
-from tests.support.workflows import CI, composite, javascript, job
+from tests.support.workflows import CI, composite, javascript, job, jobs
 
 
 def request(history, step=None, **options):
@@ -122,3 +123,29 @@ def test_an_action_that_needs_root_gets_a_warning_or_its_stand_in_on_ones_own_ma
     assert "`haskell-actions/setup` needs root" in without
     assert "provided     Run shivammathur" in without
     assert ("Warning" in allowed, "replayed     Run shivammathur" in allowed) == (False, True)
+
+
+def test_the_dry_run_warns_of_steps_that_count_on_a_new_machine_or_report_through_tox(history):
+    steps = """
+        - {name: Key, run: "cat key | sudo gpg --dearmor -o /etc/apt/keyrings/a.gpg"}
+        - {name: Sound, run: "sudo gpg --yes --dearmor -o /a; sudo mkdir -p /b; docker run --rm --name a b"}
+        - {name: Database, run: "$ENGINE run -d -p 5432:5432 postgres"}
+        - {name: Package, run: tox, env: {TOXENV: "${{ 'package' }}"}}
+        - {name: Test, run: tox}
+        """
+    tox = "[testenv]\ncommands =\n  pytest\n  - {envpython} -m coveralls\n[testenv:package]\ncommands = true"
+    history.commit()
+    history.commit({CI: job(steps, "env: {ENGINE: docker}"), "tox.ini": tox})
+    said = "\n".join(warnings(history, allow_sudo=True))
+    assert re.findall(r"`(\w+)` may work only once", said) == ["Key", "Database"]
+    assert re.findall(r"`(\w+)` also runs `coveralls`", said) == ["Test"]
+    assert "only once" not in "\n".join(warnings(history, allow_sudo=True, reset="./tidy"))
+
+
+@pytest.mark.parametrize(("given", "is_missed"), [("{}", False), ("inherit", True), ("{key: x}", True)])
+def test_a_secret_that_the_caller_does_not_pass_is_not_missed(history, given, is_missed):
+    called = job("- {run: make test, env: {KEY: '${{ secrets.KEY }}'}}").replace("push", "workflow_call")
+    caller = jobs(f"test: {{uses: ./.github/workflows/called.yml, secrets: {given}}}")
+    history.commit()
+    history.commit({CI: caller, ".github/workflows/called.yml": called})
+    assert any("secret KEY" in line for line in warnings(history)) == is_missed

@@ -213,8 +213,8 @@ class StandInEngine:
 
 
 def _filtered(things, query):
-    (label,) = json.loads(query["filters"])["label"]
-    return [thing for thing in things if label in thing.get("Labels", {})]
+    labels = json.loads(query.get("filters", "{}")).get("label", ())
+    return [thing for thing in things if all(label in thing.get("Labels", {}) for label in labels)]
 
 
 def _frame(data):

@@ -95,6 +95,8 @@ class CommitJobs:
 
     def _start_containers(self, leg: Leg, run: Run) -> RunningContainers | None:
         containers = self._resources.containers(leg)
+        if run is self._run:  # Only this job's containers limit how many runs overlap.
+            containers.clear_at_end(run)
         try:
             return containers.start(run) if containers else None
         except Unsupported as error:

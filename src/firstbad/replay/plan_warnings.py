@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from firstbad.errors import FirstbadError
 from firstbad.replay.limitations import Limitations
+from firstbad.replay.resources import JobResources
 from firstbad.replay.services import engine_problem
 from firstbad.replay.toolchains import provides
 from firstbad.replay.toolchains.preinstalled import TOOLCHAIN_PROGRAMS
@@ -24,10 +25,12 @@ from firstbad.workflow.plan.secrets import TOKEN, secrets_read
 from firstbad.workflow.steps.called_files import called_scripts
 from firstbad.workflow.steps.command_roles import command_roles
 from firstbad.workflow.steps.commands import started_commands
+from firstbad.workflow.steps.leftovers import fails_when_repeated, lasting_container
 from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.publishing import reporting, sounds_like_publishing
 from firstbad.workflow.steps.roles import CHECKS, Role, is_harmless
 from firstbad.workflow.steps.shells import default_shell, shell_for
+from firstbad.workflow.syntax.model import StepDefinition
 
 _BUILT_IN = re.compile(
     r"alias|break|case|cd|command|continue|declare|do|done|echo|else|esac|eval|exit|export|false|fi|for|function|hash"
@@ -62,6 +65,7 @@ def warnings(limitations: Limitations) -> list[str]:
         if not job.leg.job.data.get("container") and not job.leg.obstacle(plan.system):
             found += _programs(request, job)
             found += _root(limitations, job, replayed)
+            found += _leftovers(limitations.resources, job, replayed)
         found += [
             PlanWarning.LEFT_OUT.words(error=step_passed_over(each.step.label, each.decision))
             for each in job.planned
@@ -103,8 +107,24 @@ def _outside_effects(replayed: Sequence[BoundStep]) -> Iterator[str]:
         named = next((link for link in step.chain if sounds_like_publishing(link.definition)), None)
         if named and not (is_harmless(step.definition) or step.role in CHECKS):
             yield PlanWarning.MAY_PUBLISH.words(step=named.label)
-        if command := reporting(step.definition):
+        scripts = called_scripts(with_known_values(step.definition, step.outer))
+        called = (reporting(StepDefinition({"run": each.text})) for each in scripts)
+        if command := reporting(step.definition) or next(filter(None, called), None):
             yield PlanWarning.SENDS_REPORT.words(step=step.label, command=command)
+
+
+def _leftovers(resources: JobResources, job: JobPlan, replayed: Sequence[BoundStep]) -> Iterator[str]:
+    if resources.request.options.reset or resources.request.run_as is not None:
+        return
+    try:
+        clears = resources.containers(job.leg).clears
+    except FirstbadError:
+        return
+    for step in replayed:
+        definition = with_known_values(step.definition, step.outer)
+        container = None if clears else lasting_container(definition)
+        if command := container or fails_when_repeated(definition):
+            yield PlanWarning.LEFTOVER.words(step=step.label, command=command)
 
 
 def _containers(limitations: Limitations, job: JobPlan, replayed: Sequence[BoundStep]) -> Iterator[str]:
@@ -112,7 +132,7 @@ def _containers(limitations: Limitations, job: JobPlan, replayed: Sequence[Bound
         wanted = [
             "`container`" if each.in_container else "`services`"
             for each in [limitations.resources.containers(job.leg)]
-            if each
+            if each.plan()
         ]
     except FirstbadError:  # The plan has a line for that.
         wanted = []

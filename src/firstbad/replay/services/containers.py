@@ -30,7 +30,9 @@ class RunningContainers:
 
 
 class Containers:
-    def __init__(self, request: Request, container: object, services: object) -> None:
+    def __init__(self, request: Request, container: object, services: object, clears: bool = False) -> None:
+        """`clears`: the steps start containers themselves, and we remove all that are new after a run."""
+        self.clears = clears
         services = services or {}
         if not isinstance(services, Mapping):
             raise errors.services_not_a_mapping()
@@ -48,7 +50,7 @@ class Containers:
                 raise errors.reaches_the_host(item.name, item.privileges[0], unprivileged)
 
     def __bool__(self) -> bool:
-        return bool(self._all)
+        return bool(self._all) or self.clears
 
     @property
     def in_container(self) -> bool:
@@ -57,7 +59,7 @@ class Containers:
     @property
     def max_jobs(self) -> int | None:
         shared = any(service.fixed_ports or self._request.options.reset for service in self._services)
-        return 1 if shared and not self._job else None
+        return 1 if self.clears or (shared and not self._job) else None
 
     def plan(self) -> list[str]:
         return [
@@ -68,8 +70,14 @@ class Containers:
     def notes(self) -> list[str]:
         return [messages.not_recreated(item.name) for item in self._startup.reused] if self._startup else []
 
+    def clear_at_end(self, run: Run) -> None:
+        if self.clears:
+            from firstbad.replay.services.step_containers import remove_new_at_end
+
+            remove_new_at_end(run)
+
     def start(self, run: Run) -> RunningContainers:
-        if not self:
+        if not self._all:
             return RunningContainers({"container": {}, "services": {}}, run.execute)
         from firstbad.replay.services.startup import Startup
 

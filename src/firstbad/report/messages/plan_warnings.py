@@ -37,6 +37,10 @@ class PlanWarning(Enum):
         "Step `{step}` will run. Its name speaks of publishing, but no command is known to publish. " + _SKIP
     )
     SENDS_REPORT = "Step `{step}` also runs `{command:.60}`, at every commit. Give the test alone: `-- LINE`."
+    LEFTOVER = (
+        "Step `{step}` may work only once on a machine: what `{command:.60}` makes is still there at the next "
+        "commit. Give `--reset 'LINE'` to remove it before each run."
+    )
     OTHER_SYSTEM = "The job is written for {wanted}, and this machine runs {system}."
 
     def words(self, **values: object) -> str:

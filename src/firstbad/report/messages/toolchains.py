@@ -34,7 +34,10 @@ class ToolNote(StrEnum):
     AS_ON_RUNNER = "No step names a version of {0}, so the replay used {1}, since {2} has {3}."
     NOT_AS_ON_RUNNER = "{0} {1} stood in for {3}, which {2} has and which could not be installed here."
     NEWEST_MATCH = "No log says which {0} CI used, so `{2}` gave the newest release at hand, {1}."
-    MACHINE_PYTHON = "No step sets up Python, so the replay used this machine's {0}. GitHub's {1} has {2}."
+    MACHINE_PYTHON = (
+        "No step sets up Python, so the replay used this machine's {0}. GitHub's {1} has {2}, "
+        "with packages such as PyYAML."
+    )
     NIGHTLY = "CI used Rust {1}. The replay used the `{0}` that rustup has, which may be another build."
     OTHER_IMAGE = "CI ran on the image {0}, and the replay {1}."
     IN_OUR_CONTAINER = "in firstbad's Debian container"
