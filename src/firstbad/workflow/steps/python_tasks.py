@@ -24,7 +24,7 @@ def tox_script(path: str, text: str, names: Sequence[str]) -> str | None:
     """None when the file does not configure tox. With no name, tox runs those of its `env_list`."""
     try:
         if path.endswith(".toml"):
-            table = tomllib.loads(text)
+            table: Mapping[str, Any] = tomllib.loads(text)
             if path.endswith("pyproject.toml"):
                 table = _table(_table(table, "tool"), "tox")
             if "legacy_tox_ini" not in table:
