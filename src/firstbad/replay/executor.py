@@ -20,6 +20,7 @@ from firstbad.replay.limitations import Limitations
 from firstbad.replay.resources import JobResources
 from firstbad.replay.running_job import RunningJob, StepFailed
 from firstbad.replay.script import script_text
+from firstbad.replay.tox_step import ToxInstall
 from firstbad.replay.workflow_file import known_context, read_workflow
 from firstbad.replay.workspace import InstalledFiles
 from firstbad.report.errors.other_actions import action_fails
@@ -45,6 +46,7 @@ MAX_VERSIONS_AHEAD = 20
 @dataclass(frozen=True)
 class _InstalledJob:
     job: RunningJob
+    tox: ToxInstall | None
     files: InstalledFiles
     ended: Exit | None  # The failed step was being looked for, and is part of the install.
 
@@ -188,7 +190,7 @@ class WorkflowExecutor:
         plan, planned = self._plan_for(run)
         if refusal := Limitations(self._resources, plan, planned).refusal():
             raise refusal if plan is self._plan else workflow_broken(refusal)
-        jobs, ended = CommitJobs(self._resources, plan, run), None
+        jobs, ended, tox = CommitJobs(self._resources, plan, run), None, None
         with _faults_of_the_commit():
             job = jobs.set_up(planned, run)
             if run.sha == self._bad:
@@ -196,11 +198,12 @@ class WorkflowExecutor:
             try:
                 with job.finished_on_failure():
                     job.install()
+                tox = ToxInstall(job)
             except StepFailed as failed:
                 ended = failed.exit
         home, temp = Path(job.setup.env["HOME"]), Path(job.leg.scope.contexts["runner"]["temp"])
         folders = [job.setup.workspace, temp, *([home] if home.is_relative_to(run.state) else [])]
-        installed = _InstalledJob(job, InstalledFiles(folders, run.tree), ended)
+        installed = _InstalledJob(job, tox, InstalledFiles(folders, run.tree), ended)
         left_out = run.leave_out if self.earlier_checks(run.failure) else None
         return Install(jobs.self_contained and job.is_sound and not ended, left_out, installed)
 
@@ -215,6 +218,7 @@ class WorkflowExecutor:
         installed.files.restore()
         before = installed.job.step_range
         steps = self._plan_for(run)[1].step_range if before.inner is None else before
+        prepare = installed.tox.keeping_package(run, prepare) if installed.tox else prepare
         job = installed.job.continued(run, steps, prepare)
         try:
             with _faults_of_the_commit():
