@@ -35,7 +35,7 @@ list_dependencies_command = python -c pass
 INSTALL = "import site, sys, zipfile\nzipfile.ZipFile(sys.argv[-1]).extractall(site.getsitepackages()[0])\n"
 
 
-def test_the_package_is_built_once_for_each_commit(history, tmp_path):
+def test_the_package_is_built_only_when_the_commit_changes(history, tmp_path):
     files = {
         "backend.py": BACKEND.format(builds=str(tmp_path / "builds")),
         "pyproject.toml": PROJECT,
@@ -49,4 +49,5 @@ def test_the_package_is_built_once_for_each_commit(history, tmp_path):
     result, culprit = search_job(
         history, workflow, {0: files, 1: {"source/shop.py": "PRICE = 2\n"}}, length=1
     )
-    assert (culprit, len(result.steps), (tmp_path / "builds").read_text()) == (1, 4, "xx")
+    # With no log, the bad end has one more run on its parent's install, which must get its own package.
+    assert (culprit, len(result.steps), (tmp_path / "builds").read_text()) == (1, 5, "xxx")
