@@ -52,7 +52,10 @@ def git_bisect(built: Built, command: str) -> Timing:
 
 
 def our_timing(built: Built, argv: list[str], out: Path, env: dict[str, str] | None = None) -> Timing:
-    seconds, output, megabytes = timed(argv, built.folder, env)
+    temp = Path(tempfile.mkdtemp(dir=built.folder.parent))
+    seconds, output, megabytes = timed(argv, built.folder, {**(env or {}), "TMPDIR": str(temp)})
+    while any(temp.glob("firstbad-*")):  # Deleting would slow what is timed next.
+        time.sleep(0.1)
     result = json.loads((out / "result.json").read_text())
     assert (result["culprit"] or {}).get("sha") == built.culprit, output[-2000:]
     steps = result["steps"]

@@ -93,7 +93,7 @@ def _changes(result: Result, most: int, rows: int) -> Iterator[str]:
         inside, remark = hunk.function and f" in {hunk.function}", overview.hunk_remark(result, hunk)
         yield f"{overview.hunk_title(result, hunk)}: {overview.place(hunk)}{inside}{remark and f' ({remark})'}"
         yield from _indented(overview.diff_of(result, hunk, most), most)
-    if result.diff:
+    if result.diff and not (in_view and result.diff.count("\n@@") == result.diff.count("diff --git") == 1):
         yield "What the turn changed"
         yield from _indented(result.diff, most)
     if result.pictures:
