@@ -77,3 +77,18 @@ def test_a_nox_session_is_read_as_far_as_it_is_sure_to_run():
 def test_a_broken_file_shows_nothing(text):
     files = dict.fromkeys(("tox.ini", "pyproject.toml", "noxfile.py"), text)
     assert not published(files, "tox && nox -s a")
+
+
+@pytest.mark.parametrize(
+    ("text", "script", "publishes"),
+    [
+        (NOXFILE, "nox", True),
+        (NOXFILE, "nox -t style", False),
+        (NOXFILE, "nox --list", False),
+        (f'nox.options.sessions = [\n  "docs",\n]\n{NOXFILE}', "nox", False),
+        (f'nox.options.sessions = ("docs", "make_wheel")\n{NOXFILE}', "nox", True),
+        (NOXFILE.replace("session\ndef make", "session(default=False)\ndef make"), "nox", False),
+    ],
+)
+def test_nox_with_no_session_runs_the_default_ones(text, script, publishes):
+    assert bool(published({"noxfile.py": text}, script)) is publishes

@@ -9,6 +9,7 @@ ROLES = {
         "cd a && RUST_LOG=1 cargo +nightly nextest run",
         "./mvnw -B verify",
         "pnpm run test:unit",
+        "npm t",
         "python manage.py test",
         "bash scripts/test.sh",
         "cargo test --release",

@@ -1,9 +1,9 @@
-"""What a script runs through the repository's own files: shell scripts, and the tasks of Make, npm, tox and Nox."""
+"""What a script runs through the repository's own files: shell scripts, and the tasks of Make, npm and the like."""
 
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from firstbad.errors import FirstbadError
@@ -11,6 +11,7 @@ from firstbad.text import decode
 from firstbad.workflow.steps.commands import commands_with_paths
 from firstbad.workflow.steps.publishing_patterns import make_targets
 from firstbad.workflow.steps.python_tasks import TOX_FILES, named_tasks, nox_script, tox_script
+from firstbad.workflow.steps.task_files import TASK_RUNNERS
 from firstbad.workflow.syntax.model import Read, StepDefinition, mapping
 
 MAX_FOLLOWED = 40
@@ -31,13 +32,11 @@ class CalledScript:
 def called_scripts(step: StepDefinition, follows: Callable[[str], bool] = bool) -> list[CalledScript]:
     """The nearest first. `follows` says which shell scripts to read, by the command that calls each."""
     found = [CalledScript("", step.run, step.text("working-directory"))]
-    chosen = str(mapping(step.data.get("env")).get("TOXENV") or "")
+    env = mapping(step.data.get("env"))
     for caller in found:
         if step.read and len(found) <= MAX_FOLLOWED:
             found += [
-                each
-                for each in dict.fromkeys(_called(caller, step.read, follows, chosen))
-                if each not in found
+                each for each in dict.fromkeys(_called(caller, step.read, follows, env)) if each not in found
             ]
     return found[1:]
 
@@ -46,12 +45,13 @@ def may_call_files(script: str) -> bool:
     """Whether there may be anything to read, at some commit."""
     programs = (command.partition(" ")[0] for command in commands_with_paths(script))
     return any(
-        re.search(r"^(?:g?make|npm|pnpm|yarn|bun|[tn]ox)$|/|\.(?:ba)?sh$", program) for program in programs
+        program in TASK_RUNNERS or re.search(r"^(?:g?make|npm|pnpm|yarn|bun|[tn]ox)$|/|\.(?:ba)?sh$", program)
+        for program in programs
     )
 
 
 def _called(
-    caller: CalledScript, read: Read, follows: Callable[[str], bool], tox_env: str
+    caller: CalledScript, read: Read, follows: Callable[[str], bool], env: Mapping[str, object]
 ) -> Iterator[CalledScript]:
     folder = caller.folder
     for command in commands_with_paths(caller.text)[:500]:
@@ -61,10 +61,17 @@ def _called(
         elif program in ("make", "gmake"):
             yield from _make_rules(command, folder, read)
         elif program == "tox" and not re.match(r"(?:e|exec|l|list|c|config)\b|.*--(?:notest|version)", rest):
-            yield from _tox_commands(command, folder, read, tox_env)
-        elif program == "nox" and "--install-only" not in rest:
+            yield from _tox_commands(command, folder, read, str(env.get("TOXENV") or ""))
+        elif program == "nox" and not re.search(r"--(?:install-only|list|version)|(?<!\S)-l\b", rest):
             path, text = _text(read, folder, "noxfile.py")
-            yield CalledScript(path, nox_script(text, named_tasks(command, "-[se]|--sessions?")), folder)
+            names = named_tasks(command, "-[se]|--sessions?")
+            if names or not (env.get("NOXSESSION") or re.search(r" (?:-[kt]|--keywords|--tags)", command)):
+                yield CalledScript(path, nox_script(text, names), folder)
+        elif runner := TASK_RUNNERS.get(program):
+            files = (_text(read, folder, name) for name in runner.files)
+            path, text = next((found for found in files if found[1]), ("", ""))
+            if script := text and runner.script(text, rest):
+                yield CalledScript(path, script, folder)
         elif task := _PACKAGE_SCRIPT.match(command):
             yield from _package_scripts(task[1], folder, read)
         elif re.fullmatch(r"[\w./-]*(?:\.sh|\.bash|/[\w-]+)", program) and follows(command):

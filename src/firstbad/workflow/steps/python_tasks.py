@@ -82,11 +82,16 @@ def _plain(text: str) -> str:
 
 
 def nox_script(text: str, names: Sequence[str]) -> str:
-    """What the named sessions run whatever their arguments are."""
+    """What the named sessions, or else the default ones, run whatever their arguments are."""
     try:
         functions = [each for each in ast.parse(text).body if isinstance(each, ast.FunctionDef)]
     except _FAULTS:
         return ""
+    if not names and (chosen := re.search(r"(?m)^[\w.]*options\.sessions *\+?= *([\[(][^\])]*|.*)", text)):
+        names = re.findall(r"""["']([\w.-]+)""", chosen[1])
+    elif not names:
+        marks = {each.name: " ".join(map(ast.unparse, each.decorator_list)) for each in functions}
+        names = [name for name, mark in marks.items() if "session" in mark and "default=False" not in mark]
     wanted = {re.sub(r"-(?:pypy-?)?\d[\w.]*$", "", name).replace("-", "_") for name in names}
     calls = (
         line.value

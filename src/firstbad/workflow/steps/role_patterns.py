@@ -81,6 +81,7 @@ COMMANDS = {
         rf"(?:jest|vitest|mocha|ava|karma|ctest|gotestsum|ginkgo|bats){_END}|node .*--test\b|cypress run",
         rf"(?:{_TASKS}|playwright|meson|manage\.py|setup\.py|django(?:-admin)?|rails|zig){_words(6)}"
         rf" (?:\w\S*[:_-])?(?:nex|run|rich|unit|doc|go)?(?:tests?|spec|e2e|coverage)(?:[:_-]\S*)?{_END}",
+        rf"(?:npm|pnpm) (?:t|tst|it|cit){_END}|cargo (?:\+\S+ )?t{_END}",
         rf"make{_words(4)} check{_END}|cargo (?:\+\S+ )?(?:llvm-cov|tarpaulin)|mix coveralls",
         rf"{_JVM}.* \S*(?:[tT]est|verify|check|build){_END}",
         rf"(?:run[_-]?)?tests?(?:[_-][\w-]+)?(?:{_SCRIPT})?{_END}|[\w-]+[_-]tests?{_SCRIPT}",
@@ -89,6 +90,7 @@ COMMANDS = {
     Role.CHECK: (
         rf"(?:node (?:\S*/)?)?(?:[\w-]+[_-])?(?:check(?!out)|verify|validate)[\w-]*(?:{_SCRIPT})?{_END}",
         rf"{_TASKS}(?: run)? (?:\S+[:_-])?(?:check(?!out)|verify|validate|bench)|git diff .*--(?:exit-code|quiet)",
+        r"licensed status|reuse lint",
         r"twine check|terraform validate|pip3? check|(?:npm|cargo) (?:audit|deny)|pip-audit|govulncheck",
         rf"poetry check|cargo(?: \S+){{1,2}} check{_END}|\S+(?: \S+)* --(?:check|fail-under\S*){_END}",
         r"valgrind|cibuildwheel|(?:composer|bundle|bundler|mix)[ -](?:hex\.|deps\.)?audit",
