@@ -7,6 +7,7 @@ import pytest
 
 from firstbad.errors import Unsupported
 from firstbad.replay.toolchains import Toolchains
+from firstbad.replay.toolchains.launchers import write_script
 from firstbad.replay.toolchains.setup_step import SetupStep, SharedSetup
 from firstbad.replay.toolchains.sudo import provide_sudo
 from tests.support.bench import a_request, bench
@@ -54,7 +55,24 @@ def test_sudo_gives_the_unprivileged_user_no_rights():
             {"PATH": "/usr/bin:/bin"}
         )
         ended = run.execute(["sh", "-c", "sudo -E -u root A=1 sh -c 'echo $A $(id -u)'"], env=env)
+        install = "mkdir -p ~/.local/bin; echo 'echo ours' > 'a b'; sudo install 'a b' /usr/local/bin/tool"
+        script = f"{install}; sudo swapoff -a; ~/.local/bin/tool; test ! -e /usr/local/bin/tool"
+        installed = run.execute(["sh", "-ec", script], cwd=run.temp, env=env | {"HOME": str(run.temp)})
     assert ended.output.strip() == "1 54321"
+    assert (installed.code, installed.output.strip()) == (0, "ours")
+
+
+@linux
+def test_what_root_has_made_for_one_commit_does_not_fail_the_next(new_job, tmp_path, monkeypatch):
+    (tmp_path / "real").mkdir()
+    write_script(tmp_path / "real/sudo", 'exec "$@"')
+    write_script(tmp_path / "real/gpg", 'echo "$@"')
+    monkeypatch.setenv("PATH", f"{tmp_path}/real:{os.environ['PATH']}")
+    first, second = new_job(on_runner=True), new_job(on_runner=True)
+    for each in (first, second):
+        each.sh(f"sudo ln -s a {tmp_path}/link")
+    assert second.attempt(f"sudo ln -s b {tmp_path}/link").code == 1
+    assert (first.attempt("sudo test -e nothing").code, first.sh("sudo gpg -o a")) == (1, "--yes -o a")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the step is POSIX shell")

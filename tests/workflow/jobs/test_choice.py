@@ -111,3 +111,10 @@ def test_the_default_leg_is_not_a_cross_build():
     matrix = "strategy: {matrix: {target: [aarch64-unknown-linux-gnu, x86_64-unknown-linux-gnu]}}"
     text = jobs(f"test: {{runs-on: ubuntu-latest, {matrix}, steps: [run: cargo test]}}")
     assert choose(text)[0].matrix == {"target": "x86_64-unknown-linux-gnu"}
+
+
+def test_the_default_leg_has_a_php_that_needs_no_root():
+    steps = "[{uses: shivammathur/setup-php@v2, with: {php-version: '${{ matrix.php }}'}}, run: phpunit]"
+    workflow = job(steps, "strategy: {matrix: {php: ['7.2', '8.1', '8.4', '8.5']}}")
+    assert choose(workflow)[0].matrix == {"php": "8.4"}
+    assert choose(workflow.replace(", '8.4', '8.5'", ""))[0].matrix == {"php": "8.1"}

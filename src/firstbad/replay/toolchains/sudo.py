@@ -1,4 +1,4 @@
-"""What `sudo` means to a replayed step: the real thing, a refusal, or system packages only."""
+"""What `sudo` means to a replayed step: the real thing, a refusal, or what can be done without root."""
 
 import shlex
 import sys
@@ -9,35 +9,60 @@ from firstbad.replay.toolchains.apt_server import AptServer
 from firstbad.replay.toolchains.launchers import write_launcher, write_script
 from firstbad.replay.toolchains.setup_step import LACKED, Provided, SetupStep
 from firstbad.report.messages.toolchains import ToolNote
+from firstbad.workflow.steps.root_commands import DOES_NOTHING, FILE_COMMANDS
 
 CHANGES_MACHINE = r"(?:/usr/bin/)?sudo|(?:brew|choco|winget)\s+(?:install|upgrade|reinstall)"
 # A script that only asks whether it has root is ready for a no.
 _REFUSE = """echo "{note}" >&2
 case $* in "-n true"|-v|-nv|"-n -v"|-l|"-n -l"|--version) ;; *) true > {mark} ;; esac
 exit 1"""
-_PASS_THROUGH = """while [ $# -gt 0 ]; do
+_DROP_OPTIONS = """while [ $# -gt 0 ]; do
   case $1 in
     -u|-g|--user|--group) shift 2 ;;
     --) shift; break ;;
     -*) shift ;;
     *) break ;;
   esac
-done
-[ $# -eq 0 ] || env "$@\""""
+done"""
+_RUN = '[ $# -eq 0 ] || env "$@"'
+# Root runs what is in /usr/local/bin, so tested code gets a folder of its own in that place.
+_WITHOUT_ROOT = f"""case $1 in
+  {DOES_NOTHING}) exit 0 ;;
+  locale-gen) set -- apt-get install locales-all ;;
+  {FILE_COMMANDS}) for word; do
+    shift
+    case $word in /usr/local/bin|/usr/local/bin/*) word=$HOME/.local${{word#/usr/local}} ;; esac
+    set -- "$@" "$word"
+  done ;;
+esac"""
+# The job counts on a new machine. What root has made for an earlier commit is as good as made again.
+_REPEATABLE = """case "$1 $2" in
+  "gpg "*) shift; set -- gpg --yes "$@" ;;
+  "ln -s"*|"useradd "*|"groupadd "*)
+    made={made}/$(printf '%s\\n' "$@" | cksum | tr ' ' -)
+    {sudo} "$@" && true > "$made"
+    code=$?
+    [ -e "$made" ] || exit $code
+    exit 0 ;;
+esac
+exec {sudo} "$@\""""
 
 
 def provide_sudo(step: SetupStep, allowed: bool) -> Provided:
     user = step.run.user
-    if user is None and allowed and step.which("sudo"):
-        return Provided()
     folder = step.private_folder("sudo")
+    if user is None and allowed and (real := step.which("sudo")):
+        made = step.once("made by root", lambda: step.shared_folder("made-by-root"))
+        write_script(folder / "sudo", _REPEATABLE.format(sudo=shlex.quote(real), made=shlex.quote(str(made))))
+        return Provided((str(folder),))
     mark = shlex.quote(str(_mark(step)))
     if user is None:
         _mark(step).parent.mkdir(exist_ok=True)
         refuse = _REFUSE.format(note=ToolNote.NO_SUDO, mark=mark)
-        write_script(folder / "sudo", _PASS_THROUGH if allowed else refuse)
+        write_script(folder / "sudo", f"{_DROP_OPTIONS}\n{_RUN}" if allowed else refuse)
         return Provided((str(folder),))
-    write_script(folder / "sudo", f"{_PASS_THROUGH} || {{ code=$?; true > {mark}; exit $code; }}")
+    run = f"{_RUN} || {{ code=$?; true > {mark}; exit $code; }}"
+    write_script(folder / "sudo", f"{_DROP_OPTIONS}\n{_WITHOUT_ROOT}\n{run}")
     for name in ("apt", "apt-get"):
         write_launcher(folder / name, *_apt_get(step, user))
     return Provided((str(folder),))

@@ -8,6 +8,7 @@ from firstbad.report.errors import workflows as errors
 from firstbad.request import WorkflowCheck
 from firstbad.workflow.expressions.values import member, read_number, to_text
 from firstbad.workflow.jobs.gates import is_gate
+from firstbad.workflow.jobs.host_needs import php_distance
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.jobs.matrix import Cell
 from firstbad.workflow.jobs.names import legs_named, steps_named
@@ -76,7 +77,7 @@ def _assuming(leg: Leg, values: Mapping[str, str]) -> Leg:
     return replace(leg, cell=Cell(values, tuple(values.values())), scope=leg.scope.but(matrix=values))
 
 
-def rank(leg: Leg, system: str, step: str | None = None) -> tuple[bool, ...]:
+def rank(leg: Leg, system: str, step: str | None = None) -> tuple[int, ...]:
     """Lower is a better leg to replay."""
     scope = leg.name_scope
     steps = [each for each in default_range(leg.job.steps, scope).steps if may_run(each, scope)]
@@ -100,6 +101,7 @@ def rank(leg: Leg, system: str, step: str | None = None) -> tuple[bool, ...]:
         is_other_architecture(leg.labels),
         leg.job.has_containers,
         bool(_UNUSUAL.search(" ".join(text for _, text in settings(leg.matrix)).lower())),
+        max((php_distance(each, scope) for each in steps), default=0),
     )
 
 

@@ -15,6 +15,7 @@ from firstbad.workflow.steps.commands import commands, started_commands
 from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.publishing import publishing
 from firstbad.workflow.steps.ranges import default_range, may_run
+from firstbad.workflow.steps.root_commands import works_without_root
 from firstbad.workflow.syntax.model import StepDefinition, mapping
 
 Need = tuple[HostNeed, str]
@@ -25,11 +26,6 @@ _PREFERRED = (
 
 _HOSTED_LABEL = re.compile(r"(?i)ubuntu|windows|macos|\ue000|\$\{\{")
 _DOCKER = re.compile(r"(?:docker|docker-compose|podman|cross|cibuildwheel|kind|k3d|minikube|act)(?: |$)")
-# The container action installs system packages for tested code. Making room on the disk is needless there.
-_SUDO_NOT_NEEDED = re.compile(
-    r"sudo(?: -\w+| \w+=\S*| env)* (?:apt(?:-get)?(?: -\S+| \S+=\S+)* (?:install(?!.*\.deb)|update|clean|upgrade)"
-    r"|rm -\w*f|pip3? |npm |python3? -m pip|apt(?:-get)?(?: -\S+)* (?:autoremove|autoclean|dist-upgrade))"
-)
 _CALLS_SUDO = re.compile(r"playwright install(?:-deps| .*--with-deps)|snap install")
 _RUNNER_SOFTWARE = re.compile(
     r"(?:service|brew|sdkmanager|cypress run|karma|wdio|g(?:cc|\+\+|fortran)-(?!1[2-4])\d+|clang[\w+-]*-(?!1[7-9])\d+)"
@@ -48,10 +44,11 @@ _ROOT_ACTIONS = re.compile(
     r"|cross-platform-actions/|ankane/setup-|ikalnytskyi/action-setup-postgres|homebrew/"
     r"|egor-tensin/setup-|aminya/setup-cpp|taiki-e/setup-cross-toolchain|.*/setup-(?:mysql|postgresql|texlive)"
 )
+_PHP = "shivammathur/setup-php"
 # The container has some of their versions, and none that these patterns match.
 _LANGUAGE_ACTIONS = {
     "ruby/setup-ruby": ("Ruby", "ruby-version", re.compile(r"jruby|truffleruby|head|debug|asan")),
-    "shivammathur/setup-php": ("PHP", "php-version", re.compile(r"nightly|master")),
+    _PHP: ("PHP", "php-version", re.compile(r"nightly|master|^[57]\.")),
 }
 # These often do without what they seem to need.
 _MAY_DO_WITHOUT = re.compile(
@@ -107,6 +104,12 @@ def needs_root(step: StepDefinition) -> bool:
 def has_fewer_versions(step: StepDefinition) -> bool:
     """Whether it sets up a language with an action that needs root, so that the container has a stand-in."""
     return step.action in _LANGUAGE_ACTIONS
+
+
+def php_distance(step: StepDefinition, scope: Scope) -> int:
+    """How far its PHP is from what can be had without root: Debian and conda-forge have 8.4 and later."""
+    version = _filled(scope, step.inputs.get("php-version")) if step.action == _PHP else ""
+    return 2 if re.match(r"[57]\.", version) else int(bool(re.match(r"8\.[0-3]\b", version)))
 
 
 def step_needs(
@@ -193,7 +196,7 @@ def _action_needs(step: StepDefinition, scope: Scope) -> Iterator[Need]:
 
 def _script_needs(script: str, runner_programs: Collection[str]) -> Iterator[Need]:
     for command in started_commands(script):
-        if command.startswith("sudo ") and not _SUDO_NOT_NEEDED.match(command):
+        if command.startswith("sudo ") and not works_without_root(command):
             yield HostNeed.ROOT, command
     for command in commands(script):
         program = command.partition(" ")[0]

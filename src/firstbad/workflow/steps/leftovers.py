@@ -12,8 +12,7 @@ _STARTS_CONTAINER = re.compile(
 )
 _CONTAINER_ACTIONS = re.compile(r"supercharge/|.*compose-action|helm/kind-action|.*/setup-(?:kind|k3d)")
 _FAILS_WHEN_DONE = re.compile(
-    r"sudo(?: -[ug] \S+| -\w+)* (?:gpg (?!.*--yes)(?=.*--dearmor).*(?:-o|--output) |useradd |groupadd "
-    r"|createdb |createuser |mkdir (?!.*(?:-\w*p|--parents))(?:-\S+ )*/|ln -(?!\w*f)\w+ \S+ /"
+    r"sudo(?: -[ug] \S+| -\w+)* (?:createdb |createuser |mkdir (?!.*(?:-\w*p|--parents))(?:-\S+ )*/"
     r"|(?:psql|mysql) .*(?i:create (?:database|user|role) (?!if )))"
 )
 
