@@ -31,7 +31,7 @@ def test_the_dry_run_warns_of_what_a_run_would_trip_on(history):
         - {name: Upload the site, uses: ./send}
         - {name: Image, run: docker push a/b}
         - {name: Diff, run: 'git diff ${{ github.event.pull_request.base.sha }}'}
-        - {name: Test, run: ./suite && coveralls}
+        - {name: Test, run: ./suite && npx coveralls}
         """
     history.commit({"send/action.yml": composite("- {run: ./go, shell: sh}")})
     history.commit(
@@ -125,20 +125,27 @@ def test_an_action_that_needs_root_gets_a_warning_or_its_stand_in_on_ones_own_ma
     assert ("Warning" in allowed, "replayed     Run shivammathur" in allowed) == (False, True)
 
 
-def test_the_dry_run_warns_of_steps_that_count_on_a_new_machine_or_report_through_tox(history):
+def test_the_dry_run_warns_of_steps_that_count_on_a_new_machine_or_send_a_report(history):
     steps = """
-        - {name: Key, run: "cat key | sudo gpg --dearmor -o /etc/apt/keyrings/a.gpg"}
-        - {name: Sound, run: "sudo gpg --yes --dearmor -o /a; sudo mkdir -p /b; docker run --rm --name a b"}
+        - {name: Folder, run: "sudo mkdir /data"}
+        - {name: Sound, run: "sudo gpg --dearmor -o /a; sudo mkdir -p /b; docker run --rm --name a b"}
         - {name: Database, run: "$ENGINE run -d -p 5432:5432 postgres"}
         - {name: Package, run: tox, env: {TOXENV: "${{ 'package' }}"}}
+        - {name: Script, run: npm run cover}
         - {name: Test, run: tox}
         """
     tox = "[testenv]\ncommands =\n  pytest\n  - {envpython} -m coveralls\n[testenv:package]\ncommands = true"
     history.commit()
-    history.commit({CI: job(steps, "env: {ENGINE: docker}"), "tox.ini": tox})
+    history.commit(
+        {
+            CI: job(steps, "env: {ENGINE: docker}"),
+            "tox.ini": tox,
+            "package.json": '{"scripts": {"cover": "coveralls"}}',
+        }
+    )
     said = "\n".join(warnings(history, allow_sudo=True))
-    assert re.findall(r"`(\w+)` may work only once", said) == ["Key", "Database"]
-    assert re.findall(r"`(\w+)` also runs `coveralls`", said) == ["Test"]
+    assert re.findall(r"`(\w+)` may work only once", said) == ["Folder", "Database"]
+    assert re.findall(r"`(\w+)` also runs `coveralls`", said) == ["Script"]
     assert "only once" not in "\n".join(warnings(history, allow_sudo=True, reset="./tidy"))
 
 

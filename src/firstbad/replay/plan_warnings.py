@@ -12,6 +12,7 @@ from firstbad.replay.services import engine_problem
 from firstbad.replay.toolchains import provides
 from firstbad.replay.toolchains.preinstalled import TOOLCHAIN_PROGRAMS
 from firstbad.replay.toolchains.runner_programs import HOST_ONLY, SOURCES
+from firstbad.replay.uploaders import reports
 from firstbad.report.errors.workflows import step_passed_over
 from firstbad.report.messages.init import HostNeed
 from firstbad.report.messages.plan import Handling
@@ -30,7 +31,6 @@ from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.publishing import reporting, sounds_like_publishing
 from firstbad.workflow.steps.roles import CHECKS, Role, is_harmless
 from firstbad.workflow.steps.shells import default_shell, shell_for
-from firstbad.workflow.syntax.model import StepDefinition
 
 _BUILT_IN = re.compile(
     r"alias|break|case|cd|command|continue|declare|do|done|echo|else|esac|eval|exit|export|false|fi|for|function|hash"
@@ -107,9 +107,12 @@ def _outside_effects(replayed: Sequence[BoundStep]) -> Iterator[str]:
         named = next((link for link in step.chain if sounds_like_publishing(link.definition)), None)
         if named and not (is_harmless(step.definition) or step.role in CHECKS):
             yield PlanWarning.MAY_PUBLISH.words(step=named.label)
-        scripts = called_scripts(with_known_values(step.definition, step.outer))
-        called = (reporting(StepDefinition({"run": each.text})) for each in scripts)
-        if command := reporting(step.definition) or next(filter(None, called), None):
+        sent = (
+            each
+            for each, is_stopped in reports(with_known_values(step.definition, step.outer))
+            if not is_stopped
+        )
+        if command := reporting(step.definition) if step.definition.uses else next(sent, None):
             yield PlanWarning.SENDS_REPORT.words(step=step.label, command=command)
 
 

@@ -9,6 +9,7 @@ from firstbad.replay.handlers import script_steps
 from firstbad.replay.handlers.base import Handler
 from firstbad.replay.publishing import PUBLISHING_CHECK, check_publishes_nothing
 from firstbad.replay.running_job import RunningJob
+from firstbad.replay.uploaders import without_uploaders
 from firstbad.report.errors.workflows import JobRefusal
 from firstbad.report.reasons.replay import JobSkip
 from firstbad.sandbox.interfaces import Launch
@@ -19,6 +20,7 @@ from firstbad.workflow.plan.bound_step import BoundStep, StepResult
 from firstbad.workflow.plan.job_plan import TREE, JobPlan, PlannedStep
 from firstbad.workflow.plan.shell_text import IN_WORKSPACE, exports, word
 from firstbad.workflow.steps.called_files import may_call_files
+from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.ranges import StepStage
 from firstbad.workflow.steps.shells import Shell, default_shell, shell_for, splice
 
@@ -47,6 +49,9 @@ class RunHandler(Handler):
             check_publishes_nothing(step, job, script, cwd)
         untrusted = holds_untrusted([pieces, step.env]) or bool(_READS_EVENT.search(script))
         files = job.step_files()
+        if not step.definition.given:
+            definition = with_known_values(step.definition, step.outer)
+            carried = carried | without_uploaders(definition, env, files.folder / "uploaders")
         launch = job.prepared(step, Launch(script if shell.is_posix else "", env | carried | files.env, cwd))
         script = launch.script or script
         file = files.folder / f"step{shell.suffix}"

@@ -19,7 +19,7 @@ _COMMAND_START = r"(?:^|[;&|(`{!]|\b(?:then|do|else|if|elif|while|until|time|xar
 _INSTALLERS = r"\b(pip3?|uv|poetry|pdm|pipenv)\s+(install|sync|pip)\b"
 _MAY_INSTALL = r"(?i)install|\b(?:sync|make|setup|bootstrap|venv|pip3?)\b"
 _PICK_PYTHON = {python.setup_python, python.setup_pdm}
-_BRING_PYTHON = {*_PICK_PYTHON, python.setup_uv}
+BRING_PYTHON = {*_PICK_PYTHON, python.setup_uv}
 _PICK_RUST: set[Provide] = {rust.setup_rust, rust.setup_rust_strictly}
 _PYTHON: tuple[str, ...] = ("python", "python3", "pip", "pip3")
 _NODE = ("node", "npm", "npx", "corepack")
@@ -54,7 +54,7 @@ def calls(script: str, program: str) -> str | None:
 
 def only_picks_python(script: str, set_up: set[Provide]) -> bool:
     """The job picks a version and calls it, with nothing that could install a package."""
-    picks = set_up & _BRING_PYTHON == {python.setup_python}
+    picks = set_up & BRING_PYTHON == {python.setup_python}
     return picks and bool(calls(script, "python3?")) and not re.search(_MAY_INSTALL, script)
 
 
@@ -80,7 +80,7 @@ def in_other_version(step: SetupStep, script: str, set_up: set[Provide]) -> list
     """Programs that this machine has in another version than CI, and that the job may never call."""
     if sys.platform != "linux":
         return []
-    unused = [] if set_up & _BRING_PYTHON or _calls_any(script, _PYTHON) else [(python.PYTHON, _PYTHON)]
+    unused = [] if set_up & BRING_PYTHON or _calls_any(script, _PYTHON) else [(python.PYTHON, _PYTHON)]
     for tool, names, users, provide in _VERSIONED:
         if provide not in set_up and not _calls_any(script, names + users):
             unused.append((tool, names))
@@ -112,12 +112,12 @@ def _needed(step: SetupStep, script: str, set_up: set[Provide]) -> Iterator[Prov
 
 def _python(script: str, set_up: set[Provide], step: SetupStep) -> Provided:
     # A job that brings no Python relies on the machine's packages. On a laptop, only if it installs none.
-    inherits = not set_up & _BRING_PYTHON and (step.shared.on_runner or not re.search(_INSTALLERS, script))
+    inherits = not set_up & BRING_PYTHON and (step.shared.on_runner or not re.search(_INSTALLERS, script))
     inherits = inherits or only_picks_python(script, set_up)
     base = (find_any if set_up & _PICK_PYTHON else find)(step, python.PYTHON)
     ci, usual = step.shared.ci, image_series(USUAL_IMAGE, "python")
     is_guess = not (ci.image or ci.logged.toolchains or ci.required or step.shared.on_runner)
-    is_used = not set_up & _BRING_PYTHON and _calls_any(script, _PYTHON)
+    is_used = not set_up & BRING_PYTHON and _calls_any(script, _PYTHON)
     if is_guess and is_used and usual and not usual.contains(base.version):
         step.report(ToolNote.MACHINE_PYTHON.format(dotted(base.version), USUAL_IMAGE, usual.text))
     return Provided(private_python(step, base, inherits).path)

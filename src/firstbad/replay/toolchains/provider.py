@@ -11,6 +11,7 @@ from firstbad.replay.toolchains.catalog import stand_in_for
 from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, CiVersions
 from firstbad.replay.toolchains.on_demand import OnDemand
 from firstbad.replay.toolchains.preinstalled import (
+    BRING_PYTHON,
     TOOLCHAIN_PROGRAMS,
     add_preinstalled,
     calls,
@@ -19,6 +20,7 @@ from firstbad.replay.toolchains.preinstalled import (
     only_picks_python,
 )
 from firstbad.replay.toolchains.private_home import expire_built_wheels, make_home
+from firstbad.replay.toolchains.runner_packages import RunnerPackages
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep, SharedSetup
 from firstbad.replay.toolchains.sudo import CHANGES_MACHINE, provide_sudo, was_refused
 from firstbad.report.errors import toolchains as errors
@@ -47,6 +49,7 @@ class Toolchains:
         self._shared = SharedSetup(request.on_runner, ci, request.hints.log)
         self._refusal: Unsupported | None = None
         self._on_demand = OnDemand(request.hints.log)
+        self._packages = RunnerPackages(request.hints.log)
         self._may_change_machine = request.on_runner or request.options.allow_sudo
         self._unprivileged = request.run_as is not None
         # Compiling on first import instead would disturb a measurement.
@@ -81,6 +84,8 @@ class Toolchains:
         """Every step's process ends here, so that none is judged by a program that it lacked."""
         step = SetupStep(self._shared, run, run.env, run.tree)
         self._on_demand.install_called(step, "" if ended.code == 0 else ended.output)
+        if ended.code != 0:
+            self._packages.after_failure(step, ended.output)
         if decisive and ended.code != 0 and was_refused(step):  # On the runner, it would have had root.
             self._refusal = errors.changes_machine(ended.step or "", "sudo")
             self._on_demand.forget_lacked(step)
@@ -121,7 +126,10 @@ class Toolchains:
         for stand_in in () if self._shared.on_runner and self.has_root else stand_ins:
             step = step.after(stand_in.without_root(step)) if stand_in.without_root else step
         hidden = in_other_version(step, text, set_up)
-        return dict(self._on_demand.prepare(add_preinstalled(step, text, set_up), called, hidden).env)
+        step = add_preinstalled(step, text, set_up)
+        if not set_up & BRING_PYTHON:
+            self._packages.prepare(step)
+        return dict(self._on_demand.prepare(step, called, hidden).env)
 
     def provide(
         self, run: Run, uses: str, inputs: Mapping[str, str], env: Mapping[str, str], workspace: Path

@@ -45,6 +45,7 @@ class ToolNote(StrEnum):
     ON_THIS_MACHINE = "on another system"
     FROM_DEBIAN = "The job needs software that GitHub's runners have: installed {0} from Debian."
     FROM_CONDA = "The job needs software that GitHub's runners have: installed {0} from conda-forge."
+    FROM_PIP = "The job imports a package that the Python of GitHub's runners has: installed {0} with pip."
     NOT_INSTALLED = "The job calls {0}, which GitHub's runners have and which could not be installed here."
     INSTALLING = "Installing {0} from conda-forge"
     BUILDING = "Building {0} with cargo: {1}"
@@ -56,6 +57,7 @@ class ToolNote(StrEnum):
 
     NO_RUSTUP = "firstbad: {0} cannot be installed, since rustup does not work here. Use the host action."
     NO_SUDO = "firstbad: this step runs sudo on your machine. Pass --allow-sudo to let it."
+    NO_UPLOAD = "firstbad: a replay uploads no coverage."
     APT_LEFT_OUT = "firstbad: `apt-get {0}` is left out; the lists are fetched before an install."
     APT_ONLY_INSTALL = "firstbad: only `apt-get install` works here. Use the host action for more."
     APT_NOT_A_PACKAGE = "firstbad: {0!r} is not a package name. Use the host action to install it."

@@ -1,0 +1,41 @@
+"""Installs a package of the runner's own Python when a job that sets up no Python fails for the lack of it."""
+
+import re
+from pathlib import Path
+
+from firstbad.replay.toolchains.setup_step import SetupStep
+from firstbad.report.messages.toolchains import ToolNote
+from firstbad.sandbox.interfaces import RunAgain
+
+_NAMED_ALIKE = ("certifi", "cryptography", "jinja2", "jsonschema", "packaging", "pexpect", "requests", "six")
+PACKAGES = {name: name for name in _NAMED_ALIKE} | {
+    "yaml": "PyYAML",
+    "setuptools": "setuptools",
+}  # By module.
+_NO_MODULE = re.compile(r"No module named '(\w+)'")
+
+
+class RunnerPackages:
+    """One for a whole search. `ci_log` is the failed step's output in CI."""
+
+    def __init__(self, ci_log: str) -> None:
+        self._known = PACKAGES.keys() - set(_NO_MODULE.findall(ci_log))
+        self._wanted: set[str] = set()
+        self._lacking: dict[Path, set[str]] = {}  # For each install.
+
+    def prepare(self, step: SetupStep) -> None:
+        """They go into the install's own Python, so that a virtual environment does not see them."""
+        python, wanted = step.which("python3"), set(self._wanted)
+        if not (python and Path(python).is_relative_to(step.run.state)):
+            return
+        self._lacking[step.run.state] = self._known - wanted
+        if names := sorted(PACKAGES[module] for module in wanted):
+            if step.execute(python, "-m", "pip", "install", "--quiet", *names).code == 0:
+                step.report(ToolNote.FROM_PIP.format(", ".join(names)))
+            else:
+                step.go_without(", ".join(names))
+
+    def after_failure(self, step: SetupStep, output: str) -> None:
+        if missed := self._lacking.get(step.run.state, set()).intersection(_NO_MODULE.findall(output)):
+            self._wanted.update(missed)
+            raise RunAgain
