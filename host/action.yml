@@ -49,7 +49,7 @@ inputs:
   reset:
     description: Restores outside state, such as a database, before each run.
   jobs:
-    description: "Commits tested at once. Default: 1."
+    description: "Commits tested at once. Default: 1, with two installs at once."
   timeout:
     description: "Limit for one run. Default: none."
   budget:

@@ -122,4 +122,4 @@ def test_system_packages_come_when_a_step_installs_or_a_makefile_calls_them(runn
 
     assert_named(hub, 7, bad, outputs)
     assert "installed tree from Debian" in answer(hub, 7)
-    assert all("Hello, world!" in log.read_text() for log in Path(outputs["out"]).glob("logs/*confirm*"))
+    assert all("Hello, world!" in log.read_text() for log in Path(outputs["out"]).glob("logs/*anchor*"))

@@ -73,7 +73,7 @@ def test_it_names_a_transitive_release_within_the_run_target_and_resumes(history
     assert result.next_steps[0].startswith("Add `tool<4`")
     assert sorted(step.outcome for step in result.confirmation) == ["fail"] * 3 + ["pass"] * 3
     assert len(result.steps) <= 2 * math.log2(8) + 10
-    assert [result.steps[0].installed, result.steps[2].installed] == ["", "the packages of 14 November 2023"]
+    assert [result.steps[0].installed, result.steps[3].installed] == ["", "the packages of 14 November 2023"]
     assert "| today's packages, without tool 4.0 and later |" in unescape(markdown.render(result))
     assert len(list(Path(result.predicate).with_name("logs").iterdir())) == len(result.steps)
 
