@@ -21,11 +21,15 @@ _NEEDED_BY_PYTHON = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
 
 
 class Trash:
-    """Where a search moves what a run has left. With `waits`, as for a benchmark, no run overlaps the deleting."""
+    """Where a search moves what a run has left. With `waits`, as for a benchmark, no run overlaps the deleting.
 
-    def __init__(self, folder: Path, waits: bool) -> None:
+    `folder` lies directly in the scratch area. With `may_sudo`, a run may have left files of root's there.
+    """
+
+    def __init__(self, folder: Path, waits: bool, may_sudo: bool = False) -> None:
         folder.mkdir(mode=0o700)
-        self._folder, self._waits = folder, waits
+        self._folder, self._waits, self._may_sudo = folder, waits, may_sudo
+        self._area = folder.parent.resolve()
         self._enough_space = max(shutil.disk_usage(folder).free // 2, SMALL_DISK_BYTES)
         self._deleting: list[threading.Thread] = []
 
@@ -35,6 +39,11 @@ class Trash:
             with contextlib.suppress(OSError):  # Such as a folder that may not be written to.
                 moved = path.rename(self._folder / os.urandom(8).hex())
                 self._deleting.append(delete_in_background([moved]))
+        if self._may_sudo:
+            with contextlib.suppress(PermissionError):
+                folders.remove(path)
+            if os.path.lexists(path):
+                _remove_as_root(path, self._area)
         folders.remove(path)
         for deleting in self._deleting:
             while deleting.is_alive() and (
@@ -42,6 +51,29 @@ class Trash:
             ):
                 check_stop()
                 deleting.join(POLL_SECONDS)
+
+
+def _remove_as_root(path: Path, area: Path) -> None:
+    """Only strictly inside `area`, and not through a link or a mount, which may lead out of it."""
+    real = path.parent.resolve() / path.name
+    if os.name != "posix" or path.name == ".." or area not in real.parents:
+        return
+    with contextlib.suppress(OSError, psutil.Error):
+        mounts = (Path(each.mountpoint) for each in psutil.disk_partitions(all=True))
+        if any(
+            area in mount.parents and (mount.is_relative_to(real) or mount in real.parents)
+            for mount in mounts
+        ):
+            return
+        subprocess.run(
+            ["sudo", "-n", "rm", "-rf", "--", real],
+            cwd=real.anchor,
+            env={"PATH": os.environ.get("PATH", os.defpath)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            check=False,
+        )
 
 
 def holds_more_than(count: int, path: Path) -> bool:

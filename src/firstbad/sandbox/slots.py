@@ -118,8 +118,10 @@ class Slot:
 class Slots:
     """Hands out idle slots. Up to `limit` exist, so that installs for several commits can stay."""
 
-    def __init__(self, area: Path, store: Store, user: int | None, limit: int, measures: bool) -> None:
-        trash = Trash(area / "trash", waits=measures)
+    def __init__(
+        self, area: Path, store: Store, user: int | None, limit: int, measures: bool, may_sudo: bool = False
+    ) -> None:
+        trash = Trash(area / "trash", waits=measures, may_sudo=may_sudo)
         self.submodules = submodules = Submodules(area / "submodules")
         self._make: Callable[[int], Slot] = lambda number: Slot(
             area / str(number), store, submodules, user, trash
