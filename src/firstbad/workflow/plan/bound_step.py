@@ -62,6 +62,7 @@ class BoundStep:
     fault: FirstbadError | None = None  # Why we do not have it.
     has_stand_in: bool = False  # It gets the real action, and the stand-in should that fail.
     is_attempt: bool = False  # The test is its retry, and runs only when it has failed.
+    fails_job_later: bool = False  # In spite of its `continue-on-error`, through a step that is not replayed.
     readers: Any = None  # The job or composite action that may read its outputs, as written.
 
     @property
@@ -153,7 +154,8 @@ class BoundStep:
 
     @property
     def may_fail(self) -> bool:
-        return truthy(fill(self.definition.data.get("continue-on-error"), self.outer))
+        goes_on = truthy(fill(self.definition.data.get("continue-on-error"), self.outer))
+        return goes_on and not self.fails_job_later
 
     @property
     def on_failure(self) -> OnFailure:

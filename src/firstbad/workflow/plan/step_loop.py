@@ -131,7 +131,7 @@ class StepLoop(ABC):
             definition, own.labels[index], index, own.stage(index), scope, self.state.path, defaults,
             inner=own.inner, replaced=bool(own.setup) and prepares,
             implied=own.shares_test_condition(definition), is_attempt=index in self._attempts,
-            readers=self.leg.job.data,
+            readers=self.leg.job.data, fails_job_later=own.fails_job_later(index),
         )  # fmt: skip
 
     def with_action(self, step: BoundStep) -> BoundStep:

@@ -81,6 +81,19 @@ class StepRange:
             and not reports_result(self.steps[self.last])
         )
 
+    def fails_job_later(self, index: int) -> bool:
+        """Whether a step that the replay stops short of does nothing but fail the job when this one has failed."""
+        if not (self.open and (name := self.steps[index].id)):
+            return False
+        failed = rf"steps\.{re.escape(name)}\.outcome *(?:== *'failure'|!= *'success')"
+        condition = rf"(?:\$\{{\{{ *)?(?:(?:always|!cancelled)\(\) *&& *)?{failed}(?: *\}}\}})?"
+        return any(
+            re.fullmatch(condition, step.text("if").strip())
+            and re.fullmatch(r"(?:echo .*\n)*(?:exit +[1-9]\d*|false)", step.run.strip())
+            and not step.data.get("continue-on-error")
+            for step in self.steps[self.last + 1 :]
+        )
+
     def with_command(self, index: int, command: str) -> "StepRange":
         """The command takes that step's place, variables and folder. One past the end adds a step."""
         old = self.steps[index].data if index < len(self.steps) else {}
