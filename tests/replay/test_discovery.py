@@ -33,6 +33,7 @@ def test_jobs_that_test_come_first():
         ("run: npx playwright install --with-deps", "", HostNeed.ROOT),
         ("run: ./prepare.sh", "", HostNeed.ROOT),
         ("run: docker compose up -d", "", HostNeed.DOCKER),
+        ("run: echo TOOL=cross >> $GITHUB_ENV, run: $TOOL build", "env: {TOOL: make}", HostNeed.DOCKER),
         ("run: swift build", "", HostNeed.SOFTWARE),
         ("uses: haskell-actions/setup@v2", "", HostNeed.ACTION),
         ("uses: ruby/setup-ruby@v1", "", HostNeed.VERSIONS),

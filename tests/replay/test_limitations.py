@@ -19,6 +19,8 @@ FILES = {
     "maybe.sh": "if command -v docker; then\n  for a in b; do\n    :\n  done\n  docker pull a\nfi\n",
 }
 
+CROSS = 'echo "TOOL=cross" >> $GITHUB_ENV'
+
 
 def in_container(steps, **options):
     check = WorkflowCheck(CI, step="Test")
@@ -37,6 +39,8 @@ def in_container(steps, **options):
         ("run: sudo mv a /usr/local/lib", "needs root"),
         ("run: sudo tar -xf a --directory=/opt", "needs root"),
         ("uses: shivammathur/setup-php@v2, with: {php-version: '7.4'}", "PHP 7.4"),
+        ("""run: 'if [ "$RUNNER_OS" = Linux ]; then sudo mount a; else brew install a; fi'""", "needs root"),
+        ("""run: 'if [ "${{ runner.os }}" = macOS ]; then :; else sudo mount a; fi'""", "needs root"),
         ("run: swift build", "the runner's own `swift`"),
         ("uses: helm/kind-action@v1", "uses Docker"),
         ("uses: ruby/setup-ruby@v1, with: {ruby-version: jruby-9.4}", "Ruby jruby-9.4"),
@@ -63,6 +67,9 @@ def test_a_step_that_is_sure_to_need_the_host_is_refused_with_the_line_to_change
         ("{uses: shivammathur/setup-php@v2, with: {php-version: '8.2'}}", True),
         ("run: sudo sysctl -w a=1 || true", True),
         ("{run: docker pull a, continue-on-error: true}", True),
+        ("""run: 'if [ "$RUNNER_OS" != Linux ]; then sudo mount a; fi'""", True),
+        ("""run: 'if [ "$RUNNER_OS" = Linux ]; then sudo mount a; fi || true'""", True),
+        ('run: "if [ -e a ]; then exit 0; fi\\nsudo mount a"', True),
         ("run: make app", False),
         ("run: make mac", False),
         ("run: npm run db", True),
@@ -77,3 +84,29 @@ def test_a_step_that_may_do_without_the_host_runs(steps, warned):
     limitations = in_container(steps)
     assert limitations.refusal() is None
     assert ("host action" in "".join(dry_run_lines(limitations))) is warned
+
+
+@pytest.mark.parametrize(
+    ("steps", "refused"),
+    [
+        (f"run: '{CROSS}'", True),
+        (f"{{run: '{CROSS}', if: runner.os == 'macOS'}}", False),
+        (f"{{run: '{CROSS}', if: hashFiles('a')}}", False),
+        (f"run: 'if [ -e a ]; then {CROSS}; fi'", False),
+        (f"run: '{CROSS}', run: 'test -e a || echo TOOL=cargo >> $GITHUB_ENV'", False),
+    ],
+)
+def test_a_program_in_a_variable_counts_when_an_earlier_step_is_sure_to_set_it(steps, refused):
+    refusal = in_container(f"{steps}, run: $TOOL build").refusal()
+    assert bool(refusal and "uses Docker, in `cross build`" in refusal.cause) is refused
+
+
+def test_a_pull_requests_variable_is_warned_of_unless_it_has_a_value():
+    def warns(script, **options):
+        return "reads `GITHUB_BASE_REF`" in "".join(
+            dry_run_lines(in_container(f"run: '{script}'", **options))
+        )
+
+    assert warns("git diff origin/${GITHUB_BASE_REF}")
+    assert not warns("git diff origin/${GITHUB_BASE_REF:-main}")
+    assert not warns("git diff origin/$GITHUB_BASE_REF", env={"GITHUB_BASE_REF": "main"})

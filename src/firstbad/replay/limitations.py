@@ -12,8 +12,9 @@ from firstbad.report.errors.toolchains import NeedsHost
 from firstbad.report.errors.workflows import JobRefusal, step_passed_over, step_refused
 from firstbad.report.messages.init import HostNeed
 from firstbad.report.messages.plan import Advice, Decision, Handling, Why
-from firstbad.workflow.jobs.host_needs import Need, certain_need, has_fewer_versions
-from firstbad.workflow.plan.bound_step import OnFailure
+from firstbad.workflow.expressions.evaluate import Scope
+from firstbad.workflow.jobs.host_needs import Need, certain_need, has_fewer_versions, with_constants
+from firstbad.workflow.plan.bound_step import BoundStep, OnFailure
 from firstbad.workflow.plan.job_plan import JobPlan, PlannedStep
 from firstbad.workflow.plan.secrets import TOKEN, SecretUse, secrets_read
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
@@ -22,6 +23,7 @@ from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.publishing import publishing
 from firstbad.workflow.steps.ranges import StepStage, may_run
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
+from firstbad.workflow.syntax.model import StepDefinition
 
 _ASKS_FOR_TOKEN = re.compile(r"G(?:H|ITHUB)_TOKEN|Bad credentials|API rate limit|gh auth login")
 _NO_PROGRAM = re.compile(r"command not found|: not found$", re.MULTILINE)
@@ -33,6 +35,17 @@ _NO_DEPENDENCY = re.compile(
 )
 _END_OF_OUTPUT = 3000
 _ENDS_THE_JOB = (OnFailure.VERDICT, OnFailure.UNTESTABLE)
+
+
+def _must_pass(step: BoundStep) -> bool:
+    """Of a step that may run: it is sure to, and its failure ends the job."""
+    return not any(link.condition_is_pending for link in step.chain) and step.on_failure in _ENDS_THE_JOB
+
+
+def _outer_scope(step: BoundStep, writers: list[tuple[StepDefinition, Scope, bool]]) -> Scope:
+    """The `env` of a composite action's step wins over what earlier steps wrote."""
+    scope = with_constants(step.outer, writers)
+    return scope.with_env({**scope.contexts["env"], **step.parent.own_env}) if step.parent else scope
 
 
 @dataclass(frozen=True)
@@ -91,12 +104,18 @@ class Limitations:
             return HostNeed.ACTION, step.definition.action  # A stand-in cannot be the test.
         if not (planned.happens or step.fault) or planned.decision.why in (Why.IF_FALSE, Why.REPLACED):
             return None
-        if any(link.condition_is_pending for link in step.chain) or step.on_failure not in _ENDS_THE_JOB:
+        if not _must_pass(step):
             return None
-        earlier = [each.step.definition for each in job.planned[: job.planned.index(planned)]]
+        before = job.planned[: job.planned.index(planned)]
+        earlier = [each.step.definition for each in before]
+        writers = [
+            (each.step.definition, each.step.outer, _must_pass(each.step))
+            for each in before
+            if each.happens and "GITHUB_ENV" in each.step.script
+        ]
+        scopes = ((link.definition, _outer_scope(link, writers)) for link in step.chain)
         needs = (
-            certain_need(with_known_values(link.definition, link.outer), link.outer, HOST_ONLY, earlier)
-            for link in step.chain
+            certain_need(with_known_values(own, scope), scope, HOST_ONLY, earlier) for own, scope in scopes
         )
         return next(filter(None, needs), None)
 

@@ -47,6 +47,7 @@ _INSTALLS_UNNAMED = re.compile(
     r"\bpip3? (?:\S+ )*?(?:-r|-e|--group|--requirement|['\"]?\.)|\bsync\b|\bmake\b|\.sh\b"
     r"|(?:poetry|pdm|pipenv|bundle|conda|mamba) (?:install|env)|\bapt(?:-get)? "
 )
+_PULL_REQUEST_VARIABLE = re.compile(r"\$\{?(GITHUB_(?:BASE|HEAD)_REF)\b(?!:?[-=+])")  # With no default.
 _OFFLINE_EVENT = (
     ("github", "event", "pull_request"),
     ("github", "event", "head_commit"),
@@ -100,6 +101,10 @@ def _empty_values(request: Request, job: JobPlan, replayed: Sequence[BoundStep])
         for path in _OFFLINE_EVENT:
             if path in read and not step.outer.evaluate(".".join(path)):
                 yield PlanWarning.EVENT.words(step=step.label, name=".".join(path))
+        for name in _PULL_REQUEST_VARIABLE.findall(step.script):
+            is_set = name in given or name in step.env or f"{name}=" in step.script
+            if not (is_set or step.outer.evaluate(name.lower().replace("_", ".", 1))):
+                yield PlanWarning.EVENT.words(step=step.label, name=name)
 
 
 def _outside_effects(replayed: Sequence[BoundStep]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What a job needs that the container action lacks, as far as its file and the scripts that it calls show."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from firstbad.errors import FirstbadError
 from firstbad.report.messages.init import HostNeed
@@ -10,6 +10,7 @@ from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill_text
 from firstbad.workflow.expressions.values import to_text
 from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.steps.branches import taken_branches
 from firstbad.workflow.steps.called_files import called_scripts
 from firstbad.workflow.steps.commands import commands, started_commands
 from firstbad.workflow.steps.names import with_known_values
@@ -58,6 +59,10 @@ _MAY_DO_WITHOUT = re.compile(
 _BLOCK_START = re.compile(r"(?:^|[\s;])(?:if|case|while|until) |\(\) *\{|^\s*function ")
 _BLOCK_END = re.compile(r"(?:^|;)\s*(?:fi|esac|done|\})(?![\w-])")
 _GUARDED = re.compile(r"\|\||(?:\]|\btest [^;&]*|\b(?:which|command -v) [^;&]*) *&&|\$\(")
+_ENDS_WELL = re.compile(r"(?m)\bexit(?: 0)?[ \t]*(?:[;#]|$)")
+_WRITES_CONSTANT = re.compile(
+    r"""(?m)^[ \t]*echo (["']?)(\w+)=([\w./ -]+)\1 *>> *"?\$\{?GITHUB_ENV\}?"?[ \t]*$"""
+)
 _CHANNEL = re.compile(r"\b(nightly|beta)\b")
 _PICKS_RUST = re.compile(
     r"(?:cargo|rustc|rustdoc) \+\S+|rustup (?:toolchain|default|override|update|install|run) .*"
@@ -91,8 +96,25 @@ def steps_need(leg: Leg, runner_programs: Collection[str]) -> Need | None:
         for each in step.inner_steps
         if not re.search(r"(?i)windows|macos", each.text("if"))
     ]
-    steps = [with_known_values(step, leg.name_scope) for step in (*own, *inner) if not publishing(step)]
+    scope, steps = leg.name_scope, []
+    for step in (step for step in (*own, *inner) if not publishing(step)):
+        steps.append(with_known_values(step, scope))
+        scope = with_constants(scope, [(step, scope, True)])
     return next(_needs(leg, steps, runner_programs), None)
+
+
+def with_constants(scope: Scope, earlier: Iterable[tuple[StepDefinition, Scope, bool]]) -> Scope:
+    """With the plain words that steps wrote to `GITHUB_ENV`. Each has its scope, and whether it is sure to run."""
+    found: dict[str, str] = {}
+    for step, own, is_sure in earlier:
+        if "GITHUB_ENV" not in step.run:
+            continue
+        script = _settled(with_known_values(step, own), own)
+        names = re.findall(r"\b(\w+)(?:=|<<)", step.run)
+        found = {name: value for name, value in found.items() if name not in names}
+        written = _WRITES_CONSTANT.findall(_unconditional(script)) if is_sure else []
+        found |= {name: value for _, name, value in written if names.count(name) == 1}
+    return scope.with_env({**scope.contexts["env"], **found}) if found else scope
 
 
 def needs_root(step: StepDefinition) -> bool:
@@ -140,11 +162,19 @@ def certain_need(
             content and _unconditional(decode(content), path.lower().endswith(("makefile", ".mk"))).encode()
         )
 
-    plain = StepDefinition({**step.data, "run": _unconditional(step.run)}, read)
+    plain = StepDefinition({**step.data, "run": _unconditional(_settled(step, scope))}, read)
     needs = step_needs(plain, scope, runner_programs, (*earlier, step))
     return next(
         (need for need in needs if not (need[0] in _PREFERRED or _MAY_DO_WITHOUT.match(need[1]))), None
     )
+
+
+def _settled(step: StepDefinition, scope: Scope) -> str:
+    """Its script without the branches that are known not to run, up to where it may end well."""
+    own = {name: _filled(scope, value) for name, value in mapping(step.data.get("env")).items()}
+    variables = {"RUNNER_OS": scope.contexts["runner"]["os"], **scope.contexts["env"], **own}
+    script = taken_branches(step.run, {name: to_text(value) for name, value in variables.items()})
+    return _ENDS_WELL.split(script)[0]
 
 
 def _unconditional(script: str, is_makefile: bool = False) -> str:

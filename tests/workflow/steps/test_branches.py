@@ -1,0 +1,33 @@
+import pytest
+
+from firstbad.workflow.steps.branches import taken_branches
+
+KNOWN = {"OS": "Linux"}
+
+
+@pytest.mark.parametrize(
+    ("script", "left"),
+    [
+        ('if [ "$OS" = macOS ]; then a; elif [[ ${OS} == Lin* ]]; then b; else c; fi; d', "b d"),
+        ('if [[ "3.9" == "3.8" || $OS != Linux ]]\nthen\n  a\nelse\n  b\nfi', "b"),
+        ("if [ a = a ]; then\n  if b; then c; fi\nelse\n  if d; then e; fi\nfi", "if b then c fi"),
+        ("if [ a = b ]; then a; elif b; then c; else d; fi", "if b then c else d fi"),
+    ],
+)
+def test_only_the_branch_that_runs_is_left(script, left):
+    assert taken_branches(script, KNOWN).replace(";", " ").split() == left.split()
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'if [ "$OTHER" = a ]; then a; fi',
+        "OS=b\nif [ $OS = Linux ]; then a; fi",
+        "if [ a = a ] && b; then a; fi",
+        "b && if [ a = a ]; then a; fi",
+        "if [ a = a ]; then a; fi || true",
+        "if [ a = a ]; then a",
+    ],
+)
+def test_what_only_a_run_can_tell_stays(script):
+    assert taken_branches(script, KNOWN).split() == script.split()
