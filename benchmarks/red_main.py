@@ -73,7 +73,10 @@ def row(built: Built, check: WorkflowCheck, work: Path, warm_up: bool) -> str:
     subprocess.run(["git", "clean", "-qffdx"], cwd=built.folder, check=True)
     commits = len(built.commits) - 1
     ours = action(built, check, log, work)
-    git = f"{git_bisect(built, script).seconds / job:.1f}×" if commits > 1 else "runs nothing"
+    git = "runs nothing"
+    if commits > 1:
+        theirs = git_bisect(built, script)
+        git = f"{theirs.seconds / job:.1f}×{'' if theirs.is_right else ', to a wrong commit'}"
     return f"| {commits} | {job:.1f} s | {ours.seconds:.1f} s, {ours.runs} runs | {ours.seconds / job:.2f}× | {git} |"
 
 

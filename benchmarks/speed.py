@@ -49,6 +49,7 @@ def installed_command(project: Project, work: Path, tests: str) -> str:
 
 
 def sooner(case: str, git: Timing, ours: Timing, target: str = "") -> Row:
+    assert git.is_right
     ratio = git.seconds / ours.seconds
     said = f"{ratio:.1f}× sooner" if ratio >= 1 else f"{1 / ratio:.1f}× later"
     return case, *(f"{side.seconds:.1f} s, {side.runs} runs" for side in (git, ours)), said, target

@@ -21,6 +21,7 @@ class Timing:
     runs: int
     megabytes: float = 0
     search_runs: int = 0
+    is_right: bool = True
 
 
 def machine() -> str:
@@ -46,9 +47,9 @@ def git_bisect(built: Built, command: str) -> Timing:
     seconds, output, _ = timed(
         ["sh", "-c", script, "-", built.commits[-1], built.commits[0], command], built.folder
     )
-    assert f"{built.culprit} is the first bad commit" in output, output[-2000:]
     subprocess.run("git bisect reset && git clean -qffdx", shell=True, cwd=built.folder, capture_output=True)
-    return Timing(seconds, sum(line.startswith("running ") for line in output.splitlines()))
+    runs = sum(line.startswith("running ") for line in output.splitlines())
+    return Timing(seconds, runs, is_right=f"{built.culprit} is the first bad commit" in output)
 
 
 def our_timing(built: Built, argv: list[str], out: Path, env: dict[str, str] | None = None) -> Timing:
