@@ -23,7 +23,8 @@ def test_a_test_step_does_not_upload(history, tmp_path):
 
 def test_nor_does_tox_which_has_a_path_of_its_own(tmp_path):
     ini = (
-        "[testenv]\nskip_install = 1\ncommands =\n python -c print(6*7)\n {envpython} -m coveralls\n codecov"
+        "[testenv]\nskip_install = 1\nlist_dependencies_command = python -c pass\n"  # In CI tox would ask pip.
+        "commands =\n python -c print(6*7)\n {envpython} -m coveralls\n codecov"
     )
     (tmp_path / "tox.ini").write_text(ini)
     step = StepDefinition({"run": "tox"}, {"tox.ini": ini.encode()}.get)
