@@ -1,6 +1,7 @@
 """The steps before the test that it can probably do without. Runs then show whether it can."""
 
 import re
+from functools import lru_cache
 
 from firstbad.workflow.expressions.template import references
 from firstbad.workflow.plan.bound_step import BoundStep
@@ -16,6 +17,7 @@ _READS_COVERAGE = re.compile(
 )
 
 
+@lru_cache(maxsize=8)  # Every run asks, and a plan never changes.
 def earlier_checks(job: JobPlan) -> tuple[str, ...]:
     """Their labels. Another repository's action goes whole; the project's own goes step by step."""
     tests = [step.script for step in job.steps if step.stage is not StepStage.BEFORE_TEST]
