@@ -29,14 +29,24 @@ if [ $((mine % 2)) = 1 ]; then until [ {begun} -gt $mine ]; do sleep 0.02; done
 else until [ {ended} -ge $((mine - 1)) ]; do sleep 0.02; done; sleep 0.3; fi; echo end >> {events}"""
 
 
-@pytest.mark.parametrize(("length", "at", "pairs"), [(1, 1, 1), (8, 5, 2)])
-def test_installs_come_in_pairs_and_no_test_runs_beside_one(history, events, length, at, pairs):
-    shas = breaking_line(history, length, at)
+@pytest.mark.parametrize(("length", "pairs"), [(1, 1), (8, 2)])
+def test_the_good_end_is_installed_beside_another_and_no_test_runs_meanwhile(history, events, length, pairs):
+    shas = breaking_line(history, length, 1)
     result = search(history, f"echo test >> {events}; {OK}", good=shas[0], setup=meeting(events), timeout=60)
-    assert culprit_of(result) == shas[at]
+    assert culprit_of(result) == shas[1]
     words = " ".join(events.read_text().split())
     assert words.count("begin begin end end test") == pairs == words.count("begin") / 2
     assert [step.outcome for step in result.confirmation].count("pass") == 3
+
+
+@pytest.mark.parametrize(("at", "inner"), [(5, [5, 4]), (8, [7])])
+def test_each_inner_side_is_installed_once_and_tested_right_after(history, events, at, inner):
+    shas = breaking_line(history, 8, at)
+    setup, test = (f"echo {word}:$FIRSTBAD_SHA >> {events}" for word in ("install", "test"))
+    assert culprit_of(search(history, f"{test}; {OK}", good=shas[0], setup=setup)) == shas[at]
+    words = events.read_text().split()
+    later = [(word, words[n + 1]) for n, word in enumerate(words) if word.startswith("install")][2:]
+    assert later == [(f"install:{shas[n]}", f"test:{shas[n]}") for n in inner]
 
 
 def test_the_log_of_a_run_has_the_install_that_was_made_ahead_for_it(history):
@@ -83,6 +93,14 @@ def test_a_parent_that_passes_only_on_a_later_install_does_not_shift_the_blame(h
     request = request_for(history, test, good=shas[0], setup=None if as_job else "sh build.sh", confirm=1)
     check = WorkflowCheck(CI, step="Test") if as_job else request.check
     assert culprit_of(hunt(replace(request, check=check))) == shas[1]
+
+
+def test_nor_does_it_when_the_write_outside_the_tree_cannot_be_seen(history, tmp_path):
+    first = {"lib": "old\n", "wanted": "old\n", "place": f"{tmp_path}/built"}
+    changes = {0: first, 1: {"wanted": "new\n"}, 2: {"lib": "old new\n", "wanted": "other\n"}}
+    shas = history.line(3, changes)
+    test = f"grep -qf wanted {tmp_path}/built"
+    assert culprit_of(search(history, test, good=shas[0], setup="cp lib $(cat place)", confirm=1)) == shas[1]
 
 
 def test_an_install_that_another_spoilt_without_an_error_blames_nobody(history, tmp_path):

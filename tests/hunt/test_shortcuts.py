@@ -19,7 +19,7 @@ def test_one_install_for_each_set_of_dependency_files(history, tmp_path):
     setup = f"echo $FIRSTBAD_SHA >> {tmp_path}/installs; mkdir deps; cat requirements.txt > deps/installed"
     result = search(history, f"cmp deps/installed requirements.txt && {OK}", good=shas[0], setup=setup)
     assert culprit_of(result) == shas[21]
-    assert (tmp_path / "installs").read_text().split() == [shas[0], shas[32], shas[20], shas[21]]
+    assert (tmp_path / "installs").read_text().split() == [shas[0], shas[32], shas[21], shas[20]]
 
 
 @pytest.mark.parametrize("at", [2, 4, 7])

@@ -8,6 +8,7 @@ from firstbad.conclusions import BadPasses, Conclusion, End, Flaky, Proof, Untes
 from firstbad.hunt.modes import failure, first_runs
 from firstbad.hunt.modes.mode import Misled, Mode, Span
 from firstbad.hunt.progress import Window
+from firstbad.hunt.proof import installs
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.dispatch import Needed
 from firstbad.hunt.runs.target import Answer, Target
@@ -137,21 +138,23 @@ class VerdictMode(Mode):
         each = self.session.options.confirm
         expected = {flip.passing: Outcome.PASS, flip.failing: Outcome.FAIL}
         runs: list[Observation] = []
-        # A run's own install is the last of two, and the failing side needs that more.
-        sides = [*expected][:: -1 if self.session.executor(target).setup_text else 1]
-        for wave in _waves(sides[0], sides[1], each, target.shortcuts.width):
+        # Of two installs side by side, only the first run's ends last, and so counts as its own.
+        lacking = installs.lack_own_install(self.session, target, flip)
+        fails_first = self.session.executor(target).setup_text and lacking != [flip.passing]
+        first, second = [*expected][:: -1 if fails_first else 1]
+        for wave in _waves(first, second, each, target.shortcuts.width):
             self.session.listener.narrowed(Window((flip.passing, flip.failing), 0, 1, 2 * each - len(runs)))
             wanted = [(sha, Reuse.SAME_COMMIT) for sha in wave]
-            runs += self._run_all(target, wanted, Phase.CONFIRM, beside=flip.passing)
+            runs += self._run_all(target, wanted, Phase.CONFIRM, beside=None if second in lacking else second)
             for seen in runs:
                 if seen.outcome is not expected[seen.sha]:
                     return self._contradicted(target, seen.sha)
-        failing = [seen for seen in runs if seen.sha == flip.failing]
-        if not self._failed_on_own_install(target, flip.failing) or self._may_be_spoilt(target, flip):
-            failing += self._run_all(target, [(flip.failing, Reuse.NOTHING)], Phase.CONFIRM)
-            if failing[-1].outcome is not Outcome.FAIL:
-                return self._contradicted(target, flip.failing)
-        failures = [evidence.hunted_tests([seen]) for seen in failing]
+        alone: list[Observation] = []
+        for sha in installs.install_again(self.session, target, flip):
+            alone += self._run_all(target, [(sha, Reuse.NOTHING)], Phase.CONFIRM)
+            if alone[-1].outcome is not expected[sha]:
+                return self._contradicted(target, sha)
+        failures = [evidence.hunted_tests([seen]) for seen in (*runs, *alone) if seen.sha == flip.failing]
         if evidence.not_run_at(self.session, flip.passing) & set(failures[0]):
             # A side that lacks the test passes whatever its luck, so the other must make up for those runs.
             more = self._run_all(target, [(flip.failing, Reuse.SAME_COMMIT)] * each, Phase.CONFIRM)
@@ -163,29 +166,6 @@ class VerdictMode(Mode):
             if evidence.disagrees(self.session, target, sha):
                 return self._contradicted(target, sha)
         return replace(proof_of(runs), tests=tests)
-
-    def _failed_on_own_install(self, target: Target, sha: str) -> bool:
-        """With `--jobs`, the user has said that runs share nothing."""
-        if target.shortcuts.width > 1 or (sha == self.session.ends[1] and self.session.request.hints.log):
-            return True
-        runs = [seen for seen in self.session.runs_at(sha) if evidence.follows_own_install(seen)]
-        hunted = set(target.failure.tests)
-        return any(
-            seen.outcome is Outcome.FAIL and (not hunted or hunted & evidence.failed_tests(seen))
-            for seen in runs
-        )
-
-    def _may_be_spoilt(self, target: Target, flip: Flip) -> bool:
-        """An install beside another may end well and lack something. Without a log, that may be all we hunt."""
-        session, bad = self.session, target.bad
-        if flip.failing != bad or target.shortcuts.width > 1 or session.request.hints.log:
-            return False
-        installs = [seen for seen in session.runs_at(bad) if not seen.warm and seen.outcome is Outcome.FAIL]
-        if not (installs and all(seen.overlapped for seen in installs)):
-            return False
-        if not session.runner.same_dependencies(session.executor(target), flip.passing, bad):
-            return True
-        return session.run(target, bad, Phase.ANCHOR, Reuse.ANY_INSTALL).outcome is not Outcome.FAIL
 
     def _contradicted(self, target: Target, sha: str) -> Flaky:
         """A second search is a second chance to be wrong, so a shortcut is blamed only if the commit is steady."""

@@ -42,11 +42,6 @@ def is_clean(seen: Observation) -> bool:
     return not (seen.warm or seen.overlapped or seen.left_out)
 
 
-def follows_own_install(seen: Observation) -> bool:
-    """A set-up may write outside its tree, where a later install of another commit would replace its work."""
-    return not seen.warm and (seen.installed_last or not seen.overlapped)
-
-
 def disagrees(session: Session, target: Target, sha: str) -> bool:
     """Whether the same command, with no shortcut, gave this commit different answers."""
     clean = [(seen, said) for seen, said in readings(session, target) if seen.sha == sha and is_clean(seen)]
