@@ -131,7 +131,7 @@ def test_the_dry_run_warns_of_steps_that_count_on_a_new_machine_or_send_a_report
         - {name: Sound, run: "sudo gpg --dearmor -o /a; sudo mkdir -p /b; docker run --rm --name a b"}
         - {name: Database, run: "$ENGINE run -d -p 5432:5432 postgres"}
         - {name: Package, run: tox, env: {TOXENV: "${{ 'package' }}"}}
-        - {name: Script, run: npm run cover}
+        - {name: Script, run: yarn run cover}
         - {name: Test, run: tox}
         """
     tox = "[testenv]\ncommands =\n  pytest\n  - {envpython} -m coveralls\n[testenv:package]\ncommands = true"

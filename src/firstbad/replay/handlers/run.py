@@ -9,7 +9,7 @@ from firstbad.replay.handlers import script_steps
 from firstbad.replay.handlers.base import Handler
 from firstbad.replay.publishing import PUBLISHING_CHECK, check_publishes_nothing
 from firstbad.replay.running_job import RunningJob
-from firstbad.replay.uploaders import without_uploaders
+from firstbad.replay.uploaders import shell_without_uploaders, without_uploaders
 from firstbad.report.errors.workflows import JobRefusal
 from firstbad.report.reasons.replay import JobSkip
 from firstbad.sandbox.interfaces import Launch
@@ -83,7 +83,11 @@ class RunHandler(Handler):
         if may_call_files(script) and not step.definition.given:
             lines = [*exports(variables), f"{enter} 2>/dev/null || exit 0", f"{PUBLISHING_CHECK} {file}"]
             yield f"({'; '.join(lines)}) || exit 125"
-        run = "; ".join([*exports(variables), f"{enter} || exit 125", limit + argv])
+        stops: list[str] = []
+        if not step.definition.given:
+            made, stops = shell_without_uploaders(with_known_values(step.definition, step.outer))
+            yield from made
+        run = "; ".join([*exports(variables), *stops, f"{enter} || exit 125", limit + argv])
         if step.in_background:
             yield f"({run}) &"
         else:
