@@ -55,7 +55,8 @@ def job_script(built: Built, check: WorkflowCheck, work: Path) -> str:
     python = shlex.quote(str(work / "python"))
     start = f"{sys.executable} -m venv --clear {python} && export PATH={python}/bin:$PATH"
     has_own_python = "uses: actions/setup-python" in (built.folder / check.path).read_text()
-    return f"git clean -qffdx; {start if has_own_python else ':'}; sh {work}/job.sh"
+    needs_one = has_own_python and "python3 -m venv" not in (work / "job.sh").read_text()
+    return f"git clean -qffdx; {start if needs_one else ':'}; sh {work}/job.sh"
 
 
 def action(built: Built, check: WorkflowCheck, log: str, work: Path) -> Timing:

@@ -10,10 +10,12 @@ from firstbad.report.messages.replay import ReplayNote, left_out_of_script
 from firstbad.workflow.expressions.values import MARK, to_text
 from firstbad.workflow.jobs.contexts import runner_variables
 from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.plan.real_actions import temp_paths
 from firstbad.workflow.plan.shell_text import condition, exports, word
 from firstbad.workflow.steps.actions import moves_files
+from firstbad.workflow.steps.called_files import called_scripts
 
 _START = """\
 origin=$PWD suspect='' firstbad_work=$(mktemp -d) || exit 125
@@ -102,8 +104,7 @@ def _job(job: JobPlan, number: int, hangs: bool, judge: str) -> Iterator[str]:
     )
     yield from exports(job.leg.image_variables | dict(env))
     yield f'printf %s {word(json.dumps(job.leg.scope.contexts["github"]["event"]))} > "$GITHUB_EVENT_PATH"'
-    if any(re.search(r"\bpip3? +install", step.script) for step in job.steps):
-        yield 'python3 -m venv --system-site-packages "$HOME/python" && PATH="$HOME/python/bin:$PATH"'
+    yield from _own_python(job)
     for name in filter(job.leg.job.data.get, ("container", "services")):
         yield _comment(ReplayNote.SCRIPT_EXPECTS.words(setting=name))
     for planned in job.planned:
@@ -117,6 +118,24 @@ def _job(job: JobPlan, number: int, hangs: bool, judge: str) -> Iterator[str]:
         elif not (planned.happens and (moves_files(step.definition) or ignores_inputs(step.definition.uses))):
             yield "\n" + _comment(left_out_of_script(step.label, planned.decision))
     yield "finish success\nexit 0"
+
+
+def _own_python(job: JobPlan) -> Iterator[str]:
+    """With the machine's packages in sight, pip would install no pytest, and the machine's would start."""
+    scripts = [text for step in job.steps for text in _scripts(step)]
+    text = "\n".join([*scripts, *(name for step in job.steps for name in step.env)])
+    if not re.search(r"\bpip3? +(?:-\S+ +)*(?:install|sync)", text):
+        return
+    shared = (
+        " --system-site-packages" if re.search(r"--user\b|PIP_USER", text) else ""
+    )  # pip refuses otherwise.
+    yield f'python3 -m venv{shared} "$HOME/python" && PATH="$HOME/python/bin:$PATH" || exit 125'
+    if re.search(r"\buv pip .*--system\b|UV_SYSTEM_PYTHON", text):  # uv would pass over the environment.
+        yield 'export UV_PYTHON="$HOME/python/bin/python"'
+
+
+def _scripts(step: BoundStep) -> list[str]:
+    return [step.script, *(called.text for called in called_scripts(step.definition))]
 
 
 def _comment(text: str) -> str:
