@@ -67,7 +67,7 @@ def test_a_step_that_is_sure_to_need_the_host_is_refused_with_the_line_to_change
         ("{uses: shivammathur/setup-php@v2, with: {php-version: '8.2'}}", True),
         ("run: sudo sysctl -w a=1 || true", True),
         ("{run: docker pull a, continue-on-error: true}", True),
-        ("""run: 'if [ "$RUNNER_OS" != Linux ]; then sudo mount a; fi'""", True),
+        ("""run: 'if [ "$RUNNER_OS" != Linux ]; then sudo mount a; fi'""", False),
         ("""run: 'if [ "$RUNNER_OS" = Linux ]; then sudo mount a; fi || true'""", True),
         ('run: "if [ -e a ]; then exit 0; fi\\nsudo mount a"', True),
         ("run: make app", False),

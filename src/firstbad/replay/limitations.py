@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from itertools import takewhile
 
 from firstbad.errors import FirstbadError, Unsupported
 from firstbad.replay.resources import JobResources
@@ -12,40 +14,53 @@ from firstbad.report.errors.toolchains import NeedsHost
 from firstbad.report.errors.workflows import JobRefusal, step_passed_over, step_refused
 from firstbad.report.messages.init import HostNeed
 from firstbad.report.messages.plan import Advice, Decision, Handling, Why
-from firstbad.workflow.expressions.evaluate import Scope
-from firstbad.workflow.jobs.host_needs import Need, certain_need, has_fewer_versions, with_constants
-from firstbad.workflow.plan.bound_step import BoundStep, OnFailure
+from firstbad.workflow.jobs.host_needs import Need, certain_need, has_fewer_versions
+from firstbad.workflow.plan.bound_step import BoundStep
+from firstbad.workflow.plan.changes import missing_base, only_changes
+from firstbad.workflow.plan.credentials import TOKEN, lacking_credential
+from firstbad.workflow.plan.decisions import way_round
 from firstbad.workflow.plan.job_plan import JobPlan, PlannedStep
-from firstbad.workflow.plan.secrets import TOKEN, SecretUse, secrets_read
+from firstbad.workflow.plan.secrets import SecretUse, secrets_read
+from firstbad.workflow.plan.step_lines import lines_of, must_pass
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from firstbad.workflow.steps.actions import is_download, is_incidental, is_third_party
-from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.publishing import publishing
 from firstbad.workflow.steps.ranges import StepStage, may_run
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
-from firstbad.workflow.syntax.model import StepDefinition
+from firstbad.workflow.steps.sure_lines import sure_lines
 
 _ASKS_FOR_TOKEN = re.compile(r"G(?:H|ITHUB)_TOKEN|Bad credentials|API rate limit|gh auth login")
 _NO_PROGRAM = re.compile(r"command not found|: not found$", re.MULTILINE)
 # These occur in sound output too, so they count only near its end. A project's own modules do not count.
 _NO_DEPENDENCY = re.compile(
     r"No module named '?\w+'?\r?$|Cannot find (?:module|package) '[\w@]|No such file or directory|ENOENT"
-    r"|Connection refused|ECONNREFUSED",
+    r"|Connection refused|ECONNREFUSED|pull access denied",
     re.MULTILINE,
 )
 _END_OF_OUTPUT = 3000
-_ENDS_THE_JOB = (OnFailure.VERDICT, OnFailure.UNTESTABLE)
 
 
-def _must_pass(step: BoundStep) -> bool:
-    """Of a step that may run: it is sure to, and its failure ends the job."""
-    return not any(link.condition_is_pending for link in step.chain) and step.on_failure in _ENDS_THE_JOB
+@lru_cache(maxsize=1024)  # Every install asks, and a plan never changes.
+def _cannot_work(job: JobPlan, step: BoundStep) -> Decision | None:
+    """For a step that would fail, or pass, for want of what only a real run has."""
+    earlier, refused = _before(job, step), partial(Decision, Handling.REFUSED)
+    lines = lines_of(step, earlier)
+    # Beside the job's tests, a linter is refused only once it has turned out to be the failed step.
+    is_aside = job.step_range.open and job.step_range.tests and step.index not in job.step_range.tests
+    if not is_aside and (what := only_changes(step, lines, earlier, job.leg)):
+        return refused(Why.ONLY_CHANGES, what, Advice.CHECK_ALL)
+    if not must_pass(step):
+        return None
+    sure = sure_lines(lines)
+    if lack := lacking_credential(step, sure):
+        return refused(Why.NO_CREDENTIAL, lack.what, way_round(step), secret=lack.name)
+    name = missing_base(step, sure)
+    return refused(Why.NO_BASE, name, Advice.BASE) if name else None
 
 
-def _outer_scope(step: BoundStep, writers: list[tuple[StepDefinition, Scope, bool]]) -> Scope:
-    """The `env` of a composite action's step wins over what earlier steps wrote."""
-    scope = with_constants(step.outer, writers)
-    return scope.with_env({**scope.contexts["env"], **step.parent.own_env}) if step.parent else scope
+def _before(job: JobPlan, step: BoundStep) -> list[BoundStep]:
+    planned = takewhile(lambda each: each.step is not step, job.planned)
+    return [each.step for each in planned if each.happens]
 
 
 @dataclass(frozen=True)
@@ -63,7 +78,7 @@ class Limitations:
             return obstacle
         if self.job.step_range.last < 0:
             return self._no_known_check()
-        for job in self.plan.with_earlier_jobs(self.job):
+        for job in (*self.plan.with_earlier_jobs(self.job), *self.plan.output_jobs(self.job)):
             for planned in job.planned:
                 if (decision := self.decision(job, planned)).handling is Handling.REFUSED:
                     return step_refused(planned.step.label, decision)
@@ -84,10 +99,13 @@ class Limitations:
             return Decision(Handling.REFUSED, Why.CHANGES_MACHINE, command, advice)
         if need := self._host_need(job, planned):
             return Decision(Handling.REFUSED, Why.ERROR, NeedsHost(need[0].value.format(need[1])))
-        if not (planned.happens and is_download(step.definition)):
+        if not planned.happens or step.definition.given:
             return planned.decision
         try:
-            return self.plan.download_refusal(job, step) or planned.decision
+            if is_download(step.definition):
+                return self.plan.download_refusal(job, step) or planned.decision
+            is_replayed = planned.decision.handling is Handling.REPLAYED
+            return (_cannot_work(job, step) if is_replayed else None) or planned.decision
         except FirstbadError as error:
             return Decision(Handling.REFUSED, Why.ERROR, error)
 
@@ -104,19 +122,11 @@ class Limitations:
             return HostNeed.ACTION, step.definition.action  # A stand-in cannot be the test.
         if not (planned.happens or step.fault) or planned.decision.why in (Why.IF_FALSE, Why.REPLACED):
             return None
-        if not _must_pass(step):
+        if not must_pass(step):
             return None
-        before = job.planned[: job.planned.index(planned)]
-        earlier = [each.step.definition for each in before]
-        writers = [
-            (each.step.definition, each.step.outer, _must_pass(each.step))
-            for each in before
-            if each.happens and "GITHUB_ENV" in each.step.script
-        ]
-        scopes = ((link.definition, _outer_scope(link, writers)) for link in step.chain)
-        needs = (
-            certain_need(with_known_values(own, scope), scope, HOST_ONLY, earlier) for own, scope in scopes
-        )
+        before = _before(job, step)
+        earlier = [each.definition for each in before]
+        needs = (certain_need(lines_of(link, before), link.outer, HOST_ONLY, earlier) for link in step.chain)
         return next(filter(None, needs), None)
 
     def missing_secrets(self, output: str = "") -> list[SecretUse]:

@@ -21,8 +21,10 @@ from firstbad.request import Request
 from firstbad.workflow.expressions.template import references
 from firstbad.workflow.jobs.host_needs import needs_root, step_needs
 from firstbad.workflow.plan.bound_step import BoundStep
+from firstbad.workflow.plan.credentials import TOKEN
 from firstbad.workflow.plan.job_plan import JobPlan
-from firstbad.workflow.plan.secrets import TOKEN, secrets_read
+from firstbad.workflow.plan.secrets import secrets_read
+from firstbad.workflow.plan.step_lines import lines_of
 from firstbad.workflow.steps.called_files import called_scripts
 from firstbad.workflow.steps.command_roles import command_roles
 from firstbad.workflow.steps.commands import started_commands
@@ -207,8 +209,7 @@ def _in_our_container(job: JobPlan) -> Iterator[str]:
     steps = job.steps
     for at, step in enumerate(steps):
         earlier = [each.definition for each in steps[:at]]
-        definition = with_known_values(step.definition, step.outer)
-        for need, subject in step_needs(definition, step.outer, HOST_ONLY, earlier):
+        for need, subject in step_needs(lines_of(step, steps[:at]), step.outer, HOST_ONLY, earlier):
             if need is HostNeed.VERSIONS:
                 yield PlanWarning.FEWER_VERSIONS.words(language=subject)
             elif need is not HostNeed.RUST:

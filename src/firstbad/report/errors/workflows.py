@@ -114,7 +114,10 @@ def step_refused(label: str, decision: Decision) -> Unsupported:
     ways = (
         decision.subject.next_steps if isinstance(decision.subject, NeedsHost) else [*sudo, decision.advice]
     )
-    return Unsupported(f"Step `{label}` cannot be replayed: {because(decision)}.", *dict.fromkeys(ways))
+    give = "Give `--env {0}=VALUE`, or `env: {0}=VALUE` in the action. Tested code can read it too."
+    first = [give.format(decision.secret)] if decision.secret else []
+    cause = f"Step `{label}` cannot be replayed: {because(decision)}."
+    return Unsupported(cause, *first, *dict.fromkeys(ways))
 
 
 def step_passed_over(label: str, decision: Decision) -> Unsupported:

@@ -35,6 +35,11 @@ class Why(Enum):
     PUBLISHES_THROUGH = "it publishes with `{0.what:.80}`, in {0.file}"
     PUBLISHES_WITH_SECRET = "it says that it publishes, and reads the secret {:.80}"
     SENDS_REPORT = "it sends a report with `{:.80}`"
+    NO_CREDENTIAL = "`{:.60}` needs a token or a password, and a replay has none"
+    ONLY_CHANGES = (
+        "with `{:.80}` it checks only what changed since a base, so a pass would not clear a commit"
+    )
+    NO_BASE = "it reads `{}`, and a replay has no pull request"
     NO_EFFECT = "`{}` does not affect the test"
     NO_ACTION_FILE = "the commit has no action.yml for `{}`"
     NO_ENGINE = "`{0[0]}` is a Docker action, and no Docker engine answers: {0[1]}"
@@ -56,6 +61,15 @@ class Advice(StrEnum):
         "If the test can do without the step, give `--skip-step NAME`, or `skip-step: NAME` in the action. "
         "Or give the lines that prepare the test: `--setup 'LINE'`, or `setup: LINE`."
     )
+    ENV = "Give the secrets that it reads: `--env NAME=VALUE`, or `env: NAME=VALUE` in the action."
+    CHECK_ALL = (
+        "Give a line that checks everything, such as `pre-commit run --all-files`: `-- LINE` after the options, "
+        "or `command: LINE` in the action. Or name another step with `--step NAME`."
+    )
+    BASE = (
+        "Give the base branch with `--env GITHUB_BASE_REF=NAME`, leave the step out with `--skip-step NAME`, "
+        "or give the line that runs the test: `-- LINE`."
+    )
     ALLOW_SUDO = (
         "Pass `--allow-sudo` to let it, leave it out with `--skip-step NAME`, "
         "or give the test itself: `firstbad run -- COMMAND`."
@@ -69,6 +83,7 @@ class Decision:
     subject: object = ""  # An action, a command, a tool or an error.
     advice: Advice = Advice.COMMAND
     doubt: bool = False  # Leaving the step out may change the test's result.
+    secret: str = ""  # With this one given, the step would run.
     lacks: tuple[str, ...] = ()  # The inputs and outputs that the step uses, and its stand-in does not have.
     prefers_real: bool = False  # The stand-in is only for when the real action cannot be had.
 

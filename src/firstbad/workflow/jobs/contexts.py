@@ -15,6 +15,7 @@ def run_scope(workflow: Workflow, system: str, github: Mapping[str, Any], given:
     """`github` is what is known of the real run; `given` stands in for its secrets and variables."""
     context = _github(workflow, github) | untrusted({name: item for name, item in github.items() if item})
     context["token"] = given.get("GITHUB_TOKEN", "")
+    context["base_ref"] = given.get("GITHUB_BASE_REF", context["base_ref"])
     context["event"] = _event(workflow, context)
     declared = workflow.triggers.get(context["event_name"], {})
     return Scope(
@@ -76,7 +77,9 @@ def _event(workflow: Workflow, github: Mapping[str, Any]) -> dict[str, Any]:
         "owner": {"login": owner},
         "default_branch": _usual_branch(workflow),
     }
-    push = {"ref": github["ref"]} if github["event_name"] == "push" else {}
+    push: dict[str, Any] = {"ref": github["ref"]} if github["event_name"] == "push" else {}
+    if github["base_ref"]:
+        push["pull_request"] = {"base": {"ref": github["base_ref"], "sha": f"origin/{github['base_ref']}"}}
     return {**push, **event, "repository": repository | dict(mapping(event.get("repository")))}
 
 

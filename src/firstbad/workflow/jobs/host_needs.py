@@ -1,7 +1,7 @@
 """What a job needs that the container action lacks, as far as its file and the scripts that it calls show."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from firstbad.errors import FirstbadError
 from firstbad.report.messages.init import HostNeed
@@ -10,13 +10,14 @@ from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill_text
 from firstbad.workflow.expressions.values import to_text
 from firstbad.workflow.jobs.legs import Leg
-from firstbad.workflow.steps.branches import taken_branches
 from firstbad.workflow.steps.called_files import called_scripts
+from firstbad.workflow.steps.command_roles import command_roles
 from firstbad.workflow.steps.commands import commands, started_commands
-from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.publishing import publishing
 from firstbad.workflow.steps.ranges import default_range, may_run
+from firstbad.workflow.steps.roles import Role
 from firstbad.workflow.steps.root_commands import works_without_root
+from firstbad.workflow.steps.sure_lines import possible_lines, sure_lines, with_constants
 from firstbad.workflow.syntax.model import StepDefinition, mapping
 
 Need = tuple[HostNeed, str]
@@ -28,12 +29,13 @@ _PREFERRED = (
 _HOSTED_LABEL = re.compile(r"(?i)ubuntu|windows|macos|\ue000|\$\{\{")
 _DOCKER = re.compile(r"(?:docker|docker-compose|podman|cross|cibuildwheel|kind|k3d|minikube|act)(?: |$)")
 _CALLS_SUDO = re.compile(r"playwright install(?:-deps| .*--with-deps)|snap install")
-_RUNNER_SOFTWARE = re.compile(
-    r"(?:service|brew|sdkmanager|cypress run|karma|wdio|g(?:cc|\+\+|fortran)-(?!1[2-4])\d+|clang[\w+-]*-(?!1[7-9])\d+)"
-    r"(?= |$)"
-)
+# The versions that Debian 13 lacks.
+_COMPILER = r"(?:g(?:cc|\+\+|fortran)-(?!1[2-4])|clang[a-z+-]*-(?!1[7-9]))\d+(?![\w])"
+_RUNNER_SOFTWARE = re.compile(rf"(?:service|brew|sdkmanager|cypress run|karma|wdio|{_COMPILER})(?= |$)")
+_INSTALLS_COMPILER = re.compile(rf"apt(?:-get)? (?:.* )?install (?:.* )?({_COMPILER})")
+_PICKS_COMPILER = re.compile(rf"""(?:\b(?:CC|CXX|FC)|_COMPILER)=["']?(?:/usr/bin/)?({_COMPILER})""")
 _RUNNER_FOLDERS = re.compile(
-    r"\$\{?(?:CONDA|ANDROID_\w+|VCPKG_INSTALLATION_ROOT|CHROMEWEBDRIVER|JAVA_HOME_\d+\w*)\b"
+    r"\$\{?(?:CONDA|ANDROID_\w+|VCPKG_INSTALLATION_ROOT|CHROMEWEBDRIVER|JAVA_HOME_\d+\w*)\b|/opt/hostedtoolcache"
 )
 _DOCKER_ACTIONS = re.compile(
     r"docker/(?!login|metadata)|helm/kind-action|.*/setup-(?:kind|minikube|k3d)|pypa/cibuildwheel|uraimo/run-on-arch"
@@ -42,7 +44,7 @@ _DOCKER_ACTIONS = re.compile(
 _ROOT_ACTIONS = re.compile(
     r"haskell(?:-actions|/actions)/setup|r-lib/actions/setup-r|ocaml/setup-ocaml|.*/(?:install-nix|nix-installer|nix-quick-install|setup-swift|setup-lxd)"
     r"|conda-incubator/setup-miniconda|browser-actions/|nanasess/setup-chromedriver|cypress-io/|.*android|vmactions/"
-    r"|cross-platform-actions/|ankane/setup-|ikalnytskyi/action-setup-postgres|homebrew/"
+    r"|cross-platform-actions/|ankane/setup-|ikalnytskyi/action-setup-postgres|homebrew/|ruby/setup-ruby-pkgs"
     r"|egor-tensin/setup-|aminya/setup-cpp|taiki-e/setup-cross-toolchain|.*/setup-(?:mysql|postgresql|texlive)"
 )
 _PHP = "shivammathur/setup-php"
@@ -54,14 +56,6 @@ _LANGUAGE_ACTIONS = {
 # These often do without what they seem to need.
 _MAY_DO_WITHOUT = re.compile(
     r"pyo3/maturin-action|browser-actions/|cypress|karma|wdio|playwright|cibuildwheel .*--print|.* (?:--)?version$"
-)
-# The lines of a script that may not run, or whose failure it expects.
-_BLOCK_START = re.compile(r"(?:^|[\s;])(?:if|case|while|until) |\(\) *\{|^\s*function ")
-_BLOCK_END = re.compile(r"(?:^|;)\s*(?:fi|esac|done|\})(?![\w-])")
-_GUARDED = re.compile(r"\|\||(?:\]|\btest [^;&]*|\b(?:which|command -v) [^;&]*) *&&|\$\(")
-_ENDS_WELL = re.compile(r"(?m)\bexit(?: 0)?[ \t]*(?:[;#]|$)")
-_WRITES_CONSTANT = re.compile(
-    r"""(?m)^[ \t]*echo (["']?)(\w+)=([\w./ -]+)\1 *>> *"?\$\{?GITHUB_ENV\}?"?[ \t]*$"""
 )
 _CHANNEL = re.compile(r"\b(nightly|beta)\b")
 _PICKS_RUST = re.compile(
@@ -98,23 +92,9 @@ def steps_need(leg: Leg, runner_programs: Collection[str]) -> Need | None:
     ]
     scope, steps = leg.name_scope, []
     for step in (step for step in (*own, *inner) if not publishing(step)):
-        steps.append(with_known_values(step, scope))
+        steps.append(possible_lines(step, scope))
         scope = with_constants(scope, [(step, scope, True)])
     return next(_needs(leg, steps, runner_programs), None)
-
-
-def with_constants(scope: Scope, earlier: Iterable[tuple[StepDefinition, Scope, bool]]) -> Scope:
-    """With the plain words that steps wrote to `GITHUB_ENV`. Each has its scope, and whether it is sure to run."""
-    found: dict[str, str] = {}
-    for step, own, is_sure in earlier:
-        if "GITHUB_ENV" not in step.run:
-            continue
-        script = _settled(with_known_values(step, own), own)
-        names = re.findall(r"\b(\w+)(?:=|<<)", step.run)
-        found = {name: value for name, value in found.items() if name not in names}
-        written = _WRITES_CONSTANT.findall(_unconditional(script)) if is_sure else []
-        found |= {name: value for _, name, value in written if names.count(name) == 1}
-    return scope.with_env({**scope.contexts["env"], **found}) if found else scope
 
 
 def needs_root(step: StepDefinition) -> bool:
@@ -142,6 +122,11 @@ def step_needs(
     for called in called_scripts(step):
         # A script that also serves developers mentions `brew` and the like for their machines.
         needs += [need for need in _script_needs(called.text, runner_programs) if need[1] != "brew"]
+    if command_roles(step.run) & {Role.BUILD, Role.TEST}:
+        settings = (f"{name}={value}" for name, value in mapping(step.data.get("env")).items())
+        needs += [
+            (HostNeed.SOFTWARE, name) for name in _PICKS_COMPILER.findall(" ".join((step.run, *settings)))
+        ]
     before = "\n".join(f"{each.uses} {each.inputs} {each.run}" for each in (*earlier, step)) if needs else ""
     for kind, subject in needs:
         installs = rf"(?i)(?:install|setup|download|curl|wget)\b.*{re.escape(subject.lstrip('$'))}"
@@ -152,42 +137,11 @@ def step_needs(
 def certain_need(
     step: StepDefinition, scope: Scope, runner_programs: Collection[str], earlier: Sequence[StepDefinition]
 ) -> Need | None:
-    """One without which the step is sure to fail."""
-
-    def read(path: str) -> bytes | None:
-        content = step.read(path) if step.read else None
-        if content and path.endswith(".json"):  # Each package script is one string.
-            return re.sub(rb'"[^"\n]*\|\|[^"\n]*"', b'""', content)
-        return (
-            content and _unconditional(decode(content), path.lower().endswith(("makefile", ".mk"))).encode()
-        )
-
-    plain = StepDefinition({**step.data, "run": _unconditional(_settled(step, scope))}, read)
-    needs = step_needs(plain, scope, runner_programs, (*earlier, step))
+    """One without which the step is sure to fail. `step` has the lines that may run."""
+    needs = step_needs(sure_lines(step), scope, runner_programs, (*earlier, step))
     return next(
         (need for need in needs if not (need[0] in _PREFERRED or _MAY_DO_WITHOUT.match(need[1]))), None
     )
-
-
-def _settled(step: StepDefinition, scope: Scope) -> str:
-    """Its script without the branches that are known not to run, up to where it may end well."""
-    own = {name: _filled(scope, value) for name, value in mapping(step.data.get("env")).items()}
-    variables = {"RUNNER_OS": scope.contexts["runner"]["os"], **scope.contexts["env"], **own}
-    script = taken_branches(step.run, {name: to_text(value) for name, value in variables.items()})
-    return _ENDS_WELL.split(script)[0]
-
-
-def _unconditional(script: str, is_makefile: bool = False) -> str:
-    """The lines that are sure to run, and to end it if they fail. A Makefile keeps the heads of its rules."""
-    kept, depth = [], 0
-    for line in script.replace("\\\n", " ").split("\n"):
-        code = "" if line.lstrip().startswith("#") else line
-        depth += len(_BLOCK_START.findall(code)) + bool(depth and re.search(r"\bfor .*\bin\b", code))
-        depth += bool(re.match(r"ifn?(?:eq|def)\b", code))
-        if (not depth and not _GUARDED.search(code)) or (is_makefile and not line.startswith("\t")):
-            kept.append(line)
-        depth = max(depth - len(_BLOCK_END.findall(code)) - (code.strip() == "endif"), 0)
-    return "\n".join(kept).partition("set +e")[0]
 
 
 def _needs(leg: Leg, steps: Sequence[StepDefinition], runner_programs: Collection[str]) -> Iterator[Need]:
@@ -236,6 +190,8 @@ def _script_needs(script: str, runner_programs: Collection[str]) -> Iterator[Nee
             yield HostNeed.ROOT, command
         elif (picks := _PICKS_RUST.match(command)) and (channel := _CHANNEL.search(picks[0])):
             yield HostNeed.RUST, channel[1]
+        elif compiler := _INSTALLS_COMPILER.match(command):
+            yield HostNeed.BUILD, compiler[1]
         elif program in runner_programs or _RUNNER_SOFTWARE.match(command):
             yield HostNeed.SOFTWARE, program
     if folder := _RUNNER_FOLDERS.search(re.sub(r"\b(?:rm|du|echo) .*", "", script)):

@@ -6,6 +6,7 @@ from firstbad.errors import FirstbadError
 from firstbad.report.errors.other_actions import ActionFault, NotFetched
 from firstbad.report.messages.plan import Advice, Decision, Handling, Why
 from firstbad.workflow.plan.bound_step import BoundStep
+from firstbad.workflow.plan.credentials import decide_without_login
 from firstbad.workflow.plan.publishing import decide_publishing
 from firstbad.workflow.steps.ranges import StepStage
 from firstbad.workflow.steps.roles import Role
@@ -22,7 +23,7 @@ def decide(step: BoundStep, offer: Offer) -> Decision:
     """For a step whose `if` holds, or may."""
     if step.definition.given:
         return Decision(Handling.REPLAYED, Why.GIVEN)
-    if left_out := decide_publishing(step):
+    if left_out := decide_publishing(step) or decide_without_login(step):
         return left_out
     if step.definition.uses:
         return _decide_action(step, offer(step))

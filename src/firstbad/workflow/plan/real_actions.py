@@ -8,6 +8,7 @@ from dataclasses import replace
 from firstbad.errors import FirstbadError
 from firstbad.report.errors.other_actions import ActionFault
 from firstbad.workflow.plan.bound_step import BoundStep
+from firstbad.workflow.plan.credentials import decide_without_login
 from firstbad.workflow.plan.decisions import Offer
 from firstbad.workflow.plan.publishing import decide_publishing
 from firstbad.workflow.steps.actions import only_reports
@@ -22,7 +23,7 @@ _IN_TEMP = re.compile(r"(?<![\w.}/~-])/tmp/\w[\w.-]*")
 def with_real_action(step: BoundStep, offer: Offer, fetch: Fetch, place: Place) -> BoundStep:
     """The same step when it needs none. It has a `fault` when it needs one that cannot be had."""
     real = replace(step, definition=step.definition.real or step.definition)
-    if not real.definition.uses or decide_publishing(step):
+    if not real.definition.uses or decide_publishing(step) or decide_without_login(step):
         return step
     offered = offer(real)
     if offered and not offered.prefers_real:

@@ -7,12 +7,11 @@ from typing import Any
 
 from firstbad.errors import Unsupported
 from firstbad.report.errors.workflows import missing_secret
-from firstbad.workflow.expressions.template import references
 from firstbad.workflow.jobs.legs import Leg
+from firstbad.workflow.plan.credentials import TOKEN, secrets_in
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.syntax.model import mapping
 
-TOKEN = "GITHUB_TOKEN"
 _FOR_REPORTS = re.compile(r"CODECOV|CODACY|COVERALLS|SLACK|SONAR")
 
 
@@ -34,8 +33,10 @@ class SecretUse:
 def secrets_read(job: JobPlan) -> list[SecretUse]:
     found: dict[str, SecretUse] = {}
     for kind, owner, settings in _readers(job):
-        for read in _read(settings):
-            variables = (key for key, value in mapping(settings.get("env")).items() if read in _read(value))
+        for read in secrets_in(settings):
+            variables = (
+                key for key, value in mapping(settings.get("env")).items() if read in secrets_in(value)
+            )
             found.setdefault(read[1], SecretUse(*read, kind, owner, tuple(variables)))
     return [use for use in found.values() if not _FOR_REPORTS.search(use.name) and _is_passed(use, job.leg)]
 
@@ -55,10 +56,3 @@ def _readers(job: JobPlan) -> Iterator[tuple[str, str, Any]]:
     leg = job.leg
     yield "job", leg.name, {key: leg.job.data.get(key) for key in ("env", "services", "container")}
     yield "job", leg.name, {"env": leg.workflow.data.get("env")}
-
-
-def _read(value: Any) -> list[tuple[str, str]]:
-    paths = [("secrets", TOKEN) if path == ("github", "token") else path for path in references(value)]
-    return sorted(
-        (path[0], path[1].upper()) for path in paths if len(path) == 2 and path[0] in ("secrets", "vars")
-    )

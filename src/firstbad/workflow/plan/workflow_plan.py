@@ -7,7 +7,8 @@ from firstbad.errors import FirstbadError
 from firstbad.report.messages.plan import Advice, Decision, Handling, Why
 from firstbad.request import Options, WorkflowCheck
 from firstbad.workflow.expressions.pending import pending
-from firstbad.workflow.jobs.choice import choose_leg, choose_steps, settings
+from firstbad.workflow.expressions.values import member
+from firstbad.workflow.jobs.choice import choose_leg, choose_steps, rank, settings
 from firstbad.workflow.jobs.contexts import run_scope
 from firstbad.workflow.jobs.legs import Leg, all_legs, job_legs
 from firstbad.workflow.jobs.needs import earlier_legs, last_step_read, outputs_read
@@ -19,7 +20,7 @@ from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.steps.artifacts import is_wanted, makes_artifact, uploaded_name
 from firstbad.workflow.steps.other_version import matching_range
 from firstbad.workflow.steps.ranges import INSIDE
-from firstbad.workflow.syntax.model import Job, Workflow
+from firstbad.workflow.syntax.model import Job, Workflow, mapping
 
 MAX_PRODUCERS = 8
 
@@ -100,6 +101,20 @@ class WorkflowPlan:
         for later in found:
             found += [each for each in self.earlier_jobs(later) if each not in found]
         return found[::-1]
+
+    def output_jobs(self, job: JobPlan) -> list[JobPlan]:
+        """The jobs whose outputs this one is sure to read, each as far as its last step that gives one."""
+        found = []
+        steps = [link.definition for step in job.steps for link in step.chain]
+        for key, names in outputs_read(job.leg, steps).items():
+            needed = job.leg.workflow.jobs[key]
+            outputs = mapping(needed.data.get("outputs"))
+            last = last_step_read(needed.steps, [member(outputs, name) for name in names] or outputs)
+            legs = [leg for leg in earlier_legs(job.leg, self.legs) if leg.job is needed]
+            leg = min(legs, key=lambda leg: rank(leg, self.system), default=None)
+            if leg and last >= 0 and not leg.obstacle(self.system):
+                found.append(self.needed_job(leg, last))
+        return found
 
     def all_jobs(self, job: JobPlan) -> list[JobPlan]:
         """The same, with the jobs that may be replayed for their outputs."""

@@ -1,4 +1,4 @@
-"""Settles a script's `if` statements that only compare known words, such as the runner's system."""
+"""Settles a script's `if` and `case` statements that only compare known words, such as the runner's system."""
 
 import re
 from collections.abc import Mapping
@@ -11,6 +11,11 @@ _KEYWORD = re.compile(
 )
 _WORD = r"""("[^"$`\\]*"|'[^'$]*'|[\w.@/*+-]+)"""
 _COMPARISON = re.compile(rf"{_WORD} +(==?|!=) +{_WORD}")
+_EMPTINESS = re.compile(r'-([nz]) +"([^"$`\\]*)"')
+_CASE = re.compile(  # With no other inside it.
+    r"(?m)(?:^|(?<=;))[ \t]*case +(\S+) +in\s((?:(?!\bcase\b|\besac\b)[\s\S]){0,5000})\besac(?=[ \t]*(?:;|$))"
+)
+_ARM = re.compile(r"\s*\(?([^()\n]+)\)([\s\S]*)")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 
 
@@ -24,10 +29,13 @@ class _Statement:
 def taken_branches(script: str, variables: Mapping[str, str]) -> str:
     """Each such statement gives way to the branch that runs. A script that is not understood stays whole."""
     code = re.sub(r"(?m)^[ \t]*#.*", "", script.replace("\r\n", "\n").replace("\\\n", " "))
-    keywords = list(_KEYWORD.finditer(code))
-    if len(re.findall(r"\b(?:if|elif|else|fi)\b", code)) != len(keywords) or "<<" in code:
+    if "<<" in code:
         return script
     known = {name: value for name, value in variables.items() if not _is_set(name, code)}
+    script = code = _CASE.sub(lambda found: _taken_arm(found, known), code)
+    keywords = list(_KEYWORD.finditer(code))
+    if len(re.findall(r"\b(?:if|elif|else|fi)\b", code)) != len(keywords):
+        return script
     kept, inside, start = list[str](), list[_Statement](), 0
     for found in keywords:
         if all(each.keeps for each in inside):
@@ -54,20 +62,40 @@ def _is_set(name: str, code: str) -> bool:
     return name in code and bool(re.search(rf"(?<![\w${{]){re.escape(name)}\b", code))
 
 
+def _filled(text: str, variables: Mapping[str, str]) -> str:
+    def value(found: re.Match[str]) -> str:
+        known = variables.get(found[1] or found[2])
+        return known if known is not None and re.fullmatch(r"[\w.@/+-]*", known) else found[0]
+
+    return text if "'$" in text else _VARIABLE.sub(value, text)
+
+
+def _taken_arm(statement: re.Match[str], variables: Mapping[str, str]) -> str:
+    word = _filled(statement[1], variables)
+    if not re.fullmatch(_WORD, word) or ";&" in statement[2]:
+        return statement[0]
+    for text in filter(str.strip, statement[2].split(";;")):
+        arm = _ARM.fullmatch(text)
+        patterns = [each.strip() for each in arm[1].split("|")] if arm else []
+        if not (arm and all(re.fullmatch(r"""[\w.@/*+-]+|(["'])[\w.@/+ -]*\1\*?""", it) for it in patterns)):
+            return statement[0]
+        if any(fnmatchcase(word.strip("\"'"), re.sub("[\"']", "", each)) for each in patterns):
+            return f"\n{arm[2]}\n"
+    return "\n"
+
+
 def _holds(test: str | None, variables: Mapping[str, str]) -> bool | None:
     """None when only a run can tell. `else` has no test."""
     if test is None:
         return True
-
-    def value(found: re.Match[str]) -> str:
-        text = variables.get(found[1] or found[2], "")
-        return text if re.fullmatch(r"[\w.@/+-]+", text) else found[0]
-
     test = test.strip()
     if not test.startswith(("[ ", "[[ ")) or ("||" in test and "&&" in test):
         return None
     results = []
-    for part in re.split(r"\|\||&&", test if "'$" in test else _VARIABLE.sub(value, test)):
+    for part in re.split(r"\|\||&&", _filled(test, variables)):
+        if empty := _EMPTINESS.fullmatch(part.strip("[] ")):
+            results.append(bool(empty[2]) == (empty[1] == "n"))
+            continue
         if not (found := _COMPARISON.fullmatch(part.strip("[] "))):
             return None
         left, right = found[1].strip("\"'"), found[3].strip("\"'")

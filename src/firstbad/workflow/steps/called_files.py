@@ -128,6 +128,6 @@ def _text(read: Read, folder: str, name: str) -> tuple[str, str]:
     if not re.fullmatch(r"(?!/|\.\.)[\w./ -]+", path):
         return path, ""
     try:
-        return path, decode(read(path) or b"")[:_LONGEST].replace("\r\n", "\n")
+        return path, re.sub(r"\r\n?", "\n", decode(read(path) or b"")[:_LONGEST])
     except FirstbadError:
         return path, ""

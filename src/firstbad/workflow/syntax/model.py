@@ -143,6 +143,7 @@ class ActionDefinition:
     folder: str = ""  # `github.action_path`, once it is known where the action runs.
     runs: Mapping[str, Any] = field(default_factory=dict)
     source: RemoteFiles | None = None  # Set for an action of another repository.
+    required: tuple[str, ...] = ()  # The inputs that it says it needs, and has no default for.
 
     def setting(self, key: str) -> str:
         return to_text(self.runs.get(key)).strip()
@@ -210,6 +211,11 @@ def load_action(folder: str, read: Read, origin: RemoteName | None = None) -> Ac
                 declared(data.get("outputs"), "value"),
                 _steps(runs.get("steps"), path, None if origin else read, origin),
                 runs=runs,
+                required=tuple(
+                    name.lower()
+                    for name, spec in mapping(data.get("inputs")).items()
+                    if mapping(spec).get("required") is True and "default" not in spec
+                ),
             )
     return None
 
