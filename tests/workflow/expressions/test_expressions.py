@@ -30,6 +30,7 @@ SCOPE = Scope(
         ("join(matrix.list.*.a, '+')", "1+2"),
         ("format('{{{0}}} it''s', matrix.n)", "{3} it's"),
         ("contains(fromJSON('[1, \"B\"]'), 'b')", True),
+        ("fromJSON('{os: [''a \"b\", ]'', \"c: d\",],}').os", ['a "b", ]', "c: d"]),
         ("case(false, 1, matrix.n > 2, 2, 3)", 2),
         ("false && fromJSON('{')", False),
     ],

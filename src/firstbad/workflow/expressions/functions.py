@@ -17,6 +17,11 @@ from firstbad.workflow.expressions.values import (
 )
 
 MAX_JSON_DEPTH = 100
+# The runner's parser also takes single quotes, bare keys and a comma after the last item.
+_LOOSE_JSON = re.compile(
+    r"""(?P<double>"(?:[^"\\]|\\.)*+"?)|(?<!\\)'(?P<single>(?:[^'\\]|\\.)*+)'"""
+    r"""|\b(?P<key>\w++)(?=\s*+:)|(?<![\[{,]),(?=\s*+[]}])"""
+)
 
 
 def _joined(pieces: Iterator[str]) -> str:
@@ -79,12 +84,20 @@ def _json_pieces(value: Any, indent: str) -> Iterator[str]:
     yield f"\n{indent}{closing}" if value else closing
 
 
+def _as_json(found: re.Match[str]) -> str:
+    if (single := found["single"]) is not None:
+        return (
+            '"' + re.sub(r"""\\.|\"""", lambda it: {"\\'": "'", '"': '\\"'}.get(it[0], it[0]), single) + '"'
+        )
+    return f'"{found["key"]}"' if found["key"] else found["double"] or ""
+
+
 def _from_json(value: Any) -> Any:
     text = to_text(value)
     if MARK.search(text):
         return text
     try:
-        data = json.loads(text, parse_int=float)
+        data = json.loads(_LOOSE_JSON.sub(_as_json, text), parse_int=float)
     except (ValueError, RecursionError):
         raise ExpressionError(ExpressionFault.NOT_JSON, text=text) from None
     level = [data]
