@@ -118,3 +118,12 @@ def test_the_default_leg_has_a_php_that_needs_no_root():
     workflow = job(steps, "strategy: {matrix: {php: ['7.2', '8.1', '8.4', '8.5']}}")
     assert choose(workflow)[0].matrix == {"php": "8.4"}
     assert choose(workflow.replace(", '8.4', '8.5'", ""))[0].matrix == {"php": "8.1"}
+
+
+def test_the_default_is_the_job_called_test_on_a_leg_that_must_pass():
+    text = jobs("""
+        test-msrv: {runs-on: ubuntu-latest, steps: [run: cargo test]}
+        test-features: {runs-on: ubuntu-latest, steps: [run: cargo test]}
+        test: {runs-on: ubuntu-latest, strategy: {matrix: {experimental: [true, false]}}, steps: [run: cargo test]}
+        """)
+    assert choose(text)[0].name == "test (false)"

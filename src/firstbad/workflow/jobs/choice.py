@@ -25,8 +25,10 @@ _UNUSUAL = re.compile(
 )
 _SIDE_JOBS = re.compile(
     r"release|publish|deploy|bench|fuzz|docs?\b|nightly|miri|wasm|cross|downstream|third.party|coverage|native"
-    r"|integration|e2e|smoke"
+    r"|integration|e2e|smoke|doctest|documentation|emulat|\bold\b|legacy|msrv"
 )
+_MAIN_JOB = re.compile(r"(?i)(?:run[-_ ])?(?:unit[-_ ]?|py)?tests?")
+_SIDE_SETTING = re.compile(r"(?i)coverage|experimental|allow.?fail")  # Such a leg uploads, or may fail.
 
 
 def choose_leg(legs: Sequence[Leg], check: WorkflowCheck, system: str) -> Leg:
@@ -94,6 +96,7 @@ def rank(leg: Leg, system: str, step: str | None = None) -> tuple[int, ...]:
         Role.PUBLISH in roles and Role.TEST not in roles,
         bool(_SIDE_JOBS.search(title)),
         Role.TEST not in roles,
+        not any(map(_MAIN_JOB.fullmatch, (leg.job.key, leg.job.name))),
         any(map(is_download, steps)),
         not re.search(r"test|unit", title),
         leg.system != system,
@@ -101,6 +104,7 @@ def rank(leg: Leg, system: str, step: str | None = None) -> tuple[int, ...]:
         is_other_architecture(leg.labels),
         leg.job.has_containers,
         bool(_UNUSUAL.search(" ".join(text for _, text in settings(leg.matrix)).lower())),
+        any(text == "true" and _SIDE_SETTING.search(name) for name, text in settings(leg.matrix)),
         max((php_distance(each, scope) for each in steps), default=0),
     )
 
