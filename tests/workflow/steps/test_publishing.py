@@ -89,6 +89,7 @@ curl -fT a.tgz https://files.example/
 wget --post-file=a.tgz https://files.example/
 """
 DO_NOT_PUBLISH = """
+goreleaser check --quiet
 pytest tests/test_release_notes.py -k publish
 python scripts/release_notes.py
 ./upload_handler.py
@@ -149,6 +150,8 @@ FILES = {
     "web/package.json": json.dumps({"scripts": {"site": "vite build", "postsite": "gh-pages -d dist"}}),
     "finish.sh": "set -e\r\n./tools/last\r\n",
     "tools/last": "#!/bin/sh\ntwine upload dist/*\n./finish.sh\n",
+    "cr.sh": "#!/bin/sh\r# Sends it\recho a\rnpm publish\r",
+    "cr.mk": "# Sends it\rall:\r\tcc a.c\r\tnpm publish\r",
     "test.sh": "git init --bare remote && git push remote\n",
     "do.sh": 'case "$1" in out) npm publish ;; *) npm test ;; esac\n',
 }
@@ -178,6 +181,9 @@ def test_a_here_document_is_text_unless_a_shell_reads_it():
     [
         ("make ci", Publishing("docker push a/b", "Makefile")),
         ("cd web && npm run site", Publishing("gh-pages -d dist", "web/package.json")),
+        ("sh cr.sh", Publishing("npm publish", "cr.sh")),
+        ("make -f cr.mk", Publishing("npm publish", "cr.mk")),
+        ("# Sends it\recho a\rnpm publish", Publishing("npm publish")),
         ("bash finish.sh", Publishing("twine upload dist/*", "tools/last")),
         *((script, None) for script in ("make", "make release", "./test.sh", "./do.sh unit", "../finish.sh")),
     ],

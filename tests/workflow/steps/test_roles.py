@@ -18,6 +18,8 @@ ROLES = {
         ".venv/bin/python -m pytest",
         "cross-env CI=1 nyc mocha",
         "mix coveralls",
+        "script/test",
+        "./x.py test",
     ],
     Role.LINT: [
         "python -m mypy src",
@@ -34,7 +36,9 @@ ROLES = {
         "yarn --immutable",
         "composer bin phpstan update",
         "uv sync --group test",
+        "make install-lint",
     ],
+    Role.CHECK: ["make linkcheck", "terraform fmt -check"],
     Role.BUILD: ["make -j4", "npm run build", "cargo build --release", "python -m build"],
     Role.PUBLISH: [
         "python -m twine upload dist/*",
@@ -45,6 +49,8 @@ ROLES = {
     Role.REPORT: ["bash <(curl -s https://codecov.io/bash)", "coveralls"],
     Role.OTHER: [
         "test -f x",
+        "/usr/bin/test -f x",
+        "./rollout.sh test",
         "echo npm publish",
         "cargo publish --dry-run",
         "pytest --version",

@@ -61,8 +61,14 @@ _BEFORE_WORK = re.compile(f"(?:(?:{'|'.join((*_SHELL_WORDS, *_LAUNCHERS))}) )*")
 def commands(script: str) -> Sequence[str]:
     """Each simple command, from the name of the program that does the work: `pytest` in `uv run pytest`."""
     parts = (command.partition(" ") for command in commands_with_paths(script))
-    named = ((_VERSION_OR_SUFFIX.sub("", path.rpartition("/")[2]), rest) for path, _, rest in parts)
+    named = ((_program_name(path), rest) for path, _, rest in parts)
     return [f"{name} {rest}".strip() for name, rest in named if name]
+
+
+def _program_name(path: str) -> str:
+    folder, _, name = path.rpartition("/")
+    is_own_test = name == "test" and folder and not path.startswith("/")  # `script/test` is not the shell's.
+    return "test.sh" if is_own_test else _VERSION_OR_SUFFIX.sub("", name)
 
 
 def as_program(command: str) -> str:
@@ -88,7 +94,7 @@ def _after(prefix: re.Pattern[str], script: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _simple_commands(script: str) -> tuple[str, ...]:
-    text = _EXPRESSION.sub("X", script).replace("\r\n", "\n").replace("\\\n", " ")
+    text = re.sub(r"\r\n?", "\n", _EXPRESSION.sub("X", script)).replace("\\\n", " ")
     return tuple(_split("\n".join(_without_here_documents(text)), _MAX_DEPTH))
 
 

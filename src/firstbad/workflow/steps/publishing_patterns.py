@@ -24,11 +24,13 @@ PUBLISHING_COMMANDS = (
     rf"|flutter|conan|eas|buf)(?:@\S+)?(?: (?!test|t |add|install)\S+){{0,5}}? (?:un)?publish{_END}",
     rf"(?:twine|maturin|anaconda|conan|cabal|stack|snapcraft|devpi|luarocks|dput|setup\.py){_SOME} upload{_END}",
     r"npm (?:deprecate|dist-tag (?:add|rm))|(?:cargo|gem) yank|cargo (?:smart-)?release|mix hex\.publish",
-    r"(?:pod trunk|gem|nuget|dotnet nuget|choco|cachix|buf|oras|cog) push|(?:publish|Publish)-(?:Module|PSResource)",
+    r"(?:pod trunk|gem|nuget|dotnet nuget|choco|cachix|buf|oras|cog|timoni \S+) push",
+    r"(?:publish|Publish)-(?:Module|PSResource)",
     rf"(?:mvnw?|gradlew?|sbt|lein){_END}.* (?:\S*:)?(?:deploy|perform|publish(?!\w*Local)\w*|jib|ci-release){_END}",
     r"mvnw? (?!.*(?:dryRun|pushChanges=false)).*release:prepare|lerna version(?!.*--no-(?:push|git-tag-version))",
     r"(?:semantic-release|release-it|release-please|release-plz|jreleaser|auto shipit|fastlane (?:deliver|pilot))\b",
-    r"goreleaser(?: release| -.*)?(?: (?!--snapshot|--skip\S*publish)\S+)*$(?<!check)",
+    r"goreleaser(?! (?:check|healthcheck|build)\b)(?: release| -.*)?"
+    r"(?: (?!--snapshot|--skip\S*publish)\S+)*$(?<!check)",
     # Images and charts.
     rf"(?:docker|podman|buildah|nerdctl|docker-compose){_OPTIONS}(?: (?:image|manifest|compose){_OPTIONS})? push{_END}",
     r"(?:docker|podman|depot|earthly) .*(?:--push(?!=false)|(?:-o|--output)[ =]\S?type=registry|push=true)",

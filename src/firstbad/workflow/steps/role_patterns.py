@@ -20,6 +20,7 @@ _NODE = r"(?:npm|pnpm|yarn|bun|deno|vp|turbo|nx|lerna)\b"
 _RUNNERS = (
     "make|just|task|rake|hatch|pdm|poe|pixi|invoke|composer|mix|cargo|cross|go|dotnet|swift|bazel(?:isk)?"
     "|rebar3|gleam|dart|flutter|cabal|stack|lein|dune|mise|mage|ant|shards|crystal|nimble|xmake|rye|uv|artisan"
+    r"|bake|tinygo|(?:x|ci|dev|do|run|build|make|tasks?|manage|setup)\.(?:sh|py)"
 )
 _TASKS = rf"(?:{_NODE}|(?:{_RUNNERS})\b)"
 _JVM = r"(?:mvnw?|gradlew?|sbt)\b"
@@ -44,7 +45,7 @@ _COMPILERS = (
 # Builds that name no task of the project's own, and the commands that go with them.
 PLAIN_BUILDS = (
     _BUILD_TASK,
-    rf"(?:{_COMPILERS}|cd|echo|set|export|mkdir|ls){_END}|build{_SCRIPT}",
+    rf"(?:{_COMPILERS}|cd|echo|set|export|mkdir|ls|for|done){_END}|build{_SCRIPT}",
     rf"make(?: -\S+| \d+| all| html)*$|{_JVM}(?: -\S+| clean| compile| package| assemble| install)*$",
 )
 
@@ -52,6 +53,14 @@ PLAIN_BUILDS = (
 COMMANDS = {
     Role.PUBLISH: PUBLISHING_COMMANDS,
     Role.REPORT: REPORTING_COMMANDS,
+    Role.SETUP: (
+        rf"(?:{_PACKAGERS}|{_SYSTEM_PACKAGERS}|{_NODE}|uv(?: pip| tool| python)?|rustup(?: \w+)?)(?: -\S+)*"
+        rf" (?:install|sync|ci|i|add|update|get|mod|fetch|venv|require){_END}",
+        r"mix (?:deps\.get|local\.)|dotnet (?:tool )?restore|(?:dart|flutter) pub get|bundle(?: config.*)?$",
+        r"yarn(?: --\S+)*$|venv |virtualenv |corepack |tox .*--notest|nox .*--install-only|composer bin ",
+        rf"(?:install|bootstrap|prepare|setup(?!\.py))[\w-]*{_SCRIPT}|configure{_END}",
+        r"(?:make|just|task) (?:install|setup)[:_-]\S+$",
+    ),
     Role.LINT: (
         rf"(?:ruff|flake8|pylint|mypy|pyright|pyrefly|ty|black|isort|pycodestyle|pyflakes|bandit){_END}",
         rf"(?:eslint|prettier|biome|oxlint|stylelint|staticcheck|gofmt|shellcheck|rubocop|phpstan){_END}",
@@ -62,16 +71,9 @@ COMMANDS = {
         r"mix (?:credo|dialyzer|sobelow)|rebar3 (?:dialyzer|xref)|(?:dart|flutter) analyze|rake rubocop",
         r"composer (?:cs|phpcs|psalm|analy[sz]e|normalize)|cargo (?:\+\S+ )?(?:machete|udeps|semver-checks|msrv)",
         rf"(?:codespell|typos|pre-commit|prek){_END}(?! install)|tsc .*--noEmit|cargo (?:\+\S+ )?check",
-        rf"(?!composer bin )(?:{_TASKS}|tox|nox){_words(4)} (?!-)\S*"
+        rf"(?:{_TASKS}|tox|nox){_words(4)} (?!-)\S*"
         r"(?:lint|fmt|format|type-?check|check-types|clippy|mypy|typing|phpstan)\b",
         rf"go vet|compileall|py_compile|\w*-?lint[\w-]*(?:{_SCRIPT})?{_END}",
-    ),
-    Role.SETUP: (
-        rf"(?:{_PACKAGERS}|{_SYSTEM_PACKAGERS}|{_NODE}|uv(?: pip| tool| python)?|rustup(?: \w+)?)(?: -\S+)*"
-        rf" (?:install|sync|ci|i|add|update|get|mod|fetch|venv|require){_END}",
-        r"mix (?:deps\.get|local\.)|dotnet (?:tool )?restore|(?:dart|flutter) pub get|bundle(?: config.*)?$",
-        r"yarn(?: --\S+)*$|venv |virtualenv |corepack |tox .*--notest|nox .*--install-only|composer bin ",
-        rf"(?:install|bootstrap|prepare|setup(?!\.py))[\w-]*{_SCRIPT}|configure{_END}",
     ),
     Role.TEST: (
         rf"(?:pytest|py\.test|unittest|nose2|nosetests|trial|tox|nox|behave|doctest|rspec|phpunit){_END}",
@@ -89,10 +91,11 @@ COMMANDS = {
     ),
     Role.CHECK: (
         rf"(?:node (?:\S*/)?)?(?:[\w-]+[_-])?(?:check(?!out)|verify|validate)[\w-]*(?:{_SCRIPT})?{_END}",
-        rf"{_TASKS}(?: run)? (?:\S+[:_-])?(?:check(?!out)|verify|validate|bench)|git diff .*--(?:exit-code|quiet)",
+        rf"{_TASKS}(?: run)? (?:\S+[:_-]|doc|link|spell)?(?:check(?!out)|verify|validate|bench)",
+        r"git diff .*--(?:exit-code|quiet)",
         r"licensed status|reuse lint",
         r"twine check|terraform validate|pip3? check|(?:npm|cargo) (?:audit|deny)|pip-audit|govulncheck",
-        rf"poetry check|cargo(?: \S+){{1,2}} check{_END}|\S+(?: \S+)* --(?:check|fail-under\S*){_END}",
+        rf"poetry check|cargo(?: \S+){{1,2}} check{_END}|\S+(?: \S+)* --?(?:check|fail-under\S*){_END}",
         r"valgrind|cibuildwheel|(?:composer|bundle|bundler|mix)[ -](?:hex\.|deps\.)?audit",
         r"cargo (?:\+\S+ )?(?:hack|miri|outdated)",
     ),
@@ -118,7 +121,7 @@ ACTIONS = {
     ),
     Role.LINT: (
         r"(?!.*(?:setup|install|matcher|cache))[^./][^/]*/.*(?:ruff|flake8|mypy|pyright|black$|isort|codespell|typos|zizmor"
-        r"|shellcheck|shfmt|staticcheck|govulncheck|gosec|bandit|clippy|rustfmt|prettier|biome|rubocop|phpstan|lychee"
+        r"|shellcheck|shfmt|staticcheck|govulncheck|gosec|bandit|clippy|rustfmt|prettier|biome|normalize|rubocop|phpstan|lychee"
         r"|cargo-(?:deny|machete|udeps|semver-checks)|audit|lint(?:er)?-action|vale-action|prek-action|reuse-action)",
         r"pre-commit/action|psf/black|tox-dev/action-pre-commit",
     ),

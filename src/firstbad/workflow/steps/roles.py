@@ -31,6 +31,8 @@ def role_of(step: StepDefinition) -> Role:
     for each in (step, *step.inner_steps):
         if (known := _action_role(each)) and (each is step or known in CHECKS):
             return known
+    if named is Role.BUILD and Role.CHECK in done:
+        return Role.CHECK
     if named is not Role.OTHER and done != {Role.SETUP}:
         return named
     if not all(map(is_plain_build, commands(step.run))):  # `make ci` and `./ci.sh` are what they call.
