@@ -12,6 +12,9 @@ KNOWN = {"OS": "Linux"}
         ('if [[ "3.9" == "3.8" || $OS != Linux ]]\nthen\n  a\nelse\n  b\nfi', "b"),
         ("if [ a = a ]; then\n  if b; then c; fi\nelse\n  if d; then e; fi\nfi", "if b then c fi"),
         ("if [ a = b ]; then a; elif b; then c; else d; fi", "if b then c else d fi"),
+        ('case "$OS" in\n  mac*|Win*) a ;;\n  "Lin"*) b; c ;;\n  *) d ;;\nesac\ne', "b c e"),
+        ("case $OS in macOS) a ;; esac; b", "b"),
+        ('if [ -z "$OS" ]; then a; elif [ -n "" ]; then b; else c; fi', "c"),
     ],
 )
 def test_only_the_branch_that_runs_is_left(script, left):
@@ -27,6 +30,10 @@ def test_only_the_branch_that_runs_is_left(script, left):
         "b && if [ a = a ]; then a; fi",
         "if [ a = a ]; then a; fi || true",
         "if [ a = a ]; then a",
+        "case $OTHER in a) b ;; esac",
+        "case $OS in [Ll]inux) a ;; *) b ;; esac",
+        "case $OS in Linux) a ;& *) b ;; esac",
+        "case $OS in Linux) a ;; esac || true",
     ],
 )
 def test_what_only_a_run_can_tell_stays(script):
