@@ -117,3 +117,8 @@ class Request:
     registry_token: str = field(default="", repr=False)  # The job's, for GitHub's container registry.
     # When the command began, as a Unix time. The budget and `Result.seconds` count from it, or else from the call.
     started: float | None = field(default=None, compare=False)
+
+    @property
+    def may_sudo(self) -> bool:
+        """Whether tested code may act as root, as on a runner."""
+        return self.run_as is None and (self.on_runner or self.options.allow_sudo)

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from firstbad.sandbox import deleting
+from firstbad.sandbox.scratch_area import scratch_area
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs sudo")
@@ -31,3 +32,19 @@ def test_sudo_deletes_only_what_is_left_inside_the_scratch_area(tmp_path, monkey
     trash.discard(area / "built")
     assert calls.read_text() == f"-n rm -rf -- {area / 'built'}\n"
     assert ((area / "built").exists(), (outside / "kept").exists()) == (False, True)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="needs root to give files away")
+@pytest.mark.parametrize("may_sudo", [False, True])
+def test_what_root_left_in_the_last_runs_goes_with_the_area(tmp_path, monkeypatch, may_sudo):
+    removed = []
+    monkeypatch.setattr(
+        deleting, "_remove_as_root", lambda path, area: removed.append(path.relative_to(area))
+    )
+    with scratch_area(shared=False, may_sudo=may_sudo) as area:
+        (area / "1/work/build/lib").mkdir(parents=True)
+        (area / "1/link").symlink_to(tmp_path)
+        for ours in ("1", "1/work"):
+            os.chown(area / ours, 1001, 1001)
+        monkeypatch.setattr(os, "geteuid", lambda: 1001)
+    assert [path.as_posix() for path in removed] == ["1/work/build"] * may_sudo

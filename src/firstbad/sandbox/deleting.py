@@ -53,6 +53,18 @@ class Trash:
                 deleting.join(POLL_SECONDS)
 
 
+def remove_roots_folders(area: Path) -> None:
+    """Those that we could not empty. Without any, `sudo` is not called."""
+    waiting = [str(area)] if os.name == "posix" and os.geteuid() != 0 else []
+    while waiting:
+        with contextlib.suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in [entry for entry in entries if entry.is_dir(follow_symlinks=False)]:
+                if entry.stat(follow_symlinks=False).st_uid == os.geteuid():
+                    waiting.append(entry.path)
+                else:
+                    _remove_as_root(Path(entry.path), area)
+
+
 def _remove_as_root(path: Path, area: Path) -> None:
     """Only strictly inside `area`, and not through a link or a mount, which may lead out of it."""
     real = path.parent.resolve() / path.name

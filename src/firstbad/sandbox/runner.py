@@ -67,14 +67,13 @@ class Runner:
         self.dated = DatedInstalls()
         self._overlaps_installs = cores() > 1 and not request.options.one_at_a_time
         self._install_seconds = 0.0
-        may_sudo = request.run_as is None and (request.on_runner or request.options.allow_sudo)
         self._slots = Slots(
             area,
             store,
             request.run_as,
             request.options.jobs + SPARE_SLOTS,
             request.options.measures,
-            may_sudo,
+            request.may_sudo,
         )
 
     @property

@@ -12,7 +12,7 @@ from typing import BinaryIO
 import psutil
 
 from firstbad.folders import hold, remove
-from firstbad.sandbox.deleting import delete_in_background, holds_more_than
+from firstbad.sandbox.deleting import delete_in_background, holds_more_than, remove_roots_folders
 from firstbad.sandbox.process import end_all, running_in
 
 PREFIX = "firstbad-"
@@ -36,7 +36,7 @@ def deleting_last() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def scratch_area(shared: bool) -> Iterator[Path]:
+def scratch_area(shared: bool, may_sudo: bool = False) -> Iterator[Path]:
     """Outside the checkout, because tools look for settings and packages in the folders above."""
     temp = Path(tempfile.gettempdir()).resolve()
     if postponed := _POSTPONED.get():
@@ -59,9 +59,9 @@ def scratch_area(shared: bool) -> Iterator[Path]:
         yield area
     finally:
         if postponed:
-            postponed.callback(_delete, area, owner)
+            postponed.callback(_delete, area, owner, may_sudo)
         else:
-            _delete(area, owner)
+            _delete(area, owner, may_sudo)
 
 
 def short_way_to(path: Path, area: Path) -> Path:
@@ -103,11 +103,13 @@ def _take_over(area: Path) -> BinaryIO | None:
     return None
 
 
-def _delete(area: Path, owner: BinaryIO) -> None:
+def _delete(area: Path, owner: BinaryIO, may_sudo: bool = False) -> None:
     """Whatever this leaves keeps its owner file, by which a later search will know it."""
     with contextlib.suppress(OSError), owner:
         if short_way_to(area, area) != area:
             _link_to(area).unlink(missing_ok=True)
+        if may_sudo:
+            remove_roots_folders(area)
         parts = [part for part in area.iterdir() if part.name != _OWNER]
         if holds_more_than(SMALL_AREA, area) or not _deleted_in_time(parts):
             delete_in_background([*parts, area], lock=owner.fileno())

@@ -60,7 +60,7 @@ def read_inputs(request: Request) -> Iterator[SearchInputs]:
     if request.options.find_fix:
         _check_fix_options(request)
     try:
-        with scratch_area(shared=request.run_as is not None) as area:
+        with scratch_area(request.run_as is not None, request.may_sudo) as area:
             store = Store.of(repo, area / "store")
             notes: tuple[str, ...] = ()
             if request.line:

@@ -29,7 +29,7 @@ def run_mounts(request: Request, run: Run, own: OwnContainer) -> list[Volume]:
 
 def socket_mount(request: Request, own: OwnContainer) -> list[Volume]:
     """The runner always mounts it. It gives root on the host, so here only where steps have `sudo`."""
-    if request.run_as is not None or not (request.on_runner or request.options.allow_sudo):
+    if not request.may_sudo:
         return []
     return [Volume(_SOCKET if own.mounts else engine_host().removeprefix("unix://"), _SOCKET)]
 
