@@ -226,3 +226,9 @@ def test_a_cancelled_job_does_not_wait_for_its_clone(project, tmp_path):
     done = finish(process.communicate()[0])
 
     assert (done.code, done.log.strip()) == (130, "::error title=firstbad::The search was interrupted")
+
+
+def test_the_workspace_has_the_repositorys_name(project):
+    commits = project.line(1, {0: {"check.sh": 'test "${PWD##*/}" = r && test ! -e broken\n'}, 1: BREAK})
+    project.ci(commits[0], "success")
+    assert project.after_run(project.ci(commits[1], "failure")).outputs["culprit"] == commits[1]

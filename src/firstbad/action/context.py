@@ -67,7 +67,9 @@ class ActionContext:
         runner = self.runner
         url = str(runner.own_repository.get("clone_url") or "")
         url = url if url.startswith((f"{runner.server_url}/", "file://", "/")) else ""
-        folder, token = self.folder / "clone", self.inputs.token
+        # Scratch trees take its name, and on a runner the workspace has the repository's.
+        folder, token = self.folder / "clone" / runner.repository.rpartition("/")[2], self.inputs.token
+        folder.parent.mkdir(exist_ok=True)
         return Clone(folder, runner.workspace, runner.server_url, runner.repository, token, url)
 
     @property
