@@ -19,6 +19,9 @@ RUN apt-get update \
     && python -m compileall -q -j 0 -x '/(test|tests|idlelib)/' /usr/local/lib/python3.13 \
     && mkdir --mode=1777 /scratch
 
+# As on Ubuntu, a login shell keeps the PATH that earlier steps have built.
+RUN sed -i 's/^\( *\)PATH=.*/\1:/' /etc/profile
+
 # A private environment, off PATH: the tested project's `python` and `pip` are never ours.
 COPY . /opt/firstbad/source/
 RUN cd /opt/firstbad \
