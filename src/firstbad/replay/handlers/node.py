@@ -19,6 +19,7 @@ from firstbad.workflow.plan.job_plan import PlannedStep
 from firstbad.workflow.plan.shell_text import word
 
 _OLDEST_NODE = 20  # The runner starts actions for older ones with this too.
+_NEWEST_NODE = 24  # That the runner has for actions.
 
 
 class NodeHandler(ProgramActionHandler):
@@ -62,7 +63,8 @@ def _node(step: BoundStep, job: RunningJob) -> str:
         path = setup.env.get("PATH", "")
         if (wanted, setup.in_container) not in setup.history.missing_nodes:
             with contextlib.suppress(Untestable):
-                inputs = {"node-version": f">={wanted}"}
+                # Not the newest: it may have dropped what an old bundle calls.
+                inputs = {"node-version": f">={wanted} <{max(wanted, _NEWEST_NODE) + 1}"}
                 given = setup.toolchains.provide(
                     job.run, "actions/setup-node", inputs, setup.env, setup.workspace
                 )
