@@ -33,3 +33,12 @@ def test_a_package_of_the_runners_python_is_installed_when_a_job_misses_it(new_j
     )
     missed_in_ci.prepare(step)
     missed_in_ci.after_failure(step, ended.output)
+
+
+def test_a_failed_import_counts_even_if_the_program_hides_it(new_job):
+    hides = "try: import yaml\nexcept ImportError: exit('error: no parser')"
+    install = new_job("pip install a", files={"check.py": hides})
+    ended = install.attempt("python3 check.py")
+    assert "yaml" not in ended.output
+    with pytest.raises(RunAgain):
+        install.toolchains.after_step(install.run, ended, True)

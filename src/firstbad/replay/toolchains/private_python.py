@@ -55,12 +55,18 @@ def private_python(step: SetupStep, base: Installation, inherits: bool = False) 
             write_launcher(root / scripts / pip, python, seeds / "pip")
         if inherits and base.version >= (3, 8):
             _inherit(step, base, root / packages)
+        step.shared.made["packages of", python.parent] = root / packages
         step.run.share(root)
     return Provided(
         tuple(dict.fromkeys((str(python.parent), str(root / scripts)))),
         dict.fromkeys(("pythonLocation", "Python_ROOT_DIR", "Python3_ROOT_DIR"), str(root)),
         {"python-path": str(python)},
     )
+
+
+def package_folder(step: SetupStep, program: Path) -> Path | None:
+    """The site-packages of the private installation that has this program."""
+    return step.shared.made.get(("packages of", program.parent))
 
 
 def _inherit(step: SetupStep, base: Installation, packages: Path) -> None:
@@ -105,6 +111,8 @@ def _copy_python(shared: dict[str, Any], base: Installation, python: Path, root:
     aliases = ("pypy", f"pypy{major}") if "pypy" in base.program.name else ()
     for alias in ("python", f"python{major}", *aliases):
         python.with_name(alias).symlink_to(real.name)
+    # The runner's Pythons have it, and actions call `$pythonLocation/python`.
+    (root / "python").symlink_to(real)
     _link(python.parent, base.program.parent.glob("libpypy*"))
     stdlib, headers = Path(shared["stdlib"]), Path(shared["include"])
     own_stdlib = root / stdlib.relative_to(prefix)

@@ -1,8 +1,11 @@
 """Installs a package of the runner's own Python when a job that sets up no Python fails for the lack of it."""
 
+import contextlib
+import os
 import re
 from pathlib import Path
 
+from firstbad.replay.toolchains.private_python import package_folder
 from firstbad.replay.toolchains.setup_step import SetupStep
 from firstbad.report.messages.toolchains import ToolNote
 from firstbad.sandbox.interfaces import RunAgain
@@ -13,6 +16,13 @@ PACKAGES = {name: name for name in _NAMED_ALIKE} | {
     "setuptools": "setuptools",
 }  # By module.
 _NO_MODULE = re.compile(r"No module named '(\w+)'")
+_MISSED = "missed-modules"
+# A line for a `.pth` file. It notes an import that has failed, since the program may hide that error.
+_RECORDER = (
+    "import sys; sys.meta_path.append(type('Recorder', (), {{'find_spec': staticmethod(lambda name, *_, **__:"
+    " name in {names!a} and __import__('os').access({folder!a}, 2)"
+    " and open({folder!a} + '/' + name, 'w').close() or None)}}))\n"
+)
 
 
 class RunnerPackages:
@@ -28,7 +38,12 @@ class RunnerPackages:
         python, wanted = step.which("python3"), set(self._wanted)
         if not (python and Path(python).is_relative_to(step.run.state)):
             return
-        self._lacking[step.run.state] = self._known - wanted
+        self._lacking[step.run.state] = lacking = self._known - wanted
+        if packages := package_folder(step, Path(python)):
+            (folder := step.run.state / _MISSED).mkdir()
+            step.run.share(folder)
+            with (packages / "z-firstbad.pth").open("x") as file:
+                file.write(_RECORDER.format(names=sorted(lacking), folder=str(folder)))
         if names := sorted(PACKAGES[module] for module in wanted):
             if step.execute(python, "-m", "pip", "install", "--quiet", *names).code == 0:
                 step.report(ToolNote.FROM_PIP.format(", ".join(names)))
@@ -36,6 +51,9 @@ class RunnerPackages:
                 step.go_without(", ".join(names))
 
     def after_failure(self, step: SetupStep, output: str) -> None:
-        if missed := self._lacking.get(step.run.state, set()).intersection(_NO_MODULE.findall(output)):
+        names = _NO_MODULE.findall(output)
+        with contextlib.suppress(OSError):
+            names += os.listdir(step.run.state / _MISSED)
+        if missed := self._lacking.get(step.run.state, set()).intersection(names):
             self._wanted.update(missed)
             raise RunAgain
