@@ -45,3 +45,9 @@ def test_packages_are_installed_once_and_options_are_dropped(apt):
 )
 def test_anything_else_is_refused(apt, line):
     assert apt(line) == (100, [])
+
+
+@linux
+def test_ubuntus_names_become_debians(apt):
+    _, calls = apt("install libmysqlclient-dev language-pack-de netcat-traditional")
+    assert calls[1].endswith(" -- default-libmysqlclient-dev locales-all netcat-traditional")

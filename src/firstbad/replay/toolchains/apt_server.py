@@ -22,6 +22,24 @@ _TAKE_A_VALUE = ("-o", "--option", "-t", "--target-release", "-c", "--config-fil
 _NEEDLESS = ("update", "upgrade", "dist-upgrade", "full-upgrade", "clean", "autoclean", "autoremove")
 _ENV = {"PATH": "/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEND": "noninteractive"}
 _INSTALL = ("install", "--yes", "--quiet", "--no-remove", "-o", "APT::Cmd::Pattern-Only=true")
+# Ubuntu's names for what Debian calls otherwise, or does without.
+_IN_DEBIAN = {
+    "chromium-browser": "chromium",
+    "chromium-chromedriver": "chromium-driver",
+    "firefox": "firefox-esr",
+    r"language-pack-[a-z-]+": "locales-all",
+    "libegl1-mesa": "libegl1",
+    "libgdk-pixbuf2.0-dev": "libgdk-pixbuf-2.0-dev",
+    "libgl1-mesa-glx": "libgl1",
+    "libjpeg-turbo8|libjpeg8": "libjpeg62-turbo",
+    "libjpeg-turbo8-dev|libjpeg8-dev": "libjpeg-dev",
+    "libmysqlclient-dev": "default-libmysqlclient-dev",
+    r"mysql-client(-8\.0)?": "default-mysql-client",
+    "netcat": "netcat-openbsd",
+    r"python3\.12-dev": "python3-dev",
+    r"python3\.12-venv": "python3-venv",
+    "software-properties-common": "apt",  # It holds `add-apt-repository`, which is left out.
+}
 
 
 class AptServer:
@@ -64,7 +82,7 @@ class AptServer:
             return REFUSED, ToolNote.APT_NOT_A_PACKAGE.format(odd[0])
         lean = [word for word in ("--no-install-recommends",) if word in arguments]
         updated = self._apt_get("update", "--quiet")
-        installed = self._apt_get(*_INSTALL, *lean, "--", *packages)
+        installed = self._apt_get(*_INSTALL, *lean, "--", *map(_in_debian, packages))
         return installed[0], (updated[1] if updated[0] else "") + installed[1]
 
     def _apt_get(self, *arguments: str) -> tuple[int, str]:
@@ -86,6 +104,10 @@ class AptServer:
         if done.returncode == 0:
             self._done.add(arguments)
         return done.returncode, decode(done.stdout)
+
+
+def _in_debian(package: str) -> str:
+    return next((name for ubuntus, name in _IN_DEBIAN.items() if re.fullmatch(ubuntus, package)), package)
 
 
 def _peer(connection: socket.socket) -> int | None:
