@@ -10,10 +10,10 @@ from functools import partial
 
 from firstbad.replay.toolchains.actions import (
     beam,
+    conda,
     dotnet,
     go,
     java,
-    micromamba,
     node,
     php,
     programs,
@@ -137,9 +137,18 @@ _ACTIONS = {
     ),
     "extractions/setup-just": _program("just"),
     "arduino/setup-task go-task/setup-task": _program("task"),
-    "mamba-org/setup-micromamba": StandIn(Gives.CONDA, micromamba.setup_micromamba),
+    "mamba-org/setup-micromamba": StandIn(Gives.CONDA, conda.setup_micromamba),
+    "conda-incubator/setup-miniconda": StandIn(
+        Gives.CONDA,
+        conda.setup_miniconda,
+        real_first=RealFirst.EVERYWHERE,
+        without_root=conda.conda_unless_downloaded,
+    ),
+    "prefix-dev/setup-pixi": StandIn(
+        Gives.PIXI, conda.setup_pixi, ("pixi.toml", "pixi.lock"), real_first=RealFirst.EVERYWHERE
+    ),
     "mamba-org/provision-with-micromamba": StandIn(
-        Gives.CONDA, micromamba.provision_micromamba, ("environment.yml",)
+        Gives.CONDA, conda.provision_micromamba, ("environment.yml",)
     ),
     "actions/cache actions/cache/restore actions/cache/save swatinem/rust-cache useblacksmith/cache "
     "useblacksmith/rust-cache buildjet/cache runs-on/cache warpbuilds/cache "

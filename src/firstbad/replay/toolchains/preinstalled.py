@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains.actions import dotnet, go, java, node, programs, python, rust
+from firstbad.replay.toolchains.actions import conda, dotnet, go, java, node, programs, python, rust
 from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, image_series
 from firstbad.replay.toolchains.private_python import private_python
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep
@@ -29,6 +29,7 @@ _RUST = ("cargo", "rustc", "rustup")
 _PROGRAMS: tuple[tuple[str, str, Provide], ...] = (
     ("yarn", "yarn", lambda step: node.npm_program(step, "yarn", "1", "yarn")),
     *((name, name, node.bazelisk) for name in ("bazel", "bazelisk")),
+    ("conda", "conda", conda.runners_conda),
     ("dotnet", "dotnet", dotnet.setup_dotnet),
     ("mvn", "mvn", java.setup_maven),
     ("gradle", "gradle", lambda step: java.setup_gradle(step.with_inputs({"gradle-version": "*"}))),
@@ -105,6 +106,8 @@ def _needed(step: SetupStep, script: str, set_up: set[Provide]) -> Iterator[Prov
             yield partial(node.private_node, node=found)
     if _calls_any(script, _RUST) and not set_up & _PICK_RUST:
         yield rust.default_rust
+    if re.search(r"\$\{?CONDA\b", script) and "CONDA" not in step.env:
+        yield conda.runners_conda
     yield from (
         provide for name, users, provide in _PROGRAMS if calls(script, users) and not step.which(name)
     )

@@ -122,7 +122,7 @@ def make_home(step: SetupStep, home: Path) -> dict[str, str]:
         folders["LOCALAPPDATA"] = home / "AppData/Local"
     for folder in (*folders.values(), home / ".npm-global/lib", home / ".local/bin"):
         folder.mkdir(parents=True, exist_ok=True)
-    folders |= {variable: caches / variable.lower() for variable in _CACHE_VARIABLES}
+    folders |= {variable: shared_cache(step, variable) for variable in _CACHE_VARIABLES}
     for variable, name in _MANAGERS.items():
         if variable not in machine and os.path.isdir(real_home / name):
             folders[variable] = real_home / name
@@ -132,6 +132,11 @@ def make_home(step: SetupStep, home: Path) -> dict[str, str]:
     programs = (str(home / name) for name in (".local/bin", ".cargo/bin", "go/bin"))
     kept = {name: value for name, value in machine.items() if not _DROPPED.fullmatch(name)}
     return Provided((*programs, str(npm_programs(home / ".npm-global"))), env).over(kept)
+
+
+def shared_cache(step: SetupStep, variable: str) -> Path:
+    """The folder that this variable names in every install."""
+    return step.once("caches", lambda: _make_caches(step)) / variable.lower()
 
 
 def _make_caches(step: SetupStep) -> Path:

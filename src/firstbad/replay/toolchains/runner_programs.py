@@ -108,7 +108,7 @@ SOURCES = {
 }
 # These need root, a daemon or the runner's own installation.
 _HOST_ONLY = """
-aws az buildah cabal chromedriver chromium chromium-browser conda
+aws az buildah cabal chromedriver chromium chromium-browser
 docker firefox gcloud geckodriver ghc ghcup google-chrome julia kind kotlinc minikube nginx packer
 podman pulumi skopeo snap stack swift systemctl vcpkg
 """

@@ -108,18 +108,18 @@ def find_installed(step: SetupStep, tool: Tool, wanted: VersionRange = ANY) -> I
 
 def install_packages(step: SetupStep, specs: Sequence[str]) -> Path | None:
     """The folder with these conda-forge packages, installed once; None when there are no such versions."""
+    name = specs[0].split()[0]
+    return step.once(("conda", *specs), lambda: install_into(step, step.shared_folder(name), specs))
 
-    def install() -> Path | None:
-        downloads = step.once("conda", lambda: step.shared_folder("conda"))
-        prefix = step.shared_folder(specs[0].split()[0])
-        argv = [sys.executable, "-P", conda_worker.__file__, str(downloads), str(prefix), *specs]
-        step.run.note(ToolNote.INSTALLING.format(", ".join(specs)))
-        ended = step.run.execute(argv, cwd=step.run.temp)
-        if ended.code not in (0, conda_worker.NO_SUCH_VERSION):
-            raise SetupTask.INSTALL_FROM_CONDA.failed(specs[0], ended.code, ended.output)
-        return prefix if ended.code == 0 else None
 
-    return step.once(("conda", *specs), install)
+def install_into(step: SetupStep, prefix: Path, specs: Sequence[str]) -> Path | None:
+    downloads = step.once("conda", lambda: step.shared_folder("conda"))
+    argv = [sys.executable, "-P", conda_worker.__file__, str(downloads), str(prefix), *specs]
+    step.run.note(ToolNote.INSTALLING.format(", ".join(specs)))
+    ended = step.run.execute(argv, cwd=step.run.temp)
+    if ended.code not in (0, conda_worker.NO_SUCH_VERSION):
+        raise SetupTask.INSTALL_FROM_CONDA.failed(specs[0], ended.code, ended.output)
+    return prefix if ended.code == 0 else None
 
 
 def program_in(folder: Path, names: Sequence[str]) -> Path | None:

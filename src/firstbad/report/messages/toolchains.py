@@ -19,9 +19,18 @@ class Gives(StrEnum):
     GRADLE = "Gradle, if a version is named"
     NAMED_TOOLS = "the tools that it names"
     CONDA = "a conda environment"
+    PIXI = "pixi and its environments"
     RUBY = "Ruby, and the bundle if it asks for that"
     PHP = "PHP, its extensions and tools"
     BEAM = "Erlang and Elixir"
+
+
+class LeftOut(StrEnum):
+    """What a step asks of root in vain."""
+
+    KERNEL_SETTING = "a kernel setting"
+    APT_SOURCE = "another source of apt packages"
+    SYSTEM_INSTALL = "an install into the system's folders"
 
 
 class ToolNote(StrEnum):
@@ -53,10 +62,16 @@ class ToolNote(StrEnum):
     WENT_WITHOUT = "The job asks for `{0}`, which could not be installed here. The replay went on without it."
     OWN_RUBYGEMS = "The job asks for RubyGems `{0}`. The replay used the one that comes with its Ruby."
     ONE_DOTNET = "The replay had only the .NET SDK {0}, and ran projects for older versions on its runtime."
+    NO_SYSCTL = "The job changes a kernel setting, which a container cannot. The replay went on without it."
+    NO_APT_SOURCE = "The job changes apt's sources. The replay left that out, and had only Debian's packages."
+    INSTALLED_AT_HOME = "The job installs a build as root. The replay put it in `~/.local`."
+    OWN_CONDA = "conda came from conda-forge, which is also its default channel. The runner's has Anaconda's."
+    FOR_UV = "uv could not download Python {0}, so it was given {1} from conda-forge."
     LEFT_TO_UV = "Python was left to uv: {0}."
 
     NO_RUSTUP = "firstbad: {0} cannot be installed, since rustup does not work here. Use the host action."
     NO_SUDO = "firstbad: this step runs sudo on your machine. Pass --allow-sudo to let it."
+    SUDO_LEFT_OUT = "firstbad: this needs root, so the step goes on without it."
     NO_UPLOAD = "firstbad: a replay uploads no coverage."
     APT_LEFT_OUT = "firstbad: `apt-get {0}` is left out; the lists are fetched before an install."
     APT_ONLY_INSTALL = "firstbad: only `apt-get install` works here. Use the host action for more."
