@@ -6,6 +6,7 @@ A placeholder that is called leaves a file and ends the step. The run is then ma
 
 import contextlib
 import os
+import re
 import shlex
 import sys
 from collections.abc import Collection, Iterable
@@ -28,6 +29,7 @@ from firstbad.sandbox.interfaces import Exit, RunAgain
 
 # pip runs these if it finds them, only to describe the machine. They are installed when a step fails for them.
 _PROBED = frozenset(("rustc", "lsb_release"))
+_RUNNERS_FOLDER = re.compile(r"(?<![\w/.])(/usr/local/bin|/opt|/home/runner|/usr/share)(?![\w.-])")
 _NOT_FOUND = 127
 _END_OF_OUTPUT = 3000
 
@@ -103,6 +105,8 @@ class OnDemand:
                 stopped = ended.code == _NOT_FOUND or ended.output.rstrip().endswith(f"Error {_NOT_FOUND}")
                 is_void = stopped or not self._has_log
                 return ToolProblem.ONLY_ON_RUNNER.unobtainable(name), is_void
+        if step.run.user is not None and (denied := _runners_folder(ended.output[-_END_OF_OUTPUT:])):
+            return ToolProblem.NOT_WRITABLE.unobtainable(denied), False
         # The command may fail as root too.
         return (ToolProblem.NEEDS_ROOT.unobtainable(), False) if "sudo" in lacked else None
 
@@ -124,6 +128,12 @@ class OnDemand:
                 step.report(ToolNote.FROM_CONDA.format(source.conda))
                 return
         step.report(ToolNote.NOT_INSTALLED.format(source.conda or names))
+
+
+def _runners_folder(output: str) -> str | None:
+    """One that the runner's user may write to, and that tested code was kept out of."""
+    denied = (line for line in output.splitlines() if re.search(r"Permission denied|EACCES", line))
+    return next((found[1] for line in denied if (found := _RUNNERS_FOLDER.search(line))), None)
 
 
 def _can_get(step: SetupStep, name: str) -> bool:

@@ -20,9 +20,11 @@ from firstbad.replay.toolchains.preinstalled import (
     only_picks_python,
 )
 from firstbad.replay.toolchains.private_home import expire_built_wheels, make_home
+from firstbad.replay.toolchains.rootless_sudo import report_left_out
 from firstbad.replay.toolchains.runner_packages import RunnerPackages
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep, SharedSetup
 from firstbad.replay.toolchains.sudo import CHANGES_MACHINE, provide_sudo, was_refused
+from firstbad.replay.toolchains.uv_pythons import replace_failed_download
 from firstbad.report.errors import toolchains as errors
 from firstbad.report.messages.toolchains import ToolNote
 from firstbad.report.reasons.toolchains import ToolProblem, Unobtainable
@@ -84,8 +86,10 @@ class Toolchains:
         """Every step's process ends here, so that none is judged by a program that it lacked."""
         step = SetupStep(self._shared, run, run.env, run.tree)
         self._on_demand.install_called(step, "" if ended.code == 0 else ended.output)
+        left_out = report_left_out(step)
         if ended.code != 0:
             self._packages.after_failure(step, ended.output)
+            replace_failed_download(step, ended.output)
         if decisive and ended.code != 0 and was_refused(step):  # On the runner, it would have had root.
             self._refusal = errors.changes_machine(ended.step or "", "sudo")
             self._on_demand.forget_lacked(step)
@@ -96,6 +100,9 @@ class Toolchains:
             if is_void:
                 raise reason
         self._on_demand.forget_lacked(step)
+        # Only CI's log tells the failure that we hunt from one that the omission causes.
+        if decisive and ended.code != 0 and left_out and not self._shared.ci_log.strip():
+            raise ToolProblem.WENT_WITHOUT.reason(", ".join(left_out))
 
     def forbidden_command(self, script: str) -> str | None:
         """One that would change a machine that we may not change."""

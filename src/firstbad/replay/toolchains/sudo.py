@@ -4,12 +4,11 @@ import shlex
 import sys
 from pathlib import Path
 
-from firstbad.replay.toolchains import apt_client
+from firstbad.replay.toolchains import apt_client, rootless_sudo
 from firstbad.replay.toolchains.apt_server import AptServer
 from firstbad.replay.toolchains.launchers import write_launcher, write_script
 from firstbad.replay.toolchains.setup_step import LACKED, Provided, SetupStep
 from firstbad.report.messages.toolchains import ToolNote
-from firstbad.workflow.steps.root_commands import DOES_NOTHING, FILE_COMMANDS
 
 CHANGES_MACHINE = r"(?:/usr/bin/)?sudo|(?:brew|choco|winget)\s+(?:install|upgrade|reinstall)"
 # A script that only asks whether it has root is ready for a no.
@@ -25,16 +24,6 @@ _DROP_OPTIONS = """while [ $# -gt 0 ]; do
   esac
 done"""
 _RUN = '[ $# -eq 0 ] || env "$@"'
-# Root runs what is in /usr/local/bin, so tested code gets a folder of its own in that place.
-_WITHOUT_ROOT = f"""case $1 in
-  {DOES_NOTHING}) exit 0 ;;
-  locale-gen) set -- apt-get install locales-all ;;
-  {FILE_COMMANDS}) for word; do
-    shift
-    case $word in /usr/local/bin|/usr/local/bin/*) word=$HOME/.local${{word#/usr/local}} ;; esac
-    set -- "$@" "$word"
-  done ;;
-esac"""
 # The job counts on a new machine. What root has made for an earlier commit is as good as made again.
 _REPEATABLE = """case "$1 $2" in
   "gpg "*) shift; set -- gpg --yes "$@" ;;
@@ -55,17 +44,15 @@ def provide_sudo(step: SetupStep, allowed: bool) -> Provided:
         made = step.once("made by root", lambda: step.shared_folder("made-by-root"))
         write_script(folder / "sudo", _REPEATABLE.format(sudo=shlex.quote(real), made=shlex.quote(str(made))))
         return Provided((str(folder),))
-    mark = shlex.quote(str(_mark(step)))
     if user is None:
         _mark(step).parent.mkdir(exist_ok=True)
-        refuse = _REFUSE.format(note=ToolNote.NO_SUDO, mark=mark)
+        refuse = _REFUSE.format(note=ToolNote.NO_SUDO, mark=shlex.quote(str(_mark(step))))
         write_script(folder / "sudo", f"{_DROP_OPTIONS}\n{_RUN}" if allowed else refuse)
         return Provided((str(folder),))
-    run = f"{_RUN} || {{ code=$?; true > {mark}; exit $code; }}"
-    write_script(folder / "sudo", f"{_DROP_OPTIONS}\n{_WITHOUT_ROOT}\n{run}")
+    write_script(folder / "sudo", f"{_DROP_OPTIONS}\n{rootless_sudo.script(step)}")
     for name in ("apt", "apt-get"):
         write_launcher(folder / name, *_apt_get(step, user))
-    return Provided((str(folder),))
+    return Provided((str(folder),), rootless_sudo.search_paths(step))
 
 
 def was_refused(step: SetupStep) -> bool:

@@ -14,7 +14,18 @@ _PROVIDED = re.compile(
     rf"|sudo(?: -[EH])* (?:locale-gen|{DOES_NOTHING})(?!\S)"
 )
 _HANDLES_FILES = re.compile(rf"sudo(?: -[EH])* (?:{FILE_COMMANDS}) (?!.*-[og] root)")
-_ROOTS_PATH = re.compile(r"""(?:=|-C)["']?/|[ >]["']?/(?!(?:usr/local/bin|tmp|dev/null)(?![\w.-]))""")
+# These are left out, or install into the home folder. That will often do, and the host is still better.
+_NEARLY = re.compile(
+    rf"{_SUDO}(?:sysctl|add-apt-repository|apt-add-repository|apt-key|(?:g?make|cmake|ninja|meson) .*install"
+    r"|.*(?:/etc/apt/|/usr/share/keyrings|/proc/sys/))"
+)
+_ROOTS_PATH = re.compile(
+    r"""(?:=|-C)["']?/|[ >]["']?/(?!(?:usr/local/(?:bin|lib|include)|tmp|dev/null)(?![\w.-]))"""
+)
+
+
+def may_work_without_root(command: str) -> bool:
+    return bool(_NEARLY.match(command))
 
 
 def works_without_root(command: str) -> bool:
