@@ -103,7 +103,7 @@ def setup_pixi(step: SetupStep) -> Provided:
     names = step.listed("environments") or ["default"]
 
     def call(name: str, *command: str) -> str:
-        argv = (pixi, *command, "--manifest-path", manifest, "--environment", name, *lock)
+        argv = (str(pixi), *command, "--manifest-path", str(manifest), "--environment", name, *lock)
         return step.check(SetupTask.RUN, f"pixi {command[0]}", *argv, cwd=step.workspace)
 
     for name in names:
