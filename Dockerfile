@@ -3,8 +3,16 @@ FROM python:3.13-slim-trixie
 # Libraries, and the programs that most jobs take for granted. The runner's others are installed on first use.
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        bash build-essential bzip2 curl file git git-lfs jq libffi-dev libsqlite3-dev libssl-dev libyaml-dev \
-        locales openssh-client pkg-config procps rsync tini tzdata unzip wget xz-utils zip zlib1g-dev zstd \
+        bash bzip2 curl dpkg-dev file g++-13 git git-lfs jq libffi-dev libsqlite3-dev libssl-dev libyaml-dev \
+        locales make openssh-client pkg-config procps rsync tini tzdata unzip wget xz-utils zip zlib1g-dev zstd \
+    # Ubuntu 24.04's GCC: Debian's own rejects C that it accepts. /usr/local/bin wins if a package brings that one.
+    && for folder in /usr/bin /usr/local/bin; do \
+        for name in cpp g++ gcc gcc-ar gcc-nm gcc-ranlib gcov gfortran; do \
+            ln -s "/usr/bin/$name-13" "$folder/$name" \
+            && ln -s "/usr/bin/$name-13" "$folder/$(gcc-13 -dumpmachine)-$name" || exit; \
+        done; \
+        ln -s gcc "$folder/cc" && ln -s g++ "$folder/c++" || exit; \
+    done \
     # Not installed: its `cargo` belongs on PATH only once a job has a toolchain.
     && (cd /tmp && apt-get download rustup && dpkg-deb --extract rustup_*.deb /opt/rustup && rm rustup_*.deb) \
     && rm -rf /var/lib/apt/lists/* \
@@ -21,6 +29,8 @@ RUN apt-get update \
 
 # As on Ubuntu, a login shell keeps the PATH that earlier steps have built.
 RUN sed -i 's/^\( *\)PATH=.*/\1:/' /etc/profile
+# Ubuntu 24.04's Clang, once a job has had it installed. Another release formats and warns differently.
+ENV PATH=/usr/lib/llvm-18/bin:$PATH
 
 # A private environment, off PATH: the tested project's `python` and `pip` are never ours.
 COPY . /opt/firstbad/source/

@@ -123,3 +123,9 @@ def test_system_packages_come_when_a_step_installs_or_a_makefile_calls_them(runn
     assert_named(hub, 7, bad, outputs)
     assert "installed tree from Debian" in answer(hub, 7)
     assert all("Hello, world!" in log.read_text() for log in Path(outputs["out"]).glob("logs/*anchor*"))
+
+
+def test_a_login_shell_keeps_path_and_the_compiler_is_the_runners(runner):
+    lenient = "echo 'int main(void) { return undeclared(); }' | cc -w -c -x c -o /dev/null -"
+    done = runner.run("env", "PATH=/kept:/usr/bin", "bash", "-lc", f"{lenient} && echo $PATH")
+    assert done.stdout.strip() == "/kept:/usr/bin", done.stderr

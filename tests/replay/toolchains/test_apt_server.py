@@ -35,7 +35,7 @@ def test_packages_are_installed_once_and_options_are_dropped(apt):
     for _ in range(2):
         code, calls = apt("-y -o Acquire::Retries=3 install g++ libpq-dev:amd64 jq=1.6-2")
         assert (code, [call.split()[0] for call in calls]) == (0, ["update", "install"])
-    assert calls[1].endswith(" -- g++ libpq-dev:amd64 jq=1.6-2")
+    assert calls[1].endswith(" -- g++-13 libpq-dev:amd64 jq=1.6-2")
     assert "Retries" not in calls[1]
 
 
@@ -49,5 +49,6 @@ def test_anything_else_is_refused(apt, line):
 
 @linux
 def test_ubuntus_names_become_debians(apt):
-    _, calls = apt("install libmysqlclient-dev language-pack-de netcat-traditional")
-    assert calls[1].endswith(" -- default-libmysqlclient-dev locales-all netcat-traditional")
+    _, calls = apt("install libmysqlclient-dev language-pack-de netcat-traditional clang-format libc++-dev")
+    debians = "default-libmysqlclient-dev locales-all netcat-traditional clang-format-18 libc++-18-dev"
+    assert calls[1].endswith(f" -- {debians}")

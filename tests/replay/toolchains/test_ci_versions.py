@@ -8,6 +8,9 @@ import pytest
 from firstbad.errors import Untestable
 from firstbad.hunt.engine import hunt
 from firstbad.hunt.runs.key import Conditions
+from firstbad.replay.toolchains import tools
+from firstbad.replay.toolchains.actions.programs import setup_program
+from firstbad.replay.toolchains.setup_step import SetupStep, SharedSetup
 from firstbad.request import Hints, JobVersions, WorkflowCheck
 from firstbad.sandbox.interfaces import RunAgain
 from tests.support import workflows
@@ -116,3 +119,14 @@ def test_an_open_range_is_the_newest_python_and_the_last_line_of_a_file_wins(
     job = new_job(hints=logged(python="3.13.1"), uses=["actions/setup-python@v6"])
     assert job.uses("actions/setup-python@v6", python_version="3.x")["python-version"] == "3.13.1"
     assert "this machine's 3.9.1" in new_job("pip install .").toolchains.notes()[-1]
+
+
+def test_cmake_is_the_runners_and_not_the_newest(new_job, monkeypatch):
+    """CMake 4 refuses the many projects that ask for one before 3.5."""
+    asked = []
+    monkeypatch.setattr(tools, "find_installed", lambda *_: None)
+    monkeypatch.setattr(tools, "install_packages", lambda _, specs: asked.append(specs[0]))
+    job = new_job()
+    with pytest.raises(Untestable):
+        setup_program("cmake", SetupStep(SharedSetup(False), job.run, job.env, job.run.tree))
+    assert asked[-1].startswith("cmake >=3.31,<3.32")

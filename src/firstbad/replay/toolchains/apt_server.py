@@ -24,6 +24,12 @@ _ENV = {"PATH": "/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEN
 _INSTALL = ("install", "--yes", "--quiet", "--no-remove", "-o", "APT::Cmd::Pattern-Only=true")
 # Ubuntu's names for what Debian calls otherwise, or does without.
 _IN_DEBIAN = {
+    # The compilers that Ubuntu 24.04 means by these names. The Dockerfile puts them on PATH.
+    "build-essential": "make",
+    r"(gcc|g\+\+|gfortran)": r"\1-13",
+    r"(gcc|g\+\+)-multilib": r"\1-13-multilib gcc-multilib",
+    "(clang|clang-format|clang-tidy|clang-tools|llvm|lld)": r"\1-18",
+    r"(llvm|libclang|libclang-rt|libomp|libc\+\+|libc\+\+abi)-dev": r"\1-18-dev",
     "chromium-browser": "chromium",
     "chromium-chromedriver": "chromium-driver",
     "firefox": "firefox-esr",
@@ -82,7 +88,7 @@ class AptServer:
             return REFUSED, ToolNote.APT_NOT_A_PACKAGE.format(odd[0])
         lean = [word for word in ("--no-install-recommends",) if word in arguments]
         updated = self._apt_get("update", "--quiet")
-        installed = self._apt_get(*_INSTALL, *lean, "--", *map(_in_debian, packages))
+        installed = self._apt_get(*_INSTALL, *lean, "--", *" ".join(map(_in_debian, packages)).split())
         return installed[0], (updated[1] if updated[0] else "") + installed[1]
 
     def _apt_get(self, *arguments: str) -> tuple[int, str]:
@@ -107,7 +113,8 @@ class AptServer:
 
 
 def _in_debian(package: str) -> str:
-    return next((name for ubuntus, name in _IN_DEBIAN.items() if re.fullmatch(ubuntus, package)), package)
+    matches = ((re.fullmatch(ubuntus, package), names) for ubuntus, names in _IN_DEBIAN.items())
+    return next((match.expand(names) for match, names in matches if match), package)
 
 
 def _peer(connection: socket.socket) -> int | None:

@@ -10,9 +10,9 @@ from firstbad.request import JobVersions
 USUAL_IMAGE = "ubuntu-24.04"
 # What is on PATH before any step. From the lists in actions/runner-images, August 2026.
 _IMAGES = {
-    "ubuntu-22.04": {"python": "3.10", "node": "22", "java": "11"},
-    "ubuntu-24.04": {"python": "3.12", "node": "22", "java": "17"},
-    "ubuntu-26.04": {"python": "3.14", "node": "24", "java": "25"},
+    "ubuntu-22.04": {"python": "3.10", "node": "22", "java": "11", "cmake": "3.31"},
+    "ubuntu-24.04": {"python": "3.12", "node": "22", "java": "17", "cmake": "3.31"},
+    "ubuntu-26.04": {"python": "3.14", "node": "24", "java": "25", "cmake": "4.4"},
 }
 
 

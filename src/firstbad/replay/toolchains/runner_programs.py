@@ -24,9 +24,9 @@ brotli                              | brotli                        | brotli
 bundle gem irb rake ruby            | ruby ruby-dev ruby-bundler    |
 bzip2 bunzip2                       | bzip2                         | bzip2
 certutil                            | libnss3-tools                 |
-clang clang++                       | clang                         |
-clang-17 clang++-17                 | clang-17                      |
-clang-18 clang++-18                 | clang-18                      |
+clang clang++                       | clang libclang-rt-dev         |
+clang-17 clang++-17                 | clang-17 libclang-rt-17-dev   |
+clang-18 clang++-18                 | clang-18 libclang-rt-18-dev   |
 clang-format-17                     | clang-format-17               |
 clang-format-18                     | clang-format-18               |
 clang-tidy-18                       | clang-tidy-18                 |
@@ -44,6 +44,7 @@ flex lex                            | flex                          | flex
 gawk                                | gawk                          | gawk
 gcc-12 g++-12                       | gcc-12 g++-12                 |
 gcc-13 g++-13                       | gcc-13 g++-13                 |
+gcc-14 g++-14                       | gcc-14 g++-14                 |
 getfacl setfacl                     | acl                           |
 gfortran                            | gfortran                      |
 gh                                  | gh                            | gh

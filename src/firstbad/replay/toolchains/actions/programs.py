@@ -23,7 +23,9 @@ def setup_program(name: str, step: SetupStep) -> Provided:
     # What pipx installs runs on its own Python.
     python = step.shared.ci.preinstalled("python") or image_series(USUAL_IMAGE, "python")
     extras = (f"python {python.text}.*",) if name == "pipx" and python else ()
-    found = find(step, Tool(name, (name,), _PACKAGES.get(name, name), args, extras=extras), wanted)
+    found = find(
+        step, Tool(name, (name,), _PACKAGES.get(name, name), args, extras=extras, log_name=name), wanted
+    )
     return on_path(step, [found.program])
 
 
