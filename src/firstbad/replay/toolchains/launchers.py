@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
+from firstbad.report.reasons.toolchains import SetupTask
 
 
 def write_script(path: Path, body: str) -> None:
@@ -20,6 +21,12 @@ def write_launcher(path: Path, *argv: str | Path) -> None:
     write_script(path, f'exec {shlex.join(words)} "$@"')
     if WINDOWS:
         path.with_name(f"{path.name}.cmd").write_text(f"@{subprocess.list2cmdline(words)} %*\n")
+
+
+def add_to_profile(step: SetupStep, lines: str) -> None:
+    """For login shells. Tested code writes it, since the home folder is its own."""
+    append = 'printf "%s\\n" "$1" >> "$HOME/.bash_profile"'
+    step.check(SetupTask.WRITE_PROFILE, "", "sh", "-c", append, "sh", lines)
 
 
 def on_path(

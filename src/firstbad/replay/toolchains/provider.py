@@ -9,6 +9,7 @@ from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.toolchains.actions.rust import private_rustup
 from firstbad.replay.toolchains.catalog import stand_in_for
 from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, CiVersions
+from firstbad.replay.toolchains.nvm import Nvm
 from firstbad.replay.toolchains.on_demand import OnDemand
 from firstbad.replay.toolchains.preinstalled import (
     BRING_PYTHON,
@@ -52,6 +53,7 @@ class Toolchains:
         self._refusal: Unsupported | None = None
         self._on_demand = OnDemand(request.hints.log)
         self._packages = RunnerPackages(request.hints.log)
+        self._nvm = Nvm()
         self._may_change_machine = request.on_runner or request.options.allow_sudo
         self._unprivileged = request.run_as is not None
         # Compiling on first import instead would disturb a measurement.
@@ -86,6 +88,11 @@ class Toolchains:
         """Every step's process ends here, so that none is judged by a program that it lacked."""
         step = SetupStep(self._shared, run, run.env, run.tree)
         self._on_demand.install_called(step, "" if ended.code == 0 else ended.output)
+        try:
+            self._nvm.install_called(step)
+        except Unobtainable as lacked:
+            self.went_without(lacked)
+            raise
         left_out = report_left_out(step)
         if ended.code != 0:
             self._packages.after_failure(step, ended.output)
@@ -134,6 +141,7 @@ class Toolchains:
             step = step.after(stand_in.without_root(step)) if stand_in.without_root else step
         hidden = in_other_version(step, text, set_up)
         step = add_preinstalled(step, text, set_up)
+        step = step.after(self._nvm.prepare(step, text))
         if not set_up & BRING_PYTHON:
             self._packages.prepare(step)
         return dict(self._on_demand.prepare(step, called, hidden).env)

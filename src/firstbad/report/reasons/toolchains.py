@@ -54,7 +54,7 @@ class SetupTask(Enum):
     BUILD = "building the package failed"
     CHOOSE_RUST = "choosing Rust {0} failed"
     CREATE_CONDA_ENV = "creating the conda environment failed"
-    ACTIVATE_CONDA_ENV = "activating the conda environment failed"
+    WRITE_PROFILE = "writing the login shell's profile failed"
 
     def failed(self, subject: str, code: int | None, output: str) -> Untestable:
         """`code` is None after a timeout."""

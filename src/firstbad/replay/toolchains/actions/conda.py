@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from firstbad.errors import Untestable
-from firstbad.replay.toolchains.launchers import on_path, write_script
+from firstbad.replay.toolchains.launchers import add_to_profile, on_path, write_script
 from firstbad.replay.toolchains.setup_step import WINDOWS, Provided, SetupStep
 from firstbad.replay.toolchains.tools import Tool, find, install_into, install_packages, program_in
 from firstbad.replay.toolchains.versions import version_range
@@ -84,7 +84,7 @@ def setup_miniconda(step: SetupStep) -> Provided:
     made = setup_micromamba(step.with_inputs(inputs))
     programs = step.private_folder("bin")
     (programs / "mamba").symlink_to(made.env["MAMBA_EXE"])
-    _add_to_profile(step, '. "$CONDA/etc/profile.d/conda.sh"')
+    add_to_profile(step, '. "$CONDA/etc/profile.d/conda.sh"')
     env = {"CONDA_ENVS_PATH": f"{made.env['MAMBA_ROOT_PREFIX']}/envs", "CONDA_ALWAYS_YES": "true"}
     return conda.then(made).then(Provided((str(programs),), env | {"CONDA_SHLVL": "1"}))
 
@@ -118,18 +118,13 @@ def setup_pixi(step: SetupStep) -> Provided:
     return provided.then(Provided(path, env))
 
 
-def _add_to_profile(step: SetupStep, lines: str) -> None:
-    append = 'printf "%s\\n" "$1" >> "$HOME/.bash_profile"'
-    step.check(SetupTask.ACTIVATE_CONDA_ENV, "", "sh", "-c", append, "sh", lines)
-
-
 def _activated(step: SetupStep, prefix: Path) -> Provided:
     if WINDOWS:
         path = [prefix, prefix / "Library/bin", prefix / "Scripts"]
     else:
         shell = step.private_folder("mamba-shell")
         write_script(shell / "micromamba-shell", 'exec bash -eo pipefail "$@"')
-        _add_to_profile(step, _PROFILE)
+        add_to_profile(step, _PROFILE)
         path = [prefix / "bin", shell]
     env = {"CONDA_PREFIX": str(prefix), "CONDA_DEFAULT_ENV": prefix.name}
     return Provided(tuple(map(str, path)), env, {"environment-path": str(prefix)})
