@@ -16,6 +16,9 @@ FILES = {
     "package.json": '{"scripts": {"db": "docker start db || true"}}',
     "Makefile": "app:\n\tcc a.c\nimage: $(FILES)\n\tdocker build .\n"
     "up:\n\tdocker compose up -d\nifdef MAC\nmac:\n\tbrew install a\nendif\n",
+    "db.sh": 'if [[ "${PG-}" =~ ^[0-9.]+$ ]]; then\n  sudo mount a\n  sudo mount b\nfi\n',
+    "do.sh": 'up() {\n  docker compose up\n}\ncase "$1" in\n  up)\n    up ;;\n  *) pytest ;;\nesac\n',
+    "quiet.sh": "[ -e done ] && exit 0\ndocker pull a\n",
     "maybe.sh": "if command -v docker; then\n  for a in b; do\n    :\n  done\n  docker pull a\nfi\n",
 }
 
@@ -36,7 +39,7 @@ def in_container(steps, **options):
         ("run: docker compose up -d", "uses Docker"),
         ("run: make up", "uses Docker, in `docker compose up -d`"),
         ("run: sudo systemctl start mysql", "needs root"),
-        ("run: sudo mv a /usr/local/lib", "needs root"),
+        ("run: sudo mv a /usr/lib", "needs root"),
         ("run: sudo tar -xf a --directory=/opt", "needs root"),
         ("uses: shivammathur/setup-php@v2, with: {php-version: '7.4'}", "PHP 7.4"),
         ("""run: 'if [ "$RUNNER_OS" = Linux ]; then sudo mount a; else brew install a; fi'""", "needs root"),
@@ -44,6 +47,8 @@ def in_container(steps, **options):
         ("run: 'case $RUNNER_OS in macOS) : ;; *) sudo mount a ;; esac'", "needs root"),
         ("run: sudo apt-get install -y g++-9", "g++-9"),
         ("run: make app, env: {CC: clang-14}", "clang-14"),
+        ("run: sh db.sh, env: {PG: 14}", "needs root"),
+        ("run: ./do.sh up", "uses Docker"),
         ("run: swift build", "the runner's own `swift`"),
         ("uses: helm/kind-action@v1", "uses Docker"),
         ("uses: ruby/setup-ruby@v1, with: {ruby-version: jruby-9.4}", "Ruby jruby-9.4"),
@@ -78,6 +83,11 @@ def test_a_step_that_is_sure_to_need_the_host_is_refused_with_the_line_to_change
         ("run: make mac", False),
         ("run: npm run db", True),
         ("run: sh maybe.sh", True),
+        ("run: sh quiet.sh", True),
+        ("{run: sh db.sh, env: {PG: none}}", False),
+        ("{run: PG=none sh db.sh, env: {PG: 14}}", True),
+        ("run: ./do.sh unit", False),
+        ("run: ./do.sh $WHAT", False),
         ("""run: 'if [ -n "$MAC" ]; then brew install a; fi'""", True),
         ("run: pip install awscli, run: aws --endpoint-url http://localhost:1 s3 ls", False),
         ("run: sudo rm -rf $ANDROID_HOME", False),
@@ -114,3 +124,13 @@ def test_a_pull_requests_variable_is_warned_of_unless_it_has_a_value():
     assert warns("git diff origin/${GITHUB_BASE_REF}")
     assert not warns("git diff origin/${GITHUB_BASE_REF:-main}")
     assert not warns("git diff origin/$GITHUB_BASE_REF", env={"GITHUB_BASE_REF": "main"})
+
+
+def test_a_step_is_warned_of_once_for_each_kind_of_need():
+    assert "".join(dry_run_lines(in_container("run: sh db.sh"))).count("needs root") == 1
+
+
+def test_the_labels_of_a_case_are_no_programs():
+    script = r'"case $A in\n  acme-one)\n    acme-two ;;\nesac"'
+    text = "".join(dry_run_lines(in_container(f"run: {script}")))
+    assert ("`acme-one`" in text, "`acme-two`" in text) == (False, True)

@@ -131,7 +131,7 @@ def _leftovers(resources: JobResources, job: JobPlan, replayed: Sequence[BoundSt
     except FirstbadError:
         return
     for step in replayed:
-        definition = with_known_values(step.definition, step.outer)
+        definition = lines_of(step, ())
         container = None if clears else lasting_container(definition)
         if command := container or fails_when_repeated(definition):
             yield PlanWarning.LEFTOVER.words(step=step.label, command=command)
@@ -191,7 +191,7 @@ def _programs(request: Request, job: JobPlan) -> Iterator[str]:
 
 def _called_programs(step: BoundStep) -> dict[str, str]:
     """Each with the file that calls it, or "" for the step's own script."""
-    definition = with_known_values(step.definition, step.outer)
+    definition = lines_of(step, ())
     found: dict[str, str] = {}
     for file, script in [
         ("", definition.run),
@@ -209,7 +209,8 @@ def _in_our_container(job: JobPlan) -> Iterator[str]:
     steps = job.steps
     for at, step in enumerate(steps):
         earlier = [each.definition for each in steps[:at]]
-        for need, subject in step_needs(lines_of(step, steps[:at]), step.outer, HOST_ONLY, earlier):
+        needs = list(step_needs(lines_of(step, steps[:at]), step.outer, HOST_ONLY, earlier))
+        for need, subject in dict(reversed(needs)).items():  # The first of each kind.
             if need is HostNeed.VERSIONS:
                 yield PlanWarning.FEWER_VERSIONS.words(language=subject)
             elif need is not HostNeed.RUST:

@@ -152,6 +152,10 @@ FILES = {
     "tools/last": "#!/bin/sh\ntwine upload dist/*\n./finish.sh\n",
     "cr.sh": "#!/bin/sh\r# Sends it\recho a\rnpm publish\r",
     "cr.mk": "# Sends it\rall:\r\tcc a.c\r\tnpm publish\r",
+    "tools.mk": "UP ?= twine upload\nHELM = helm3\na:\n\t$(UP) a\nb:\n\t$(HELM) push b\n",
+    "package.json": '{"scripts": {"all": "run-s \'out:*\'", "out:a:b": "git push", "out:c": "npm publish"}}',
+    "tasks.py": "def wheel(c, to):\n    line = f'twine upload {to}'\n    c.run(line)\n"
+    "def do_all(c):\n    wheel(c, 1)\n",
     "test.sh": "git init --bare remote && git push remote\n",
     "do.sh": 'case "$1" in out) npm publish ;; *) npm test ;; esac\n',
 }
@@ -173,6 +177,7 @@ def test_a_message_to_a_chat_is_a_report():
 def test_a_here_document_is_text_unless_a_shell_reads_it():
     assert not publishing(step(run="cat > notes <<'END'\nIt's easy:\nnpm publish\nEND\npytest"))
     assert publishing(step(run="cat > notes <<END\nIt's easy\nEND\nnpm publish"))
+    assert publishing(step(run='echo "notes<<END" >> $GITHUB_OUTPUT\nnpm publish'))
     assert publishing(step(run="bash <<END\nnpm publish\nEND"))
 
 
@@ -184,6 +189,10 @@ def test_a_here_document_is_text_unless_a_shell_reads_it():
         ("sh cr.sh", Publishing("npm publish", "cr.sh")),
         ("make -f cr.mk", Publishing("npm publish", "cr.mk")),
         ("# Sends it\recho a\rnpm publish", Publishing("npm publish")),
+        ("make -f tools.mk a", Publishing("twine upload a", "tools.mk")),
+        ("make -f tools.mk b", Publishing("helm push b", "tools.mk")),
+        ("npm run all", Publishing("npm publish", "package.json")),
+        ("invoke do-all", Publishing("twine upload X", "tasks.py")),
         ("bash finish.sh", Publishing("twine upload dist/*", "tools/last")),
         *((script, None) for script in ("make", "make release", "./test.sh", "./do.sh unit", "../finish.sh")),
     ],

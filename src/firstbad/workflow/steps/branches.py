@@ -1,106 +1,113 @@
-"""Settles a script's `if` and `case` statements that only compare known words, such as the runner's system."""
+"""Settles a script's `if`, `case` and `&&` where they only compare known words, such as the runner's system."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
-_KEYWORD = re.compile(
-    r"(?m)(?:^|(?<=;))[ \t]*(?:(?P<head>if|elif)[ \t](?P<test>[^;\n]*)[;\n]\s{0,200}then(?!\S)"
-    r"|(?P<other>else(?!\S)|fi(?=[ \t]*(?:;|$))))"
-)
-_WORD = r"""("[^"$`\\]*"|'[^'$]*'|[\w.@/*+-]+)"""
-_COMPARISON = re.compile(rf"{_WORD} +(==?|!=) +{_WORD}")
-_EMPTINESS = re.compile(r'-([nz]) +"([^"$`\\]*)"')
-_CASE = re.compile(  # With no other inside it.
-    r"(?m)(?:^|(?<=;))[ \t]*case +(\S+) +in\s((?:(?!\bcase\b|\besac\b)[\s\S]){0,5000})\besac(?=[ \t]*(?:;|$))"
-)
-_ARM = re.compile(r"\s*\(?([^()\n]+)\)([\s\S]*)")
-_VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
+from firstbad.workflow.steps.shell_tests import holds, matches, word_value
+from firstbad.workflow.steps.statements import Kind, Statement, statements
 
-
-@dataclass
-class _Statement:
-    is_settled: bool  # False once a branch may or may not be taken. The rest then stays as it is written.
-    keeps: bool  # The branch being read.
-    has_chosen: bool
+_ASSIGNMENT = re.compile(r"(?:export |readonly )?(\w+)=(.*)")
 
 
 def taken_branches(script: str, variables: Mapping[str, str]) -> str:
     """Each such statement gives way to the branch that runs. A script that is not understood stays whole."""
-    code = re.sub(r"(?m)^[ \t]*#.*", "", script.replace("\r\n", "\n").replace("\\\n", " "))
-    if "<<" in code:
+    if not re.search(r"\b(?:if|case|test) |\[ ", script) or (parsed := statements(script)) is None:
         return script
-    known = {name: value for name, value in variables.items() if not _is_set(name, code)}
-    script = code = _CASE.sub(lambda found: _taken_arm(found, known), code)
-    keywords = list(_KEYWORD.finditer(code))
-    if len(re.findall(r"\b(?:if|elif|else|fi)\b", code)) != len(keywords):
-        return script
-    kept, inside, start = list[str](), list[_Statement](), 0
-    for found in keywords:
-        if all(each.keeps for each in inside):
-            kept.append(code[start : found.start()])
-        start, keyword, text = found.end(), found["head"] or found["other"], found[0]
-        if keyword == "if":
-            inside.append(_Statement(is_settled=True, keeps=False, has_chosen=False))
-        if not inside:
-            return script
-        own = inside[-1]
-        if own.is_settled:
-            holds = False if own.has_chosen or keyword == "fi" else _holds(found["test"], known)
-            own.is_settled, own.keeps = holds is not None, holds is not False
-            own.has_chosen |= bool(holds)
-            text = "\n" if own.is_settled else f"if {found['test']}; then"
-        if all(each.keeps for each in inside[:-1]):
-            kept.append(text)
-        if keyword == "fi":
-            inside.pop()
-    return script if inside else "".join(kept) + code[start:]
+    settler = _Settler(script, variables)
+    parts = [(each, settler.block([each], is_sure=True)) for each in parsed]
+    return "\n".join(_without_idle_functions(parts)) if settler.has_settled else script
 
 
-def _is_set(name: str, code: str) -> bool:
-    return name in code and bool(re.search(rf"(?<![\w${{]){re.escape(name)}\b", code))
+def _without_idle_functions(parts: Sequence[tuple[Statement, str]]) -> list[str]:
+    """Each part is a statement with its text. Only a branch that is gone may have called a function."""
+    idle = {each.subject: text for each, text in parts if each.kind is Kind.FUNCTION}
+    reached = [text for each, text in parts if each.kind is not Kind.FUNCTION]
+    for text in reached:
+        reached += [idle.pop(name) for name in set(re.findall(r"[\w:.-]+", text)) & idle.keys()]
+    return [text for each, text in parts if each.kind is not Kind.FUNCTION or each.subject not in idle]
 
 
-def _filled(text: str, variables: Mapping[str, str]) -> str:
-    def value(found: re.Match[str]) -> str:
-        known = variables.get(found[1] or found[2])
-        return known if known is not None and re.fullmatch(r"[\w.@/+-]*", known) else found[0]
-
-    return text if "'$" in text else _VARIABLE.sub(value, text)
-
-
-def _taken_arm(statement: re.Match[str], variables: Mapping[str, str]) -> str:
-    word = _filled(statement[1], variables)
-    if not re.fullmatch(_WORD, word) or ";&" in statement[2]:
-        return statement[0]
-    for text in filter(str.strip, statement[2].split(";;")):
-        arm = _ARM.fullmatch(text)
-        patterns = [each.strip() for each in arm[1].split("|")] if arm else []
-        if not (arm and all(re.fullmatch(r"""[\w.@/*+-]+|(["'])[\w.@/+ -]*\1\*?""", it) for it in patterns)):
-            return statement[0]
-        if any(fnmatchcase(word.strip("\"'"), re.sub("[\"']", "", each)) for each in patterns):
-            return f"\n{arm[2]}\n"
-    return "\n"
+def not_set_in(script: str, variables: Mapping[str, str]) -> dict[str, str]:
+    named = _bare_words(script)
+    moves_arguments = "shift" in named or "set --" in script
+    return {
+        name: value
+        for name, value in variables.items()
+        if not (moves_arguments if name.isdecimal() else name in named)
+    }
 
 
-def _holds(test: str | None, variables: Mapping[str, str]) -> bool | None:
-    """None when only a run can tell. `else` has no test."""
-    if test is None:
-        return True
-    test = test.strip()
-    if not test.startswith(("[ ", "[[ ")) or ("||" in test and "&&" in test):
-        return None
-    results = []
-    for part in re.split(r"\|\||&&", _filled(test, variables)):
-        if empty := _EMPTINESS.fullmatch(part.strip("[] ")):
-            results.append(bool(empty[2]) == (empty[1] == "n"))
-            continue
-        if not (found := _COMPARISON.fullmatch(part.strip("[] "))):
-            return None
-        left, right = found[1].strip("\"'"), found[3].strip("\"'")
-        is_pattern = right == found[3] and "*" in right
-        if is_pattern and not test.startswith("[["):
-            return None
-        results.append((fnmatchcase(left, right) if is_pattern else left == right) != (found[2] == "!="))
-    return any(results) if "||" in test else all(results)
+@lru_cache(maxsize=256)
+def _bare_words(script: str) -> Counter[str]:
+    """A variable that is named with no `$` may be set there."""
+    return Counter(re.findall(r"(?<![\w${])\w+", re.sub(r"(?m)^[ \t]*#.*", "", script)))
+
+
+class _Settler:
+    def __init__(self, script: str, variables: Mapping[str, str]) -> None:
+        self._given, self._named = variables, _bare_words(script)
+        self._known = not_set_in(script, variables)
+        self.has_settled = False
+
+    def block(self, body: Sequence[Statement], is_sure: bool) -> str:
+        return "\n".join(line for each in body for line in self._lines(each, is_sure))
+
+    def _lines(self, statement: Statement, is_sure: bool) -> Iterator[str]:
+        kind, subject, arms = statement.kind, statement.subject, statement.arms
+        if kind is Kind.IF:
+            yield from self._if(statement, is_sure)
+        elif kind is Kind.CASE:
+            yield from self._case(statement, is_sure)
+        elif kind is Kind.LOOP:
+            yield from (f"{subject}; do", self.block(arms[0][1], is_sure=False), "done")
+        elif kind is Kind.FUNCTION:
+            outer = self._known
+            self._known = {name: value for name, value in outer.items() if not name.isdecimal()}
+            yield from (f"{subject}() {{", self.block(arms[0][1], is_sure=False), "}")
+            self._known = outer
+        elif kind is Kind.LIST:
+            yield self._list(statement)
+        else:
+            if is_sure and (found := _ASSIGNMENT.fullmatch(statement.text)) and self._named[found[1]] == 1:
+                own = {name: value for name, value in self._given.items() if name == found[1]}
+                value = word_value(found[2], self._known | own)
+                self._known |= {} if value is None else {found[1]: value}
+            yield statement.text
+
+    def _if(self, statement: Statement, is_sure: bool) -> Iterator[str]:
+        keyword = "if"
+        for test, body in statement.arms:
+            is_taken = holds(test, self._known) if test else True
+            self.has_settled |= bool(test) and is_taken is not None
+            if is_taken is None:
+                yield from (f"{keyword} {test}; then", self.block(body, is_sure=False))
+                keyword = "elif"
+            elif is_taken:
+                yield from ["else"] if keyword != "if" else []
+                yield self.block(body, is_sure and keyword == "if")
+                break
+        yield from ["fi"] if keyword != "if" else []
+
+    def _case(self, statement: Statement, is_sure: bool) -> Iterator[str]:
+        word = word_value(statement.subject, self._known)
+        for patterns, body in statement.arms:
+            found = {None if word is None else matches(word, each.strip()) for each in patterns.split("|")}
+            if True in found:
+                yield self.block(body, is_sure)
+                break
+            if None in found:
+                arms = (f"{head})\n{self.block(each, is_sure=False)}\n;;" for head, each in statement.arms)
+                yield from (f"case {statement.subject} in", *arms, "esac")
+                return
+        self.has_settled = True
+
+    def _list(self, statement: Statement) -> str:
+        """`TEST && COMMAND` or `TEST || COMMAND`."""
+        (_, (test,)), (joint, _), *rest = statement.arms
+        is_true = holds(test.text, self._known)
+        if is_true is None or joint not in ("&&", "||") or any(other != joint for other, _ in rest):
+            return statement.text
+        self.has_settled = True
+        return statement.text[len(test.text) + 4 :] if is_true == (joint == "&&") else ""

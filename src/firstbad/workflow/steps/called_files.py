@@ -4,7 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from firstbad.errors import FirstbadError
 from firstbad.text import decode
@@ -16,7 +16,8 @@ from firstbad.workflow.syntax.model import Read, StepDefinition, mapping
 
 MAX_FOLLOWED = 40
 _LONGEST = 200_000  # Characters of a file that are read.
-_PACKAGE_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun)(?: -\S+)*(?: run| run-script)?(?: -\S+)* ([\w:.-]+)")
+_PACKAGE_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun)(?: -\S+)*(?: run| run-script)?(?: -\S+)* ([\w:.*-]+)")
+_MAKE_VARIABLE = re.compile(r"(?<!\$)\$[({](\w+)[)}]")
 _RULE = re.compile(
     r"^([^\s#:=][^#:=\n]*)::?(?!=)([^\n=]*)$((?:\n(?:\t.*|#.*|ifn?(?:eq|def).*|else|endif|$))*)", re.M
 )
@@ -27,6 +28,7 @@ class CalledScript:
     file: str
     text: str
     folder: str  # Where it runs.
+    arguments: tuple[str, ...] | None = None  # None for a task.
 
 
 def called_scripts(step: StepDefinition, follows: Callable[[str], bool] = bool) -> list[CalledScript]:
@@ -35,10 +37,17 @@ def called_scripts(step: StepDefinition, follows: Callable[[str], bool] = bool) 
     env = mapping(step.data.get("env"))
     for caller in found:
         if step.read and len(found) <= MAX_FOLLOWED:
-            found += [
-                each for each in dict.fromkeys(_called(caller, step.read, follows, env)) if each not in found
-            ]
+            callers = "\n".join(each.text for each in found)
+            called = (_narrowed(each, step, callers) for each in _called(caller, step.read, follows, env))
+            found += [each for each in dict.fromkeys(called) if each and each not in found]
     return found[1:]
+
+
+def _narrowed(called: CalledScript, step: StepDefinition, callers: str) -> CalledScript | None:
+    """None for a script with subcommands, when it is not known which of them runs."""
+    text = step.narrow(called.text, called.arguments, callers) if step.narrow else called.text
+    choice = r"(?m)^\s*case |\bif .*\$\{?1" if step.narrow else r"(?m)^\s*case |\$\{?1"
+    return None if called.arguments and re.search(choice, text) else replace(called, text=text)
 
 
 def may_call_files(script: str) -> bool:
@@ -77,9 +86,8 @@ def _called(
         elif re.fullmatch(r"[\w./-]*(?:\.sh|\.bash|/[\w-]+)", program) and follows(command):
             path, text = _text(read, folder, program)
             is_shell = program.endswith("sh") or re.match(r"#!.*sh\b", text)
-            # What a script with subcommands does depends on its arguments.
-            if text and is_shell and not (rest and re.search(r"(?m)^\s*case |\$\{?1", text)):
-                yield CalledScript(path, text, folder)
+            if text and is_shell:
+                yield CalledScript(path, text, folder, tuple(rest.split()))
 
 
 def _make_rules(command: str, folder: str, read: Read) -> Iterator[CalledScript]:
@@ -98,9 +106,18 @@ def _make_rules(command: str, folder: str, read: Read) -> Iterator[CalledScript]
                 needs, _, inline = needs.partition("#")[0].partition(";")
                 wanted += [name for name in needs.split() if name not in wanted]
                 recipe = re.sub(r"(?m)^(?:\t[\s@+-]*|[^\t\n].*)", "", f"\t{inline}{recipe}")
-                # `$(DOCKER) push` is taken to mean what it says.
-                recipe = re.sub(r"(?<!\$)\$[({](\w+)[)}]", lambda name: name[1].lower(), recipe)
+                recipe = _MAKE_VARIABLE.sub(lambda name: _make_value(name[1], text, command), recipe)
                 yield CalledScript(path, recipe, folder)
+
+
+def _make_value(name: str, makefile: str, command: str) -> str:
+    """Its one plain value. Otherwise `$(DOCKER) push` is taken to mean what it says."""
+    values = re.findall(rf"(?m)^[ \t]*(?:export +)?{name}[ \t]*[:?+]?=(.*)", makefile)
+    is_plain = len(values) == 1 and re.fullmatch(r"[ \t]*[a-z][\w./= -]*", values[0])
+    says_more = (
+        is_plain and f" {name}=" not in command and not re.fullmatch(rf"(?i) *\S*{name}\S* *", values[0])
+    )
+    return values[0].strip() if says_more else name.lower()
 
 
 def _tox_commands(command: str, folder: str, read: Read, tox_env: str) -> Iterator[CalledScript]:
@@ -118,7 +135,9 @@ def _package_scripts(name: str, folder: str, read: Read) -> Iterator[CalledScrip
         scripts = mapping(mapping(json.loads(text)).get("scripts"))
     except (ValueError, RecursionError):
         return
-    for each in (f"pre{name}", name, f"post{name}") if name not in ("ci", "install") else ():
+    pattern = re.escape(re.sub(r"\*{2,}", "**", name)).replace(r"\*\*", ".*").replace(r"\*", "[^:]*")
+    names = [each for each in scripts if name.count("*") <= 2 and re.fullmatch(pattern, each)]
+    for each in (hook + own for own in names if own not in ("ci", "install") for hook in ("pre", "", "post")):
         if isinstance(scripts.get(each), str):
             yield CalledScript(path, scripts[each], folder)
 

@@ -94,19 +94,24 @@ def _after(prefix: re.Pattern[str], script: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _simple_commands(script: str) -> tuple[str, ...]:
-    text = re.sub(r"\r\n?", "\n", _EXPRESSION.sub("X", script)).replace("\\\n", " ")
-    return tuple(_split("\n".join(_without_here_documents(text)), _MAX_DEPTH))
+    return tuple(_split(without_here_documents(_EXPRESSION.sub("X", script)), _MAX_DEPTH))
 
 
-def _without_here_documents(text: str) -> Iterator[str]:
-    end = None
-    for line in text.split("\n"):
+def without_here_documents(script: str) -> str:
+    """Also without lines of comment, and with continued lines joined."""
+    lines = re.sub(r"\r\n?", "\n", script).replace("\\\n", " ").split("\n")
+    last_place = {line.strip(): at for at, line in enumerate(lines)}
+    kept, end = [], None
+    for at, line in enumerate(lines):
         if end:
             end = None if line.strip() == end else end
         elif not line.lstrip().startswith("#"):
-            yield line
+            kept.append(line)
             found = _HERE_DOCUMENT.search(line)
-            end = found[1] if found and not _READS_SCRIPT.search(line) else None
+            # `echo "notes<<END" >> $GITHUB_OUTPUT` starts none.
+            if found and last_place.get(found[1], 0) > at and not _READS_SCRIPT.search(line):
+                end = found[1]
+    return "\n".join(kept)
 
 
 def _split(text: str, depth: int) -> Iterator[str]:
@@ -117,7 +122,8 @@ def _split(text: str, depth: int) -> Iterator[str]:
             parts.append(text[start : token.start()])
             start = token.end()
     for part in (*parts, text[start:]):
-        if command := " ".join(part.strip(" \t(){}")[:_LONGEST].split()):
+        is_label = re.fullmatch(r"\s*[^\s()]+\)\s*", part) and re.search(r"\bcase ", text)
+        if not is_label and (command := " ".join(part.strip(" \t(){}")[:_LONGEST].split())):
             yield command
             nested += _handed_on(command)
     for inner in nested if depth else ():
@@ -141,5 +147,5 @@ def _handed_on(command: str) -> list[str]:
     if program == "concurrently":
         return [re.sub(r"^npm:", "npm run ", "".join(found)) for found in re.findall(_QUOTED, rest)]
     if program in ("run-s", "run-p", "npm-run-all"):
-        return [f"npm run {task}" for task in rest.split() if not task.startswith("-")]
+        return [f"npm run {task}" for task in re.findall(r"(?<![^\s'\"])\w[^\s'\"]*", rest)]
     return ["".join(found) for found in _INLINE_SCRIPT.findall(command)]

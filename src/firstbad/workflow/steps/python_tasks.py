@@ -1,4 +1,4 @@
-"""The commands of a tox environment or a Nox session, as far as their files show them without being run."""
+"""The commands of a tox environment, a Nox session or an Invoke task, as far as their files show them."""
 
 import ast
 import configparser
@@ -83,10 +83,7 @@ def _plain(text: str) -> str:
 
 def nox_script(text: str, names: Sequence[str]) -> str:
     """What the named sessions, or else the default ones, run whatever their arguments are."""
-    try:
-        functions = [each for each in ast.parse(text).body if isinstance(each, ast.FunctionDef)]
-    except _FAULTS:
-        return ""
+    functions = _functions(text)
     if not names and (chosen := re.search(r"(?m)^[\w.]*options\.sessions *\+?= *([\[(][^\])]*|.*)", text)):
         names = re.findall(r"""["']([\w.-]+)""", chosen[1])
     elif not names:
@@ -105,3 +102,33 @@ def nox_script(text: str, names: Sequence[str]) -> str:
         for call in calls
         if isinstance(call.func, ast.Attribute) and call.func.attr in ("run", "run_always", "run_install")
     )
+
+
+def invoke_lines(text: str, names: Sequence[str]) -> Iterator[str]:
+    """What the named tasks run whatever their arguments are. Another task shows as a call of that."""
+    functions = {each.name: each for each in _functions(text)}
+    for function in filter(None, (functions.get(name.replace("-", "_")) for name in names)):
+        variables: dict[str, str] = {}
+        for line in function.body:
+            if isinstance(line, ast.Assign):
+                variables[ast.unparse(line.targets[0])] = _string(line.value, variables)
+            elif isinstance(line, ast.Expr) and isinstance(call := line.value, ast.Call):
+                called = ast.unparse(call.func)
+                if called.rpartition(".")[2] == "run" and call.args:
+                    may_fail = any(each.arg == "warn" for each in call.keywords)
+                    yield _string(call.args[0], variables) + " || true" * may_fail
+                elif called in functions:
+                    yield f"invoke {called}"
+
+
+def _functions(text: str) -> list[ast.FunctionDef]:
+    try:
+        return [each for each in ast.parse(text).body if isinstance(each, ast.FunctionDef)]
+    except _FAULTS:
+        return []
+
+
+def _string(node: ast.expr, variables: Mapping[str, str]) -> str:
+    if isinstance(node, ast.JoinedStr):
+        return "".join(_string(each, {}) for each in node.values)
+    return str(node.value) if isinstance(node, ast.Constant) else variables.get(ast.unparse(node), "X")

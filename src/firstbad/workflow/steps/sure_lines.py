@@ -1,7 +1,7 @@
 """Narrows a step to the lines that may run, or to those that are sure to. So too the files that it calls."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from firstbad.errors import FirstbadError
 from firstbad.text import decode
@@ -9,15 +9,11 @@ from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill_texts
 from firstbad.workflow.expressions.values import to_text
 from firstbad.workflow.jobs.contexts import runner_variables
-from firstbad.workflow.steps.branches import taken_branches
+from firstbad.workflow.steps.branches import not_set_in, taken_branches
 from firstbad.workflow.steps.names import with_known_values
+from firstbad.workflow.steps.sure_commands import sure_commands
 from firstbad.workflow.syntax.model import StepDefinition
 
-# The lines of a script that may not run, or whose failure it expects. An assignment fails with its `$(...)`.
-_BLOCK_START = re.compile(r"(?:^|[\s;])(?:if|case|while|until) |\(\) *\{|^\s*function ")
-_BLOCK_END = re.compile(r"(?:^|;)\s*(?:fi|esac|done|\})(?![\w-])")
-_GUARDED = re.compile(r'\|\||(?:\]|\btest [^;&]*|\b(?:which|command -v) [^;&]*) *&&|^(?!\s*\w+="?\$\().*\$\(')
-_ENDS_WELL = re.compile(r"(?m)\bexit(?: 0)?[ \t]*(?:[;#]|$)")
 _WRITES_CONSTANT = re.compile(
     r"""(?m)^[ \t]*echo (["']?)(\w+)=([\w./ -]+)\1 *>> *"?\$\{?GITHUB_ENV\}?"?[ \t]*$"""
 )
@@ -30,10 +26,19 @@ def possible_lines(step: StepDefinition, scope: Scope) -> StepDefinition:
         own = fill_texts(step.data.get("env"), scope)
     except FirstbadError:
         return known
-    written = {name: to_text(value) for name, value in scope.contexts["env"].items()}
-    env = written | own
-    run = taken_branches(known.run, runner_variables(scope) | env)
-    return StepDefinition({**known.data, "run": run, "env": env}, step.read)
+    env = {name: to_text(value) for name, value in scope.contexts["env"].items()} | own
+    of_runner = {"CI": "true", **runner_variables(scope)}
+    variables = of_runner | ({"OSTYPE": "linux-gnu"} if of_runner["RUNNER_OS"] == "Linux" else {}) | env
+
+    def narrow(text: str, arguments: Sequence[str] | None, callers: str) -> str:
+        if arguments is None:
+            return text
+        is_known = all(re.fullmatch(r"[\w.@/:=+-]+", word) and word != "X" for word in arguments)
+        by_place = {str(at): word for at, word in enumerate([*arguments, "", "", ""], 1) if is_known}
+        return taken_branches(text, not_set_in(callers, variables) | by_place)
+
+    data = {**known.data, "run": taken_branches(known.run, variables), "env": env}
+    return StepDefinition(data, step.read, narrow=narrow)
 
 
 def sure_lines(possible: StepDefinition) -> StepDefinition:
@@ -41,12 +46,14 @@ def sure_lines(possible: StepDefinition) -> StepDefinition:
 
     def read(path: str) -> bytes | None:
         content = possible.read(path) if possible.read else None
-        if content and path.endswith(".json"):  # Each package script is one string.
-            return re.sub(rb'"[^"\n]*\|\|[^"\n]*"', b'""', content)
         is_makefile = path.lower().endswith(("makefile", ".mk"))
-        return content and _unconditional(decode(content), is_makefile).encode()
+        return _sure_rules(decode(content)).encode() if content and is_makefile else content
 
-    return StepDefinition({**possible.data, "run": _unconditional(_ENDS_WELL.split(possible.run)[0])}, read)
+    def narrow(text: str, arguments: Sequence[str] | None, callers: str) -> str:
+        all_callers = f"{possible.run}\n{callers}"
+        return sure_commands(possible.narrow(text, arguments, all_callers) if possible.narrow else text)
+
+    return StepDefinition({**possible.data, "run": sure_commands(possible.run)}, read, narrow=narrow)
 
 
 def with_constants(scope: Scope, earlier: Iterable[tuple[StepDefinition, Scope, bool]]) -> Scope:
@@ -62,14 +69,11 @@ def with_constants(scope: Scope, earlier: Iterable[tuple[StepDefinition, Scope, 
     return scope.with_env({**scope.contexts["env"], **found}) if found else scope
 
 
-def _unconditional(script: str, is_makefile: bool = False) -> str:
-    """A Makefile keeps the heads of its rules."""
+def _sure_rules(makefile: str) -> str:
+    """Without the commands inside its conditions, and those whose failure it ignores."""
     kept, depth = [], 0
-    for line in re.sub(r"\r\n?", "\n", script).replace("\\\n", " ").split("\n"):
-        code = "" if line.lstrip().startswith("#") else line
-        depth += len(_BLOCK_START.findall(code)) + bool(depth and re.search(r"\bfor .*\bin\b", code))
-        depth += bool(re.match(r"ifn?(?:eq|def)\b", code))
-        if (not depth and not _GUARDED.search(code)) or (is_makefile and not line.startswith("\t")):
+    for line in re.sub(r"\r\n?", "\n", makefile).replace("\\\n", " ").split("\n"):
+        depth += bool(re.match(r" *ifn?(?:eq|def)\b", line)) - (depth > 0 and line.split()[:1] == ["endif"])
+        if not (line.startswith("\t") and (depth or re.match(r"\t[\s@+]*-", line))):
             kept.append(line)
-        depth = max(depth - len(_BLOCK_END.findall(code)) - (code.strip() == "endif"), 0)
-    return "\n".join(kept).partition("set +e")[0]
+    return "\n".join(kept)

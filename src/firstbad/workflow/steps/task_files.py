@@ -1,4 +1,4 @@
-"""The lines that a task of just, Task, Composer or Hatch runs. A task that it needs shows as a call of that."""
+"""The lines that a task of just, Task, Composer, Hatch or Invoke runs. A task that it needs shows as a call of that."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from firstbad.errors import FirstbadError
+from firstbad.workflow.steps.python_tasks import invoke_lines
 from firstbad.workflow.syntax.document import load_document
 from firstbad.workflow.syntax.model import listed, mapping
 
@@ -85,4 +86,5 @@ TASK_RUNNERS = {
     ),
     "composer": TaskRunner(("composer.json",), _composer),
     "hatch": TaskRunner(("hatch.toml", "pyproject.toml"), _hatch),
+    **dict.fromkeys(("invoke", "inv"), TaskRunner(("tasks.py",), invoke_lines)),
 }

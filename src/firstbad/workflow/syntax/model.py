@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -26,6 +26,9 @@ class StepDefinition:
     skipped: bool = False  # It stands where `skip-step` took a step out.
     real: "StepDefinition | None" = None  # The action's step, where this one is the command that it runs.
     known_steps: tuple["StepDefinition", ...] = ()  # What another repository's action is known to amount to.
+    # Gives the part that counts of a script that it calls. It takes the text, the arguments (None for a task) and
+    # the text of the scripts that lead there.
+    narrow: Callable[[str, Sequence[str] | None, str], str] | None = None
 
     @cached_property
     def inner_steps(self) -> tuple["StepDefinition", ...]:
