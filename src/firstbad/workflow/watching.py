@@ -9,6 +9,7 @@ from firstbad.workflow.expressions.values import to_text
 from firstbad.workflow.jobs.gates import is_gate
 from firstbad.workflow.jobs.legs import Leg
 from firstbad.workflow.steps.actions import is_checkout, is_download
+from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.publishing import publishing
 from firstbad.workflow.steps.ranges import default_range, may_run
 from firstbad.workflow.steps.roles import Role, is_harmless, role_of
@@ -77,7 +78,7 @@ def checks_in(leg: Leg) -> set[Role]:
     """Whether a replay would reach tests, linters or both."""
     whole = default_range(leg.job.steps, leg.name_scope)
     steps = (step for step in whole.steps[: whole.last + 1] if may_run(step, leg.name_scope))
-    return {role_of(step) for step in steps} & {Role.TEST, Role.LINT}
+    return {role_of(with_known_values(step, leg.name_scope)) for step in steps} & {Role.TEST, Role.LINT}
 
 
 def published_by(leg: Leg) -> str:

@@ -127,3 +127,19 @@ def test_the_default_is_the_job_called_test_on_a_leg_that_must_pass():
         test: {runs-on: ubuntu-latest, strategy: {matrix: {experimental: [true, false]}}, steps: [run: cargo test]}
         """)
     assert choose(text)[0].name == "test (false)"
+
+
+def test_the_default_job_is_known_by_the_task_that_its_caller_gives_it():
+    called = jobs(
+        "prepare: {steps: [run: echo a]}\nscript: {name: '${{ inputs.browser }}', steps: [run: 'npm run ${{ inputs.task }}']}"
+    )
+    text = jobs("""
+        test-browser: {steps: [run: npm test]}
+        style: {uses: ./.github/workflows/npm.yml, with: {task: lint}}
+        node: {uses: ./.github/workflows/npm.yml, with: {task: test}}
+        """)
+    files = {".github/workflows/npm.yml": called}
+    assert (choose(text, files)[0].key, choose(text, files, job="style")[0].key) == (
+        "node/script",
+        "style/script",
+    )

@@ -15,6 +15,7 @@ from firstbad.workflow.jobs.names import legs_named, steps_named
 from firstbad.workflow.jobs.runners import is_other_architecture
 from firstbad.workflow.jobs.skips import NO_SKIPS, Skips
 from firstbad.workflow.steps.actions import is_download, is_third_party
+from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.ranges import INSIDE, StepRange, default_range, may_run
 from firstbad.workflow.steps.roles import CHECKS, Role, role_of
 from firstbad.workflow.syntax.model import StepDefinition, mapping
@@ -26,6 +27,7 @@ _UNUSUAL = re.compile(
 _SIDE_JOBS = re.compile(
     r"release|publish|deploy|bench|fuzz|docs?\b|nightly|miri|wasm|cross|downstream|third.party|coverage|native"
     r"|integration|e2e|smoke|doctest|documentation|emulat|\bold\b|legacy|msrv"
+    r"|android|\bios\b|qemu|browser|bsd\b|saniti[sz]|valgrind"
 )
 _MAIN_JOB = re.compile(r"(?i)(?:run[-_ ])?(?:unit[-_ ]?|py)?tests?")
 _SIDE_SETTING = re.compile(r"(?i)coverage|experimental|allow.?fail")  # Such a leg uploads, or may fail.
@@ -83,8 +85,8 @@ def rank(leg: Leg, system: str, step: str | None = None) -> tuple[int, ...]:
     """Lower is a better leg to replay."""
     scope = leg.name_scope
     steps = [each for each in default_range(leg.job.steps, scope).steps if may_run(each, scope)]
-    roles = {role_of(each) for each in steps if each.is_own or is_third_party(each)}
-    title = f"{leg.key} {leg.job.data.get('name', '')}".lower()
+    roles = {role_of(with_known_values(each, scope)) for each in steps if each.is_own or is_third_party(each)}
+    title = re.sub(r"\$\{\{.*?\}\}", "", f"{leg.key} {leg.job.data.get('name', '')}".lower()[:1000])
     named = [leg.job.steps[index] for index in steps_named(leg, step)] if step else []
     return (
         is_gate(leg.job),

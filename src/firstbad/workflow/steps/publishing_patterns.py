@@ -141,7 +141,7 @@ _PUBLISHING_ACTIONS = re.compile(
     r"|docker://.*(?:publish|deploy)"
 )
 _REPORTING_ACTIONS = re.compile(
-    r"codecov/|coverallsapp/|codacy/|paambaati/codeclimate|qltysh/|sonarsource/|codspeedhq/|benchmark-action/"
+    r"codecov/|coverallsapp/|codacy/|paambaati/codeclimate|qltysh/|sonarsource/|codspeedhq/|.*/github-action-benchmark"
     r"|github/codeql-action|ossf/scorecard-action|slackapi/|actions/(?:stale|labeler|first-interaction|add-to-project)"
     r"|dessant/|dorny/test-reporter|mikepenz/action-junit-report|dawidd6/action-send-mail|jasonetco/create-an-issue"
     r"|.*/publish-(?:unit-)?test-result|.*/(?:.*[-_])?(?:slack|discord|telegram|teams|notify|notification)(?:[-_]|$)"

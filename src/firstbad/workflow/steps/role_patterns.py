@@ -20,7 +20,7 @@ _NODE = r"(?:npm|pnpm|yarn|bun|deno|vp|turbo|nx|lerna)\b"
 _RUNNERS = (
     "make|just|task|rake|hatch|pdm|poe|pixi|invoke|composer|mix|cargo|cross|go|dotnet|swift|bazel(?:isk)?"
     "|rebar3|gleam|dart|flutter|cabal|stack|lein|dune|mise|mage|ant|shards|crystal|nimble|xmake|rye|uv|artisan"
-    r"|bake|tinygo|(?:x|ci|dev|do|run|build|make|tasks?|manage|setup)\.(?:sh|py)"
+    r"|bake|tinygo|wasm-pack|mdbook|(?:x|ci|dev|do|run|build|make|tasks?|manage|setup)\.(?:sh|py)"
 )
 _TASKS = rf"(?:{_NODE}|(?:{_RUNNERS})\b)"
 _JVM = r"(?:mvnw?|gradlew?|sbt)\b"
@@ -35,7 +35,7 @@ def _words(most: int) -> str:
 
 
 _BUILD_TASK = (
-    rf"{_TASKS}{_words(4)} (?:build|compile|package|bundle|docs?)(?:[:_-]\S*)?{_END}"
+    rf"{_TASKS}{_words(4)} (?:build|compile|package|bundle|docs?|rustdoc)(?:[:_-]\S*)?{_END}"
     r"|(?:uv|poetry|docker|mkdocs) build"
 )
 _COMPILERS = (
@@ -73,6 +73,7 @@ COMMANDS = {
         rf"(?:codespell|typos|pre-commit|prek){_END}(?! install)|tsc .*--noEmit|cargo (?:\+\S+ )?check",
         rf"(?:{_TASKS}|tox|nox){_words(4)} (?!-)\S*"
         r"(?:lint|fmt|format|type-?check|check-types|clippy|mypy|typing|phpstan)\b",
+        rf"{_NODE}(?: run)? tsc{_END}|scan-build",
         rf"go vet|compileall|py_compile|\w*-?lint[\w-]*(?:{_SCRIPT})?{_END}",
     ),
     Role.TEST: (
@@ -84,7 +85,7 @@ COMMANDS = {
         rf"(?:{_TASKS}|playwright|meson|manage\.py|setup\.py|django(?:-admin)?|rails|zig){_words(6)}"
         rf" (?:\w\S*[:_-])?(?:nex|run|rich|unit|doc|go)?(?:tests?|spec|e2e|coverage)(?:[:_-]\S*)?{_END}",
         rf"(?:npm|pnpm) (?:t|tst|it|cit){_END}|cargo (?:\+\S+ )?t{_END}",
-        rf"make{_words(4)} check{_END}|cargo (?:\+\S+ )?(?:llvm-cov|tarpaulin)|mix coveralls",
+        rf"make{_words(4)} (?:dist)?check{_END}|cargo (?:\+\S+ )?(?:llvm-cov|tarpaulin)|mix coveralls",
         rf"{_JVM}.* \S*(?:[tT]est|verify|check|build){_END}",
         rf"(?:run[_-]?)?tests?(?:[_-][\w-]+)?(?:{_SCRIPT})?{_END}|[\w-]+[_-]tests?{_SCRIPT}",
         rf"node (?:\S*/)?(?:run-)?tests?(?:/\S*|{_SCRIPT})",
