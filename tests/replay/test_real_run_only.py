@@ -1,4 +1,4 @@
-"""Steps that need what only a real run has: a token, a pull request, or its list of changes."""
+"""Steps that need what only a real run has: a token, a pull request, its list of changes, or a new machine."""
 
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from firstbad.replay.dry_run import dry_run_lines
 from firstbad.replay.limitations import Limitations
 from firstbad.replay.resources import JobResources
 from firstbad.request import Options, Request, WorkflowCheck
+from firstbad.workflow.jobs.runners import this_architecture
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from firstbad.workflow.syntax.model import load_workflow
 from firstbad.workflow.syntax.remote import RemoteFiles
@@ -117,6 +118,7 @@ def test_a_job_that_gives_an_output_is_refused_only_if_the_test_reads_that():
         "{uses: golangci/golangci-lint-action@v9, with: {only-new-issues: true}}",
         "{uses: tj-actions/changed-files@v46, id: a}, run: 'eslint ${{ steps.a.outputs.all_changed_files }}'",
         "run: 'echo \"FILES=$(git diff --name-only HEAD^)\" >> $GITHUB_ENV', run: ruff check $FILES",
+        "run: git diff --name-only origin/main > changed.txt, run: xargs ruff check < changed.txt",
     ],
 )
 def test_a_check_of_only_what_changed_is_refused(steps):
@@ -151,3 +153,58 @@ def test_a_step_that_needs_a_pull_requests_base_is_refused_until_it_has_one(base
     assert "GITHUB_BASE_REF=NAME" in before_test(step, github=PULL_REQUEST).refusal().next_steps[0]
     assert before_test(step, github=PULL_REQUEST, env={"GITHUB_BASE_REF": "main"}).refusal() is None
     assert before_test(step).refusal() is None
+
+
+def test_a_linter_that_rejects_an_empty_token_is_refused_only_if_it_gets_one():
+    workflow = job(f"[{{run: uvx zizmor ., {WITH_TOKEN}}}]")
+    assert "--env GH_TOKEN=VALUE" in limits(workflow).refusal().next_steps[0]
+    assert limits(workflow, env={"GH_TOKEN": "a"}).refusal() is None
+    assert limits(job("[run: uvx zizmor .]")).refusal() is None
+
+
+def test_no_run_is_skipped_as_a_duplicate():
+    test = "{run: pytest, if: steps.a.outputs.should_skip == 'false'}"
+    steps = f"[{{uses: fkirc/skip-duplicate-actions@v5, id: a}}, {test}]"
+    assert [each.decision.handling.name for each in limits(job(steps)).job.planned] == [
+        "PROVIDED",
+        "REPLAYED",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("step", "refused"),
+    [
+        ("run: cd /home/runner/work/app/app/web && npm ci", True),
+        ("run: npm ci, env: {NODE_PATH: /home/runner/work/app/app}", True),
+        ("run: 'sed -i s,/home/runner/work/app/app,, report.xml'", False),
+        ("run: mkdir -p /home/runner/work/app/cache", False),
+    ],
+)
+def test_a_step_that_names_the_runners_own_checkout_is_refused(step, refused):
+    assert ("never the commit under test" in str(before_test(step).refusal())) is refused
+
+
+@pytest.mark.parametrize(
+    ("script", "refused"),
+    [
+        ("mkdir /tmp/lib && cp a /tmp/lib", True),
+        ("git clone ../a /tmp/lib", True),
+        ("mkdir -p /tmp/lib", False),
+        ("mkdir /tmp/lib || true", False),
+        ("rm -rf /tmp/lib; mkdir /tmp/lib", False),
+    ],
+)
+def test_a_folder_that_can_be_made_only_once_needs_a_reset(script, refused):
+    assert ("--reset" in str(before_test(f"run: {script}").refusal())) is refused
+    assert before_test(f"run: {script}", reset="rm -rf /tmp/lib").refusal() is None
+
+
+def test_a_job_for_another_processor_is_warned_of():
+    text = "".join(dry_run_lines(limits(job("[run: pytest]", "runs-on: ubuntu-24.04-arm"))))
+    assert ("runs on `ubuntu-24.04-arm`" in text) is (this_architecture() != "ARM64")
+
+
+def test_a_step_is_sure_to_run_when_it_has_the_same_condition_as_the_test():
+    steps = "[{run: gh release download, if: hashFiles('a')}, {run: pytest, if: hashFiles('FILE')}]"
+    assert limits(job(steps.replace("FILE", "a"))).refusal()
+    assert not limits(job(steps.replace("FILE", "b"))).refusal()

@@ -19,6 +19,7 @@ from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.changes import missing_base, only_changes
 from firstbad.workflow.plan.credentials import TOKEN, lacking_credential
 from firstbad.workflow.plan.decisions import way_round
+from firstbad.workflow.plan.fixed_paths import lasting_folder, runners_checkout
 from firstbad.workflow.plan.job_plan import JobPlan, PlannedStep
 from firstbad.workflow.plan.secrets import SecretUse, secrets_read
 from firstbad.workflow.plan.step_lines import lines_of, must_pass
@@ -41,7 +42,7 @@ _END_OF_OUTPUT = 3000
 
 
 @lru_cache(maxsize=1024)  # Every install asks, and a plan never changes.
-def _cannot_work(job: JobPlan, step: BoundStep) -> Decision | None:
+def _cannot_work(job: JobPlan, step: BoundStep, is_reset: bool) -> Decision | None:
     """For a step that would fail, or pass, for want of what only a real run has."""
     earlier, refused = _before(job, step), partial(Decision, Handling.REFUSED)
     lines = lines_of(step, earlier)
@@ -49,9 +50,15 @@ def _cannot_work(job: JobPlan, step: BoundStep) -> Decision | None:
     is_aside = job.step_range.open and job.step_range.tests and step.index not in job.step_range.tests
     if not is_aside and (what := only_changes(step, lines, earlier, job.leg)):
         return refused(Why.ONLY_CHANGES, what, Advice.CHECK_ALL)
+    on_machine = not job.leg.job.data.get("container")
+    if on_machine and (path := runners_checkout(step, lines)):
+        return refused(Why.NAMES_CHECKOUT, path, Advice.WORKSPACE)
     if not must_pass(step):
         return None
     sure = sure_lines(lines)
+    is_cleared = is_reset or any(link.action and link.action.source for link in step.chain)
+    if on_machine and not is_cleared and (path := lasting_folder(sure, job.steps)):
+        return refused(Why.LASTING_FOLDER, path, Advice.RESET)
     if lack := lacking_credential(step, sure):
         return refused(Why.NO_CREDENTIAL, lack.what, way_round(step), secret=lack.name)
     name = missing_base(step, sure)
@@ -104,8 +111,9 @@ class Limitations:
         try:
             if is_download(step.definition):
                 return self.plan.download_refusal(job, step) or planned.decision
-            is_replayed = planned.decision.handling is Handling.REPLAYED
-            return (_cannot_work(job, step) if is_replayed else None) or planned.decision
+            if planned.decision.handling is not Handling.REPLAYED:
+                return planned.decision
+            return _cannot_work(job, step, bool(self.resources.request.options.reset)) or planned.decision
         except FirstbadError as error:
             return Decision(Handling.REFUSED, Why.ERROR, error)
 

@@ -19,7 +19,8 @@ from firstbad.report.messages.plan import Handling
 from firstbad.report.messages.plan_warnings import PlanWarning
 from firstbad.request import Request
 from firstbad.workflow.expressions.template import references
-from firstbad.workflow.jobs.host_needs import needs_root, step_needs
+from firstbad.workflow.jobs.host_needs import needs_root, runner_need, step_needs
+from firstbad.workflow.jobs.runners import is_other_architecture, this_architecture
 from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.credentials import TOKEN
 from firstbad.workflow.plan.job_plan import JobPlan
@@ -79,6 +80,8 @@ def warnings(limitations: Limitations) -> list[str]:
     leg = limitations.job.leg
     if leg.system not in (None, plan.system) and not limitations.refusal():
         found.append(PlanWarning.OTHER_SYSTEM.words(wanted=leg.system, system=plan.system))
+    elif runner_need(leg) == (HostNeed.ARCHITECTURE, "") and is_other_architecture(leg.labels):
+        found.append(PlanWarning.OTHER_PROCESSOR.words(label=leg.labels[0], processor=this_architecture()))
     return list(dict.fromkeys(found))
 
 

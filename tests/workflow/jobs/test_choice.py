@@ -131,7 +131,8 @@ def test_the_default_is_the_job_called_test_on_a_leg_that_must_pass():
 
 def test_the_default_job_is_known_by_the_task_that_its_caller_gives_it():
     called = jobs(
-        "prepare: {steps: [run: echo a]}\nscript: {name: '${{ inputs.browser }}', steps: [run: 'npm run ${{ inputs.task }}']}"
+        "prepare: {steps: [run: echo a]}\n"
+        "script: {name: '${{ inputs.browser }}', steps: [run: 'npm run ${{ inputs.task }}']}"
     )
     text = jobs("""
         test-browser: {steps: [run: npm test]}

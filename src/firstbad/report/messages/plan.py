@@ -39,6 +39,8 @@ class Why(Enum):
     ONLY_CHANGES = (
         "with `{:.80}` it checks only what changed since a base, so a pass would not clear a commit"
     )
+    NAMES_CHECKOUT = "it names `{:.80}`, which is never the commit under test"
+    LASTING_FOLDER = "it makes `{:.80}`, and would fail at the next commit, when that exists"
     NO_BASE = "it reads `{}`, and a replay has no pull request"
     NO_EFFECT = "`{}` does not affect the test"
     NO_ACTION_FILE = "the commit has no action.yml for `{}`"
@@ -66,6 +68,11 @@ class Advice(StrEnum):
         "Give a line that checks everything, such as `pre-commit run --all-files`: `-- LINE` after the options, "
         "or `command: LINE` in the action. Or name another step with `--step NAME`."
     )
+    WORKSPACE = (
+        "Write `${{ github.workspace }}` in its place in the workflow, or give the lines that prepare and run the "
+        "test: `--setup 'LINE'` and `-- LINE`."
+    )
+    RESET = "Give a line that removes it before each run: `--reset 'LINE'`, or `reset: LINE` in the action."
     BASE = (
         "Give the base branch with `--env GITHUB_BASE_REF=NAME`, leave the step out with `--skip-step NAME`, "
         "or give the line that runs the test: `-- LINE`."

@@ -41,6 +41,7 @@ class PlanWarning(Enum):
         "Step `{step}` may work only once on a machine: what `{command:.60}` makes is still there at the next "
         "commit. Give `--reset 'LINE'` to remove it before each run."
     )
+    OTHER_PROCESSOR = "The job runs on `{label}`, and this machine's processor is {processor}."
     OTHER_SYSTEM = "The job is written for {wanted}, and this machine runs {system}."
 
     def words(self, **values: object) -> str:

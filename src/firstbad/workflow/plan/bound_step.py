@@ -58,6 +58,7 @@ class BoundStep:
     inner: tuple[str, ...] | None = ()  # As `StepRange.inner`.
     replaced: bool = False  # The user's `setup` takes its place.
     implied: bool = False  # It has the same `if` as the test, which always runs.
+    runs_with_test: bool = False  # It has the same `if` as the step that is likeliest to be the test.
     action: ActionDefinition | None = None  # What it `uses`, where we have the `action.yml`.
     fault: FirstbadError | None = None  # Why we do not have it.
     has_stand_in: bool = False  # It gets the real action, and the stand-in should that fail.

@@ -57,9 +57,18 @@ def only_changes(
     for path in sorted(path for path in read if len(path) == 4 and path[2] == "outputs"):
         if _is_list_of_changes(path, earlier, leg):
             return ".".join(path)
-    listers = (each.script for each in earlier if "GITHUB_ENV" in each.script and _lists_changes(each))
-    written = {name for text in listers for name in re.findall(r"(\w+)(?:=|<<)", text)}
-    return next((f"${name}" for name in re.findall(r"\$\{?(\w+)", lines.run) if name in written), None)
+    written = {place for each in earlier if "git " in each.script for place in _lists_left_by(each)}
+    used = re.findall(r"\$?[\w./-]*\w", lines.run.replace("${", "$"))
+    return next((place for place in used if place in written), None)
+
+
+def _lists_left_by(step: BoundStep) -> list[str]:
+    """The variables and files in which it may leave a list of changes."""
+    if not _lists_changes(step):
+        return []
+    names = re.findall(r"(\w+)(?:=|<<)", step.script) if "GITHUB_ENV" in step.script else []
+    files = re.findall(r"""(?:>|\btee) *["']?(?!/dev/)([\w./-]*[./][\w-]+)""", step.script)
+    return [*(f"${name}" for name in names), *files]
 
 
 def missing_base(step: BoundStep, sure: StepDefinition) -> str | None:

@@ -22,6 +22,7 @@ _ACTIONS = re.compile(
 _CALLS_API = re.compile(r"\bgithub\.(?:rest\.|(?:request|graphql|paginate)\()")
 _MAY_NOT_RUN = re.compile(r"\b(?:if|try|catch|function|return(?! await| github))\b|=>")
 _GH = re.compile(r"gh (?!-|version|help|config|completion|alias)")
+_REJECTS_EMPTY_TOKEN = re.compile(r"zizmor(?!\S)")  # It does without one that is not set at all.
 _TOKEN_IN_SCRIPT = re.compile(r"""G(?:H|ITHUB)_TOKEN=["']?[^\s"']""")
 # These leave nothing that a test uses.
 _NEEDLESS_GH = re.compile(r"gh (?:auth (?:login|status|setup-git)|attestation verify|cache |run cancel)")
@@ -68,7 +69,9 @@ def lacking_credential(step: BoundStep, sure: StepDefinition) -> Lack | None:
     command = next(filter(_GH.match, commands(script)), None)
     if command and not (_gh_has_token(step) or _TOKEN_IN_SCRIPT.search(script)):
         return Lack(command, "GH_TOKEN")
-    return None
+    command = next(filter(_REJECTS_EMPTY_TOKEN.match, commands(script)), None)
+    name = next((name for name in ("GH_TOKEN", TOKEN) if step.env.get(name) == ""), None)
+    return Lack(command, name) if command and name and not _is_given(step, name) else None
 
 
 def _action_lacks(step: BoundStep) -> bool:

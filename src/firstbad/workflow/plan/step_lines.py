@@ -14,9 +14,9 @@ _IN_ACTION = ".action/"  # Stands for the action's folder, in a script that is o
 
 
 def must_pass(step: BoundStep) -> bool:
-    """Of a step that may run: it is sure to, and its failure ends the job."""
+    """Of a step that may run: it is sure to if the test does, and its failure ends the job."""
     ends_the_job = step.on_failure in (OnFailure.VERDICT, OnFailure.UNTESTABLE)
-    return ends_the_job and not any(link.condition_is_pending for link in step.chain)
+    return ends_the_job and all(link.runs_with_test or not link.condition_is_pending for link in step.chain)
 
 
 def lines_of(step: BoundStep, earlier: Sequence[BoundStep]) -> StepDefinition:

@@ -132,6 +132,7 @@ class StepLoop(ABC):
             inner=own.inner, replaced=bool(own.setup) and prepares,
             implied=own.shares_test_condition(definition), is_attempt=index in self._attempts,
             readers=self.leg.job.data, fails_job_later=own.fails_job_later(index),
+            runs_with_test=own.open and definition.text("if") == own.steps[own.main_test].text("if"),
         )  # fmt: skip
 
     def with_action(self, step: BoundStep) -> BoundStep:

@@ -5,7 +5,12 @@ import re
 from firstbad.workflow.expressions.pending import AnyName
 from firstbad.workflow.syntax.model import StepDefinition
 
-_CHANGE_FILTERS = ("dorny/paths-filter", "tj-actions/changed-files", "step-security/changed-files")
+_CHANGE_FILTERS = (
+    "dorny/paths-filter",
+    "tj-actions/changed-files",
+    "step-security/changed-files",
+    "fkirc/skip-duplicate-actions",
+)
 _REPORTERS = re.compile(
     r"codecov|coveralls|codacy|codeclimate|sonar|test-report|junit|publish-|annotat|problem-matcher|slack|discord"
     r"|comment|telemetry|disk-space|build-space|tmate|cancel-workflow|labeler|attest|upload-|dependency-review"
@@ -17,7 +22,9 @@ class AllChanged(AnyName):
     """The outputs of a change filter. Any commit may be the culprit, so every filter matches."""
 
     def __getitem__(self, name: str) -> str:
-        return "" if name.endswith("_files") else "false" if "only_" in name else "true"
+        return (
+            "" if name.endswith("_files") else "false" if re.search("only_|^should_skip$", name) else "true"
+        )
 
 
 def is_checkout(step: StepDefinition) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 
 from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.pending import awaits_run
@@ -63,7 +64,7 @@ class StepRange:
             return self.ending_at(self.labels.index(path[0]), tuple(path[1:]))
         return self.ending_at(self.main_test)
 
-    @property
+    @cached_property
     def tests(self) -> list[int]:
         return [at for at in range(self.first, self.last + 1) if role_of(self.steps[at]) is Role.TEST]
 
