@@ -48,7 +48,7 @@ _NEEDS_ROOT = re.compile(
 _CHANGES_PATH = re.compile(r"GITHUB_PATH|\bPATH=|\bactivate\b")
 _INSTALLS_UNNAMED = re.compile(
     r"\bpip3? (?:\S+ )*?(?:-r|-e|--group|--requirement|['\"]?\.)|\bsync\b|\bmake\b|\.sh\b"
-    r"|(?:poetry|pdm|pipenv|bundle|conda|mamba) (?:install|env)|\bapt(?:-get)? "
+    r"|(?:poetry|pdm|pipenv|bundle|conda|mamba) (?:install|env)|\bapt(?:-get)? |\bnpm .* (?:-g|--global) "
 )
 _PULL_REQUEST_VARIABLE = re.compile(r"\$\{?(GITHUB_(?:BASE|HEAD)_REF)\b(?!:?[-=+])")  # With no default.
 _OFFLINE_EVENT = (

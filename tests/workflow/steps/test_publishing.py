@@ -191,6 +191,7 @@ def test_a_here_document_is_text_unless_a_shell_reads_it():
         ("# Sends it\recho a\rnpm publish", Publishing("npm publish")),
         ("make -f tools.mk a", Publishing("twine upload a", "tools.mk")),
         ("make -f tools.mk b", Publishing("helm push b", "tools.mk")),
+        ("nr out:c", Publishing("npm publish", "package.json")),
         ("npm run all", Publishing("npm publish", "package.json")),
         ("invoke do-all", Publishing("twine upload X", "tasks.py")),
         ("bash finish.sh", Publishing("twine upload dist/*", "tools/last")),

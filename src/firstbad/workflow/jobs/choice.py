@@ -27,7 +27,7 @@ _UNUSUAL = re.compile(
 _SIDE_JOBS = re.compile(
     r"release|publish|deploy|bench|fuzz|docs?\b|nightly|miri|wasm|cross|downstream|third.party|coverage|native"
     r"|integration|e2e|smoke|doctest|documentation|emulat|\bold\b|legacy|msrv"
-    r"|android|\bios\b|qemu|browser|bsd\b|saniti[sz]|valgrind"
+    r"|android|\bios\b|qemu|browser|bsd\b|saniti[sz]|valgrind|slow"
 )
 _MAIN_JOB = re.compile(r"(?i)(?:run[-_ ])?(?:unit[-_ ]?|py)?tests?")
 _SIDE_SETTING = re.compile(r"(?i)coverage|experimental|allow.?fail")  # Such a leg uploads, or may fail.

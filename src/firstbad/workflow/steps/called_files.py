@@ -87,7 +87,16 @@ def _called(
             path, text = _text(read, folder, program)
             is_shell = program.endswith("sh") or re.match(r"#!.*sh\b", text)
             if text and is_shell:
-                yield CalledScript(path, text, folder, tuple(rest.split()))
+                yield CalledScript(
+                    path, _settings_for(program, caller.text) + text, folder, tuple(rest.split())
+                )
+
+
+def _settings_for(program: str, caller: str) -> str:
+    """`A=1 ./run.sh` amounts to a first line `A=1` in that script."""
+    line = caller.partition(program)[0].rpartition("\n")[2]
+    found = caller.count(program) == 1 and re.fullmatch(r" *((?:\w+=[\w.-]* +)+)(?:(?:ba)?sh +)?", line)
+    return "".join(f"{setting}\n" for setting in found[1].split()) if found else ""
 
 
 def _make_rules(command: str, folder: str, read: Read) -> Iterator[CalledScript]:

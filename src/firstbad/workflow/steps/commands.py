@@ -146,6 +146,8 @@ def _handed_on(command: str) -> list[str]:
         return re.findall(r"-exec(?:dir)? (.*?)(?= \\;| \+|$)", rest)
     if program == "concurrently":
         return [re.sub(r"^npm:", "npm run ", "".join(found)) for found in re.findall(_QUOTED, rest)]
+    if program == "nr":
+        return [f"npm run {rest}"]
     if program in ("run-s", "run-p", "npm-run-all"):
         return [f"npm run {task}" for task in re.findall(r"(?<![^\s'\"])\w[^\s'\"]*", rest)]
     return ["".join(found) for found in _INLINE_SCRIPT.findall(command)]
