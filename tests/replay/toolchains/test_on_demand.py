@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 from firstbad.hunt.engine import hunt
-from firstbad.replay.toolchains import on_demand
+from firstbad.replay.toolchains import on_demand, tools
+from firstbad.replay.toolchains.launchers import write_script
 from firstbad.request import Hints, WorkflowCheck
 from tests.support.searching import breaking_line, culprit_of, request_for
 from tests.support.workflows import CI, job
@@ -50,3 +51,11 @@ def test_a_program_that_ci_lacks_too_is_the_commits_fault(new_job, program, log)
     ended = install.attempt(f"{program} --version")
     install.toolchains.after_step(install.run, ended, True)
     assert (ended.code, install.toolchains.refusal()) == (127, None)
+
+
+def test_ctest_comes_with_cmake(new_job, tmp_path, monkeypatch):
+    (tmp_path / "forge/bin").mkdir(parents=True)
+    for name in ("cmake", "ctest"):
+        write_script(tmp_path / "forge/bin" / name, f"echo {name} version 3.31.0")
+    monkeypatch.setattr(tools, "install_packages", lambda *_: tmp_path / "forge")
+    assert new_job("cmake .").sh("ctest") == "ctest version 3.31.0"

@@ -25,15 +25,17 @@ _PYTHON: tuple[str, ...] = ("python", "python3", "pip", "pip3")
 _NODE = ("node", "npm", "npx", "corepack")
 _JAVA = ("java", "javac", "jar", "keytool")
 _RUST = ("cargo", "rustc", "rustup")
+_CMAKE = partial(programs.setup_program, "cmake")
 # The program, the commands that need it, and its source.
 _PROGRAMS: tuple[tuple[str, str, Provide], ...] = (
-    ("yarn", "yarn", lambda step: node.npm_program(step, "yarn", "1", "yarn")),
+    ("yarn", "yarn", node.runners_yarn),
     *((name, name, node.bazelisk) for name in ("bazel", "bazelisk")),
     ("conda", "conda", conda.runners_conda),
     ("dotnet", "dotnet", dotnet.setup_dotnet),
     ("mvn", "mvn", java.setup_maven),
     ("gradle", "gradle", lambda step: java.setup_gradle(step.with_inputs({"gradle-version": "*"}))),
-    *((name, name, partial(programs.setup_program, name)) for name in ("pipx", "cmake", "jq")),
+    *((name, name, partial(programs.setup_program, name)) for name in ("pipx", "jq")),
+    *((name, name, _CMAKE) for name in ("cmake", "ctest", "cpack")),
 )
 # A toolchain, its programs, what else needs it, and the stand-in that a job may set it up with.
 _VERSIONED: tuple[tuple[Tool, tuple[str, ...], tuple[str, ...], Provide], ...] = (
@@ -67,7 +69,7 @@ def needed_before_set_up(called: frozenset[str]) -> set[Provide]:
 
 def add_preinstalled(step: SetupStep, script: str, set_up: set[Provide]) -> SetupStep:
     """`set_up` holds the stand-ins of the job's own steps."""
-    for provide in [provide for provide in _needed(step, script, set_up) if provide not in set_up]:
+    for provide in dict.fromkeys(each for each in _needed(step, script, set_up) if each not in set_up):
         try:
             step = step.after(provide(step))
         except Untestable as reason:  # The step that needs it may yet install it, or never run.

@@ -104,6 +104,15 @@ def npm_program(step: SetupStep, package: str, version: str, *programs: str) -> 
     return node.then(on_path(step, beside(folder / programs[0], *programs)))
 
 
+def runners_yarn(step: SetupStep) -> Provided:
+    """Behind Node's own programs, so that `corepack enable` and `npm install -g` replace it."""
+    yarn, *nodes = (provided := npm_program(step, "yarn", "1", "yarn")).path
+    if not nodes and (npm := step.which("npm")) and Path(npm).is_relative_to(step.run.state):
+        nodes = [str(Path(npm).parent)]
+    prefix = provided.over(step.env)["npm_config_prefix"]
+    return replace(provided, path=(*dict.fromkeys((str(npm_programs(Path(prefix))), *nodes)), yarn))
+
+
 def setup_pnpm(step: SetupStep) -> Provided:
     manifest = step.input("package_json_file", "package-json-file") or "package.json"
     version = step.input("version") or next(iter(read_versions(step.workspace, manifest, "pnpm")), "latest")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from firstbad.errors import Untestable
 from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, image_series
-from firstbad.replay.toolchains.launchers import on_path
+from firstbad.replay.toolchains.launchers import beside, on_path
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep
 from firstbad.replay.toolchains.tools import Tool, find
 from firstbad.replay.toolchains.versions import ANY, version_range
@@ -13,6 +13,7 @@ from firstbad.report.messages.toolchains import ToolNote
 from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
 
 _PACKAGES = {"protoc": "libprotobuf", "task": "go-task"}
+_COMPANIONS = {"cmake": ("ctest", "cpack")}
 _SUBCOMMANDS = {"nextest": "cargo-nextest"}
 
 
@@ -26,7 +27,7 @@ def setup_program(name: str, step: SetupStep) -> Provided:
     found = find(
         step, Tool(name, (name,), _PACKAGES.get(name, name), args, extras=extras, log_name=name), wanted
     )
-    return on_path(step, [found.program])
+    return on_path(step, [found.program, *beside(found.program, *_COMPANIONS.get(name, ()))])
 
 
 def install_action(step: SetupStep) -> Provided:
