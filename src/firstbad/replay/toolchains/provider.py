@@ -9,6 +9,7 @@ from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.toolchains.actions.rust import private_rustup
 from firstbad.replay.toolchains.catalog import stand_in_for
 from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, CiVersions
+from firstbad.replay.toolchains.git_fetch import provide_fetch
 from firstbad.replay.toolchains.nvm import Nvm
 from firstbad.replay.toolchains.on_demand import OnDemand
 from firstbad.replay.toolchains.preinstalled import (
@@ -22,6 +23,7 @@ from firstbad.replay.toolchains.preinstalled import (
 )
 from firstbad.replay.toolchains.private_home import expire_built_wheels, make_home
 from firstbad.replay.toolchains.rootless_sudo import report_left_out
+from firstbad.replay.toolchains.runner_libraries import install_missed_libraries
 from firstbad.replay.toolchains.runner_packages import RunnerPackages
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep, SharedSetup
 from firstbad.replay.toolchains.sudo import CHANGES_MACHINE, provide_sudo, was_refused
@@ -97,6 +99,7 @@ class Toolchains:
         if ended.code != 0:
             self._packages.after_failure(step, ended.output)
             replace_failed_download(step, ended.output)
+            install_missed_libraries(step, ended.output)
         if decisive and ended.code != 0 and was_refused(step):  # On the runner, it would have had root.
             self._refusal = errors.changes_machine(ended.step or "", "sudo")
             self._on_demand.forget_lacked(step)
@@ -141,7 +144,7 @@ class Toolchains:
             step = step.after(stand_in.without_root(step)) if stand_in.without_root else step
         hidden = in_other_version(step, text, set_up)
         step = add_preinstalled(step, text, set_up)
-        step = step.after(self._nvm.prepare(step, text))
+        step = step.after(self._nvm.prepare(step, text).then(provide_fetch(step, text)))
         if not set_up & BRING_PYTHON:
             self._packages.prepare(step)
         return dict(self._on_demand.prepare(step, called, hidden).env)
