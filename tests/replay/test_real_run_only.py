@@ -17,6 +17,9 @@ from tests.support.workflows import CI, composite, job, jobs
 
 FILES = {
     "Makefile": "data:\n\tgh release download v1\nlint:\n\tgit diff --name-only origin/main | xargs ruff check\n"
+    "NEW := $(shell git diff --name-only @~)\ncheck:\n\truff check $(NEW)\n",
+    "lint.sh": "git rev-parse HEAD^ || exit 0\nfor a in $(git diff --name-only HEAD^); do flake8 $a; done",
+    "lint-all.sh": 'if [ -n "$FAST" ]; then F=$(git diff --name-only HEAD^); fi\nflake8 $F',
 }
 NODE = "runs: {using: node20, main: a.js}"
 ACTIONS = {
@@ -115,6 +118,16 @@ def test_a_job_that_gives_an_output_is_refused_only_if_the_test_reads_that():
         "run: npx nx affected -t test",
         "run: pnpm vitest --changed",
         "run: make lint",
+        "run: make check",
+        "run: ./lint.sh",
+        "run: pytest --picked",
+        "run: git diff-tree --name-only -r HEAD | xargs flake8",
+        "run: flake8 `git show --name-only --format=`",
+        "run: 'ruff check $(git -C . diff --name-only ${{ github.event.before }} ${{ github.sha }})'",
+        "run: flake8 $(git diff --name-only $(git merge-base HEAD trunk) | grep -E '(py|pyi)$')",
+        "{uses: acme/get-changed-files@v1, id: a}, run: 'flake8 ${{ steps.a.outputs.added }}'",
+        "{uses: tj-actions/changed-files@v46, id: a}, "
+        "run: 'echo F=${{ steps.a.outputs.added_files }} >> $GITHUB_ENV', run: 'flake8 ${{ env.F }}'",
         "{uses: golangci/golangci-lint-action@v9, with: {only-new-issues: true}}",
         "{uses: tj-actions/changed-files@v46, id: a}, run: 'eslint ${{ steps.a.outputs.all_changed_files }}'",
         "run: 'echo \"FILES=$(git diff --name-only HEAD^)\" >> $GITHUB_ENV', run: ruff check $FILES",
@@ -128,6 +141,14 @@ def test_a_check_of_only_what_changed_is_refused(steps):
 @pytest.mark.parametrize(
     "script",
     [
+        "git diff --name-only HEAD^; pytest",
+        "echo Try git diff origin/main && pytest",
+        "npm test && git diff --exit-code --name-only $OUT_DIR",
+        "git log -1 --oneline | cat; pytest --junitxml=origin/report.xml",
+        "pytest; codecov --branch origin/main",
+        "pnpm test --filter ./packages/[a-m]*",
+        "vitest run --changed=false",
+        "./lint-all.sh",
         "go generate && git diff --exit-code main.go",
         "npm run build && git diff --exit-code $BASE_DIR",
         "git fetch origin main && pytest && diff-cover --compare-branch origin/main",

@@ -37,3 +37,7 @@ def test_any_text_can_be_read(script):
 
 def test_deep_nesting_is_not_understood():
     assert sure_commands("if a; then " * 5000 + "b" + "; fi" * 5000) == sure_commands("( " * 5000) == ""
+
+
+def test_a_very_long_chain_of_functions_is_given_up():
+    assert sure_commands("".join(f"f{at}() {{ f{at + 1}; }}\n" for at in range(1000)) + "f0") == ""

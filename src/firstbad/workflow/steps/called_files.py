@@ -120,8 +120,10 @@ def _make_rules(command: str, folder: str, read: Read) -> Iterator[CalledScript]
 
 
 def _make_value(name: str, makefile: str, command: str) -> str:
-    """Its one plain value. Otherwise `$(DOCKER) push` is taken to mean what it says."""
+    """Its one plain value, or what it asks git. Otherwise `$(DOCKER) push` is taken to mean what it says."""
     values = re.findall(rf"(?m)^[ \t]*(?:export +)?{name}[ \t]*[:?+]?=(.*)", makefile)
+    if len(values) == 1 and (asked := re.fullmatch(r"\s*\$\(shell (git .*)\)\s*", values[0])):
+        return f"$({asked[1]})"
     is_plain = len(values) == 1 and re.fullmatch(r"[ \t]*[a-z][\w./= -]*", values[0])
     says_more = (
         is_plain and f" {name}=" not in command and not re.fullmatch(rf"(?i) *\S*{name}\S* *", values[0])

@@ -50,6 +50,7 @@ def statements(script: str) -> Sequence[Statement] | None:
 def _masked(code: str) -> str:
     """As long as the code, with blanks for its comments and `_` for all that is quoted or substituted."""
     kept, closers, start, at = list[str](), list[str](), 0, 0
+    ended = f"{code}\n"
     while found := _QUOTING.search(code, at):
         token, at, inside = found[0], found.end(), closers[-1] if closers else ""
         if not inside and token in "(){}":
@@ -64,7 +65,7 @@ def _masked(code: str) -> str:
         elif inside == '"' and token not in ("$(", "${", "`"):
             continue
         elif token == "'" or (token == "#" and inside != "}"):
-            if (end := f"{code}\n".find("\n" if token == "#" else "'", at)) < 0:
+            if (end := ended.find("\n" if token == "#" else "'", at)) < 0:
                 raise _NotShell
             at = end + (token == "'")
         elif token in _CLOSERS:

@@ -19,7 +19,17 @@ def sure_commands(script: str) -> str:
     """One a line. A function's commands stand where it is first called."""
     parsed = statements(script) or ()
     functions = {each.subject: each.arms[0][1] for each in parsed if each.kind is Kind.FUNCTION}
-    return "\n".join(_block(parsed, functions))
+    try:
+        return "\n".join(_block(parsed, functions))
+    except RecursionError:  # Hundreds of functions, each of which calls the next.
+        return ""
+
+
+def unconditional_commands(script: str) -> str:
+    """Those, and all else that stands outside any `if` or `case`, with its `$(...)`."""
+    parsed = statements(script) or ()
+    plain = (each.text for each in parsed if each.kind not in (Kind.IF, Kind.CASE, Kind.FUNCTION))
+    return "\n".join([*plain, sure_commands(script)])
 
 
 def _block(body: Sequence[Statement], functions: dict[str, Sequence[Statement]]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Narrows a step to the lines that may run, or to those that are sure to. So too the files that it calls."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from firstbad.errors import FirstbadError
 from firstbad.text import decode
@@ -41,8 +41,8 @@ def possible_lines(step: StepDefinition, scope: Scope) -> StepDefinition:
     return StepDefinition(data, step.read, narrow=narrow)
 
 
-def sure_lines(possible: StepDefinition) -> StepDefinition:
-    """Of those, the ones that are sure to run, and to end the step if they fail."""
+def sure_lines(possible: StepDefinition, keep: Callable[[str], str] = sure_commands) -> StepDefinition:
+    """Of those, the ones that are sure to run. By default they must also end the step if they fail."""
 
     def read(path: str) -> bytes | None:
         content = possible.read(path) if possible.read else None
@@ -51,9 +51,9 @@ def sure_lines(possible: StepDefinition) -> StepDefinition:
 
     def narrow(text: str, arguments: Sequence[str] | None, callers: str) -> str:
         all_callers = f"{possible.run}\n{callers}"
-        return sure_commands(possible.narrow(text, arguments, all_callers) if possible.narrow else text)
+        return keep(possible.narrow(text, arguments, all_callers) if possible.narrow else text)
 
-    return StepDefinition({**possible.data, "run": sure_commands(possible.run)}, read, narrow=narrow)
+    return StepDefinition({**possible.data, "run": keep(possible.run)}, read, narrow=narrow)
 
 
 def with_constants(scope: Scope, earlier: Iterable[tuple[StepDefinition, Scope, bool]]) -> Scope:
