@@ -157,6 +157,7 @@ FILES = {
     "tasks.py": "def wheel(c, to):\n    line = f'twine upload {to}'\n    c.run(line)\n"
     "def do_all(c):\n    wheel(c, 1)\n",
     "test.sh": "git init --bare remote && git push remote\n",
+    "version.sh": 'npm version "$1"\nnpm publish\n',
     "do.sh": 'case "$1" in out) npm publish ;; *) npm test ;; esac\n',
 }
 
@@ -249,3 +250,20 @@ def test_such_a_name_with_a_secret_is():
 )
 def test_actions_are_known_by_name_and_inputs(action, inputs, role):
     assert role_of(step(uses=f"{action}@v1", **{"with": inputs})) is role
+
+
+@pytest.mark.parametrize(
+    ("line", "publishes"),
+    [
+        ("URL=$(gh release create $(cat VERSION))", True),
+        ("URL=$(npm publish | grep -E '(a|b)')", True),
+        ("URL=`npm publish`", True),
+        ("echo 'Then run `npm publish`' # or `git push`", False),
+        ('echo "Then run \\`npm publish\\`"', False),
+        ("./do.sh out", True),
+        ("./do.sh $WHAT", False),
+        ("./version.sh $VERSION", True),
+    ],
+)
+def test_publishing_is_seen_in_a_substitution_or_behind_an_argument(line, publishes):
+    assert bool(publishing(step(run=line))) is publishes

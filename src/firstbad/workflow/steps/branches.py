@@ -29,6 +29,12 @@ def _without_idle_functions(parts: Sequence[tuple[Statement, str]]) -> list[str]
     return [text for each, text in parts if each.kind is not Kind.FUNCTION or each.subject not in idle]
 
 
+def by_place(arguments: Sequence[str]) -> dict[str, str]:
+    """A script's arguments as its variables. None is known unless all are plain words."""
+    is_known = all(re.fullmatch(r"[\w.@/:=+-]+", word) and word != "X" for word in arguments)
+    return {str(at): word for at, word in enumerate([*arguments, "", "", ""], 1) if is_known}
+
+
 def not_set_in(script: str, variables: Mapping[str, str]) -> dict[str, str]:
     named = _bare_words(script)
     moves_arguments = "shift" in named or "set --" in script

@@ -15,6 +15,7 @@ from firstbad.workflow.steps.task_files import TASK_RUNNERS
 from firstbad.workflow.syntax.model import Read, StepDefinition, mapping
 
 MAX_FOLLOWED = 40
+READS_ARGUMENTS = r"(?m)^\s*case |\$\{?1"
 _LONGEST = 200_000  # Characters of a file that are read.
 _PACKAGE_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun)(?: -\S+)*(?: run| run-script)?(?: -\S+)* ([\w:.*-]+)")
 _MAKE_VARIABLE = re.compile(r"(?<!\$)\$[({](\w+)[)}]")
@@ -46,7 +47,7 @@ def called_scripts(step: StepDefinition, follows: Callable[[str], bool] = bool) 
 def _narrowed(called: CalledScript, step: StepDefinition, callers: str) -> CalledScript | None:
     """None for a script with subcommands, when it is not known which of them runs."""
     text = step.narrow(called.text, called.arguments, callers) if step.narrow else called.text
-    choice = r"(?m)^\s*case |\bif .*\$\{?1" if step.narrow else r"(?m)^\s*case |\$\{?1"
+    choice = r"(?m)^\s*case |\bif .*\$\{?1" if step.narrow else READS_ARGUMENTS
     return None if called.arguments and re.search(choice, text) else replace(called, text=text)
 
 

@@ -9,7 +9,9 @@ _MAX_DEPTH = 3  # Of `sh -c` and `$(...)`.
 _EXPRESSION = re.compile(r"\$\{\{.{0,300}?\}\}", re.DOTALL)
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<-? ?['\"\\]?([A-Za-z_]\w*)")
 _READS_SCRIPT = re.compile(r"(?:^|[\s|])(?:ba|z)?sh\b(?! +[\w./]+)")
-_SUBSTITUTION = re.compile(r"[$<]\((?!\()([^()]{0,2000})\)")
+# The innermost ones. Other brackets may stand inside, in pairs.
+_SUBSTITUTION = re.compile(r"[$<]\((?!\()((?:[^()]|(?<![$<])\([^()]{0,200}\)){0,2000}+)\)")
+_BACKTICKS = re.compile(r"'[^'\n]*'|\\.|(?<!\S)#.*|`([^`\n]+)`")
 _TOKEN = re.compile(
     r"""'[^']*'|"(?:[^"\\]|\\.){0,2000}"|\\.|(?P<comment>(?<!\S)#[^\n]*)|(?P<end>\n|&&|\|\||[;|]|(?<=\s)&(?=\s))""",
     re.DOTALL,
@@ -115,8 +117,11 @@ def without_here_documents(script: str) -> str:
 
 
 def _split(text: str, depth: int) -> Iterator[str]:
-    nested = _SUBSTITUTION.findall(text)
-    text, start, parts = _SUBSTITUTION.sub("$X", text), 0, []
+    text = _BACKTICKS.sub(lambda found: f"$({found[1]})" if found[1] else found[0], text)
+    nested, start, parts = list[str](), 0, []
+    for _ in range(_MAX_DEPTH):
+        nested += _SUBSTITUTION.findall(text)
+        text = _SUBSTITUTION.sub("$X", text)
     for token in _TOKEN.finditer(text):
         if token.lastgroup:
             parts.append(text[start : token.start()])

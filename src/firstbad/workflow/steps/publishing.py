@@ -1,12 +1,14 @@
 """Finds what shows that a step publishes, deploys or sends a report. Its name alone never does."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from firstbad.workflow.expressions.template import references
 from firstbad.workflow.expressions.values import to_text
-from firstbad.workflow.steps.called_files import called_scripts
+from firstbad.workflow.steps.branches import by_place, taken_branches
+from firstbad.workflow.steps.called_files import READS_ARGUMENTS, called_scripts
 from firstbad.workflow.steps.command_roles import (
     CHECKS,
     command_role,
@@ -17,6 +19,7 @@ from firstbad.workflow.steps.command_roles import (
 from firstbad.workflow.steps.commands import commands
 from firstbad.workflow.steps.publishing_patterns import action_publishes, action_reports
 from firstbad.workflow.steps.role_patterns import PUBLISHING_NAMES, Role
+from firstbad.workflow.steps.sure_commands import sure_commands
 from firstbad.workflow.syntax.model import StepDefinition
 
 _PUBLISHING_NAME = re.compile("|".join(PUBLISHING_NAMES))
@@ -42,13 +45,21 @@ def publishing(step: StepDefinition) -> Publishing | None:
     if (command := _first(own_script(step), Role.PUBLISH)) and not _is_release_build(step):
         return Publishing(command)
     # A test's own script may well push to a repository that it has made.
-    for called in called_scripts(step, lambda command: not command_roles(command) & set(CHECKS)):
+    reading = StepDefinition(step.data, step.read, narrow=_for_arguments)
+    for called in called_scripts(reading, lambda command: not command_roles(command) & set(CHECKS)):
         if command := _first(called.text, Role.PUBLISH):
             return Publishing(command, called.file)
     secrets = sorted(path[1].upper() for path in references(step.data) if path[0] == "secrets" and path[1:])
     if sounds_like_publishing(step) and (secrets := [name for name in secrets if name != "GITHUB_TOKEN"]):
         return None if reporting(step) else Publishing(secrets[0], by_secret=True)
     return None
+
+
+def _for_arguments(script: str, arguments: Sequence[str] | None, callers: str) -> str:
+    """Of a script with subcommands, only what these arguments are sure to make it run."""
+    if not (arguments and re.search(READS_ARGUMENTS, script)):
+        return script
+    return sure_commands(taken_branches(script, by_place(arguments)))
 
 
 def reporting(step: StepDefinition) -> str | None:

@@ -9,7 +9,7 @@ from firstbad.workflow.expressions.evaluate import Scope
 from firstbad.workflow.expressions.template import fill_texts
 from firstbad.workflow.expressions.values import to_text
 from firstbad.workflow.jobs.contexts import runner_variables
-from firstbad.workflow.steps.branches import not_set_in, taken_branches
+from firstbad.workflow.steps.branches import by_place, not_set_in, taken_branches
 from firstbad.workflow.steps.names import with_known_values
 from firstbad.workflow.steps.sure_commands import sure_commands
 from firstbad.workflow.syntax.model import StepDefinition
@@ -33,9 +33,7 @@ def possible_lines(step: StepDefinition, scope: Scope) -> StepDefinition:
     def narrow(text: str, arguments: Sequence[str] | None, callers: str) -> str:
         if arguments is None:
             return text
-        is_known = all(re.fullmatch(r"[\w.@/:=+-]+", word) and word != "X" for word in arguments)
-        by_place = {str(at): word for at, word in enumerate([*arguments, "", "", ""], 1) if is_known}
-        return taken_branches(text, not_set_in(callers, variables) | by_place)
+        return taken_branches(text, not_set_in(callers, variables) | by_place(arguments))
 
     data = {**known.data, "run": taken_branches(known.run, variables), "env": env}
     return StepDefinition(data, step.read, narrow=narrow)
