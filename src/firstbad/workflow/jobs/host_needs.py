@@ -16,7 +16,7 @@ from firstbad.workflow.steps.commands import commands, started_commands
 from firstbad.workflow.steps.publishing import publishing
 from firstbad.workflow.steps.ranges import default_range, may_run
 from firstbad.workflow.steps.roles import Role
-from firstbad.workflow.steps.root_commands import works_without_root
+from firstbad.workflow.steps.root_commands import may_work_without_root, works_without_root
 from firstbad.workflow.steps.sure_lines import possible_lines, sure_lines, with_constants
 from firstbad.workflow.syntax.model import StepDefinition, mapping
 
@@ -35,7 +35,7 @@ _RUNNER_SOFTWARE = re.compile(rf"(?:service|brew|sdkmanager|cypress run|karma|wd
 _INSTALLS_COMPILER = re.compile(rf"apt(?:-get)? (?:.* )?install (?:.* )?({_COMPILER})")
 _PICKS_COMPILER = re.compile(rf"""(?:\b(?:CC|CXX|FC)|_COMPILER)=["']?(?:/usr/bin/)?({_COMPILER})""")
 _RUNNER_FOLDERS = re.compile(
-    r"\$\{?(?:CONDA|ANDROID_\w+|VCPKG_INSTALLATION_ROOT|CHROMEWEBDRIVER|JAVA_HOME_\d+\w*)\b|/opt/hostedtoolcache"
+    r"\$\{?(?:ANDROID_\w+|VCPKG_INSTALLATION_ROOT|CHROMEWEBDRIVER|JAVA_HOME_\d+\w*)\b|/opt/hostedtoolcache"
 )
 _DOCKER_ACTIONS = re.compile(
     r"docker/(?!login|metadata)|helm/kind-action|.*/setup-(?:kind|minikube|k3d)|pypa/cibuildwheel|uraimo/run-on-arch"
@@ -43,7 +43,7 @@ _DOCKER_ACTIONS = re.compile(
 )
 _ROOT_ACTIONS = re.compile(
     r"haskell(?:-actions|/actions)/setup|r-lib/actions/setup-r|ocaml/setup-ocaml|.*/(?:install-nix|nix-installer|nix-quick-install|setup-swift|setup-lxd)"
-    r"|conda-incubator/setup-miniconda|browser-actions/|nanasess/setup-chromedriver|cypress-io/|.*android|vmactions/"
+    r"|browser-actions/|nanasess/setup-chromedriver|cypress-io/|.*android|vmactions/"
     r"|cross-platform-actions/|ankane/setup-|ikalnytskyi/action-setup-postgres|homebrew/|ruby/setup-ruby-pkgs"
     r"|egor-tensin/setup-|aminya/setup-cpp|taiki-e/setup-cross-toolchain|.*/setup-(?:mysql|postgresql|texlive)"
 )
@@ -99,8 +99,7 @@ def steps_need(leg: Leg, runner_programs: Collection[str]) -> Need | None:
 
 def needs_root(step: StepDefinition) -> bool:
     """Whether it uses an action that is built for the runner: it calls `sudo`, or takes Ubuntu for granted."""
-    own_conda = any(name.startswith(("miniforge", "miniconda", "installer")) for name in step.inputs)
-    return not (step.is_local or own_conda) and bool(_ROOT_ACTIONS.match(step.action))
+    return not step.is_local and bool(_ROOT_ACTIONS.match(step.action))
 
 
 def has_fewer_versions(step: StepDefinition) -> bool:
@@ -139,9 +138,11 @@ def certain_need(
 ) -> Need | None:
     """One without which the step is sure to fail. `step` has the lines that may run."""
     needs = step_needs(sure_lines(step), scope, runner_programs, (*earlier, step))
-    return next(
-        (need for need in needs if not (need[0] in _PREFERRED or _MAY_DO_WITHOUT.match(need[1]))), None
-    )
+    return next((need for need in needs if not _may_do_without(*need)), None)
+
+
+def _may_do_without(kind: HostNeed, subject: str) -> bool:
+    return kind in _PREFERRED or bool(_MAY_DO_WITHOUT.match(subject)) or may_work_without_root(subject)
 
 
 def _needs(leg: Leg, steps: Sequence[StepDefinition], runner_programs: Collection[str]) -> Iterator[Need]:
