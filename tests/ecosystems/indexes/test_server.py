@@ -18,7 +18,8 @@ def test_latest_is_the_newest_stable_release_of_that_time():
         for version, day in (("1.9.0", -3), ("1.10.0", -2), ("2.0.0-rc.1", -1), ("2.0.0", 1)):
             real.publish("left", version, day)
         page = json.load(fetch(view.address_of(Upstream(NPM, f"{real.url}/npm/")) + "left"))
-    assert list(page["versions"]) == list(page["time"]) == ["1.9.0", "1.10.0", "2.0.0-rc.1"]
+    assert list(page["versions"]) == ["1.9.0", "1.10.0", "2.0.0-rc.1"]
+    assert "2.0.0" in page["time"]  # For pnpm, should a lock file name it.
     assert page["dist-tags"] == {"latest": "1.10.0"}
 
 

@@ -42,6 +42,6 @@ class Packument(PackagePage):
                 versions,
                 key=lambda each: (not is_prerelease(each), version_order(each) <= today, version_order(each)),
             )
-        times = {key: time for key, time in self._times.items() if key not in hidden}
-        page = {"name": self._name, "dist-tags": tags, "versions": versions, "time": times}
+        # Hidden releases keep their dates: pnpm 11 rejects a lock file that names one whose age it cannot tell.
+        page = {"name": self._name, "dist-tags": tags, "versions": versions, "time": self._times}
         return "application/json", json.dumps(page).encode()
