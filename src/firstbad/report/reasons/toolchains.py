@@ -1,8 +1,11 @@
 """Why a commit did not get the tools that its job asks for."""
 
+import re
 from enum import Enum
 
 from firstbad.errors import Cause, Untestable
+
+_ERROR = re.compile(r"\W*(?:ERR_[A-Z]|ERROR: )")
 
 
 class Unobtainable(Untestable):
@@ -58,6 +61,7 @@ class SetupTask(Enum):
 
     def failed(self, subject: str, code: int | None, output: str) -> Untestable:
         """`code` is None after a timeout."""
-        last = (output.strip().splitlines() or [f"exit code {code}"])[-1].strip()[:200]
-        why = "it ran out of time" if code is None else last
+        lines = output.strip().splitlines() or [f"exit code {code}"]
+        errors = [line for line in lines[-40:] if _ERROR.match(line)]  # Advice often follows the cause.
+        why = "it ran out of time" if code is None else (errors or lines)[-1].strip()[:200]
         return Untestable(f"{self.value.format(subject)}: {why}", Cause.TOOLCHAIN)
