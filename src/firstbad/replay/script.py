@@ -126,9 +126,8 @@ def _own_python(job: JobPlan) -> Iterator[str]:
     text = "\n".join([*scripts, *(name for step in job.steps for name in step.env)])
     if not re.search(r"\bpip3? +(?:-\S+ +)*(?:install|sync)", text):
         return
-    shared = (
-        " --system-site-packages" if re.search(r"--user\b|PIP_USER", text) else ""
-    )  # pip refuses otherwise.
+    # pip refuses `--user` in an environment that hides the machine's packages.
+    shared = " --system-site-packages" if re.search(r"--user\b|PIP_USER", text) else ""
     yield f'python3 -m venv{shared} "$HOME/python" && PATH="$HOME/python/bin:$PATH" || exit 125'
     if re.search(r"\buv pip .*--system\b|UV_SYSTEM_PYTHON", text):  # uv would pass over the environment.
         yield 'export UV_PYTHON="$HOME/python/bin/python"'

@@ -15,13 +15,9 @@ _MAKES_FOLDER = re.compile(
 
 def runners_checkout(step: BoundStep, lines: StepDefinition) -> str | None:
     """Through this path the step would read or change the user's checkout, whichever commit is under test."""
-    texts = [
-        *(
-            each for each in started_commands(lines.run) if not each.startswith("sed ")
-        ),  # It rewrites a report.
-        *step.env.values(),
-        *step.inputs.values(),
-    ]
+    # `sed` only rewrites the path in a report.
+    started = (each for each in started_commands(lines.run) if not each.startswith("sed "))
+    texts = [*started, *step.env.values(), *step.inputs.values()]
     return next((found[0] for text in texts if (found := _CHECKOUT.search(text))), None)
 
 
