@@ -85,6 +85,43 @@ def test_an_edit_of_the_workflow_is_found_with_each_commits_own(history, edited)
     assert search(history, first, {2: {CI: edited}}, length=3)[1] == 2
 
 
+TESTS = "- {name: Test, run: test ! -e broken}"
+LINT = "- {name: Lint, run: test ! -e untidy}"
+
+
+@pytest.mark.parametrize(
+    ("first", "edited"),
+    [
+        (job(f"- {{name: Tidy, run: rm -f untidy}}\n{LINT}"), job(LINT)),
+        (job(TESTS), job(f"{TESTS}\n{LINT}")),
+    ],
+    ids=["step dropped", "check added"],
+)
+def test_a_commit_that_was_green_is_not_blamed_for_a_later_edit_of_the_workflow(history, first, edited):
+    result, culprit = search(history, first, {1: {"untidy": ""}, 3: {CI: edited}})
+    assert culprit == 3
+    assert any("passes with its own copy" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("first", "edited"),
+    [
+        (
+            job(f"{LINT}\n- {{name: Lint all text, run: test ! -e typo}}"),
+            job("- {name: Lint all, run: test ! -e untidy -a ! -e typo}"),
+        ),
+        (
+            jobs(f"test: {{steps: [{TESTS[2:]}]}}\nold: {{steps: [{LINT[2:]}]}}"),
+            jobs(f"test: {{steps: [{TESTS[2:]}]}}\nnew: {{steps: [{LINT[2:]}]}}"),
+        ),
+    ],
+    ids=["steps joined", "job renamed"],
+)
+def test_an_edit_that_only_rearranges_the_workflow_is_not_blamed(history, first, edited):
+    name = "new" if "new:" in edited else "test"
+    assert search(history, first, {1: {"untidy": ""}, 3: {CI: edited}}, job=name)[1] == 1
+
+
 def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
     result, culprit = search(
         history, job("- uses: acme/prepare@v1\n- run: test ! -e broken"), {2: {"broken": ""}}

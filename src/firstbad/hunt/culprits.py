@@ -26,6 +26,17 @@ MAX_FURTHER = 5
 
 
 def find_culprit(mode: Mode, target: Target) -> Answer:
+    answer, session = _first_to_fail(mode, target), mode.session
+    found = answer.conclusion
+    if not isinstance(found, Found | Range) or target.finds_fix or target.bad != session.ends[1]:
+        return answer
+    # A branch's commits met the workflow of the merge that brought them in.
+    on_mainline = _merge_of(session, target, found.failing) or found.failing
+    own = ends.cleared_by_own_workflow(mode, answer.target, on_mainline)
+    return _first_to_fail(mode, own) if own else answer
+
+
+def _first_to_fail(mode: Mode, target: Target) -> Answer:
     """Tests for which nobody can be named are set aside, as long as there are others."""
     session, given = mode.session, target
     while isinstance(found := search_line(mode, target, session.mainline(target)), Target):

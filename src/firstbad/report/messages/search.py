@@ -49,6 +49,13 @@ def own_workflows(path: str) -> str:
     return f"The good end does not pass with the bad end's `{path}`, so each commit ran with its own copy."
 
 
+def passes_with_own_workflow(sha: str, path: str) -> str:
+    return (
+        f"With the bad end's `{path}`, the failure goes back to {short(sha)}. "
+        "That commit passes with its own copy, so each later one ran with its own too."
+    )
+
+
 def merge_bases(good: str, tested: Mapping[str, Outcome]) -> str:
     told = ", ".join(f"{short(sha)} {_VERBS[outcome]}" for sha, outcome in tested.items())
     return f"The good end {short(good)} is no ancestor of the bad end. Of their merge bases, {told}."

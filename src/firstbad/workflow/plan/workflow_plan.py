@@ -1,5 +1,6 @@
 """One commit's workflow, narrowed to the leg and steps that a search replays and the jobs that those need."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -18,7 +19,7 @@ from firstbad.workflow.plan.bound_step import BoundStep
 from firstbad.workflow.plan.decisions import Offer
 from firstbad.workflow.plan.job_plan import JobPlan
 from firstbad.workflow.steps.artifacts import is_wanted, makes_artifact, uploaded_name
-from firstbad.workflow.steps.other_version import matching_range
+from firstbad.workflow.steps.other_version import has_step, matching_range
 from firstbad.workflow.steps.ranges import INSIDE
 from firstbad.workflow.syntax.model import Job, Workflow, mapping
 
@@ -70,15 +71,26 @@ class WorkflowPlan:
 
     def in_version(self, workflow: Workflow, failed_step: str | None) -> tuple["WorkflowPlan", JobPlan]:
         """The same leg and step in another commit's copy of the file, or the nearest that it has."""
-        has_job = any(leg.key == self.leg.key for leg in all_legs(workflow, self.scope))
-        check = replace(self.check, job=self.leg.key if has_job else None, matrix={}, step=None, command=None)
+        key = self._same_job(all_legs(workflow, self.scope), self.job(failed_step))
+        check = replace(self.check, job=key, matrix={}, step=None, command=None)
         try:
             same_cell = replace(check, matrix=dict(settings(self.leg.matrix)))
             other = WorkflowPlan(workflow, same_cell, self._options, self._offer, self.skips)
         except FirstbadError:
             other = WorkflowPlan(workflow, check, self._options, self._offer, self.skips)
-        steps = matching_range(self.job(failed_step).step_range, other._steps, self.check.command)
+        steps = matching_range(
+            self.job(failed_step).step_range, other._steps, self.check.command, bool(failed_step)
+        )
         return other, other._job_plan(other.leg, steps)
+
+    def _same_job(self, legs: Sequence[Leg], job: JobPlan) -> str | None:
+        """Its key among those legs. A job that was renamed, or split off, is known by its last step."""
+        last, same = (
+            job.step_range.steps[job.step_range.last :][:1],
+            [leg for leg in legs if leg.key == job.leg.key],
+        )
+        same = same or [leg for leg in legs for step in last if has_step(leg.job.steps, step)]
+        return same[0].key if same else None
 
     def needed_job(self, leg: Leg, last: int | None = None) -> JobPlan:
         """Another job's steps up to `last`, replayed for what they produce."""

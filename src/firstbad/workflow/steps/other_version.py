@@ -1,5 +1,7 @@
 """Finds the failed step in another commit's version of the job."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from firstbad.workflow.steps.ranges import StepRange
@@ -11,7 +13,9 @@ _COMPARED = 500  # Characters of a script.
 _ALIKE = 0.7
 
 
-def matching_range(step_range: StepRange, other: StepRange, command: str | None) -> StepRange:
+def matching_range(
+    step_range: StepRange, other: StepRange, command: str | None, has_failed: bool
+) -> StepRange:
     """The other version of a job, ended at the step that stands for the one that ends `step_range`."""
     if (step_range.open and not command) or not other.steps:
         return other
@@ -23,10 +27,22 @@ def matching_range(step_range: StepRange, other: StepRange, command: str | None)
         )
         limits = [at for at in later if at is not None and role_of(other.steps[at]) not in _HARMLESS]
         end = min([_last_known_step(step_range, other) + 1, *limits])
+        gone = _checks_gone(step_range, other, end)
+        if has_failed and len(gone) > 1 and not command:  # The failed step may do the work of any of them.
+            return replace(other, first=gone[0], last=gone[-1], open=True, inner=None)
         index = _most_similar_step(step_range, other, end)
         if index is None:  # The step does not exist yet, and so cannot fail.
             return other.cut_for_command(end, command or "true")
     return other.with_command(index, command) if command else other.ending_at(index, step_range.inner)
+
+
+def has_step(steps: Sequence[StepDefinition], step: StepDefinition) -> bool:
+    """Whether one of them has its name, or runs the same script or action."""
+    name = step.text("name")
+    return any(
+        (name and each.text("name") == name) or (each.run, each.action) == (step.run, step.action)
+        for each in steps
+    )
 
 
 def _same_step(step_range: StepRange, index: int, other: StepRange) -> int | None:
@@ -37,6 +53,12 @@ def _same_step(step_range: StepRange, index: int, other: StepRange) -> int | Non
         at for at, each in enumerate(other.steps) if (each.run, each.action) == (step.run, step.action)
     ]
     return same[0] if same else None
+
+
+def _checks_gone(step_range: StepRange, other: StepRange, end: int) -> list[int]:
+    """Those of `other` before `end` that `step_range` no longer has."""
+    kept = {_same_step(step_range, at, other) for at in range(len(step_range.steps))}
+    return [at for at, each in enumerate(other.steps[:end]) if at not in kept and role_of(each) in CHECKS]
 
 
 def _last_known_step(step_range: StepRange, other: StepRange) -> int:
