@@ -107,8 +107,8 @@ def test_a_commit_that_was_green_is_not_blamed_for_a_later_edit_of_the_workflow(
     ("first", "edited"),
     [
         (
-            job(f"{LINT}\n- {{name: Lint all text, run: test ! -e typo}}"),
-            job("- {name: Lint all, run: test ! -e untidy -a ! -e typo}"),
+            job(f"{LINT}\n- {{name: Lint all text, run: test ! -e typo -a ! -e misprint}}"),
+            job("- {name: Lint all, run: test ! -e untidy -a ! -e typo -a ! -e misprint}"),
         ),
         (
             jobs(f"test: {{steps: [{TESTS[2:]}]}}\nold: {{steps: [{LINT[2:]}]}}"),

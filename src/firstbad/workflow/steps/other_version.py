@@ -14,7 +14,7 @@ _ALIKE = 0.7
 
 
 def matching_range(
-    step_range: StepRange, other: StepRange, command: str | None, has_failed: bool
+    step_range: StepRange, other: StepRange, command: str | None, has_failed: bool = False
 ) -> StepRange:
     """The other version of a job, ended at the step that stands for the one that ends `step_range`."""
     if (step_range.open and not command) or not other.steps:
