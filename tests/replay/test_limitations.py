@@ -67,6 +67,7 @@ def test_a_step_that_is_sure_to_need_the_host_is_refused_with_the_line_to_change
     ("steps", "warned"),
     [
         ("run: sudo apt-get install -y a", False),
+        ("run: sudo timeout -k 5 10m apt-get install -y a", False),
         ("uses: dtolnay/rust-toolchain@nightly", False),
         ("uses: erlef/setup-beam@v1", False),
         ("run: dotnet restore", False),

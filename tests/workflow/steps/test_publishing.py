@@ -63,6 +63,7 @@ cross-env A=1 gh-pages -d dist
 find dist -name '*.whl' -exec twine upload {} +
 run-s build deploy
 concurrently "npm run build" "npm publish"
+timeout -k 10 5m npm publish
 npm publish --dry-run=$DRY
 mvn -B release:prepare
 lerna version --yes

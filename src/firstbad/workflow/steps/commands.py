@@ -18,11 +18,12 @@ _TOKEN = re.compile(
 )
 _QUOTED = r"""(?:"([^"]*)"|'([^']*)')"""
 _INLINE_SCRIPT = re.compile(rf"(?:\b(?:ba|z)?sh(?: -\w+)* -\w*c|^eval) {_QUOTED}")
+TIMEOUT = r"timeout(?: (?:-[ks]|--kill-after|--signal) \S+| -\S+){0,4} \S+"
 _SHELL_WORDS = (
     r"[A-Za-z_]\w*\+?=\(.*",  # An array.
     r"[A-Za-z_]\w*=(?:\"[^\"]*\"|'[^']*'|\S*)",
     r"then|do|else|if|elif|while|until|!|time|exec|nohup|(?:/usr/bin/)?env|command(?! -)",
-    r"timeout(?: -\S+)* \S+|[^\s()]+\)",
+    rf"{TIMEOUT}|[^\s()]+\)",
 )
 _OPTIONS = r"(?: (?:--(?:filter|dir|directory|project|prefix|cwd|env)|-[CFe]|workspace) \S+| -\S+){0,8}"
 _LAUNCHERS = (

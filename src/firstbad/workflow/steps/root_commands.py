@@ -2,11 +2,13 @@
 
 import re
 
+from firstbad.workflow.steps.commands import TIMEOUT
+
 # Each is a pattern both for `re` and for the shell's `case`.
 DOES_NOTHING = "swapoff|mandb|ldconfig|update-locale"
 FILE_COMMANDS = "mv|cp|install|ln|chmod|mkdir|tar|unzip|tee|touch|curl|wget|rm"
 
-_SUDO = r"sudo(?: -\w+| \w+=\S*| env)* "
+_SUDO = rf"sudo(?: -\w+| \w+=\S*| env| nice| {TIMEOUT})* "
 # System packages are installed for it. Making room on the disk is needless there.
 _PROVIDED = re.compile(
     rf"{_SUDO}(?:apt(?:-get)?(?: -\S+| \S+=\S+)* (?:install(?!.*\.deb)|update|clean|upgrade)"
