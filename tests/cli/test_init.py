@@ -11,6 +11,7 @@ import firstbad
 from firstbad.cli.init import TARGET
 from firstbad.cli.main import main
 from tests.support.history import History
+from tests.support.workflows import composite
 
 EXAMPLE = Path(__file__).parents[2] / "examples/bisect.yml"
 
@@ -143,6 +144,17 @@ def test_it_reads_the_workflow_of_another_repository(init, target, tmp_path):
     sha = theirs.commit({".github/workflows/all.yml": workflow(on="workflow_call", run="swift test")})
     _, said = init(ci=f"on: push\njobs: {{all: {{uses: acme/ci/.github/workflows/all.yml@{sha}}}}}")
     assert "Job all/unit of ci.yml: it uses the runner's own `swift`" in said
+
+
+def test_it_reads_the_actions_that_a_search_would_run(init, target, tmp_path):
+    (tmp_path / "server/acme").mkdir(parents=True)
+    action = composite("- {run: sudo systemctl start db, shell: bash}")
+    sha = History(tmp_path / "server/acme/db").commit({"action.yml": action})
+    text = "on: push\njobs: {{unit: {{steps: [uses: acme/{}, run: pytest]}}}}"
+    _, said = init(ci=text.format(f"db@{sha}"), old=text.format("gone@v1"))
+    assert "`sudo systemctl start db`" in said
+    assert used(target)[1] == "firstbad/firstbad/host@v1"
+    assert "`acme/gone@v1` could not be fetched" in said
 
 
 def used(target):

@@ -34,6 +34,7 @@ def test_a_script_is_read_where_the_step_finds_it(history, tmp_path, steps, sett
     result, _ = search_job(history, job(f"{steps}\n{TEST}", settings), {0: files}, length=1)
     assert (result.status, (tmp_path / "ran").exists()) == (Status.UNSUPPORTED, False)
     assert "`npm publish`" in result.summary
+    assert not result.steps  # The plan shows it, and so does a dry run.
 
 
 def test_the_predicate_reads_each_commits_scripts_too(history, tmp_path):

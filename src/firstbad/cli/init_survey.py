@@ -8,19 +8,14 @@ from pathlib import Path
 from firstbad.errors import FirstbadError
 from firstbad.git.remotes import default_branch, origin_of
 from firstbad.git.repo import Repo
-from firstbad.replay import handlers
-from firstbad.replay.discovery import TestJob, jobs_with_checks
+from firstbad.replay.discovery import TestJob, jobs_with_checks, limitations_of
 from firstbad.replay.fetching import Fetcher
-from firstbad.replay.limitations import Limitations
-from firstbad.replay.resources import JobResources
 from firstbad.report.errors import cli as errors
 from firstbad.report.errors.init import cannot_watch
 from firstbad.report.messages import init as messages
 from firstbad.report.messages.init import Left
-from firstbad.request import Request, WorkflowCheck
 from firstbad.workflow.jobs.host_needs import Need, runner_need
 from firstbad.workflow.jobs.legs import Leg, written_legs
-from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from firstbad.workflow.steps.ranges import default_range
 from firstbad.workflow.syntax.document import MAX_BYTES
 from firstbad.workflow.syntax.model import Workflow, load_workflow, workflow_paths
@@ -45,7 +40,7 @@ def survey(repo: Repo, root: Path, source: str, also: Sequence[str], own_file: s
     origin, branch, read = origin_of(repo), default_branch(repo), cache(partial(_read, root))
     github = {"repository": origin and f"{origin.owner}/{origin.name}", "ref_name": branch}
     github["repository_owner"] = origin and origin.owner
-    fetch = Fetcher(repo, github["repository"] or "").workflows_only
+    fetch = Fetcher(repo, github["repository"] or "")
     found, unmatched = [], dict.fromkeys(also)
     for path in (path for path in workflow_paths(files) if path != own_file):
         try:
@@ -99,14 +94,9 @@ def _job_lines(job: TestJob, runner: Need | None) -> Iterator[str]:
 
 def _obstacles(leg: Leg) -> list[str]:
     """What would keep the action from an answer, on whichever runner."""
-    top, github = leg.chain[0].workflow, leg.scope.contexts["github"]
-    known = {name: github[name] for name in ("repository", "repository_owner", "ref")}
-    check = WorkflowCheck(top.path, leg.name, github=known)
-    request = Request(Path(), check, on_runner=True)
     try:
-        plan = WorkflowPlan(top, check, request.options, handlers.offer)
-        limitations = Limitations(JobResources(request), plan, plan.job())
-        refusal = None if leg.obstacle(plan.system) else limitations.refusal()
+        limitations = limitations_of(leg)
+        refusal = None if leg.obstacle(limitations.plan.system) else limitations.refusal()
         return [refusal.cause] if refusal else [str(use.refusal()) for use in limitations.missing_secrets()]
     except FirstbadError as error:
         return [error.cause]

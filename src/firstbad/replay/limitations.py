@@ -21,8 +21,9 @@ from firstbad.workflow.plan.credentials import TOKEN, lacking_credential
 from firstbad.workflow.plan.decisions import way_round
 from firstbad.workflow.plan.fixed_paths import lasting_folder, runners_checkout
 from firstbad.workflow.plan.job_plan import JobPlan, PlannedStep
+from firstbad.workflow.plan.publishing import publishing_decision
 from firstbad.workflow.plan.secrets import SecretUse, secrets_read
-from firstbad.workflow.plan.step_lines import lines_of, must_pass
+from firstbad.workflow.plan.step_lines import lines_of, must_pass, with_files
 from firstbad.workflow.plan.workflow_plan import WorkflowPlan
 from firstbad.workflow.steps.actions import is_download, is_incidental, is_third_party
 from firstbad.workflow.steps.publishing import publishing
@@ -55,6 +56,8 @@ def _cannot_work(job: JobPlan, step: BoundStep, is_reset: bool) -> Decision | No
         return refused(Why.NAMES_CHECKOUT, path, Advice.WORKSPACE)
     if not must_pass(step):
         return None
+    if found := publishing(with_files(step)):  # The last check before it runs would end the search.
+        return publishing_decision(found, Handling.REFUSED, way_round(step))
     sure = sure_lines(lines)
     is_cleared = is_reset or any(link.action and link.action.source for link in step.chain)
     if on_machine and not is_cleared and (path := lasting_folder(sure, job.steps)):
@@ -116,6 +119,11 @@ class Limitations:
             return _cannot_work(job, step, bool(self.resources.request.options.reset)) or planned.decision
         except FirstbadError as error:
             return Decision(Handling.REFUSED, Why.ERROR, error)
+
+    def host_need(self) -> Need | None:
+        """The first for which our container refuses the job."""
+        own = (each for each in self.job.planned if not any(link.has_stand_in for link in each.step.chain))
+        return next(filter(None, (self._host_need(self.job, each) for each in own)), None)
 
     def _host_need(self, job: JobPlan, planned: PlannedStep) -> Need | None:
         """What the step is sure to lack in our container. Where it may do without, a run has to show that."""

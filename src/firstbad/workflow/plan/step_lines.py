@@ -7,9 +7,9 @@ from firstbad.workflow.plan.bound_step import BoundStep, OnFailure
 from firstbad.workflow.steps.sure_lines import possible_lines, with_constants
 from firstbad.workflow.syntax.model import StepDefinition
 
-_ACTION_PATH = re.compile(
-    r'("?)(?:\$\{\{ *github\.action_path *\}\}|\$\{GITHUB_ACTION_PATH\}|\$GITHUB_ACTION_PATH\b)\1(?=/)'
-)
+_FOLDER = r'("?)(?:\$\{\{ *github\.NAME *\}\}|\$\{GITHUB_NAME\}|\$GITHUB_NAME\b)\1(?=/)'
+_ACTION_PATH = re.compile(_FOLDER.replace("NAME", "ACTION_PATH"), re.IGNORECASE)
+_WORKSPACE = re.compile(_FOLDER.replace("NAME", "WORKSPACE"), re.IGNORECASE)
 _IN_ACTION = ".action/"  # Stands for the action's folder, in a script that is only read.
 
 
@@ -25,13 +25,15 @@ def lines_of(step: BoundStep, earlier: Sequence[BoundStep]) -> StepDefinition:
     scope = with_constants(step.outer, ((each.definition, each.outer, must_pass(each)) for each in writers))
     if step.parent:  # The `env` of a composite action's step wins over what earlier steps wrote.
         scope = scope.with_env({**scope.contexts["env"], **step.parent.own_env})
-    return possible_lines(_with_files(step), scope)
+    return possible_lines(with_files(step), scope)
 
 
-def _with_files(step: BoundStep) -> StepDefinition:
+def with_files(step: BoundStep) -> StepDefinition:
     """It can read the scripts that it calls, be they the repository's or its action's."""
     action, in_repository = step.parent and step.parent.action, step.chain[0].definition.read
     data = {"working-directory": step.defaults.get("working-directory"), **step.definition.data}
+    script = step.script if data["working-directory"] else _WORKSPACE.sub(".", step.script)
+    data |= {"run": script} if script else {}
     if not action:
         return StepDefinition(data, in_repository)
     in_action = action.source.read if action.source else in_repository
@@ -41,4 +43,4 @@ def _with_files(step: BoundStep) -> StepDefinition:
         files = in_action if is_inside else in_repository
         return files(action.beside(name) if is_inside else path) if files else None
 
-    return StepDefinition({**data, "run": _ACTION_PATH.sub(_IN_ACTION[:-1], step.script)}, read)
+    return StepDefinition({**data, "run": _ACTION_PATH.sub(_IN_ACTION[:-1], script)}, read)
