@@ -17,12 +17,16 @@ PACKAGES = {name: name for name in _NAMED_ALIKE} | {
 }  # By module.
 _NO_MODULE = re.compile(r"No module named '(\w+)'")
 _MISSED = "missed-modules"
-# A line for a `.pth` file. It notes an import that has failed, since the program may hide that error.
-_RECORDER = (
-    "import sys; sys.meta_path.append(type('Recorder', (), {{'find_spec': staticmethod(lambda name, *_, **__:"
-    " name in {names!a} and __import__('os').access({folder!a}, 2)"
-    " and open({folder!a} + '/' + name, 'w').close() or None)}}))\n"
-)
+# Notes an import that has failed, since the program may hide that error. A `.pth` file runs it.
+_RECORDER = """\
+import os, sys
+class Recorder:
+    @staticmethod
+    def find_spec(name, *_, **__):
+        if name in {names!a} and os.access({folder!a}, os.W_OK):
+            open(os.path.join({folder!a}, name), "w").close()
+sys.meta_path.append(Recorder)
+"""
 
 
 class RunnerPackages:
@@ -42,8 +46,9 @@ class RunnerPackages:
         if packages := package_folder(step, Path(python)):
             (folder := step.run.state / _MISSED).mkdir()
             step.run.share(folder)
+            recorder = _RECORDER.format(names=sorted(lacking), folder=str(folder))
             with (packages / "z-firstbad.pth").open("x") as file:
-                file.write(_RECORDER.format(names=sorted(lacking), folder=str(folder)))
+                file.write(f"import sys; exec({recorder!a}, {{}})\n")
         if names := sorted(PACKAGES[module] for module in wanted):
             if step.execute(python, "-m", "pip", "install", "--quiet", *names).code == 0:
                 step.report(ToolNote.FROM_PIP.format(", ".join(names)))
