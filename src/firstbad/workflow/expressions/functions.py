@@ -19,7 +19,7 @@ from firstbad.workflow.expressions.values import (
 MAX_JSON_DEPTH = 100
 # The runner's parser also takes single quotes, bare keys and a comma after the last item.
 _LOOSE_JSON = re.compile(
-    r"""(?P<double>"(?:[^"\\]|\\.)*+"?)|(?<!\\)'(?P<single>(?:[^'\\]|\\.)*+)'"""
+    r"""(?P<double>"(?>(?:[^"\\]|\\.)*)"?)|(?<!\\)'(?P<single>(?>(?:[^'\\]|\\.)*))'"""
     r"""|\b(?P<key>\w++)(?=\s*+:)|(?<![\[{,]),(?=\s*+[]}])"""
 )
 

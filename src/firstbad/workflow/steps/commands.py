@@ -10,7 +10,7 @@ _EXPRESSION = re.compile(r"\$\{\{.{0,300}?\}\}", re.DOTALL)
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<-? ?['\"\\]?([A-Za-z_]\w*)")
 _READS_SCRIPT = re.compile(r"(?:^|[\s|])(?:ba|z)?sh\b(?! +[\w./]+)")
 # The innermost ones. Other brackets may stand inside, in pairs.
-_SUBSTITUTION = re.compile(r"[$<]\((?!\()((?:[^()]|(?<![$<])\([^()]{0,200}\)){0,2000}+)\)")
+_SUBSTITUTION = re.compile(r"[$<]\((?!\()((?>(?:[^()]|(?<![$<])\([^()]{0,200}\)){0,2000}))\)")
 _BACKTICKS = re.compile(r"'[^'\n]*'|\\.|(?<!\S)#.*|`([^`\n]+)`")
 _TOKEN = re.compile(
     r"""'[^']*'|"(?:[^"\\]|\\.){0,2000}"|\\.|(?P<comment>(?<!\S)#[^\n]*)|(?P<end>\n|&&|\|\||[;|]|(?<=\s)&(?=\s))""",
@@ -50,7 +50,8 @@ _SWITCHES = (
 )
 _IN_CONTAINER = re.compile(
     r"(?:docker|podman|nerdctl|docker-compose)(?: (?:container|compose|-[fp] \S+))* (?:run|exec)"
-    rf"(?P<options>(?: (?>(?:{_SWITCHES})(?!\S)|--?[\w-]+[= ]{_WORD}))*+) (?P<image>{_WORD})(?P<rest>.*)"
+    rf"(?P<options>(?>(?: (?>(?:{_SWITCHES})(?!\S)|--?[\w-]+[= ]{_WORD}))*))"
+    rf" (?P<image>{_WORD})(?P<rest>.*)"
 )
 # `go run host/owner/tool/v2@latest` and `deno run npm:tool` start a program that is named by its package.
 _FROM_PACKAGE = re.compile(

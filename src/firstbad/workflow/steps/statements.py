@@ -11,7 +11,7 @@ from firstbad.workflow.steps.commands import without_here_documents
 _MAX_DEPTH = 40
 _QUOTING = re.compile(r"""\\.|\$\(|\$\{|[()}{"'`]|(?<!\S)#|\[\[ .{0,500}? \]\]""", re.DOTALL)
 _CLOSERS = {"$(": ")", "${": "}", "(": ")", "{": "}", '"': '"', "`": "`"}
-_SIMPLE = re.compile(r"(?:[<>]&|&>|[^;&|\n()]|\((?:[^()]|\([^()]*+\))*+\))++")
+_SIMPLE = re.compile(r"(?>(?:[<>]&|&>|[^;&|\n()]|\((?>(?:[^()]|\([^()]*+\))*)\))+)")
 _END = r"(?![^\s;&|)<>])"
 
 
