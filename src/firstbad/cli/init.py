@@ -58,6 +58,8 @@ def main(args: argparse.Namespace) -> int:
         raise WrongUse.NO_WORKING_TREE.error()
     try:
         return _init(repo, repo.root, args)
+    except BrokenPipeError:  # It is our output that cannot be written.
+        raise
     except OSError as error:
         raise errors.cannot_write(TARGET, error) from None
 
