@@ -122,6 +122,30 @@ def test_an_edit_that_only_rearranges_the_workflow_is_not_blamed(history, first,
     assert search(history, first, {1: {"untidy": ""}, 3: {CI: edited}}, job=name)[1] == 1
 
 
+def test_renaming_the_failed_step_of_a_local_action_is_not_blamed(history):
+    def action(name):
+        lint = f"- {{name: {name}, run: test ! -e untidy, shell: sh}}"
+        return {"all/action.yml": composite(f"{lint}\n- {{name: Test, run: 'true', shell: sh}}")}
+
+    changes = {0: action("Lint"), 1: {"untidy": ""}, 3: action("Lint all")}
+    assert search(history, job("- uses: ./all"), changes)[1] == 1
+
+
+def test_renaming_an_input_of_a_local_action_is_not_blamed(history):
+    def version(name):
+        step = f"- {{name: Test, run: 'test ! -e \"${{{{ inputs.{name} }}}}\"', shell: sh}}"
+        action = composite(step, f"inputs: {{{name}: {{default: other}}}}")
+        return {CI: job(f"- {{uses: ./all, with: {{{name}: broken}}}}"), "all/action.yml": action}
+
+    assert search(history, "", {0: version("file"), 1: {"broken": ""}, 3: version("path")})[1] == 1
+
+
+def test_a_culprit_that_is_older_than_the_workflow_gets_a_note(history):
+    result, culprit = search(history, "", {1: {CI: None, "broken": ""}, 2: {CI: job(TESTS)}}, length=2)
+    assert culprit == 1
+    assert any(f"has no `{CI}`" in note for note in result.notes)
+
+
 def test_an_unknown_action_is_passed_over_when_the_ends_show_the_flip(history):
     result, culprit = search(
         history, job("- uses: acme/prepare@v1\n- run: test ! -e broken"), {2: {"broken": ""}}

@@ -11,7 +11,7 @@ from firstbad.hunt import ends
 from firstbad.hunt.fixes.edited_tests import with_test_edits
 from firstbad.hunt.fixes.ends import prove_mended
 from firstbad.hunt.modes.mode import Misled, Mode
-from firstbad.hunt.proof import environment, moved
+from firstbad.hunt.proof import environment, moved, own_workflows
 from firstbad.hunt.proof.lines import Findings, search_line
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
@@ -31,8 +31,9 @@ def find_culprit(mode: Mode, target: Target) -> Answer:
     if not isinstance(found, Found | Range) or target.finds_fix or target.bad != session.ends[1]:
         return answer
     # A branch's commits met the workflow of the merge that brought them in.
-    on_mainline = _merge_of(session, target, found.failing) or found.failing
-    own = ends.cleared_by_own_workflow(mode, answer.target, on_mainline)
+    merge, mainline = _merge_of(session, target, found.failing), session.mainline(target)
+    passing = mainline[mainline.index(merge) - 1] if merge else found.passing
+    own = own_workflows.search_instead(mode, answer.target, passing, merge or found.failing)
     return _first_to_fail(mode, own) if own else answer
 
 

@@ -1,7 +1,6 @@
 """Prove that the good end passes, or find one that does, and make it an ancestor of the bad end."""
 
 from dataclasses import replace
-from functools import partial
 
 from firstbad import conclusions
 from firstbad.conclusions import End, Proof
@@ -11,6 +10,7 @@ from firstbad.hunt.drift import signs
 from firstbad.hunt.modes.missing_command import refuse_command_that_no_commit_has
 from firstbad.hunt.modes.mode import Mode
 from firstbad.hunt.proof.later_commits import between_symptoms
+from firstbad.hunt.proof.own_workflows import edited_workflow
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Answer, Target
@@ -18,7 +18,6 @@ from firstbad.model import Outcome, Phase, TestState
 from firstbad.report.errors import search as errors
 from firstbad.report.messages import search as messages
 from firstbad.report.messages.proof import mended_since, never_passed, unsteady
-from firstbad.request import WorkflowCheck
 from firstbad.result import Step
 from firstbad.sandbox.run_request import Reuse
 from firstbad.search.look_back import step_back
@@ -116,35 +115,11 @@ def _after_older_failure(mode: Mode, target: Target) -> Target | None:
 
 def _with_own_workflows(session: Session, target: Target, sha: str) -> Target | None:
     """When an edit of the workflow may be why the check does not pass at an older commit."""
-    edited = _edited_workflow(session, target, sha)
+    edited = edited_workflow(session, target, sha, target.bad)
     if not edited or all(seen.outcome is Outcome.PASS for seen in session.runs_at(sha)):
         return None
     session.note(messages.own_workflows(edited))
     return replace(target, own_workflows=True)
-
-
-def cleared_by_own_workflow(mode: Mode, target: Target, sha: str) -> Target | None:
-    """What to search instead, when a commit fails only with a workflow that came after it. Its own CI was green."""
-    session, check = mode.session, mode.session.request.check
-    # With a `source`, CI too ran these commits with another's workflow.
-    if not isinstance(check, WorkflowCheck) or check.source or session.options.flaky or not target.by_tests:
-        return None
-    if not (edited := _edited_workflow(session, target, sha)):
-        return None
-    own = replace(target, good=sha, own_workflows=True)
-    if mode.test_end(own.narrowing(False), sha, End.GUESS) is not Outcome.PASS:
-        return None
-    session.note(messages.passes_with_own_workflow(sha, edited))
-    return own
-
-
-def _edited_workflow(session: Session, target: Target, sha: str) -> str | None:
-    """A file of the job that differs from the bad end's, when the commit's own copy is yet to be tried."""
-    check, read = session.request.check, partial(history.read_file, session.store)
-    if not isinstance(check, WorkflowCheck) or target.own_workflows or read(sha, check.path) is None:
-        return None
-    files = session.executor(target).files
-    return next((path for path in files if read(sha, path) != read(target.bad, path)), None)
 
 
 def _reach_ancestor(mode: Mode, target: Target, good: str) -> Target | Answer:

@@ -56,6 +56,16 @@ def passes_with_own_workflow(sha: str, path: str) -> str:
     )
 
 
+def fails_with_own_workflow(sha: str, path: str) -> str:
+    return f"{short(sha)} passes with the bad end's `{path}` but not with its own, so each commit ran with its own."
+
+
+def older_than_workflow(sha: str, path: str) -> str:
+    return (
+        f"{short(sha)} has no `{path}`. Unless that file had another name, CI did not run this check there."
+    )
+
+
 def merge_bases(good: str, tested: Mapping[str, Outcome]) -> str:
     told = ", ".join(f"{short(sha)} {_VERBS[outcome]}" for sha, outcome in tested.items())
     return f"The good end {short(good)} is no ancestor of the bad end. Of their merge bases, {told}."

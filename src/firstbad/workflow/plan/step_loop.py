@@ -181,4 +181,6 @@ def _inner_range(step: BoundStep, outer: StepRange, action: ActionDefinition, sc
     prepares = step.stage is StepStage.MAYBE_TEST and step.index < outer.last
     if prepares or default.last < 0 or not all(link.definition.is_local for link in step.chain):
         default = StepRange(default.steps, default.labels, 0, last, open=True, inner=None)
-    return default if step.inner is None else default.following(step.inner)
+    # In this commit's copy the failed step may have another name, so any step may be it.
+    is_unknown = step.inner is None or (step.inner and step.inner[0] not in default.labels)
+    return default if is_unknown else default.following(step.inner or ())
