@@ -57,6 +57,16 @@ def test_a_test_that_stays_red_is_traced_to_its_first_break_and_both_errors_are_
     assert all(words in note for words in ("AttributeError", "5 != 1", f"begins at {shas[6][:8]}"))
 
 
+def test_the_two_errors_of_a_command_are_those_that_differ(history):
+    today = "echo 'error: key is lost'; exit 1"
+    first = f"echo 'error: hat is lost'; {today}"
+    shas = history.line(4, {0: {"check": "true"}, 1: {"check": first}, 3: {"check": today}})
+    result, _ = named(history, shas, "sh check")
+    (note,) = [note for note in result.notes if "Today's error" in note]
+    assert "hat is lost" in note
+    assert "key is lost" in note
+
+
 def test_a_good_end_with_an_older_failure_of_the_same_test(history):
     shas = history.line(8, {0: {**SUITE, **module("B = 1")}, 3: module("A = 1"), 6: module("A = 5")})
     assert named(history, shas)[1] == 6

@@ -73,13 +73,18 @@ def symptom_changed(first: Observation, today: Observation, tests: Sequence[str]
     errors = [
         _error(seen.verdict.symptoms.get(changed[0], Symptom()))
         if changed
-        else " ".join(seen.verdict.error_lines[-1:])
-        for seen in (first, today)
+        else _own_line(seen.verdict.error_lines, other.verdict.error_lines)
+        for seen, other in ((first, today), (today, first))
     ]
     return (
         f"{listed(changed) or 'The command'} has failed since {short(first.sha)}, at first with {quoted(errors[0])}. "
         f"Today's error, {quoted(errors[1])}, begins at {short(today.sha)}: read that commit too."
     )
+
+
+def _own_line(lines: Sequence[str], others: Sequence[str]) -> str:
+    """The last that tells the two apart."""
+    return " ".join(([line for line in lines if line not in others] or lines)[-1:])
 
 
 def moved(sha: str, old: Sequence[str], new: Sequence[str]) -> str:
