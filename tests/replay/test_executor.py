@@ -7,6 +7,7 @@ import pytest
 
 from firstbad.errors import FirstbadError
 from firstbad.hunt.dry_run import plan_lines
+from firstbad.hunt.engine import hunt
 from firstbad.model import Status
 from firstbad.request import Options, Request, WorkflowCheck
 from tests.support.workflows import CI, composite, job, jobs, replayer, search_job
@@ -120,6 +121,14 @@ def test_a_commit_that_was_green_is_not_blamed_for_a_later_edit_of_the_workflow(
 def test_an_edit_that_only_rearranges_the_workflow_is_not_blamed(history, first, edited):
     name = "new" if "new:" in edited else "test"
     assert search(history, first, {1: {"untidy": ""}, 3: {CI: edited}}, job=name)[1] == 1
+
+
+def test_looking_back_goes_on_with_the_bad_ends_workflow_when_the_older_ones_cannot_install(history):
+    rotten = job(f"- {{name: Install, run: exit 1}}\n{TESTS}")
+    shas = history.line(3, {0: {CI: rotten}, 2: {"broken": ""}, 3: {CI: job(TESTS)}})
+    result = hunt(request(history, None))
+    assert result.culprit.sha == shas[2]
+    assert not any("own copy" in note for note in result.notes)
 
 
 def test_renaming_the_failed_step_of_a_local_action_is_not_blamed(history):
