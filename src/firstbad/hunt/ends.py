@@ -157,8 +157,9 @@ def _look_back(mode: Mode, target: Target) -> Target | Answer:
             if outcome is Outcome.PASS:
                 session.note(messages.looked_back(mainline.index(sha)))
                 return replace(target, good=sha, guessed_good=True)
-            if not tested and (with_own := _look_back_with_own(mode, target, sha)):
-                return with_own
+            may_turn = not tested and _runs_with_own_workflow(mode, trying, sha)
+            if may_turn and (own := _with_own_workflows(session, target, sha)):
+                return _look_back(mode, own)
             tested[sha] = outcome
         failing = [_failing_at(session, trying, sha) for sha in tested if tested[sha] is Outcome.FAIL]
         always = [test for test in (failing or [[]])[0] if all(test in others for others in failing)]
@@ -171,16 +172,13 @@ def _look_back(mode: Mode, target: Target) -> Target | Answer:
     return _nothing_passes(mode, target, tested, mainline)
 
 
-def _look_back_with_own(mode: Mode, target: Target, sha: str) -> Target | Answer | None:
-    """None too when the older workflows no longer run at all. The bad end's may be what mended them."""
-    said = len(mode.session.notes)
-    if not (own := _with_own_workflows(mode.session, target, sha)):
-        return None
-    found = _look_back(mode, own)
-    if isinstance(found, Answer) and isinstance(found.conclusion, conclusions.UntestableEnd):
-        del mode.session.notes[said:]
-        return None
-    return found
+def _runs_with_own_workflow(mode: Mode, target: Target, sha: str) -> bool:
+    """Whether it has another one that gives a verdict. The bad end's may be what mended a rotten set-up."""
+    if not edited_workflow(mode.session, target, sha, target.bad):
+        return False
+    if mode.session.options.flaky or not target.by_tests:  # A trial would take many runs.
+        return True
+    return mode.test_end(replace(target, own_workflows=True), sha, End.GUESS) is not Outcome.SKIP
 
 
 def _nothing_passes(mode: Mode, target: Target, tested: dict[str, Outcome], mainline: list[str]) -> Answer:
