@@ -140,13 +140,15 @@ def test_renaming_the_failed_step_of_a_local_action_is_not_blamed(history):
     assert search(history, job("- uses: ./all"), changes)[1] == 1
 
 
-def test_renaming_an_input_of_a_local_action_is_not_blamed(history):
+@pytest.mark.parametrize("has_good", [True, False])
+def test_renaming_an_input_of_a_local_action_is_not_blamed(history, has_good):
     def version(name):
         step = f"- {{name: Test, run: 'test ! -e \"${{{{ inputs.{name} }}}}\"', shell: sh}}"
         action = composite(step, f"inputs: {{{name}: {{default: other}}}}")
         return {CI: job(f"- {{uses: ./all, with: {{{name}: broken}}}}"), "all/action.yml": action}
 
-    assert search(history, "", {0: version("file"), 1: {"broken": ""}, 3: version("path")})[1] == 1
+    shas = history.line(3, {0: version("file"), 1: {"broken": ""}, 3: version("path")})
+    assert hunt(request(history, shas[0] if has_good else None)).culprit.sha == shas[1]
 
 
 def test_a_culprit_that_is_older_than_the_workflow_gets_a_note(history):

@@ -33,7 +33,7 @@ def find_culprit(mode: Mode, target: Target) -> Answer:
     # A branch's commits met the workflow of the merge that brought them in.
     merge, mainline = _merge_of(session, target, found.failing), session.mainline(target)
     passing = mainline[mainline.index(merge) - 1] if merge else found.passing
-    own = own_workflows.search_instead(mode, answer.target, passing, merge or found.failing)
+    own = own_workflows.search_instead(mode, answer.target, passing, merge or found.failing, ends.prove_good)
     return _first_to_fail(mode, own) if own else answer
 
 

@@ -1,5 +1,6 @@
 """A flip that shows with the bad end's workflow must not be one that the commits' own CI never had."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -7,13 +8,19 @@ from firstbad.conclusions import End
 from firstbad.git import history
 from firstbad.hunt.modes.mode import Mode
 from firstbad.hunt.runs.session import Session
-from firstbad.hunt.runs.target import Target
+from firstbad.hunt.runs.target import Answer, Target
 from firstbad.model import Outcome
 from firstbad.report.messages import search as messages
 from firstbad.request import WorkflowCheck
 
 
-def search_instead(mode: Mode, target: Target, passing: str, failing: str) -> Target | None:
+def search_instead(
+    mode: Mode,
+    target: Target,
+    passing: str,
+    failing: str,
+    look_back: Callable[[Mode, Target], Target | Answer],
+) -> Target | None:
     """With each commit's own workflow, when that gives either side of the flip the other outcome."""
     session, check = mode.session, mode.session.request.check
     # With a `source`, CI too ran these commits with another's workflow.
@@ -30,10 +37,15 @@ def search_instead(mode: Mode, target: Target, passing: str, failing: str) -> Ta
         return replace(own, good=failing)
     # A workflow that was changed along with a local action or a script may test nothing at older commits.
     path = edited_workflow(session, target, passing, failing)
-    if path and outcome(passing) is Outcome.FAIL and target.good and outcome(target.good) is Outcome.PASS:
-        session.note(messages.fails_with_own_workflow(passing, path))
-        return own
-    return None
+    if not (path and target.good and outcome(passing) is Outcome.FAIL):
+        return None
+    if outcome(target.good) is not Outcome.PASS:
+        older = look_back(mode, replace(own, good=None)) if target.guessed_good else None
+        if not isinstance(older, Target):
+            return None
+        own = older
+    session.note(messages.fails_with_own_workflow(passing, path))
+    return own
 
 
 def edited_workflow(session: Session, target: Target, sha: str, later: str) -> str | None:
