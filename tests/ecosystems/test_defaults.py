@@ -15,4 +15,4 @@ def test_pip_tells_its_own_index_and_not_the_users(monkeypatch):
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
 def test_npm_tells_its_registry():
-    assert re.fullmatch(r"https?://\S+/", defaults.npm_registry.__wrapped__())
+    assert re.fullmatch(r"https?://\S+/", defaults.npm_registry())

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from firstbad.ecosystems.installers import defaults
 from tests.support.locked_projects import BERRY, PNPM, POETRY, YARN
 from tests.support.package_index import PackageIndex
 from tests.support.searching import search
@@ -184,3 +185,29 @@ def test_node(history, monkeypatch, tmp_path, case):
         for number, day in ((1, -9), (2, 5)):
             index.publish("tool", f"{number}.0.0", day, f"module.exports = {number}")
         install_as_of(history, monkeypatch, command, files, {"OWN_TOKEN": PASSWORD}, f"{index.url}/npm/")
+
+
+@pytest.mark.parametrize(
+    ("case", "command"),
+    [
+        ("npm", "npm install -g --prefix g tool"),
+        ("pnpm", 'PNPM_HOME="$PWD/g" PATH="$PWD/g:$PATH" pnpm add --global tool'),
+        ("yarn 1", "yarn global add --global-folder g --prefix g tool"),
+    ],
+)
+def test_a_global_install_where_only_the_job_has_node(history, monkeypatch, tmp_path, case, command):
+    """As in the action's image. No setting names a registry, so only the job's own npm can tell it."""
+    put_on_path(monkeypatch, tmp_path / "tools", case)
+    monkeypatch.setattr(defaults, "_registry_of_machine", lambda: "")
+    with PackageIndex() as index:
+        for number, day in ((1, -9), (2, 5)):
+            index.publish("tool", f"{number}.0.0", day, f"module.exports = {number}")
+        url, folder = f"{index.url}/npm/", tmp_path / "node"
+        folder.mkdir()
+        default = f'export npm_config_registry="${{npm_config_registry:-{url}}}"'
+        (folder / "npm-cli.js").write_text(f'#!/bin/sh\n{default}\nexec {shutil.which("npm")} "$@"\n')
+        (folder / "npm-cli.js").chmod(0o755)
+        (folder / "npm").symlink_to("npm-cli.js")
+        monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+        is_old = "grep -r --include=*.js -x 'module.exports = 1' g"
+        install_as_of(history, monkeypatch, f"{command} && {is_old}", {"a": ""}, {}, url)

@@ -24,7 +24,7 @@ _WORKSPACE_REGISTRY = re.compile(r"""(?m)^(registry: *["']?)([^\s"']+)""")
 
 def redirect(settings: InstallerSettings) -> dict[str, str]:
     config = read_config(settings)
-    registry = route(settings, config.get("registry") or defaults.npm_registry())
+    registry = route(settings, config.get("registry") or default_registry(settings))
     env = dict.fromkeys((name for name in settings.given if name.lower() == "npm_config_registry"), registry)
     env |= {"npm_config_registry": registry, "npm_config_audit": "false"}
     env["pnpm_config_registry"] = route(settings, _of_pnpm(settings) or registry)
@@ -41,6 +41,10 @@ def redirect(settings: InstallerSettings) -> dict[str, str]:
     if "pnpm" in settings.script or any(settings.files(r"(^|/)pnpm-")):
         env["npm_config_cache_dir"] = env["pnpm_config_cache_dir"]
     return env
+
+
+def default_registry(settings: InstallerSettings) -> str:
+    return defaults.npm_registry(settings.given.get("PATH", ""), settings.user)
 
 
 def redirect_options(settings: InstallerSettings, text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from firstbad.ecosystems.indexes.server import HOST
 from firstbad.ecosystems.indexes.upstream import basic
-from firstbad.ecosystems.installers import defaults, npm
+from firstbad.ecosystems.installers import npm
 from firstbad.ecosystems.installers.settings import InstallerSettings, expanded
 from firstbad.ecosystems.parsing import array, table
 
@@ -32,7 +32,7 @@ def _classic(settings: InstallerSettings) -> dict[str, str]:
     text = "\n".join(settings.read(folder / ".yarnrc") for folder in (*settings.folders, settings.home))
     named = next((url for _, scope, url in _CLASSIC_REGISTRY.findall(text) if not scope), "")
     url = settings.variable("YARN_REGISTRY") or npm.read_config(settings).get("registry") or named
-    registry = npm.route(settings, url or defaults.npm_registry())
+    registry = npm.route(settings, url or npm.default_registry(settings))
     return {
         "YARN_REGISTRY": registry,
         "npm_config_registry": registry,
@@ -48,7 +48,7 @@ def _later(settings: InstallerSettings) -> dict[str, str]:
         if value := settings.variable("YARN_" + re.sub(r"(?=[A-Z])", "_", key)):
             config[key] = value
     if "npmRegistryServer" not in config:  # Asking starts a program.
-        config["npmRegistryServer"] = defaults.npm_registry()
+        config["npmRegistryServer"] = npm.default_registry(settings)
 
     def route(url: str) -> str:
         return npm.route(settings, url, next(_credentials(settings, config, url), ""))
