@@ -155,6 +155,9 @@ class WorkflowExecutor:
             self._plan.all_jobs(self._job)
         return dict(self._fetcher.fetched)
 
+    def toolchain_in_place_of(self, name: str, older: str) -> str:
+        return self._resources.toolchains.in_place_of(name, older)
+
     def _fetch_ahead(self) -> None:
         """Plans every version of the job in the range, so that nothing is fetched once tested code has run."""
         with self._fetching:

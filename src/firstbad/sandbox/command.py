@@ -1,6 +1,9 @@
 """The executor for `firstbad run -- COMMAND`."""
 
+import re
 import shlex
+import shutil
+import subprocess
 from collections.abc import Callable, Sequence
 
 from firstbad.ecosystems.installs import installs_outside
@@ -36,6 +39,12 @@ class CommandExecutor:
 
     def action_commits(self) -> dict[str, str]:
         return {}
+
+    def toolchain_in_place_of(self, name: str, older: str) -> str:
+        if not (program := shutil.which("python3" if name == "python" else name)):
+            return ""
+        said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False).stdout
+        return next(iter(re.findall(r"\d+(?:\.\d+)+", said)), "")
 
     def extras(self, sha: str) -> frozenset[str]:
         return ALL_EXTRAS

@@ -119,6 +119,9 @@ class Executor(Protocol):
     def action_commits(self) -> Mapping[str, str]:
         """The commit of each `owner/name@ref` of another repository that the check runs."""
 
+    def toolchain_in_place_of(self, name: str, older: str) -> str:
+        """The release of `python` or `node` that runs have had. Empty if the check could not have had `older`."""
+
     def extras(self, sha: str) -> frozenset[str]:
         """Which of `submodules` and `lfs` this commit's tree is to have."""
 

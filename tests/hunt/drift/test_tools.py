@@ -2,6 +2,7 @@
 
 import platform
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -41,14 +42,18 @@ def test_an_action_whose_tag_moved_is_proved(history, tmp_path, monkeypatch):
     assert result.next_steps[0] == f"Pin the action: `uses: acme/prepare@{old}`."
 
 
-def test_a_toolchain_that_moved_is_proved(history, tmp_path, monkeypatch):
+def put_in_tool_cache(tmp_path, monkeypatch, *versions):
     machine = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
-    for version in ("90.1.0", "90.2.0"):
+    for version in versions:
         node = tmp_path / f"cache/node/{version}/{machine}/bin/node"
         node.parent.mkdir(parents=True)
         node.write_text(f"#!/bin/sh\necho v{version} {node}\n")
         node.chmod(0o755)
     monkeypatch.setenv("RUNNER_TOOL_CACHE", str(tmp_path / "cache"))
+
+
+def test_a_toolchain_that_moved_is_proved(history, tmp_path, monkeypatch):
+    put_in_tool_cache(tmp_path, monkeypatch, "90.1.0", "90.2.0")
     steps = "      - uses: actions/setup-node@v4\n        with: {node-version: 90}\n"
     steps += "      - name: Test\n        run: node -v | grep v90.1\n"
     result = replay(history, steps, JobVersions({"node": "90.1.0"}), JobVersions({"node": "90.2.0"}))
@@ -61,5 +66,23 @@ def test_a_toolchain_that_moved_is_proved(history, tmp_path, monkeypatch):
 )
 def test_the_python_and_node_of_a_date(tmp_path, date, python, node):
     time = datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp()
-    found = tools.of_date(Request(tmp_path, WorkflowCheck(PATH)), time, [], "pip install . && npm test")
+    newest = SimpleNamespace(toolchain_in_place_of=lambda name, older: "90.1")
+    found = tools.of_date(
+        Request(tmp_path, WorkflowCheck(PATH)), newest, time, [], "pip install . && npm test"
+    )
     assert [(each.name, each.before) for each in found] == [("python", python), ("node", node)]
+
+
+@pytest.mark.parametrize(
+    ("asked", "moved"), [("12", []), ("90", []), ("14 || 90", [("node", "14", "90.1.0")])]
+)
+def test_a_node_moves_only_within_its_pin_and_to_what_the_runs_had(
+    history, tmp_path, monkeypatch, asked, moved
+):
+    put_in_tool_cache(tmp_path, monkeypatch, "12.1.0", "14.0.0", "90.1.0")
+    steps = f"      - uses: actions/setup-node@v4\n        with: {{node-version: '{asked}'}}\n"
+    steps += "      - run: 'true npm install'\n      - name: Test\n        run: node -v && false\n"
+    green = JobVersions(started=datetime(2021, 6, 1, tzinfo=UTC).timestamp())
+    result = replay(history, steps, green, JobVersions())
+    assert result.status == "good_fails", result.summary
+    assert [(each.name, each.before, each.after) for each in result.drift] == moved

@@ -1,6 +1,6 @@
 """Takes over where the ends show no flip today: installs as of the good date, and goes on from what that shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from firstbad import conclusions
@@ -25,6 +25,7 @@ from firstbad.model import Observation, Outcome, Phase, TestState
 from firstbad.packages import AsOf
 from firstbad.report.errors import search as errors
 from firstbad.report.messages import drift as messages
+from firstbad.result import Drift
 
 _NO_FLIP = (
     conclusions.GoodFails | conclusions.NothingPasses | conclusions.NeverPassed | conclusions.UntestableEnd
@@ -90,16 +91,20 @@ class _DriftSearch:
 
     def _pasts(self) -> Iterator[Past]:
         """The packages of that time, and then its tools too."""
-        session, script = self._session, signs.script_of(self._session, self._target)
+        session = self._session
         time = self._since if signs.installs(session, self._target) else None
         if time is not None:
             yield Past(time)
         old_tools = tools.from_logs(session.request)
         if time is not None:
-            old_tools += tools.of_date(session.request, time, session.dispatcher.observations, script)
+            old_tools += self._tools_of(time, session.dispatcher.observations)
         self.found.moved += old_tools
         if old_tools:
             yield Past(time, tuple(old_tools))
+
+    def _tools_of(self, date: float, runs: Iterable[Observation]) -> list[Drift]:
+        session, script = self._session, signs.script_of(self._session, self._target)
+        return tools.of_date(session.request, session.executor(self._target), date, runs, script)
 
     def _run(self, sha: str, as_of: AsOf, target: Target | None = None) -> Observation:
         """The whole command, since a failure that today's hides may show."""
@@ -304,8 +309,7 @@ class _DriftSearch:
             self._rule_out_a_release(conclusion)
             self.is_settled = True
         elif isinstance(conclusion, _NO_FLIP):
-            script = signs.script_of(session, self._target)
-            if old := tools.of_date(session.request, as_of.time or self._since, session.observations, script):
+            if old := self._tools_of(as_of.time or self._since, session.observations):
                 self._search_commits(tools.moved_back(as_of, old))
             not_set_up = any(seen.verdict.cause is Cause.SET_UP for seen in session.observations)
             if not_set_up and isinstance(self.found.answer.conclusion, conclusions.UntestableEnd):

@@ -1,8 +1,6 @@
 """Toolchains and actions: which to try in place of today's, and which of them is at fault."""
 
 import re
-import shutil
-import subprocess
 import time
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -10,16 +8,17 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from firstbad.conclusions import ProvedDrift
+from firstbad.ecosystems.installed import COME_WITH_PYTHON
 from firstbad.hunt.drift import changes
 from firstbad.hunt.drift.runs import DriftRuns, passes
 from firstbad.model import Observation
 from firstbad.packages import NPM, PYPI, AsOf, version_order
 from firstbad.request import CommandCheck, Request
 from firstbad.result import Drift, Step
+from firstbad.sandbox.interfaces import Executor
 
 _DAY = 86400
 _WHEELS_TAKE = 90 * _DAY  # After a new Python, before most packages have wheels for it.
-_PROGRAMS = {"python": "python3", "node": "node"}
 
 
 def from_logs(request: Request) -> list[Drift]:
@@ -30,9 +29,13 @@ def from_logs(request: Request) -> list[Drift]:
     return [each for each in listed if each.kind in ("toolchain", "action") and each.before and each.after]
 
 
-def of_date(request: Request, date: float, runs: Iterable[Observation], script: str) -> list[Drift]:
-    """The Python or Node of that date, where the check uses it and today's is newer."""
-    used = {package.registry for seen in runs for package in seen.packages}
+def of_date(
+    request: Request, executor: Executor, date: float, runs: Iterable[Observation], script: str
+) -> list[Drift]:
+    """The Python or Node of that date, where the check uses it, does not pin it, and has a newer one today."""
+    used = {
+        package.registry for seen in runs for package in seen.packages if package.name not in COME_WITH_PYTHON
+    }
     used |= {PYPI} if re.search(r"\b(python|pip|pytest|tox|nox|uv|poetry)[\d.]*\b", script) else set()
     used |= {NPM} if re.search(r"\b(node|np[mx]|pnpm|yarn)\b", script) else set()
     found = []
@@ -41,9 +44,10 @@ def of_date(request: Request, date: float, runs: Iterable[Observation], script: 
             registry in used
             and date < time.time() - 180 * _DAY
             and name not in request.hints.green.toolchains
+            and (in_runs := executor.toolchain_in_place_of(name, then))
         ):
-            today = request.hints.red.toolchains.get(name) or _todays(request, name)
-            if today and version_order(_series(name, today)) > version_order(then):
+            today = request.hints.red.toolchains.get(name) or in_runs
+            if version_order(_series(name, today)) > version_order(then):
                 found.append(Drift("toolchain", name, then, today))
     return found
 
@@ -79,7 +83,7 @@ def prove_tools(runs: DriftRuns, base: AsOf, tools: list[Drift]) -> list[ProvedD
 def _neighbours(runs: DriftRuns, base: AsOf, rest: list[Drift], tool: Drift) -> tuple[str | None, str | None]:
     """The last release series that passes, and the next."""
     between: list[str] = []
-    if tool.kind == "toolchain" and tool.name in _PROGRAMS:
+    if tool.kind == "toolchain" and tool.name in ("python", "node"):
         low, high = (int(_series(tool.name, str(each)).split(".")[-1]) for each in (tool.before, tool.after))
         numbers = range(low + 1, high)
         between = (
@@ -110,13 +114,3 @@ def _node_of(date: float) -> str:
     """The line that was in long-term support."""
     day = datetime.fromtimestamp(date, UTC)
     return str(max(2 * (day.year - (day.month < 11) - 2013), 8))
-
-
-def _todays(request: Request, name: str) -> str:
-    """A job may ask for the newest there is."""
-    if not isinstance(request.check, CommandCheck):
-        return _python_of(time.time()) if name == "python" else _node_of(time.time())
-    if not (program := shutil.which(_PROGRAMS[name])):
-        return ""
-    said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False).stdout
-    return next(iter(re.findall(r"\d+(?:\.\d+)+", said)), "")

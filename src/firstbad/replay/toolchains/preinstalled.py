@@ -11,7 +11,7 @@ from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, image_series
 from firstbad.replay.toolchains.private_python import private_python
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep
 from firstbad.replay.toolchains.tools import Tool, differs_from_ci, find, find_any, find_installed
-from firstbad.replay.toolchains.versions import dotted
+from firstbad.replay.toolchains.versions import ANY, dotted
 from firstbad.report.messages.toolchains import ToolNote
 
 Provide = Callable[[SetupStep], Provided]
@@ -105,6 +105,8 @@ def _needed(step: SetupStep, script: str, set_up: set[Provide]) -> Iterator[Prov
         ):
             yield provide
         elif tool is node.NODE and "node" not in hidden and (found := find_installed(step, tool)):
+            if provide not in set_up:
+                step.shared.picked["node", ANY] = found.version
             yield partial(node.private_node, node=found)
     if _calls_any(script, _RUST) and not set_up & _PICK_RUST:
         yield rust.default_rust
@@ -120,6 +122,8 @@ def _python(script: str, set_up: set[Provide], step: SetupStep) -> Provided:
     inherits = not set_up & BRING_PYTHON and (step.shared.on_runner or not re.search(_INSTALLERS, script))
     inherits = inherits or only_picks_python(script, set_up)
     base = (find_any if set_up & _PICK_PYTHON else find)(step, python.PYTHON)
+    if not set_up & _PICK_PYTHON:
+        step.shared.picked["python", ANY] = base.version
     ci, usual = step.shared.ci, image_series(USUAL_IMAGE, "python")
     is_guess = not (ci.image or ci.logged.toolchains or ci.required or step.shared.on_runner)
     is_used = not set_up & BRING_PYTHON and _calls_any(script, _PYTHON)

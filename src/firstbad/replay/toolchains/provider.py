@@ -8,7 +8,7 @@ from pathlib import Path
 from firstbad.errors import Unsupported, Untestable
 from firstbad.replay.toolchains.actions.rust import private_rustup
 from firstbad.replay.toolchains.catalog import stand_in_for
-from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, CiVersions
+from firstbad.replay.toolchains.ci_versions import USUAL_IMAGE, CiVersions, ExactRelease
 from firstbad.replay.toolchains.git_fetch import provide_fetch
 from firstbad.replay.toolchains.nvm import Nvm
 from firstbad.replay.toolchains.on_demand import OnDemand
@@ -28,6 +28,7 @@ from firstbad.replay.toolchains.runner_packages import RunnerPackages
 from firstbad.replay.toolchains.setup_step import Provided, SetupStep, SharedSetup
 from firstbad.replay.toolchains.sudo import CHANGES_MACHINE, provide_sudo, was_refused
 from firstbad.replay.toolchains.uv_pythons import replace_failed_download
+from firstbad.replay.toolchains.versions import dotted
 from firstbad.report.errors import toolchains as errors
 from firstbad.report.messages.toolchains import ToolNote
 from firstbad.report.reasons.toolchains import ToolProblem, Unobtainable
@@ -70,6 +71,12 @@ class Toolchains:
         host = ToolNote.ON_IMAGE.format(own) if own else ToolNote.ON_THIS_MACHINE
         where = ToolNote.IN_OUR_CONTAINER if self._unprivileged else host
         return [*self._shared.notes, ToolNote.OTHER_IMAGE.format(image, where)]
+
+    def in_place_of(self, name: str, older: str) -> str:
+        """The release that runs have had. Empty when there was none, or a step would not accept `older`."""
+        picked = {wanted: had for (tool, wanted), had in dict(self._shared.picked).items() if tool == name}
+        is_open = all(wanted.contains(ExactRelease(older).version) for wanted in picked)
+        return dotted(max(picked.values())) if picked and is_open else ""
 
     def refusal(self) -> Unsupported | None:
         """The way round a program or version that a run went without."""

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from firstbad.replay.toolchains.ci_versions import CiVersions
 from firstbad.replay.toolchains.version_file import read_versions
+from firstbad.replay.toolchains.versions import Version, VersionRange
 from firstbad.report.messages.toolchains import ToolNote
 from firstbad.report.reasons.toolchains import SetupTask, ToolProblem
 from firstbad.sandbox.interfaces import Exit, Run
@@ -52,6 +53,8 @@ class SharedSetup:
     ci_log: str = ""  # The failed step's output in CI.
     notes: dict[str, None] = field(default_factory=dict)
     lacking: dict[str, None] = field(default_factory=dict)  # What a step asked for, and went on without.
+    # Of Python and Node: what each step accepted, and the release that it got.
+    picked: dict[tuple[str, VersionRange], Version] = field(default_factory=dict)
     made: dict[Hashable, Any] = field(default_factory=dict)
     locks: dict[Hashable, threading.Lock] = field(default_factory=dict)
 

@@ -54,8 +54,11 @@ def node_range(text: str, today: datetime.date) -> VersionRange:
 def setup_node(step: SetupStep) -> Provided:
     asked = step.versions("node", "node-version", "node-version-file")[0]
     # The log knows which line had long-term support on its day, and our calendar only guesses.
-    follows_log = re.match(r"(?i)lts(/\*|/-[0-9]|$)", asked) and release_in_ci(step, NODE, NEWEST)
-    node = find(step, NODE, NEWEST if follows_log else node_range(asked, datetime.date.today()))
+    by_date = re.match(r"(?i)lts(/\*|/-[0-9]|$)", asked)
+    follows_log = by_date and release_in_ci(step, NODE, NEWEST)
+    wanted = NEWEST if follows_log else node_range(asked, datetime.date.today())
+    node = find(step, NODE, wanted)
+    step.shared.picked["node", NEWEST if by_date else wanted] = node.version
     return private_node(step, node).then(_registry(step))
 
 

@@ -89,7 +89,11 @@ def find_python(step: SetupStep, text: str, free_threaded: bool = False) -> Inst
         tool, text = FREE_THREADED, text.removesuffix("t")
     if re.fullmatch(r"[0-9]\.[0-9]+", text):
         tool = replace(tool, programs=(*tool.programs, f"python{text}"))
-    return find(step, tool, version_range("Python", text))
+    wanted = version_range("Python", text)
+    step.shared.picked.setdefault(("python", wanted), ())  # A pin holds even when uv has to fetch it.
+    found = find(step, tool, wanted)
+    step.shared.picked["python", wanted] = found.version
+    return found
 
 
 def setup_python(step: SetupStep) -> Provided:
