@@ -64,6 +64,11 @@ class Bump:
     after: str | None
     path: str
     proved: bool = False  # Runs showed this package to be at fault.
+    also_in: tuple[str, ...] = ()  # Like files beside `path` that moved it too, and that the check may read.
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.path, *self.also_in
 
 
 @dataclass(frozen=True)

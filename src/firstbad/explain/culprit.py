@@ -48,6 +48,10 @@ class Runs(PackageRuns, Protocol):
     def by_tests(self) -> bool:
         """The judge goes by tests or exit codes, not by a number or a picture."""
 
+    @property
+    def script(self) -> str:
+        """The check's shell text, with its set-up."""
+
     def run(self, sha: str, warm: bool = False) -> Observation:
         """With the search's own judge. `warm` allows the install of an earlier run."""
 
@@ -58,14 +62,14 @@ class Runs(PackageRuns, Protocol):
         """Its verdict also says what was executed of these files."""
 
 
-def add_blast_radius(store: Repo, result: Result) -> Result:
+def add_blast_radius(store: Repo, result: Result, script: str = "") -> Result:
     """Add what needs no runs: the likeliest hunks, the blast radius and the dependencies that moved."""
     if result.status is not Status.FOUND or not (result.culprit and result.parent and result.bad):
         return result
     culprit, parent, bad = result.culprit, result.parent.sha, result.bad.sha
     result = add_changes(store, result)
     try:
-        found = blast_radius(store, culprit, parent, bad, _findings(result, result.confirmation))
+        found = blast_radius(store, culprit, parent, bad, _findings(result, result.confirmation, script))
     except Exception as error:
         return replace(result, notes=(*result.notes, reasons.failed(error)))
     return replace(result, blast_radius=found.items, bumps=found.bumps, notes=result.notes + found.notes)
@@ -103,7 +107,7 @@ def _failing_run(result: Result) -> FailingRun:
     return FailingRun(last_output(next(logs, "")), result.failure)
 
 
-def _findings(result: Result, runs: Iterable[Step | Observation]) -> Findings:
+def _findings(result: Result, runs: Iterable[Step | Observation], script: str) -> Findings:
     code = [hunk for hunk in result.hunks if not is_test(hunk.path)]
     # Of a block that was only run whole, the hunks that nothing ties to the failure are no leads.
     likely = code[:1] + [hunk for hunk in code[1:3] if hunk.evidence or not hunk.decisive]
@@ -116,6 +120,7 @@ def _findings(result: Result, runs: Iterable[Step | Observation]) -> Findings:
         {bump.package for bump in packages},
         "\n".join((*result.tests, result.failure)) if result.tests else "",
         outcomes if result.odds is None and result.metric is None else {},
+        script,
     )
 
 
@@ -252,7 +257,7 @@ class _Explanation:
     def _keep(self, patch: Patch, found: list[RawHunk], shown: list[Hunk]) -> None:
         if not self.packages:
             changes = patches.file_changes(self.store, self.parent, patch.commit(found))
-            self.update(bumps=bumps(self.store, changes))
+            self.update(bumps=bumps(self.store, changes, self.runs.script))
         self.update(hunks=tuple(shown), changes=())
         self._rank_again()
 
@@ -260,7 +265,9 @@ class _Explanation:
         # Only these runs hunted today's failure and nothing else.
         runs = (seen for seen in self.runs.observations if seen.phase in (Phase.CONFIRM, Phase.SEARCH))
         same = (seen for seen in runs if seen.verdict.tests.keys() == self.at_culprit[0].verdict.tests.keys())
-        found = blast_radius(self.store, self.culprit, self.parent, self.bad, _findings(self.result, same))
+        found = blast_radius(
+            self.store, self.culprit, self.parent, self.bad, _findings(self.result, same, self.runs.script)
+        )
         self.update(blast_radius=found.items)
 
     def find_also_broken(self) -> None:

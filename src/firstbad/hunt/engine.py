@@ -11,6 +11,7 @@ from firstbad.conclusions import Found, Incomplete
 from firstbad.errors import Stopped
 from firstbad.hunt import culprits, driver, results
 from firstbad.hunt.drift.search import follow_drift
+from firstbad.hunt.drift.signs import script_of
 from firstbad.hunt.explaining import ExplainingRuns
 from firstbad.hunt.fixes.completing import complete_fix
 from firstbad.hunt.modes.manual import Ask, ManualMode
@@ -77,13 +78,13 @@ def _search(mode: Mode, finish: Callable[[Result], Result] | None) -> Result:
                 # Slow to load, and only a culprit needs it.
                 from firstbad.explain.culprit import add_blast_radius, explain
 
-                result = add_blast_radius(session.store, result)
+                result = add_blast_radius(session.store, result, script_of(session, answer.target))
                 if not session.options.no_explain:
                     session.listener.confirmed(results.store(mode, answer, result, finish))
                     if mode.looks_further():  # An earlier step takes the first place.
                         further = culprits.with_further_steps(mode, answer)
                         answer, result = further, results.result_of(mode, further)
-                        result = add_blast_radius(session.store, result)
+                        result = add_blast_radius(session.store, result, script_of(session, answer.target))
                     else:
                         answer = culprits.find_further(mode, answer)
                         result = replace(result, more=results.further_culprits(session, answer))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from firstbad.explain.bumps.runs import InstallCheck
+from firstbad.hunt.drift.signs import script_of
 from firstbad.hunt.runs.dispatch import Tick
 from firstbad.hunt.runs.session import Session
 from firstbad.hunt.runs.target import Target
@@ -41,6 +42,10 @@ class ExplainingRuns:
     @property
     def observations(self) -> Sequence[Observation]:
         return self._session.observations
+
+    @property
+    def script(self) -> str:
+        return script_of(self._session, self._target)
 
     def run(self, sha: str, warm: bool = False) -> Observation:
         if warm:

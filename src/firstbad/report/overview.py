@@ -70,7 +70,7 @@ def hunks_in_view(result: Result, most: int) -> Sequence[Hunk]:
     """The packages that moved say more than the lines of their lock file."""
     first, rest = hunks(result)[:1], hunks(result)[1:most]
     unproved = {hunk.path for hunk in first if not hunk.proved}
-    if any(bump.proved or bump.path in unproved for bump in result.bumps):
+    if any(bump.proved or unproved.intersection(bump.paths) for bump in result.bumps):
         return ()
     if is_fix(result):  # Its tests and its changelog are for the fold.
         return (*first, *(hunk for hunk in rest if hunk.path == first[0].path))
@@ -231,7 +231,9 @@ def moved(change: Bump | Drift, with_file: bool = True) -> str:
         move = f"added {after}" if change.before is None else f"removed {before}"
     else:
         move = f"{before or 'any version'} → {after or 'any version'}"
-    return f"{_code(change.package)} {move.strip()}" + f" in {_code(change.path)}" * with_file
+    return (
+        f"{_code(change.package)} {move.strip()}" + f" in {', '.join(map(_code, change.paths))}" * with_file
+    )
 
 
 def _flip(drift: Drift) -> str:

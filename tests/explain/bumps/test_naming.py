@@ -2,6 +2,9 @@
 
 import math
 
+import pytest
+
+from firstbad.report import overview
 from tests.support.searching import search
 
 PINS = "requirements.txt"
@@ -117,3 +120,19 @@ def test_a_stopped_search_names_nothing_and_resumes(history):
     resumed = search(history, OLD_PAD, good=result.good.sha, confirm=1, no_explain=False, resume=True)
     assert proved(resumed) == ["pad"]
     assert resumed.steps[: len(result.steps)] == result.steps
+
+
+@pytest.mark.parametrize(
+    ("read", "said"),
+    [
+        ("requirements-dev.lock", "`2` in `requirements-dev.lock`"),
+        ("*-dev.lock", "`2, 3` in `requirements-dev.lock`, `requirements-docs.lock`"),
+    ],
+)
+def test_the_file_is_the_one_that_the_check_reads_or_else_all(history, read, said):
+    before, after = (
+        {"requirements-dev.lock": pins(dev, "pad"), "requirements-docs.lock": pins(docs, "pad")}
+        for dev, docs in ((1, 1), (2, 3))
+    )
+    result = explained(history, before, after, "grep -qx pad==1 installed", setup=f"cp {read} installed")
+    assert overview.packages(result, 3) == [("Guilty package", f"`pad` `1` → {said}")]

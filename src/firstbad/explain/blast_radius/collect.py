@@ -40,6 +40,7 @@ class Findings:
     packages: Collection[str] = ()  # Likewise.
     failure: str = ""  # The failing tests' ids and their output.
     outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # By commit.
+    script: str = ""  # The check's shell text, with its set-up.
 
 
 def blast_radius(
@@ -79,7 +80,7 @@ def blast_radius(
         untested = dependants.untested()
     found += changed_files(changes, edits, untested)
     with optional(Topic.DEPENDENCIES):
-        moved = bumps(store, changes)
+        moved = bumps(store, changes, findings.script)
         found += _dependencies(moved, changes)
     with optional(Topic.OWNERS):
         found += code_owners(store, bad if has_history else sha, changes[:LARGEST_DIFF], at_fault)

@@ -18,7 +18,7 @@ def hunks_of_packages(
     run: Callable[[str], Observation],
 ) -> list[RawHunk]:
     """Empty unless they break the parent by themselves."""
-    names, paths = {bump.package for bump in bumps}, {bump.path for bump in bumps}
+    names, paths = {bump.package for bump in bumps}, {path for bump in bumps for path in bump.paths}
 
     @cache
     def owners(path: str, blob: str) -> list[bool]:

@@ -86,10 +86,11 @@ def named_after(path: str) -> str:
 
 def bumped(bump: Bump) -> str:
     before, after = (f"`{version}`" if version else "any version" for version in (bump.before, bump.after))
+    files = ", ".join(f"`{path}`" for path in bump.paths)
     if bump.before is None:
-        return f"added at {after} in `{bump.path}`"
+        return f"added at {after} in {files}"
     move = f"removed (was {before})" if bump.after is None else f"moved from {before} to {after}"
-    return f"{move} in `{bump.path}`"
+    return f"{move} in {files}"
 
 
 def owns(paths: Sequence[str]) -> str:
