@@ -195,14 +195,26 @@ def test_what_cannot_be_replayed_is_named_with_the_way_round(history, workflow, 
 
 @pytest.mark.parametrize(
     ("script", "named"),
-    [("acme-tool", "acme/setup"), ("cat made-by-it", "acme/setup"), (': "${API:?}"', "--env KEY=")],
-    ids=["program", "file", "secret"],
+    [
+        ("acme-tool", "acme/setup"),
+        ("cat made-by-it", "acme/setup"),
+        (': "${API:?}"', "--env KEY="),
+        ('test -n "$API" && exit', "--env KEY="),
+    ],
+    ids=["program", "file", "secret", "secret that the error does not name"],
 )
 def test_the_commit_that_began_to_need_what_we_leave_out_is_not_blamed(history, script, named):
     steps = "- uses: acme/setup@v1\n- {name: Test, run: sh suite, env: {API: '${{ secrets.KEY }}'}}"
     result, _ = search(history, job(steps), {0: {"suite": ""}, 2: {"suite": f"{script}; exit 1"}}, length=2)
     assert result.status is Status.UNSUPPORTED
     assert named in " ".join((result.summary, *result.next_steps))
+
+
+@pytest.mark.parametrize(("script", "env"), [("exit 1", {}), ('echo "$API"; exit 1', {"KEY": ""})])
+def test_a_culprit_that_does_not_name_a_secret_or_was_given_it_is_named(history, script, env):
+    steps = "- {name: Test, run: sh suite, env: {API: '${{ secrets.KEY }}'}}"
+    changes = {0: {"suite": ""}, 2: {"suite": script}}
+    assert search(history, job(steps), changes, {"env": env}, length=2)[1] == 2
 
 
 def test_a_command_needs_nothing_of_a_job_that_cannot_be_read(history):

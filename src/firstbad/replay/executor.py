@@ -141,6 +141,10 @@ class WorkflowExecutor:
         failed = by_commit.get(self._bad) or self._failing_action() or by_commit.get(self._good or "")
         return certain or failed or next(iter(doubts), None)
 
+    def lacks(self, code: Callable[[], str]) -> Unsupported | None:
+        missing = self._limitations.missing_secrets(self._failure_output)
+        return next((use.refusal() for use in missing if use.is_named_in(code())), None)
+
     def _failing_action(self) -> Unsupported | None:
         """Another repository's action that only prepares, and that we alone saw fail."""
         for step in self._job.steps if self._failure.step and not self._check.step else ():

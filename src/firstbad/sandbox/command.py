@@ -55,6 +55,9 @@ class CommandExecutor:
     def refusal(self) -> Unsupported | None:
         return None
 
+    def lacks(self, code: Callable[[], str]) -> Unsupported | None:
+        return None
+
     def plan(self) -> Sequence[str]:
         return messages.plan(self.setup_text, self.command)
 

@@ -131,6 +131,9 @@ class Executor(Protocol):
     def refusal(self) -> Unsupported | None:
         """Asked when the ends show no flip: the `Unsupported` to answer, if what was left out may be why."""
 
+    def lacks(self, code: Callable[[], str]) -> Unsupported | None:
+        """The `Unsupported` to answer if this code names something that CI gives the check, and we do not."""
+
     def plan(self) -> Sequence[str]:
         """The lines of a dry run."""
 

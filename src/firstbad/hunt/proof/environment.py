@@ -2,6 +2,8 @@
 
 import re
 import time
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 from firstbad.conclusions import Conclusion, Found, NeedsIgnoredFile, NeverPassed
@@ -25,8 +27,12 @@ def doubt(session: Session, target: Target, found: Found) -> Conclusion | None:
     """Why the culprit's tests should name nobody. CI's log, where there is one, has shown them to fail there too."""
     passed = set(evidence.hunted_tests(session.observations, TestState.PASSED))
     never_passed = found.added_in is not None and passed.isdisjoint(found.proof.tests or ())
-    if path := None if session.request.hints.log else _ignored_file_in_use(session, found, never_passed):
-        return NeedsIgnoredFile(found.culprit, path, proof=found.proof)
+    if not session.request.hints.log:
+        written = cache(partial(_added_text, session, found))
+        if refusal := session.executor(target).lacks(written):
+            raise refusal
+        if path := _ignored_file_in_use(session, found, never_passed, written):
+            return NeedsIgnoredFile(found.culprit, path, proof=found.proof)
     if never_passed and target.guessed_good:
         added = history.mainline(session.store, found.merge or found.culprit, most=1)[0][1]
         if time.time() - added > MAX_AGE_SECONDS:
@@ -34,7 +40,16 @@ def doubt(session: Session, target: Target, found: Found) -> Conclusion | None:
     return None
 
 
-def _ignored_file_in_use(session: Session, found: Found, never_passed: bool) -> str | None:
+def _added_text(session: Session, found: Found) -> str:
+    changed = [change.path for change in history.changes(session.store, found.parent, found.culprit)]
+    code = [path for path in changed if not path.endswith(".gitignore")][:200]
+    by_commit = line_changes(session.store, [(found.parent, found.culprit)], code)
+    return decode(b"\n".join(by_commit.get(found.culprit, LineChange()).added))
+
+
+def _ignored_file_in_use(
+    session: Session, found: Found, never_passed: bool, written: Callable[[], str]
+) -> str | None:
     """One that the user's checkout has, and no scratch tree."""
     root, excerpt = session.repo.root, found.proof.excerpt
     if root is None or session.request.on_runner or not (excerpt or never_passed):
@@ -42,16 +57,6 @@ def _ignored_file_in_use(session: Session, found: Found, never_passed: bool) -> 
     laid = session.runner.overlay.paths
     ignored = [path for path in history.ignored_paths(session.repo)[:MAX_FILES] if not _has(laid, path)]
     ignored = [path for path in ignored if not folder_kind(root / path) and not _CACHE.search(path)]
-    if not ignored:
-        return None
-    changed = [change.path for change in history.changes(session.store, found.parent, found.culprit)]
-    code = [path for path in changed if not path.endswith(".gitignore")][:200]
-    added = (
-        line_changes(session.store, [(found.parent, found.culprit)], code)
-        .get(found.culprit, LineChange())
-        .added
-    )
-    written = decode(b"\n".join(added))
     missing = _MISSING.search(excerpt)
     for path in ignored:
         name = re.escape(Path(path).name)
@@ -61,7 +66,7 @@ def _ignored_file_in_use(session: Session, found: Found, never_passed: bool) -> 
         in_error = pattern.search(excerpt) or any(
             re.search(rf"\b{one}\b", excerpt) for one in _variables(root / path)
         )
-        in_change = pattern.search(written)
+        in_change = pattern.search(written())
         if (in_change or in_error) if never_passed else (in_change and in_error and missing):
             return path
     return None
