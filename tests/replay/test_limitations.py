@@ -51,6 +51,7 @@ def in_container(steps, **options):
         ("run: ./do.sh up", "uses Docker"),
         ("run: swift build", "the runner's own `swift`"),
         ("uses: helm/kind-action@v1", "uses Docker"),
+        ("uses: google/clusterfuzzlite/actions/build_fuzzers@v1", "uses Docker"),
         ("uses: ruby/setup-ruby@v1, with: {ruby-version: jruby-9.4}", "Ruby jruby-9.4"),
     ],
 )

@@ -245,6 +245,8 @@ def test_such_a_name_with_a_secret_is():
         ("acme/release-notes-lint", {}, Role.LINT),
         ("astral-sh/ruff-action", {}, Role.LINT),
         ("psf/black", {}, Role.LINT),
+        ("github/super-linter/slim", {}, Role.LINT),
+        ("google/oss-fuzz/infra/cifuzz/actions/run_fuzzers", {}, Role.TEST),
         ("crate-ci/typos", {}, Role.LINT),
         ("cypress-io/github-action", {}, Role.TEST),
     ],

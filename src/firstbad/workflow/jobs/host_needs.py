@@ -40,6 +40,7 @@ _RUNNER_FOLDERS = re.compile(
 _DOCKER_ACTIONS = re.compile(
     r"docker/(?!login|metadata)|helm/kind-action|.*/setup-(?:kind|minikube|k3d)|pypa/cibuildwheel|uraimo/run-on-arch"
     r"|supercharge/|.*compose-action|addnab/docker-run|devcontainers/ci|pyo3/maturin-action|localstack/"
+    r"|google/(?:oss-fuzz|clusterfuzzlite)/"
 )
 _ROOT_ACTIONS = re.compile(
     r"haskell(?:-actions|/actions)/setup|r-lib/actions/setup-r|ocaml/setup-ocaml|.*/(?:install-nix|nix-installer|nix-quick-install|setup-swift|setup-lxd)"

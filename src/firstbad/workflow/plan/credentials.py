@@ -17,7 +17,8 @@ _CREDENTIAL = re.compile(r"(?i)(?:token|password|key|creds|credentials_json|secr
 _ACTIONS = re.compile(
     r"aws-actions/configure-aws-credentials|azure/login|google-github-actions/auth|hashicorp/vault-action"
     r"|zizmorcore/zizmor-action|wagoid/commitlint-github-action|nrwl/nx-set-shas|codspeedhq/action"
-    r"|reviewdog/action-(?!setup)|(?:github|super-linter)/super-linter|dawidd6/action-download-artifact"
+    r"|reviewdog/action-(?!setup)|dawidd6/action-download-artifact"
+    r"|(?:github|super-linter)/super-linter(?![\w/]*@v[1-5]\b)"
 )
 _CALLS_API = re.compile(r"\bgithub\.(?:rest\.|(?:request|graphql|paginate)\()")
 _MAY_NOT_RUN = re.compile(r"\b(?:if|try|catch|function|return(?! await| github))\b|=>")
@@ -81,7 +82,8 @@ def _action_lacks(step: BoundStep) -> bool:
         if not inputs.get(required) and secrets_in(step.definition.inputs.get(required)):
             return True
     call = name == "actions/github-script" and _CALLS_API.search(inputs.get("script", ""))
-    is_known = _ACTIONS.match(name) or (call and not _MAY_NOT_RUN.search(call.string[: call.start()]))
+    calls_api = call and not _MAY_NOT_RUN.search(call.string[: call.start()])
+    is_known = _ACTIONS.match(step.definition.uses.lower()) or calls_api
     settings = inputs | step.env | dict(step.scope.contexts["secrets"])
     has_one = any(text and _looks_secret(key) for key, text in settings.items())
     return bool(is_known) and not has_one and inputs.get("reporter") != "local"

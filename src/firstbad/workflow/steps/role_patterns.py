@@ -119,12 +119,13 @@ ACTIONS = {
     Role.TEST: (
         r"cypress-io/github-action|pypa/cibuildwheel|reactivecircus/android-emulator-runner|.*/(?:run-)?tox(?:-action)?$",
         r"julia-actions/julia-runtest|r-lib/actions/check-r-package|php-actions/phpunit|actions-rs/tarpaulin",
+        r"google/.*/run_fuzzers",
     ),
     Role.LINT: (
         r"(?!.*(?:setup|install|matcher|cache))[^./][^/]*/.*(?:ruff|flake8|mypy|pyright|black$|isort|codespell|typos|zizmor"
         r"|shellcheck|shfmt|staticcheck|govulncheck|gosec|bandit|clippy|rustfmt|prettier|biome|normalize|rubocop|phpstan|lychee"
         r"|cargo-(?:deny|machete|udeps|semver-checks)|audit|lint(?:er)?-action|vale-action|prek-action|reuse-action)",
-        r"pre-commit/action|psf/black|tox-dev/action-pre-commit",
+        r"pre-commit/action|psf/black|tox-dev/action-pre-commit|[^./][^/]*/(?:super-|mega)linter",
     ),
     Role.BUILD: (
         r"hynek/build-and-inspect-python-package|docker/(?:build-push|bake)-action|pyo3/maturin-action",
