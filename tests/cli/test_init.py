@@ -87,6 +87,14 @@ def test_it_watches_only_workflows_that_can_turn_a_branch_red(init, target):
     assert "Leaving .github/workflows/stale.yml: none of its jobs tests" in said
 
 
+def test_a_workflow_that_a_watched_one_calls_is_said_to_be_watched_there(init):
+    _, said = init(
+        ci="name: CI\non: push\njobs: {lint: {uses: ./.github/workflows/lint.yml}}",
+        lint=workflow("Lint", "[pull_request, workflow_call]"),
+    )
+    assert "Leaving Lint (.github/workflows/lint.yml): CI runs it" in said
+
+
 def test_it_leaves_release_workflows_and_says_so(init, history, target):
     ship = "  ship: {needs: unit, runs-on: ubuntu-latest, steps: [run: npm publish]}\n"
     history.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main")

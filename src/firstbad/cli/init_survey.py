@@ -1,7 +1,7 @@
 """Reads a repository's workflows for `firstbad init`, and describes what would become of each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -59,7 +59,17 @@ def survey(repo: Repo, root: Path, source: str, also: Sequence[str], own_file: s
         raise cannot_watch(
             next(iter(unmatched)), [each.path.rpartition("/")[2] for each in found if each.legs]
         )
-    return found
+    return [_with_caller(each, found) for each in found]
+
+
+def _with_caller(workflow: Surveyed, found: Sequence[Surveyed]) -> Surveyed:
+    """A push that does not start a workflow may still start one that calls it."""
+    if workflow.is_left_as(Left.NO_PUSH, Left.OTHER_BRANCHES):
+        for caller in (each for each in found if not each.left):
+            links = (link for leg in caller.legs for link in leg.chain)
+            if any(link.workflow.path == workflow.path and not link.workflow.origin for link in links):
+                return replace(workflow, left=(Left.CALLED, caller.name))
+    return workflow
 
 
 def describe(found: Sequence[Surveyed], runner: Need | None) -> Iterator[str]:

@@ -25,6 +25,7 @@ class Left(Enum):
     UNREADABLE = "{}"
     BISECTS = "it runs firstbad"
     REUSABLE = "only other workflows run it, so its jobs count as theirs"
+    CALLED = "{:.60} runs it, so its jobs are watched there"
     RELEASES = "it is a release workflow{}"
     PUBLISHES = "it publishes with `{:.60}`, and neither tests nor lints"
     NO_CHECKS = "none of its jobs tests, lints or builds anything"
