@@ -22,7 +22,10 @@ FILES = {
     "lint-all.sh": 'if [ -n "$FAST" ]; then F=$(git diff --name-only HEAD^); fi\nflake8 $F',
 }
 NODE = "runs: {using: node20, main: a.js}"
+SLIM = {"slim/action.yml": NODE, "slim/a.js": ""}
 ACTIONS = {
+    "github/super-linter": SLIM,
+    "super-linter/super-linter": SLIM,
     "acme/fetch": {"action.yml": f"inputs: {{key: {{required: true}}, hint: {{}}}}\n{NODE}"},
     "acme/tool": {
         "action.yml": composite("[{run: $GITHUB_ACTION_PATH/get.sh, shell: bash}]"),
