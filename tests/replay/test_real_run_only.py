@@ -62,7 +62,6 @@ def before_test(step, **settings):
         ("run: make data", "GH_TOKEN"),
         ("uses: acme/tool@v1", "GH_TOKEN"),
         ("uses: acme/fetch@v1, with: {key: '${{ secrets.DATA_KEY }}'}", "DATA_KEY"),
-        ("uses: super-linter/super-linter/slim@v7", "GITHUB_TOKEN"),
         ("uses: actions/github-script@v7, with: {script: await github.rest.repos.get()}", "GITHUB_TOKEN"),
     ],
 )
@@ -77,7 +76,6 @@ def test_a_step_that_is_sure_to_need_a_credential_is_refused_until_it_has_one(st
     [
         f"run: npm ci, {WITH_TOKEN}",
         "run: gh --version",
-        "uses: github/super-linter/slim@v4",
         "run: gh release download v1 || true",
         "run: 'echo \"tag=$(gh release view)\"'",
         "run: gh release download v1, continue-on-error: true",
@@ -90,6 +88,11 @@ def test_a_step_that_is_sure_to_need_a_credential_is_refused_until_it_has_one(st
 def test_a_step_that_may_do_without_a_credential_runs(step):
     limitations = before_test(step)
     assert (limitations.refusal(), limitations.job.steps[0].label) == (None, "Prepare")
+
+
+def test_super_linter_needs_a_token_only_from_version_6():
+    assert limits(job("[uses: github/super-linter/slim@v4]")).refusal() is None
+    assert "needs a token" in limits(job("[uses: super-linter/super-linter/slim@v7]")).refusal().cause
 
 
 @pytest.mark.parametrize(
