@@ -151,6 +151,21 @@ def test_renaming_an_input_of_a_local_action_is_not_blamed(history, has_good):
     assert hunt(request(history, shas[0] if has_good else None)).culprit.sha == shas[1]
 
 
+@pytest.mark.parametrize("on_branch", [True, False])
+def test_a_branch_that_edits_the_workflow_is_judged_by_its_own_copies(history, on_branch):
+    good = history.commit({CI: job(TESTS)})
+    history.git("checkout", "-qb", "side")
+    untidy = history.commit({"untidy": ""})
+    if not on_branch:
+        history.git("checkout", "-q", "-")
+    stricter = history.commit({CI: job(f"{TESTS}\n{LINT}")})
+    if on_branch:
+        history.git("checkout", "-q", "-")
+    history.commit()
+    history.merge("side")
+    assert hunt(request(history, good)).culprit.sha == (stricter if on_branch else untidy)
+
+
 def test_a_culprit_that_is_older_than_the_workflow_gets_a_note(history):
     result, culprit = search(history, "", {1: {CI: None, "broken": ""}, 2: {CI: job(TESTS)}}, length=2)
     assert culprit == 1

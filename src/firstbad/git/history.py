@@ -145,6 +145,11 @@ def files_touched(repo: Repo, good: str, bad: str, paths: Iterable[str] = ()) ->
     return touched
 
 
+def any_edits(repo: Repo, good: str, bad: str, paths: Iterable[str]) -> bool:
+    """Whether a commit that bad has and good lacks changes one of these. Merges do not count."""
+    return bool(repo.text("rev-list", "-1", "--no-merges", "--full-history", bad, f"^{good}", "--", *paths))
+
+
 def tree_of(repo: Repo, sha: str) -> str:
     return repo.text("rev-parse", f"{sha}^{{tree}}")
 

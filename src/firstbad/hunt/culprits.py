@@ -1,7 +1,7 @@
 """Finds the culprit of the hunted failure, and then those of the failing tests that it leaves."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from firstbad.conclusions import Conclusion, FailedBefore, Found, GoodFails, Proof, Range
@@ -30,11 +30,21 @@ def find_culprit(mode: Mode, target: Target) -> Answer:
     found = answer.conclusion
     if not isinstance(found, Found | Range) or target.finds_fix or target.bad != session.ends[1]:
         return answer
-    # A branch's commits met the workflow of the merge that brought them in.
+    for passing, failing in _flips_in_ci(session, target, found):
+        if own := own_workflows.search_instead(mode, answer.target, passing, failing, ends.prove_good):
+            return _first_to_fail(mode, own)
+    return answer
+
+
+def _flips_in_ci(session: Session, target: Target, found: Found | Range) -> Iterator[tuple[str, str]]:
+    """A branch's commits met the workflow of the merge that brought them in, unless the branch edited it."""
     merge, mainline = _merge_of(session, target, found.failing), session.mainline(target)
-    passing = mainline[mainline.index(merge) - 1] if merge else found.passing
-    own = own_workflows.search_instead(mode, answer.target, passing, merge or found.failing, ends.prove_good)
-    return _first_to_fail(mode, own) if own else answer
+    if merge:
+        before = mainline[mainline.index(merge) - 1]
+        yield before, merge
+        if not own_workflows.is_edited_between(session, target, before, merge):
+            return
+    yield found.passing, found.failing
 
 
 def _first_to_fail(mode: Mode, target: Target) -> Answer:

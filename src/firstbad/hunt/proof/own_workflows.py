@@ -48,6 +48,13 @@ def search_instead(
     return own
 
 
+def is_edited_between(session: Session, target: Target, older: str, newer: str) -> bool:
+    """Whether a commit there changed a file of the job, even if a later one changed it back."""
+    if not isinstance(session.request.check, WorkflowCheck):
+        return False
+    return history.any_edits(session.store, older, newer, session.executor(target).files)
+
+
 def edited_workflow(session: Session, target: Target, sha: str, later: str) -> str | None:
     """A file of the job that differs between the two, when the older one's own copy is yet to be tried."""
     check, read = session.request.check, partial(history.read_file, session.store)
