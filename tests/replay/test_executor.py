@@ -228,7 +228,7 @@ def test_the_commit_that_began_to_need_what_we_leave_out_is_not_blamed(history, 
 @pytest.mark.parametrize(("script", "env"), [("exit 1", {}), ('echo "$API"; exit 1', {"KEY": ""})])
 def test_a_culprit_that_does_not_name_a_secret_or_was_given_it_is_named(history, script, env):
     steps = "- {name: Test, run: sh suite, env: {API: '${{ secrets.KEY }}'}}"
-    changes = {0: {"suite": ""}, 2: {"suite": script}}
+    changes = {0: {"suite": ""}, 2: {"suite": script, "README.md": "Set API first."}}
     assert search(history, job(steps), changes, {"env": env}, length=2)[1] == 2
 
 

@@ -20,6 +20,7 @@ MAX_AGE_SECONDS = 14 * 24 * 3600
 MAX_FILES = 2000
 MAX_SETTINGS_BYTES = 1 << 16
 _MISSING = re.compile(r"(?i)no such file|not found|ENOENT|cannot (open|find)|KeyError")
+_NOT_CODE = (".gitignore", ".md", ".rst")  # To mention a secret or a file there is not to need it.
 _CACHE = re.compile(r"cache|\.pyc$")
 
 
@@ -42,7 +43,7 @@ def doubt(session: Session, target: Target, found: Found) -> Conclusion | None:
 
 def _added_text(session: Session, found: Found) -> str:
     changed = [change.path for change in history.changes(session.store, found.parent, found.culprit)]
-    code = [path for path in changed if not path.endswith(".gitignore")][:200]
+    code = [path for path in changed if not path.endswith(_NOT_CODE)][:200]
     by_commit = line_changes(session.store, [(found.parent, found.culprit)], code)
     return decode(b"\n".join(by_commit.get(found.culprit, LineChange()).added))
 
