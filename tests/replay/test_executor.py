@@ -151,6 +151,16 @@ def test_renaming_an_input_of_a_local_action_is_not_blamed(history, has_good):
     assert hunt(request(history, shas[0] if has_good else None)).culprit.sha == shas[1]
 
 
+@pytest.mark.parametrize("has_good", [True, False])
+def test_a_rule_that_the_workflow_turns_on_has_not_merely_moved(history, has_good):
+    lint = "echo 'a.py:1:1: W605 invalid escape sequence'; exit 1"
+    lenient, strict = (job(f"- {{name: Lint, run: '{line}'}}") for line in ("true", "sh lint"))
+    shas = history.line(1, {0: {CI: lenient, "a.py": "x\n", "lint": lint}, 1: {CI: strict}})
+    result = hunt(request(history, shas[0] if has_good else None))
+    assert (result.status, result.tests) == (Status.FOUND, ("a.py: W605 invalid escape sequence",))
+    assert result.culprit.sha == shas[1]
+
+
 @pytest.mark.parametrize("on_branch", [True, False])
 def test_a_branch_that_edits_the_workflow_is_judged_by_its_own_copies(history, on_branch):
     good = history.commit({CI: job(TESTS)})

@@ -184,9 +184,10 @@ class _Change:
         return {test: had for test, had in before.items() if after.get(test) != had and test not in flaky}
 
     def _failures(self, sha: str) -> dict[str, Symptom]:
-        """In any whole run, since the failure may be intermittent."""
-        newest = whole_run(self.session, self.target, sha)
-        runs = [*(seen for seen in self.session.runs_at(sha) if not seen.verdict.narrowed), newest]
+        """In any whole run with the same workflow, since the failure may be intermittent."""
+        newest, own = whole_run(self.session, self.target, sha), self.target.own_workflows
+        alike = (seen for seen in self.session.runs_at(sha) if seen.key and seen.key.own_workflows == own)
+        runs = [*(seen for seen in alike if not seen.verdict.narrowed), newest]
         return {
             test: seen.verdict.symptoms.get(test, Symptom()) for seen in runs for test in seen.verdict.failed
         }
