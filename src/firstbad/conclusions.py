@@ -220,6 +220,14 @@ class NeverPassed(Conclusion):
 
 
 @dataclass(frozen=True)
+class PassedThen(Conclusion):
+    """The first commit to fail today passes with the packages of its own day."""
+
+    status = Status.GOOD_FAILS
+    sha: str
+
+
+@dataclass(frozen=True)
 class BothPastThreshold(Conclusion):
     status = Status.GOOD_FAILS
 

@@ -207,6 +207,27 @@ def test_the_first_commit_after_a_release_is_innocent(history, index, options):
     assert (result.status, proved(result)) == ("good_fails", [("a", "1.0", "2.0")])
 
 
+@pytest.mark.parametrize(("states", "guilty"), [((1, 1), None), ((1, 2), 1), ((2, 2), 0)])
+def test_looking_back_blames_no_old_commit_that_only_a_later_release_rejects(history, index, states, guilty):
+    publish(index, "a", -9, 3)
+    project(history, "a", "state == 0 || (state == 1 && a < 2)")
+    commits = [history.commit({"state": f"state={state}\n"}) for state in states]
+    result = hunt(history)
+    assert (result.culprit and commits.index(result.culprit.sha)) == guilty
+    assert guilty is not None or proved(result) == [("a", "1.0", "2.0")]
+
+
+def test_an_old_commit_that_passed_in_its_day_is_cleared_when_no_other_cause_is_found(history, index):
+    publish(index, "a", -9, 3)
+    project(history, "a", "state == 0 || (state == 1 && a < 2)")
+    sound = history.commit({"state": "state=1\n"})
+    publish(index, "late", 9)
+    history.commit({"needs": "a late"})  # No date before today's can install it.
+    result = hunt(history)
+    assert (result.status, result.culprit) == ("good_fails", None)
+    assert result.summary.startswith(f"The failure goes back to {sound[:8]}. That commit passes with")
+
+
 def test_as_of_a_date_is_part_of_the_journals_key(history, index):
     publish(index, "a", -9, 5)
     good = project(history, "a", "a < 2 && state == 0")

@@ -18,6 +18,7 @@ from firstbad.hunt.driver import drive
 from firstbad.hunt.modes import failure
 from firstbad.hunt.modes.mode import Mode
 from firstbad.hunt.modes.verdict import VerdictMode
+from firstbad.hunt.proof.environment import is_old
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.target import Answer, Target
 from firstbad.judges.settings import ByTests
@@ -53,7 +54,7 @@ def follow_drift(mode: Mode, answer: Answer) -> DriftFindings:
     except Unsupported as error:
         mode.session.note(messages.stopped(error))
         if not search.is_settled:
-            search.found.mode, search.found.answer = mode, answer
+            search.found.mode, search.found.answer = mode, search.answer
     note_what_escaped(mode.session)
     return search.found
 
@@ -62,11 +63,11 @@ class _DriftSearch:
     def __init__(self, mode: Mode, answer: Answer) -> None:
         self.found = DriftFindings(mode, answer)
         self.is_settled = True  # False while a commit that was found may still turn out innocent.
-        self._mode, self._session, self._answer, self._target = mode, mode.session, answer, answer.target
+        self._mode, self._session, self.answer, self._target = mode, mode.session, answer, answer.target
         self._good, self._bad = mode.session.ends
 
     def follow(self) -> None:
-        session, conclusion = self._session, self._answer.conclusion
+        session, conclusion = self._session, self.answer.conclusion
         if session.as_of:
             self._after_asked_date(session.as_of)
         elif not signs.can_search(session, self._target):
@@ -76,11 +77,26 @@ class _DriftSearch:
                 and not session.request.line
             ):
                 self.found.advice += signs.advice_on_copies(session, self._since)
-        elif isinstance(conclusion, Found | Range):
-            self._beside_culprit()
-        elif isinstance(conclusion, _NO_FLIP):
+        elif isinstance(conclusion, _NO_FLIP) or self._clears(conclusion):
             self._without_flip()
             self._rule_out_flakiness()
+        elif isinstance(conclusion, Found | Range):
+            self._beside_culprit()
+
+    def _clears(self, found: conclusions.Conclusion) -> bool:
+        """Looking back may reach an old commit that was sound, until a later release rejected it."""
+        if self._good or not isinstance(found, Found) or not signs.installs(self._session, self._target):
+            return False
+        landed = self._date_of(found.merge or found.culprit)
+        if not is_old(landed):
+            return False
+        self.is_settled = False
+        target = self._target.hunting(found.proof.tests or self._target.failure.tests)
+        was_sound = passes(self._run(found.culprit, AsOf(landed), target))
+        if was_sound:
+            self.answer = self.found.answer = Answer(self._target, conclusions.PassedThen(found.culprit))
+        self.is_settled = True
+        return was_sound
 
     @property
     def _since(self) -> float:
@@ -290,7 +306,7 @@ class _DriftSearch:
 
     def _beside_culprit(self) -> None:
         """The search left out the tests that fail at the good end too."""
-        session, good = self._session, self._answer.target.good
+        session, good = self._session, self.answer.target.good
         if good is None or session.options.no_explain:
             return
         at_good, at_bad = (
@@ -303,7 +319,7 @@ class _DriftSearch:
                 break
 
     def _after_asked_date(self, as_of: AsOf) -> None:
-        session, conclusion = self._session, self._answer.conclusion
+        session, conclusion = self._session, self.answer.conclusion
         if isinstance(conclusion, Found) and as_of.of_commit:
             self.is_settled = False
             self._rule_out_a_release(conclusion)
@@ -346,6 +362,6 @@ class _DriftSearch:
             return
         if found.proved or not (good and self._session.runs_at(good)):
             return
-        is_open = isinstance(self._answer.conclusion, conclusions.GoodFails | conclusions.UntestableEnd)
+        is_open = isinstance(self.answer.conclusion, conclusions.GoodFails | conclusions.UntestableEnd)
         if is_open and (flaky := self._mode.no_better(self._target, good, End.GOOD)):
             found.answer = Answer(self._target, flaky)

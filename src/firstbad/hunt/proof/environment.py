@@ -36,9 +36,14 @@ def doubt(session: Session, target: Target, found: Found) -> Conclusion | None:
             return NeedsIgnoredFile(found.culprit, path, proof=found.proof)
     if never_passed and target.guessed_good:
         added = history.mainline(session.store, found.merge or found.culprit, most=1)[0][1]
-        if time.time() - added > MAX_AGE_SECONDS:
+        if is_old(added):
             return NeverPassed(found.culprit, proof=found.proof)
     return None
+
+
+def is_old(date: float) -> bool:
+    """Whether a commit that broke CI then would probably have been mended by now."""
+    return time.time() - date > MAX_AGE_SECONDS
 
 
 def _added_text(session: Session, found: Found) -> str:

@@ -223,6 +223,15 @@ def _(never: conclusions.NeverPassed, search: Circumstances) -> Words:
 
 
 @words.register
+def _(passed: conclusions.PassedThen, search: Circumstances) -> Words:
+    summary = (
+        f"The failure goes back to {short(passed.sha)}. "
+        "That commit passes with the packages of its own day, so nobody is named."
+    )
+    return Words(summary, (LOOK_OUTSIDE,))
+
+
+@words.register
 def _(needs: conclusions.NeedsIgnoredFile, search: Circumstances) -> Words:
     summary = (
         f"Since {short(needs.since)}, {search.what} seems to need `{needs.path}`. Your checkout has it, "
