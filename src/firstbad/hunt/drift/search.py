@@ -18,7 +18,7 @@ from firstbad.hunt.driver import drive
 from firstbad.hunt.modes import failure
 from firstbad.hunt.modes.mode import Mode
 from firstbad.hunt.modes.verdict import VerdictMode
-from firstbad.hunt.proof.environment import is_old
+from firstbad.hunt.proof.environment import is_old, landed_at
 from firstbad.hunt.runs import evidence
 from firstbad.hunt.runs.target import Answer, Target
 from firstbad.judges.settings import ByTests
@@ -87,7 +87,7 @@ class _DriftSearch:
         """Looking back may reach an old commit that was sound, until a later release rejected it."""
         if self._good or not isinstance(found, Found) or not signs.installs(self._session, self._target):
             return False
-        landed = self._date_of(found.merge or found.culprit)
+        landed = landed_at(self._session, found)
         if not is_old(landed):
             return False
         self.is_settled = False

@@ -34,11 +34,13 @@ def doubt(session: Session, target: Target, found: Found) -> Conclusion | None:
             raise refusal
         if path := _ignored_file_in_use(session, found, never_passed, written):
             return NeedsIgnoredFile(found.culprit, path, proof=found.proof)
-    if never_passed and target.guessed_good:
-        added = history.mainline(session.store, found.merge or found.culprit, most=1)[0][1]
-        if is_old(added):
-            return NeverPassed(found.culprit, proof=found.proof)
+    if never_passed and target.guessed_good and is_old(landed_at(session, found)):
+        return NeverPassed(found.culprit, proof=found.proof)
     return None
+
+
+def landed_at(session: Session, found: Found) -> int:
+    return history.commit_time(session.store, found.merge or found.culprit)
 
 
 def is_old(date: float) -> bool:
