@@ -8,17 +8,17 @@ from fnmatch import fnmatchcase
 _PLAIN = r"[\w.@/:+-]*"
 _WORD = r"""(?:"[^"$`\\]*"|'[^'$]*'|[\w.@/:*+-]+)"""
 _BRACKETS = re.compile(r"\[\[ (.*) \]\]|\[ (.*) \]|test (.*)")
-_COMPARISON = re.compile(rf"({_WORD}++) +(==?|!=|-(?:eq|ne|lt|le|gt|ge)) +({_WORD}++)")
-_EMPTINESS = re.compile(rf"(?:-([nz]) +|(?!-))({_WORD}++)")
+_COMPARISON = re.compile(rf"((?>{_WORD}+)) +(==?|!=|-(?:eq|ne|lt|le|gt|ge)) +((?>{_WORD}+))")
+_EMPTINESS = re.compile(rf"(?:-([nz]) +|(?!-))((?>{_WORD}+))")
 # With no groups and few repeats, so that it cannot take long.
-_MATCHES = re.compile(rf"({_WORD}++) +=~ +((?:[\w.^$|-]|\\\.|\[[\w.-]+\]|[+*?]){{1,40}})")
+_MATCHES = re.compile(rf"((?>{_WORD}+)) +=~ +((?:[\w.^$|-]|\\\.|\[[\w.-]+\]|[+*?]){{1,40}})")
 _VARIABLE = re.compile(rf"\$(?:\{{(\w+)(?:(:?)[-=]({_PLAIN})|:?\?[^}}]*)?\}}|(\d|\w+))")
 _SYSTEM = re.compile(r"\$\(uname(?: -s)?\)|`uname(?: -s)?`")
 
 
 def word_value(word: str, variables: Mapping[str, str]) -> str | None:
     filled = _filled(word, variables)
-    return _unquoted(filled) if re.fullmatch(f"{_WORD}*+", filled) else None
+    return _unquoted(filled) if re.fullmatch(f"(?>{_WORD}*)", filled) else None
 
 
 def matches(word: str, pattern: str) -> bool | None:
